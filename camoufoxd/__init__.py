@@ -1,0 +1,1 @@
+"""The daemon. Nothing in this package is public: programs use camoufox_client."""

@@ -1,0 +1,1 @@
+"""One small interface to a browser, and its two implementations."""

@@ -1,0 +1,1 @@
+"""Pages and files to text, and views of that text. No I/O."""

@@ -1,0 +1,25 @@
+"""A page as the cache holds it: cleaned text, with the places that views start from."""
+
+from msgspec import Struct
+
+from camoufox_client.wire import Link, Section
+
+
+class View(Struct):
+    """One text of a page. Offsets count its code points."""
+
+    text: str
+    sections: list[Section] = []
+    # Element ids and names, and where in `text` each one starts.
+    anchors: dict[str, int] = {}
+    notes: list[str] = []
+
+
+class Document(Struct):
+    title: str
+    full: View
+    # None where the main content is the whole page.
+    main: View | None = None
+    links: list[Link] = []
+    # The page is a bot check or waiting room, not what was asked for.
+    challenge: bool = False

@@ -1,0 +1,1 @@
+"""Which destinations are allowed, and the proxy that enforces it."""

@@ -1,0 +1,1 @@
+"""The engine chain, and one parser for each engine."""

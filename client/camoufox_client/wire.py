@@ -1,0 +1,172 @@
+"""What calls answer with. New fields get defaults; old ones never change."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+VERSION = "0.1.0"
+
+Code = Literal[
+    "unsupported", "config_error", "timeout", "aborted", "busy", "internal_error",
+    "daemon_unreachable",
+    "blocked_url", "host_blocked", "private_network", "destination_unreported",
+    "gateway_unreachable", "gateway_unauthorized", "gateway_error", "browser_unavailable",
+    "tab_not_found",
+    "navigation_failed", "http_error", "challenge", "empty_page", "unreadable_content",
+    "too_large", "extraction_empty", "action_failed",
+    "consent_wall", "empty_results", "parse_error",
+]  # fmt: skip
+Format = Literal["markdown", "snapshot"]
+Action = Literal["click", "type", "press", "scroll", "wait_for"]
+
+
+class Wire(Struct, rename="camel"):
+    """camelCase on the wire, snake_case in Python."""
+
+
+class Error(Wire):
+    # Not `Code`: a client must be able to read the codes of a newer daemon.
+    code: str
+    message: str
+
+
+class Result(Wire):
+    """What every answer has. Notes and errors hold only our own words, never a page's."""
+
+    notes: list[str] = []
+    error: Error | None = None
+    gateway_health: dict[str, Any] | None = None
+
+
+class Link(Wire):
+    text: str
+    url: str
+
+
+class Control(Wire):
+    ref: str
+    role: str
+    name: str
+    state: str = ""
+
+
+class Section(Wire):
+    """A heading with all that stands under it, or a passage that `find` chose."""
+
+    title: str
+    level: int
+    offset: int
+    chars: int
+
+
+class Page(Result):
+    url: str = ""
+    title: str = ""
+    http_status: int | None = None
+    text: str = ""
+    offset: int = 0
+    truncated: bool = False
+    has_more: bool = False
+    total_chars: int = 0
+    next_offset: int | None = None
+    capped_at: int | None = None
+    refs_count: int = 0
+    links: list[Link] = []
+    controls: list[Control] = []
+    sections: list[Section] = []
+    extracted: dict[str, Any] | None = None
+    settled: bool = False
+    settled_in_ms: int | None = None
+    served_by: str = ""
+    from_cache: bool = False
+    age_ms: int = 0
+    error_body: str | None = None
+    page_id: str | None = None
+
+
+class Hit(Wire):
+    title: str
+    url: str
+    snippet: str = ""
+    # The site that the engine displays, where `url` is the engine's own wrapper.
+    site: str | None = None
+
+
+class Attempt(Wire):
+    engine: str
+    code: str
+    message: str
+
+
+class Search(Result):
+    query: str = ""
+    engine: str | None = None
+    engine_verified: bool = False
+    results: list[Hit] = []
+    tried: list[Attempt] = []
+    page_carried: int = 0
+    from_cache: bool = False
+    age_ms: int = 0
+
+
+class Screenshot(Result):
+    url: str = ""
+    png: bytes = b""
+    served_by: str = ""
+
+
+class BrowserStatus(Wire):
+    kind: str = ""
+    health: str = ""
+    address: str | None = None
+    version: str | None = None
+    pid: int | None = None
+
+
+class CacheStatus(Wire):
+    entries: int = 0
+    bytes: int = 0
+    max_bytes: int = 0
+    hits: int = 0
+    misses: int = 0
+    shared_loads: int = 0
+
+
+class TabStatus(Wire):
+    reading: int = 0
+    limit: int = 0
+    queued: int = 0
+    pages: int = 0
+    spare: int = 0
+
+
+class Failure(Wire):
+    method: str
+    code: str
+    age_ms: int
+
+
+class Status(Result):
+    version: str = ""
+    pid: int = 0
+    uptime_ms: int = 0
+    clients: int = 0
+    browser: BrowserStatus | None = None
+    cache: CacheStatus | None = None
+    tabs: TabStatus | None = None
+    # Engine name to the time, in ISO 8601, until which it is not asked.
+    resting: dict[str, str] = {}
+    recent_failures: list[Failure] = []
+
+
+class CamoufoxError(Exception):
+    """A failed call. `result` is the answer in its usual shape, where there was one."""
+
+    def __init__(self, code: Code | str, message: str, result: Result | None = None) -> None:
+        super().__init__(code, message, result)
+        self.code = code
+        self.message = message
+        self.result = result
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
