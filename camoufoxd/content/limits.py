@@ -1,0 +1,16 @@
+"""How much is converted. Sizes are counted after decompression."""
+
+from camoufox_client.wire import CamoufoxError
+
+_MB = 1024 * 1024
+MAX_HTML_BYTES = 32 * _MB
+MAX_FILE_BYTES = 50 * _MB
+
+
+def too_large(what: str, limit: int) -> CamoufoxError:
+    """The refusal of `what` ("page", "file"), which is over `limit` bytes."""
+    return CamoufoxError(
+        "too_large",
+        f"The {what} is larger than the limit of {limit // _MB} MB, so none of it was read. "
+        "Look for a smaller or paginated version, or download it with another tool.",
+    )
