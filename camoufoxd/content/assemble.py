@@ -1,0 +1,91 @@
+"""Joins chosen blocks into a view, and works out where headings and anchors fall in it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from camoufox_client.wire import Section
+from camoufoxd.content.blocks import Block, Indent, Layout
+from camoufoxd.content.document import View
+
+_LONGEST_TITLE = 200
+
+
+def assemble(layout: Layout, chosen: Sequence[int]) -> View:
+    """The view of the blocks with these ascending indices, whose text is already clean."""
+    parts: list[str] = []
+    offsets: list[int] = []
+    headings: list[tuple[str, int, int]] = []
+    begun: set[Indent] = set()
+    previous: Block | None = None
+    size = 0
+    for index in chosen:
+        block = layout.blocks[index]
+        gap = _gap(previous, block, begun) if previous else ""
+        text = _indented(block, begun)
+        offsets.append(size + len(gap))
+        if block.kind == "heading":
+            headings.append((block.plain, block.level, offsets[-1]))
+        parts += (gap, text)
+        size += len(gap) + len(text)
+        previous = block
+
+    anchors: dict[str, int] = {}
+    line_starts: dict[int, list[int]] = {}
+    is_whole = len(chosen) == len(layout.blocks)
+    for anchor in layout.anchors:
+        if anchor.name in anchors:
+            continue
+        place = bisect_left(chosen, anchor.start)
+        if place < len(chosen) and chosen[place] < max(anchor.end, anchor.start + 1):
+            anchors[anchor.name] = offsets[place]
+            if anchor.line:
+                if place not in line_starts:
+                    breaks = re.finditer("\n", parts[2 * place + 1])
+                    line_starts[place] = [0, *(found.end() for found in breaks)]
+                starts = line_starts[place]
+                anchors[anchor.name] += starts[min(anchor.line, len(starts) - 1)]
+        elif is_whole:
+            # Nothing follows it, and an offset at the very end would show nothing.
+            anchors[anchor.name] = offsets[-1] if offsets else 0
+    return View("".join(parts), sections_of(headings, size), anchors)
+
+
+def sections_of(headings: Sequence[tuple[str, int, int]], size: int) -> list[Section]:
+    """From (title, level, offset): each reaches to the next of the same or a higher level."""
+    sections: list[Section] = []
+    unfinished: list[Section] = []
+    for title, level, offset in headings:
+        while unfinished and unfinished[-1].level >= level:
+            ended = unfinished.pop()
+            ended.chars = offset - ended.offset
+        if len(title) > _LONGEST_TITLE:
+            title = title[:_LONGEST_TITLE] + "…"
+        sections.append(Section(title, level, offset, size - offset))
+        unfinished.append(sections[-1])
+    return sections
+
+
+def _gap(previous: Block, block: Block, begun: set[Indent]) -> str:
+    """A blank line, except between the items of a list and between a term and its definition."""
+    new = next((indent for indent in block.indents if indent not in begun), None)
+    if previous.kind == "text" and block.kind == "text":
+        if new and new.first == ": ":
+            return "\n"
+        if new and new.first != "> " and previous.indents and previous.indents[-1].rest != "> ":
+            return "\n"
+    quotes = "".join(indent.rest for indent in block.indents if indent in begun).rstrip()
+    return "\n\n" if "code" in (previous.kind, block.kind) else f"\n{quotes}\n"
+
+
+def _indented(block: Block, begun: set[Indent]) -> str:
+    text = f"{'#' * block.level} {block.text}" if block.kind == "heading" else block.text
+    if not block.indents:
+        return text
+    first = "".join(indent.rest if indent in begun else indent.first for indent in block.indents)
+    rest = "".join(indent.rest for indent in block.indents)
+    begun.update(block.indents)
+    if block.kind == "code":
+        # Code stays at the margin: indenting it would change what gets copied.
+        return text if first == rest else f"{first.rstrip()}\n{text}"
+    return first + text.replace("\n", f"\n{rest}")

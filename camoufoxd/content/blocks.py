@@ -1,0 +1,60 @@
+"""A page as a flat list of Markdown blocks, each knowing the elements it stood in."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["text", "heading", "code", "table", "maths"]
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element, which holds `blocks[start:end]`."""
+
+    tag: str
+    # Its class, id, role and the like, which hint at what it is for.
+    names: str
+    parent: "Box | None"
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Indent:
+    """A list item, definition or quotation: `first` leads its first line, `rest` the others."""
+
+    first: str
+    rest: str
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    kind: Kind
+    text: str
+    box: Box
+    indents: tuple[Indent, ...] = ()
+    level: int = 0
+    # The words alone, without marks or link targets, and how much of them is link or control.
+    plain: str = ""
+    link_chars: int = 0
+    control_chars: int = 0
+    image_chars: int = 0
+    # Text and target.
+    links: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Anchor:
+    """An element that starts on `line` of block `start`, and ends before block `end`."""
+
+    name: str
+    start: int
+    line: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Layout:
+    blocks: list[Block] = field(default_factory=list)
+    # Parents come before their children. Boxes without blocks are left out.
+    boxes: list[Box] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)

@@ -1,0 +1,36 @@
+"""Where a page's links lead."""
+
+from ada_url import join_url
+
+from camoufoxd.content.dom import Element
+
+_LONGEST_URL = 2000
+
+
+class Resolver:
+    def __init__(self, root: Element, url: str) -> None:
+        base = next((href for e in root.iter("base") if (href := e.get("href"))), "")
+        self._base = _join(url, base) or url
+        self._page = _join(url, "").partition("#")[0]
+        self._known: dict[str, str | None] = {}
+
+    def target(self, href: str) -> str | None:
+        """The absolute http(s) URL; "" for a place on this page; None for anything else."""
+        if href not in self._known:
+            self._known[href] = self._resolve(href)
+        return self._known[href]
+
+    def _resolve(self, href: str) -> str | None:
+        url = _join(self._base, href)
+        page, mark, fragment = url.partition("#")
+        is_route = fragment.startswith(("/", "!"))
+        if not is_route and (href.startswith("#") or (mark and page == self._page)):
+            return ""
+        return url if url.startswith(("http://", "https://")) and len(url) <= _LONGEST_URL else None
+
+
+def _join(base: str, href: str) -> str:
+    try:
+        return join_url(base, href)
+    except ValueError:
+        return ""
