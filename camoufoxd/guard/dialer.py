@@ -1,0 +1,254 @@
+"""The only way out: check a destination, resolve it once, and dial what was checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+import h11
+import trio
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.guard.addresses import authority, canonical_host, is_intranet_name, is_this_machine
+from camoufoxd.guard.policy import Policy, how_to_allow
+from camoufoxd.guard.resolver import Resolver
+from camoufoxd.guard.streams import STREAM_ERRORS, Headers, connect_any, describe, start_tls
+from camoufoxd.guard.upstream import Upstream
+from camoufoxd.guard.urls import invalid_host
+
+LOOKUP_SECONDS = 8
+# Where only the proxy can resolve names, a local lookup may hang every time.
+LOOKUP_SECONDS_BEHIND_PROXY = 2
+CONNECT_SECONDS = 15
+MAX_REMEMBERED = 1024
+
+Endpoint = tuple[str, int]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """A destination that a policy allowed, and the way there."""
+
+    host: str
+    port: int
+    addresses: tuple[str, ...]
+    upstream: Upstream | None
+    trusted: bool
+
+    @property
+    def http_proxy(self) -> Upstream | None:
+        return self.upstream if self.upstream and self.upstream.speaks_http else None
+
+
+@dataclass(eq=False, slots=True)
+class Link:
+    """An open connection along a route. Leaving `with` closes it."""
+
+    route: Route
+    stream: trio.abc.Stream
+    socket: trio.socket.SocketType
+    on_close: Callable[["Link"], None]
+    # The proxy that takes absolute-URI requests on this link, if it does not end at the site.
+    forwarder: Upstream | None = None
+    cut_by: CamoufoxError | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+        self.on_close(self)
+
+    def cut(self, reason: CamoufoxError) -> None:
+        """Whoever is using the stream gets `ClosedResourceError`."""
+        self.cut_by = reason
+        self.socket.close()
+
+    def request(self, method: bytes, path: bytes, headers: Headers, port: int = 80) -> h11.Request:
+        """A request for the host that was checked and no other. `port` is the scheme's default."""
+        host = authority(self.route.host, self.route.port, port).encode()
+        headers = [(b"Host", host), *(h for h in headers if h[0].lower() != b"host")]
+        if self.forwarder:
+            path = b"http://" + host + path
+            headers += self.forwarder.auth_headers
+        return h11.Request(method=method, target=path, headers=headers)
+
+
+class Dialer:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._resolver = Resolver()
+        self._own_ports: set[int] = set()
+        self._links: set[Link] = set()
+        self._failures: dict[Endpoint, tuple[float, str, str]] = {}
+        self._dialled: dict[Endpoint, tuple[str, ...]] = {}
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    def apply(self, policy: Policy) -> None:
+        """Adopts a policy, and cuts the connections that it would not have made."""
+        if policy == self._policy:
+            return
+        self._policy = policy
+        for link in self._links:
+            try:
+                self._confirm(link.route)
+            except CamoufoxError as error:
+                link.cut(error)
+                self.record_failure(link.route.host, link.route.port, error)
+
+    async def vet(self, host: str, port: int) -> tuple[str, ...]:
+        """Raises the refusal, or returns the addresses: none if the name does not resolve here."""
+        return await self._resolve(host, port, trusted=False) or ()
+
+    def failure(self, host: str, port: int, since: float) -> CamoufoxError | None:
+        """Why the latest connection there failed, if it did, at or after that trio time."""
+        record = self._failures.get((canonical_host(host) or host, port))
+        return CamoufoxError(*record[1:]) if record and record[0] >= since else None
+
+    def dialled(self, host: str, port: int) -> tuple[str, ...]:
+        """The checked addresses behind the latest connection there, and those still open."""
+        key = (canonical_host(host) or host, port)
+        addresses = list(self._dialled.get(key, ()))
+        for link in self._links:
+            if (link.route.host, link.route.port) == key and not link.route.trusted:
+                addresses += link.route.addresses
+        return tuple(dict.fromkeys(addresses))
+
+    def record_failure(self, host: str, port: int, error: CamoufoxError) -> None:
+        # Not the exception, whose traceback would keep buffers alive.
+        record = (trio.current_time(), error.code, error.message)
+        _remember(self._failures, (canonical_host(host) or host[:255], port), record)
+
+    async def route(self, host: str, port: int, *, trusted: bool = False) -> Route:
+        """The way to a destination, or the refusal. `trusted` lets it be private."""
+        try:
+            addresses = await self._resolve(host, port, trusted)
+            route = self._plan(host, port, addresses or (), trusted)
+            if not addresses and route.upstream is None:
+                raise _unresolved(route.host, dns_answered=addresses is not None)
+        except CamoufoxError as error:
+            self.record_failure(host, port, error)
+            raise
+        return route
+
+    async def connect(self, route: Route, *, plain_http: bool = False) -> Link:
+        """With `plain_http`, an HTTP proxy is not asked for a tunnel, which many would refuse."""
+        try:
+            link = await self._dial(route, plain_http)
+        except CamoufoxError as error:
+            self.record_failure(route.host, route.port, error)
+            raise
+        self._links.add(link)
+        # The records tell what happened to pages, which are never trusted.
+        if not route.trusted:
+            self._failures.pop((route.host, route.port), None)
+            _remember(self._dialled, (route.host, route.port), route.addresses)
+        return link
+
+    def _policy_for(self, trusted: bool) -> Policy:
+        if trusted:
+            return replace(self._policy, allow_private=True, blocked_ports=frozenset())
+        return self._policy
+
+    async def _resolve(self, host: str, port: int, trusted: bool) -> tuple[str, ...] | None:
+        name = canonical_host(host)
+        if name is None:
+            raise invalid_host()
+        # Before the lookup too, so that a blocked name is not even sent to DNS.
+        self._policy_for(trusted).check(name, port)
+        proxied = self._policy.upstream_for(name, port) is not None
+        patience = LOOKUP_SECONDS_BEHIND_PROXY if proxied else LOOKUP_SECONDS
+        addresses = await self._resolver.resolve(name, patience)
+        self._policy_for(trusted).check(name, port, addresses or ())
+        return addresses
+
+    def _plan(self, host: str, port: int, addresses: tuple[str, ...], trusted: bool) -> Route:
+        host = canonical_host(host) or host
+        policy = self._policy_for(trusted)
+        policy.check(host, port, addresses)
+        if self._is_own(addresses, port):
+            raise CamoufoxError(
+                "blocked_url", f"Port {port} is this daemon's own proxy. Correct the URL."
+            )
+        upstream = policy.upstream_for(host, port, addresses)
+        unchecked = upstream is not None and not addresses
+        if unchecked and is_intranet_name(host) and not policy.opens_private(host, port):
+            raise CamoufoxError(
+                "private_network",
+                f"{host} is not a name on the public internet. "
+                + how_to_allow(authority(host, port)),
+            )
+        return Route(host, port, addresses, upstream, trusted)
+
+    def _confirm(self, route: Route) -> None:
+        """Raises unless the present policy would choose the same route."""
+        if self._plan(route.host, route.port, route.addresses, route.trusted) != route:
+            raise CamoufoxError(
+                "navigation_failed", "network.proxy changed during the load. Try again."
+            )
+
+    def _is_own(self, addresses: tuple[str, ...], port: int) -> bool:
+        return port in self._own_ports and any(map(is_this_machine, addresses))
+
+    async def _dial(self, route: Route, plain_http: bool) -> Link:
+        self._confirm(route)
+        upstream = route.upstream
+        try:
+            with trio.fail_after(CONNECT_SECONDS):
+                tcp = await self._first_hop(route)
+                link = Link(route, tcp, tcp.socket, self._links.discard)
+                try:
+                    if upstream and upstream.scheme == "https":
+                        link.stream = await start_tls(tcp, upstream.host)
+                    if plain_http and route.http_proxy:
+                        link.forwarder = upstream
+                    elif upstream:
+                        await upstream.tunnel(link.stream, route.host, route.port, route.addresses)
+                    # `apply` cannot see a connection that is still being made.
+                    self._confirm(route)
+                except BaseException:
+                    tcp.socket.close()
+                    raise
+        except (*STREAM_ERRORS, trio.TooSlowError) as error:
+            if upstream:
+                raise upstream.unreachable(describe(error)) from None
+            raise connection_failed(route, error) from None
+        return link
+
+    async def _first_hop(self, route: Route) -> trio.SocketStream:
+        upstream = route.upstream
+        if upstream is None:
+            return await connect_any(route.addresses, route.port)
+        # The user chose the proxy, so it may be private.
+        addresses = await self._resolver.resolve(upstream.host, LOOKUP_SECONDS)
+        if not addresses:
+            raise upstream.unreachable("its name does not resolve")
+        if self._is_own(addresses, upstream.port):
+            raise upstream.unreachable("it is this daemon's own network.guardPort")
+        return await connect_any(addresses, upstream.port)
+
+
+def connection_failed(route: Route, error: BaseException) -> CamoufoxError:
+    return CamoufoxError(
+        "navigation_failed",
+        f"The connection to {authority(route.host, route.port)} failed: {describe(error)}. "
+        "Check the URL's scheme, host and port, or use another source.",
+    )
+
+
+def _unresolved(host: str, *, dns_answered: bool) -> CamoufoxError:
+    if dns_answered:
+        message = f"DNS has no address for {host}. Check its spelling."
+    else:
+        message = f"DNS gave no answer for {host}. Check that this machine is online, then retry."
+    return CamoufoxError("navigation_failed", message)
+
+
+def _remember(records: dict[Endpoint, T], key: Endpoint, value: T) -> None:
+    records.pop(key, None)
+    records[key] = value
+    if len(records) > MAX_REMEMBERED:
+        del records[next(iter(records))]

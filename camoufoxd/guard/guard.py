@@ -1,0 +1,93 @@
+"""The dialer, served as a proxy on loopback."""
+
+import logging
+import os
+import socket
+
+import trio
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.guard.dialer import Dialer
+from camoufoxd.guard.policy import Policy
+from camoufoxd.guard.proxy import ProxySession
+from camoufoxd.guard.streams import STREAM_ERRORS
+
+log = logging.getLogger(__name__)
+
+ACCEPT_RETRY_SECONDS = 0.1
+_EXPECTED = (*STREAM_ERRORS, trio.TooSlowError, CamoufoxError)
+
+
+class _Listener:
+    def __init__(self, port: int) -> None:
+        bound = socket.create_server(("127.0.0.1", port), backlog=socket.SOMAXCONN)
+        self.port: int = bound.getsockname()[1]
+        self.socket = trio.socket.from_stdlib_socket(bound)
+        self.scope = trio.CancelScope()
+
+    def close(self) -> None:
+        """Frees the port at once, and ends the connections that came through it."""
+        self.scope.cancel()
+        self.socket.close()
+
+
+class Guard(Dialer):
+    # Both are set once `serve` has started.
+    port: int
+    _nursery: trio.Nursery
+
+    def __init__(self, policy: Policy) -> None:
+        super().__init__(policy)
+        self._fixed: _Listener | None = None
+
+    async def serve(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        async with trio.open_nursery() as self._nursery:
+            self.port = self._listen(0).port
+            task_status.started()
+
+    async def listen_on(self, port: int | None) -> None:
+        """Serves, moves or drops the extra listener of `network.guardPort`."""
+        await trio.lowlevel.checkpoint()
+        old = self._fixed
+        if port == (old.port if old else None):
+            return
+        if port is not None and not 0 < port < 65536:
+            raise CamoufoxError("config_error", f"network.guardPort: {port} is outside 1 to 65535.")
+        try:
+            self._fixed = None if port is None else self._listen(port)
+        except OSError as error:
+            raise CamoufoxError(
+                "config_error",
+                f"network.guardPort: cannot listen on 127.0.0.1:{port} "
+                f"({os.strerror(error.errno or 0).lower()}). Free that port or choose another.",
+            ) from None
+        if old:
+            old.close()
+            self._own_ports.discard(old.port)
+
+    def _listen(self, port: int) -> _Listener:
+        listener = _Listener(port)
+        self._own_ports.add(listener.port)
+        self._nursery.start_soon(self._accept, listener)
+        return listener
+
+    async def _accept(self, listener: _Listener) -> None:
+        with listener.socket, listener.scope:
+            async with trio.open_nursery() as sessions:
+                while True:
+                    try:
+                        client, _ = await listener.socket.accept()
+                    except OSError:
+                        # Out of descriptors, or the client has left already. Both pass.
+                        await trio.sleep(ACCEPT_RETRY_SECONDS)
+                    else:
+                        sessions.start_soon(self._serve_client, client)
+
+    async def _serve_client(self, client: trio.socket.SocketType) -> None:
+        with client:
+            try:
+                await ProxySession(self, trio.SocketStream(client)).run()
+            except* _EXPECTED:
+                pass
+            except* Exception:
+                log.exception("A connection through the guard failed unexpectedly")

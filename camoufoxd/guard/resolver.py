@@ -1,0 +1,78 @@
+"""Name lookups: shared between askers, remembered for seconds, and never waited on for long."""
+
+import math
+from dataclasses import dataclass, field
+
+import trio
+
+from camoufoxd.guard.addresses import evident_addresses, is_within
+
+# Long enough for the check before a load, the load and the check after it to share one lookup.
+FOUND_SECONDS = 10
+NOT_FOUND_SECONDS = 2
+MAX_RUNNING = 128
+MAX_REMEMBERED = 1024
+
+
+@dataclass
+class _Lookup:
+    started: float
+    expires: float = math.inf
+    # None while there is no answer, or if the resolver itself failed.
+    addresses: tuple[str, ...] | None = None
+    done: trio.Event = field(default_factory=trio.Event)
+
+
+class Resolver:
+    def __init__(self) -> None:
+        self._lookups: dict[str, _Lookup] = {}
+        self._slots = trio.Semaphore(MAX_RUNNING)
+
+    async def resolve(self, host: str, patience: float) -> tuple[str, ...] | None:
+        """The addresses; empty if there is no such name, None if DNS did not say.
+
+        `patience` counts from the start of the lookup, so a stuck one is waited out only once.
+        """
+        if evident := evident_addresses(host):
+            return evident
+        if is_within(host, "onion"):
+            return ()  # RFC 7686: these must not leak into DNS.
+        lookup = self._lookups.get(host)
+        if lookup is None or lookup.expires <= trio.current_time():
+            self._lookups.pop(host, None)
+            lookup = self._lookups[host] = _Lookup(trio.current_time())
+            if len(self._lookups) > MAX_REMEMBERED:
+                del self._lookups[next(iter(self._lookups))]
+            # Not the asker's task: others share the answer, and the thread cannot be stopped.
+            trio.lowlevel.spawn_system_task(self._run, host, lookup, patience)
+        if not lookup.done.is_set():
+            with trio.move_on_at(lookup.started + patience):
+                await lookup.done.wait()
+        return lookup.addresses
+
+    async def _run(self, host: str, lookup: _Lookup, patience: float) -> None:
+        with trio.move_on_after(patience) as queued:
+            await self._slots.acquire()
+        if not queued.cancelled_caught:
+            try:
+                lookup.addresses = await _getaddrinfo(host)
+            finally:
+                self._slots.release()
+        lifetime = FOUND_SECONDS if lookup.addresses else NOT_FOUND_SECONDS
+        lookup.expires = trio.current_time() + lifetime
+        lookup.done.set()
+
+
+async def _getaddrinfo(host: str) -> tuple[str, ...] | None:
+    # Trio's lookup takes no limiter of ours, so each brings a token to the shared one.
+    threads = trio.to_thread.current_default_thread_limiter()
+    threads.total_tokens += 1
+    try:
+        answers = await trio.socket.getaddrinfo(host.encode(), 0, type=trio.socket.SOCK_STREAM)
+        return tuple(dict.fromkeys(str(answer[4][0]) for answer in answers))
+    except trio.socket.gaierror as error:
+        return None if error.errno == trio.socket.EAI_AGAIN else ()
+    except Exception:  # An error that escapes a system task ends the daemon.
+        return None
+    finally:
+        threads.total_tokens -= 1

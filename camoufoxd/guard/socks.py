@@ -1,0 +1,36 @@
+"""The parts of SOCKS5 (RFC 1928) that both of its ends need."""
+
+from ipaddress import ip_address
+
+import trio
+
+from camoufoxd.guard.addresses import as_address
+from camoufoxd.guard.streams import read_exactly
+
+VERSION = 5
+NO_AUTH, PASSWORD_AUTH, NO_METHOD = 0, 2, 0xFF
+CONNECT = 1
+SUCCEEDED, NOT_ALLOWED, UNREACHABLE, BAD_COMMAND = 0, 2, 4, 7
+_IPV4, _NAME, _IPV6 = 1, 3, 4
+
+
+def message(code: int, host: str = "0.0.0.0", port: int = 0) -> bytes:
+    """A request or a reply: they differ only in what the code means."""
+    address = as_address(host)
+    if address is None:
+        target = bytes([_NAME, len(host)]) + host.encode()
+    else:
+        target = bytes([_IPV4 if address.version == 4 else _IPV6]) + address.packed
+    return bytes([VERSION, code, 0]) + target + port.to_bytes(2)
+
+
+async def read_message(stream: trio.abc.ReceiveStream) -> tuple[int, str, int]:
+    version, code, _, kind, first = await read_exactly(stream, 5)
+    length = {_IPV4: 3, _IPV6: 15, _NAME: first}.get(kind)
+    if version != VERSION or length is None:
+        raise trio.BrokenResourceError("not SOCKS5")
+    rest = await read_exactly(stream, length + 2)
+    target, port = rest[:-2], int.from_bytes(rest[-2:])
+    if kind == _NAME:
+        return code, target.decode(errors="replace"), port
+    return code, str(ip_address(bytes([first]) + target)), port
