@@ -1,0 +1,31 @@
+"""Mojeek: a plain list of results, with direct links."""
+
+import re
+
+from camoufoxd.search.engine import Engine, Parsed
+from camoufoxd.search.markup import find, find_all, has, hit_from, parse_html, text_of
+
+_ADS = ".results-ads, .ad, .ads"
+_RESULT = ".results-standard > li"
+_WALL = 'altcha-widget, form[action*="captcha"]'
+
+
+def parse(body: str) -> Parsed:
+    page = parse_html(body, without=_ADS)
+    hits = [
+        hit_from(link, find(result, "p.s"))
+        for result in find_all(page, _RESULT)
+        if (link := find(result, "h2 a[href]", "a.title", "a.ob")) is not None
+    ]
+    says_no_results = not hits and "No pages found" in text_of(find(page, "body"))
+    return Parsed(hits, has(page, _WALL), says_no_results)
+
+
+ENGINE = Engine(
+    parse=parse,
+    domain="mojeek.com",
+    url="https://www.mojeek.com/search?q=",
+    ready=f".results-standard, .serp-results .results, {_WALL}",
+    seconds_between_queries=4,  # It is reported to allow about 15 a minute.
+    own_link=re.compile(r"(?:www\.)?mojeek\.com/search"),
+)
