@@ -42,17 +42,23 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 _INTRANET_SUFFIXES = (
     ".internal", ".intranet", ".local", ".localdomain", ".lan", ".corp", ".home", ".home.arpa",
 )  # fmt: skip
+_MAX_SPELLING = 1024
 _NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _NOT_IN_A_HOST = re.compile(r"[\x00-\x20/\\?#@]")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*):([0-9]{1,5})")
 
 
-@lru_cache(maxsize=4096)
 def canonical_host(text: str) -> str | None:
     """The host as a browser reads it, less brackets and trailing dots; None if it is not one.
 
     The result is safe to put in a message or a request line.
     """
+    # The memo is bounded in entries, so a client must not choose how large they are.
+    return _canonical_host(text) if len(text) <= _MAX_SPELLING else None
+
+
+@lru_cache(maxsize=4096)
+def _canonical_host(text: str) -> str | None:
     if _NOT_IN_A_HOST.search(text):
         return None
     try:

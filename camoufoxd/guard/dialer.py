@@ -1,5 +1,6 @@
 """The only way out: check a destination, resolve it once, and dial what was checked."""
 
+import ssl
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
@@ -232,10 +233,12 @@ class Dialer:
 
 
 def connection_failed(route: Route, error: BaseException) -> CamoufoxError:
+    advice = "Check the URL's scheme, host and port, or use another source."
+    if isinstance(error.__cause__, ssl.SSLCertVerificationError):
+        advice = "Use another source. A company's own CA goes in the system's store."
+    where = authority(route.host, route.port)
     return CamoufoxError(
-        "navigation_failed",
-        f"The connection to {authority(route.host, route.port)} failed: {describe(error)}. "
-        "Check the URL's scheme, host and port, or use another source.",
+        "navigation_failed", f"The connection to {where} failed: {describe(error)}. {advice}"
     )
 
 

@@ -159,6 +159,12 @@ def _private_network(host: str, port: int, address: Address) -> CamoufoxError:
     elif address in FAKE_IP_RANGE:
         reason = f"{host} resolves to {address}, in the range that some VPNs use for every name."
         entry = str(FAKE_IP_RANGE)
+    elif address.is_unspecified:
+        return CamoufoxError(
+            "private_network",
+            f"{host} resolves to {address}, which is how DNS filters block a site. "
+            "Use another source.",
+        )
     else:
         reason = f"{host} resolves to {address}, which is not on the public internet."
     return CamoufoxError("private_network", f"{reason} {how_to_allow(entry)}")

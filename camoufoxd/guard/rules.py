@@ -56,4 +56,7 @@ def parse_rule(entry: str, *, subdomains: bool) -> Rule:
         return Rule(name=host, subdomains=subdomains or bool(wildcard), port=port)
     if wildcard:
         raise ValueError("has a wildcard before an address; write a range like 10.0.0.0/8")
+    if address.version == 4 and ":" not in text and text.rstrip(".") != host:
+        # To a browser `192.168` is 192.0.0.168 and `3000` is 0.0.11.184, which nobody means.
+        raise ValueError("is not a full address; write 10.0.0.5, 10.0.0.0/8 or localhost:3000")
     return Rule(network=ip_network(address), port=port)
