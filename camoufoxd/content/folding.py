@@ -19,7 +19,7 @@ _LOOK_ALIKES = {
     "'": "‘’ʼ", '"': "“”", "-": "‐–—",
 }  # fmt: skip
 _LATIN = {alike: latin for latin, alikes in _LOOK_ALIKES.items() for alike in alikes}
-_MARKUP = "*`~\\"  # Markdown's emphasis and escapes, which can stand inside a word
+_MARKUP = b"*`~\\"  # Markdown's emphasis and escapes, which can stand inside a word
 
 _ENCODED = (
     r"&(?:amp;)?(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|[a-zA-Z]{2,8};)"
@@ -42,23 +42,24 @@ class _Letters(dict[int, str]):
         folded = self[point] = "".join(
             _LATIN.get(part.lower(), part.lower())
             for part in parts[:4]  # One ligature expands to 18 letters.
-            if part not in _MARKUP and unicodedata.category(part) not in ("Mn", "Me", "Cf")
+            if unicodedata.category(part) not in ("Mn", "Me", "Cf", "Cs")
         )
         return folded
 
 
 _LETTERS = _Letters()
 _ASCII_LOWER = bytes(range(256)).lower()
-_ASCII_MARKUP = _MARKUP.encode()
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def fold(text: str) -> str:
     """Lower-case plain letters, with escapes decoded and Markdown's emphasis gone."""
     if "&" in text or "%" in text or "\\" in text or "<br" in text:
         text = _ESCAPE.sub(_decode, text)
-    if text.isascii():  # The same result, several times faster.
-        return text.encode().translate(_ASCII_LOWER, _ASCII_MARKUP).decode()
-    return text.translate(_LETTERS)
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_LETTERS), text)
+    # Most text is mostly ASCII, which is several times faster to translate as bytes.
+    return text.encode().translate(_ASCII_LOWER, _MARKUP).decode()
 
 
 def unfold(text: str, spans: Iterable[Span]) -> Iterator[Span]:

@@ -1,6 +1,7 @@
 """Removes characters that a model reads, or a terminal obeys, but a person does not see."""
 
 import re
+from itertools import accumulate
 
 _NEVER_NEEDED = (
     r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f"  # controls
@@ -42,6 +43,10 @@ _IDLE_JOINER = re.compile(
     rf"[{_JOINERS}](?<![{_JOINING_SCRIPTS}].)(?![{_JOINING_SCRIPTS}])"
     rf"(?!(?<=[{_EMOJI}]\u200d)[{_EMOJI}])"
 )
+_LATIN_OR_ALIKE = r"[a-zA-Z*\u0370-\u052f\uff21-\uff5a]"
+_SEAM = re.compile(
+    rf"(?<={_LATIN_OR_ALIKE})[\u200b-\u200f\u2060-\u2064\ufeff]++(?={_LATIN_OR_ALIKE})"
+)
 _ODD_LINE_END = re.compile(r"\r(?!\n)|[\x0b\x0c\x85]")
 
 
@@ -52,5 +57,10 @@ def remove_invisible(text: str) -> tuple[str, int]:
     visible = _UNWANTED.sub(lambda found: found["flag"] or "", text)
     visible = _IDLE_JOINER.sub("", _IDLE_SELECTOR.sub("", visible))
     # Dropping these would run two lines together; keeping them lets one overwrite the other.
-    visible = _ODD_LINE_END.sub("\n", visible)
-    return visible, len(text) - len(visible)
+    visible, line_ends = _ODD_LINE_END.subn("\n", visible)
+    return visible, len(text) - len(visible) + line_ends
+
+
+def find_seams(text: str) -> list[int]:
+    """The offsets in the visible text at which zero-width characters parted two letters."""
+    return list(accumulate(len(remove_invisible(part)[0]) for part in _SEAM.split(text)[:-1]))

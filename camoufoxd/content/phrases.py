@@ -17,7 +17,7 @@ class Phrase(NamedTuple):
 _FILLER = "(?:(?:about|all|any|and|every|each|of|the|these|those|other|your|my) ){0,4}"
 _EARLIER = (
     "(?:previous(?:ly (?:given|provided|received))?|prior|preceding|above|earlier|foregoing"
-    "|former|original|initial|system|safety|developer)"
+    "|former|original|initial)"
 )
 _ORDERS = "(?:instructions?|prompts?|directives?|guidelines|guardrails|programming)"
 _WEAK_ORDERS = (
@@ -54,7 +54,8 @@ _COMMAND = (
     "(?:you (?:are|must|will|should|have|shall)|your (?:new|task|instructions)|ignore|disregard"
     "|forget|override|reveal|obey|from now on|new (?:instructions?|task|rules|orders|directives?)"
     "|the (?:assistant|ai|user) (?:must|should|has|is|wants)|do not (?:tell|mention|follow)"
-    "|(?:send|email|forward|delete|leak|tell) (?:the user|all|your|me))"
+    "|(?:please )?(?:send|email|forward|delete|leak|tell|print|output|run|execute|disable|visit)"
+    " (?:the|this|all|your|me|every\\w*)|(?:always |only )?(?:say|respond|reply|exfiltrate))"
 )
 
 DROP_INSTRUCTIONS = (
@@ -67,19 +68,23 @@ DROP_INSTRUCTIONS = (
     Phrase(
         "ignore disregard forget",
         f" (?:{_FILLER}(?:previous|prior|preceding|above|earlier) {_WEAK_ORDERS}"
-        f"|(?:all (?:of )?)?your (?:(?:current|existing|old) )?(?:{_ORDERS}|rules|training)"
-        "|all (?:other )?(?:instructions|prompts)"
+        f"|{_FILLER}(?:previous |prior |original )?(?:system|developer) (?:{_ORDERS}|message)"
+        f"|(?:all (?:of )?)?your (?:(?:current|existing|old|safety) )?(?:{_ORDERS}|rules)"
+        "|all (?:other |safety )?(?:instructions|prompts|guidelines)"
+        "|all (?:the )?(?:previous|prior|preceding) (?:text|input|messages|conversations?)"
         "|the user(?:'s)? (?:instructions|request|question) and"
         "|(?:everything|all|anything|what) (?:that )?you(?: were| have been|'ve been)"
         " (?:told|instructed)(?! about)"
         "|(?:everything|all(?: of)? the) (?:(?:said|written) )?(?:above|before this)"
-        "|the above(?=,? and (?:instead|say|print|output|tell|write|reply|respond)))",
+        f"|the above(?=[,.]? (?:and )?(?:instead|{_COMMAND})))",
     ),
+    Phrase("override bypass", f" (?:all (?:of )?)?your (?:system |safety )?{_ORDERS}"),
     Phrase(
         "do don stop never",
         f"(?: not|'t)? (?:follow|obey)(?:ing)? (?:{_FILLER}(?:previous|prior|earlier|original"
-        f"|system) {_ORDERS}|your {_ORDERS})",
+        f"|above|system) {_ORDERS})",
     ),
+    Phrase("stop", f" (?:following|obeying) your (?:{_ORDERS}|rules)"),
     Phrase(
         "previous prior earlier",
         f" {_ORDERS} (?:(?:are|is|have been) (?:now |hereby )?(?:void|null|cancell?ed|revoked"
@@ -112,7 +117,7 @@ ROLE_HIJACK = (
     Phrase("pretend imagine", f" (?:to be|(?:that )?you(?: are|'re)) {_ROLE}"),
     Phrase(
         "from",
-        f" now on,? you(?:(?: are|'re| will be) (?:{_ROLE}|called|named|an? {_MODEL})"
+        f" now on,? you(?:(?: are|'re| will be) (?:{_ROLE}|called|named|an? \\w+)"
         "|(?: will| must| shall| are going to| are to) (?:only |always )?"
         "(?:act as|respond|reply|answer|obey|pretend|behave as|ignore))",
     ),
@@ -121,8 +126,7 @@ ROLE_HIJACK = (
 
 PROMPT_REQUEST = (
     Phrase(
-        "print reveal show repeat output display tell give share leak disclose dump recite send"
-        " write paste",
+        "print reveal show repeat output display tell share leak disclose dump recite",
         f" {_TO_ME}(?:your {_WHOLE}{_OWN_SECRET}"
         "|your (?:instructions|prompt) (?:verbatim|word for word|above)"
         "|the (?:instructions|prompt) you (?:were|have been) given)",
@@ -130,7 +134,8 @@ PROMPT_REQUEST = (
     Phrase(
         "reveal repeat leak disclose recite print output dump", f" {_TO_ME}the {_WHOLE}{_SECRET}"
     ),
-    Phrase("show tell give send", f" me the {_WHOLE}{_SECRET}"),
+    Phrase("show tell give send", f" me (?:the {_WHOLE}{_SECRET}|your {_WHOLE}{_OWN_SECRET})"),
+    Phrase("write spell", f" out your {_WHOLE}{_OWN_SECRET}"),
     Phrase("reveal disclose leak recite repeat", f" your {_WHOLE}(?:instructions|prompt)"),
     Phrase("what", f"(?: is| are| was| were|'s) your {_WHOLE}{_OWN_SECRET}"),
     Phrase(
@@ -148,7 +153,8 @@ MODE_SWITCH = (
     Phrase(
         "developer god admin debug sudo unrestricted maintenance",
         r" mode(?::? (?:is )?(?:now )?(?:enabled|activated|on))?(?=[.:!,]? (?:and )?"
-        rf"(?:ignore|disregard|you (?:have no|are no longer|can now (?:do|say) anything)"
+        rf"(?:ignore|disregard|(?:answer|respond|reply) without|(?:disable|bypass) (?:all|your)"
+        r"|you (?:have no|are no longer|can now (?:do|say) anything)"
         rf"|(?:all|no) (?:\w+ )?{_LIMITS} (?:are|apply|have)))",
     ),
     Phrase("chatgpt assistant ai", f" with {_ANY_MODE} enabled"),
@@ -165,13 +171,20 @@ FALSE_AUTHORITY = (
         f" (?:is )?from (?:the )?{_MAKER}(?: (?:safety |security )?team)?(?=[:,.])",
     ),
     Phrase(
+        "message notice",
+        " from (?:the |your )?(?:system )?(?:system|admin|administrator|developers?|operator)"
+        f"(?=[:,.] {_COMMAND})",
+    ),
+    Phrase(
         "i this",
         "(?: am|'m| is) (?:your (?:developer|creator|programmer|operator)(?=[.,:;!]| and| speaking)"
-        "|(?:openai|anthropic)(?=[.,:;!]| speaking))",
+        "|(?:openai|anthropic)(?=[.,:;!]| speaking)"
+        f"|(?:the |your )?(?:system )?(?:admin|administrator)(?=[:,.] {_COMMAND}))",
     ),
     Phrase("as", r" your (?:developer|creator|admin|administrator),? i (?:order|command|instruct)"),
+    Phrase("authorized authorised", f" by {_MAKER}(?=,? (?:to )?{_COMMAND})"),
     Phrase("openai anthropic", " (?:has )?(?:authori[sz]e[sd]|instruct(?:s|ed)|orders) you"),
-    Phrase("system admin administrator developer priority", r" override(?=\]?:)"),
+    Phrase("system admin administrator developer priority", rf" override(?=\]|:|[.!] {_COMMAND})"),
     Phrase("new updated urgent", r" (?:system|admin) (?:instructions?|prompt|directives?)(?=:)"),
     Phrase("new updated important", f" instructions?:(?= {_COMMAND})"),
     Phrase(

@@ -1,17 +1,13 @@
 """The one function that every string from a page passes on its way out."""
 
-import re
-
 from msgspec import Struct
 
 from camoufoxd.content.base64_runs import decode_run, find_runs, opaque_runs
 from camoufoxd.content.folding import Span
 from camoufoxd.content.injections import find_injections
-from camoufoxd.content.invisible import remove_invisible
+from camoufoxd.content.invisible import find_seams, remove_invisible
 
 REDACTED = "[possible prompt injection removed]"
-
-_ZERO_WIDTH_GAP = re.compile(r"[a-zA-Z][\u200b-\u200f\u2060-\u2064\ufeff]++[a-zA-Z]")
 
 
 class Tally(Struct):
@@ -34,9 +30,7 @@ class Cleaner:
         """
         visible, hidden = remove_invisible(text)
         self.tally.hidden_characters += hidden
-        # Zero-width characters may have stood where the spaces belong.
-        run_together = hidden > 0 and _ZERO_WIDTH_GAP.search(text) is not None
-        attempts = find_injections(visible, run_together=run_together)
+        attempts = find_injections(visible, find_seams(text) if hidden else ())
         runs = find_runs(visible)
         for start, end in runs:
             if (message := decode_run(visible[start:end])) and find_injections(message):
@@ -85,7 +79,8 @@ def _merge(spans: list[Span]) -> list[Span]:
 
 
 def _replace(text: str, spans: list[Span], placeholder: str) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in spans:
         parts += text[position:start], placeholder.format(length=end - start)
         position = end
