@@ -150,8 +150,9 @@ class Chain:
             web.progress(f"Plain HTTP failed; opening {setting.name} in the browser")
             plain, plain_page = verdict, loaded
             verdict, loaded = await load(in_tab=True)
-            if loaded is None and plain_page is not None:
-                # What the engine said tells more than a tab that never loaded.
+            # What the engine first said tells more than a tab that showed nothing we know.
+            hides_wall = verdict.code == "parse_error" and plain.code == "consent_wall"
+            if hides_wall or (loaded is None and plain_page is not None):
                 reason = f"{plain.reason} A tab failed too ({verdict.code}): {verdict.reason}"
                 verdict, loaded = Verdict(plain.code, reason), plain_page
 

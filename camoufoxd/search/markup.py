@@ -19,10 +19,9 @@ def parse_html(body: str, *, without: str = "") -> HtmlElement:
     """The page, less what is never displayed and whatever the selector `without` matches."""
     # The prefix gives an empty body a root too.
     page = html.document_fromstring(b"<html>" + body.encode(errors="replace"), parser=_PARSER)
-    etree.strip_elements(page, "script", "style", "noscript", "template", "svg", with_tail=False)
     for element in find_all(page, without) if without else ():
-        if element is not page:
-            element.drop_tree()
+        element.tag = "template"  # `drop_tree` raises if a control character follows.
+    etree.strip_elements(page, "script", "style", "noscript", "template", "svg", with_tail=False)
     return page
 
 

@@ -55,7 +55,7 @@ def judge(name: str, asked_url: str, loaded: Loaded, redact: bool) -> Verdict:
         return Verdict("http_error", f"It sent HTTP {loaded.status}. {engine.http_error_advice}")
     if parsed.says_no_results:
         return Verdict(
-            "empty_results", "It has no results; try fewer or other words.", answered=True
+            "empty_results", "It reported no results; try fewer or other words.", answered=True
         )
     return Verdict(
         "parse_error",

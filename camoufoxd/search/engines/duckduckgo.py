@@ -10,8 +10,8 @@ from camoufoxd.search.markup import find, find_all, has, hit_from, parse_html, t
 
 _ADS = "[data-layout=ad], [data-testid=ad], #ads, .result--ad, .result-sponsored"
 _RESULT = "article[data-testid=result], [data-layout=organic] article, .result"
-_TITLE = ("a[data-testid=result-title-a]", "a.result__a", "h2 a[href]")
-_LITE_TITLE = "a.result-link"
+_TITLE = ("a[data-testid=result-title-a]", "a.result__a", "article h2 a[href]")
+_LITE_TITLE = "td a.result-link"
 _NO_RESULTS = ".result--no-result, .no-results, .no-results__message, [data-testid=no-results]"
 _WALL = '[class*="anomaly-modal"], form#challenge-form'
 _NO_RESULTS_TEXT = re.compile(r"No (?:more )?results(?: found|\.)")
@@ -33,7 +33,7 @@ def _snippet(result: HtmlElement) -> str:
     snippet = find(result, "[data-result=snippet]", ".result__snippet")
     # Only a style sheet parts the date from the text that follows it.
     for text in find_all(result, "[data-result=snippet] span > span + span"):
-        text.text = f" {text.text or ''}"
+        text.tag = "div"
     return text_of(snippet)
 
 

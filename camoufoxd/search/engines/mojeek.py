@@ -18,7 +18,9 @@ def parse(body: str) -> Parsed:
         if (link := find(result, "h2 a[href]", "a.title", "a.ob")) is not None
     ]
     says_no_results = not hits and "No pages found" in text_of(find(page, "body"))
-    return Parsed(hits, has(page, _WALL), says_no_results)
+    # Some gateways do not report the status. A results page's title always names Mojeek.
+    walled = has(page, _WALL) or text_of(find(page, "title")) in ("Captcha", "403 - Forbidden")
+    return Parsed(hits, walled, says_no_results)
 
 
 ENGINE = Engine(
