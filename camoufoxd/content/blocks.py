@@ -10,6 +10,7 @@ Kind = Literal["text", "heading", "code", "table", "maths"]
 class Box:
     """A block-level element, which holds `blocks[start:end]`."""
 
+    # The tag that its role stands for, if it has one; `frame` for an inlined frame.
     tag: str
     # Its class, id, role and the like, which hint at what it is for.
     names: str

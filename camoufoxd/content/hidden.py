@@ -7,7 +7,7 @@ import re
 
 from lxml import etree
 
-from camoufoxd.content.dom import Element
+from camoufoxd.content.dom import Element, squeeze, text_of
 
 _HIDES = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
@@ -22,7 +22,10 @@ _SHOWS = re.compile(r"(?<![\w-])(?:display\s*:\s*(?!none|\s)|visibility\s*:\s*vi
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*)?[.#][\w-]+")
 _NAME = re.compile(r"[.#][\w-]+")
-_UNFOLDS = re.compile(r"tab-?(?:pane|content|item)|tabs?[-_]+panel|accordion|collaps", re.I)
+_UNFOLDS = re.compile(r"tab-?(?:pane|content|item)|tabs?[-_]+panel|accordion|collaps|faq", re.I)
+# React streams a page's parts in hidden elements with these ids, and a script moves them in.
+_STREAMED = re.compile(r"S:[0-9a-f]+")
+_LEAST_PAGE_CHARS = 1000
 
 _styled = etree.XPath("//*[@hidden or @style or self::dialog]")
 _named = etree.XPath("//*[@class or @id]")
@@ -38,11 +41,20 @@ def hidden_elements(root: Element) -> set[Element]:
                 if rule := rules.get(name) or rules.get(f"{element.tag}{name}"):
                     styles[element] = f"{rule};{styles.get(element, '')}"
     controlled = {name for names in _controlled(root) for name in names.split()}
-    return {
+    hidden = {
         element
         for element, style in styles.items()
         if _is_hidden(element, style) and not _stays(element, controlled)
     }
+    return hidden - _awaiting_script(root, hidden)
+
+
+def _awaiting_script(root: Element, hidden: set[Element]) -> set[Element]:
+    """Wrappers that hide the page itself, headline and all, until a script has run."""
+    covers = [hidden.intersection(headline.iterancestors()) for headline in root.iter("h1")]
+    if not covers or not all(covers):
+        return set()
+    return {cover for cover in covers[0] if len(squeeze(text_of(cover))) >= _LEAST_PAGE_CHARS}
 
 
 def _is_hidden(element: Element, style: str) -> bool:
@@ -67,7 +79,8 @@ def _stays(element: Element, controlled: set[str]) -> bool:
     """Whether a person can unfold it, or it is the source of something that is shown."""
     if element.tag in ("html", "body", "main") or element.get("role") == "tabpanel":
         return True
-    if element.get("id") in controlled or _UNFOLDS.search(element.get("class", "")):
+    name = element.get("id", "")
+    if name in controlled or _STREAMED.fullmatch(name) or _UNFOLDS.search(element.get("class", "")):
         return True
     if len(element) == 1 and element[0].tag == "math":
         return True

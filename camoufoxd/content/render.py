@@ -16,7 +16,12 @@ _STYLES: dict[str, Style] = {
     "b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~",
     "sup": "^", "sub": "_", "code": "code", "kbd": "code", "samp": "code", "tt": "code",
 }  # fmt: skip
-_NAMING = ("class", "id", "role", "itemprop", "aria-label", "data-testid")
+_NAMING = frozenset({"class", "id", "role", "itemprop", "aria-label", "data-testid"})
+_ROLES: dict[str | None, str] = {
+    "main": "main", "article": "article", "navigation": "nav", "contentinfo": "footer",
+    "banner": "header", "complementary": "aside", "dialog": "dialog", "alertdialog": "dialog",
+    "search": "search", "frame": "frame",
+}  # fmt: skip
 _SPECIAL_CLASS = re.compile(r"katex|mwe-math|MathJax|MJXc|opy|lipboard")
 _DEEPEST_INDENT = 10
 
@@ -130,8 +135,9 @@ class _Renderer:
 
     def _block(self, element: Element, tag: str) -> None:
         outer = (self._box, self._indents, self._level, self._in_term)
-        names = " ".join(filter(None, map(element.get, _NAMING)))
-        box = self._box = Box(tag, names, self._box, len(self._blocks))
+        names = " ".join([value for key, value in element.items() if key in _NAMING])
+        role = "frame" if element.get("data-cfx-frame") is not None else element.get("role")
+        box = self._box = Box(_ROLES.get(role, tag), names, self._box, len(self._blocks))
         self.layout.boxes.append(box)
         if indent := self._indent_for(element, tag):
             self._indents = (*self._indents[: _DEEPEST_INDENT - 1], indent)

@@ -1,0 +1,234 @@
+"""Fits camoufoxd/content/model.json, or cross-validates the whole procedure by domain.
+
+uv run --group train python -m tests.benchmarks.fit_main_content [--cross-validate]
+"""
+
+import argparse
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import lightgbm
+import msgspec
+import numpy as np
+import tldextract
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from camoufoxd.content.assemble import assemble
+from camoufoxd.content.blocks import Layout
+from camoufoxd.content.dom import parse, title_of
+from camoufoxd.content.features import Features
+from camoufoxd.content.forest import MAX_LEAVES
+from camoufoxd.content.lexicon import name_words, text_words
+from camoufoxd.content.main_content import decide
+from camoufoxd.content.model import Fitted, Model
+from camoufoxd.content.render import render
+from tests.benchmarks.marked_pages import marked_pages, report, score, words
+
+MODEL = Path(__file__).resolve().parents[2] / "camoufoxd" / "content" / "model.json"
+CREDIT = (
+    "Fitted on the development split of WCXB, the Web Content Extraction Benchmark by Murrough "
+    "Foley (CC BY 4.0; github.com/Murrough-Foley/web-content-extraction-benchmark)."
+)
+FIRST_TREES, SECOND_TREES = 80, 50
+INNER_FOLDS, OUTER_FOLDS = 4, 5
+# A word must be common to many sites, so that the model learns no rule for any one of them.
+LEAST_SITES = 12
+# Lighter blocks are sampled, which shortens the fit and changes little.
+SURE_WEIGHT = 0.6
+
+_site_of = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+
+@dataclass
+class Example:
+    site: str
+    type: str
+    title: str
+    layout: Layout
+    truth: Counter
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+def examples():
+    for page in marked_pages():
+        root = parse(page.html)
+        layout = render(root, page.url)
+        truth = words(page.truth)
+        blocks = [words(block.text) for block in layout.blocks]
+        # A block matters to a page's F1 in proportion to its share of the page's content.
+        weights = np.array([min((len(b) + 1) / (len(truth) + 100), 0.3) * 100 for b in blocks])
+        site = _site_of(page.url).domain or page.id
+        labels = label(blocks, truth)
+        example = Example(site, page.type, title_of(root), layout, Counter(truth), labels, weights)
+        excuse_cut_marks(example)
+        yield example
+
+
+def excuse_cut_marks(page):
+    """The marks of long threads and manuals often stop part-way; the model must not learn to."""
+    marked = np.flatnonzero(page.labels > 0.5)
+    if page.type in ("forum", "documentation") and len(marked):
+        paths = [frozenset(names_around(block)) for block in page.layout.blocks]
+        seen = {paths[index] for index in marked}
+        for index in range(marked[len(marked) // 2], len(paths)):
+            if page.labels[index] <= 0.5 and paths[index] in seen:
+                page.weights[index] = 0
+
+
+def label(blocks, truth):
+    """How much of each block is in the marked text. Each marked word is given out once."""
+    runs = {size: set(_runs(truth, size)) for size in (1, 2, 3)}
+    shares = np.zeros(len(blocks))
+    for index, block in enumerate(blocks):
+        if block:
+            size = min(len(block), 3)
+            shares[index] = np.mean([run in runs[size] for run in _runs(block, size)])
+    # "Home" may be in the menu and in the text: the copy nearest to sure content has first claim.
+    is_long = np.array([len(block) >= 8 for block in blocks], bool)
+    sure = np.flatnonzero(is_long & (shares > 0.6))
+    distance = [np.abs(sure - i).min() if len(sure) else 0 for i in range(len(blocks))]
+    labels, unclaimed = np.zeros(len(blocks)), Counter(truth)
+    for index in sorted(np.flatnonzero(shares > 0.3), key=lambda i: (distance[i], -len(blocks[i]))):
+        claimed = Counter(blocks[index]) & unclaimed
+        labels[index] = min(claimed.total() / len(blocks[index]), shares[index] + 0.2)
+        if labels[index] > 0.5:
+            unclaimed.subtract(claimed)
+    return labels
+
+
+def _runs(sequence, size):
+    return zip(*(sequence[start:] for start in range(size)), strict=False)
+
+
+def fold(example, folds, salt):
+    return int(hashlib.sha256(f"{salt}{example.site}".encode()).hexdigest(), 16) % folds
+
+
+def sample(example):
+    """The indices of the blocks to fit on."""
+    draws = np.random.default_rng(example.truth.total()).random(len(example.weights))
+    return np.flatnonzero(draws * SURE_WEIGHT < example.weights)
+
+
+def targets(pages):
+    labels = np.concatenate([page.labels[sample(page)] for page in pages])
+    weights = np.concatenate([page.weights[sample(page)] for page in pages])
+    return labels, np.maximum(weights, SURE_WEIGHT)
+
+
+def names_around(block):
+    counts, box = Counter(), block.box
+    while box.parent:
+        counts.update(name_words(box.tag, box.names))
+        box = box.parent
+    return counts
+
+
+def opening_words(block):
+    opening = text_words(block.plain)
+    return {word: n / (len(opening) + 1) ** 0.5 for word, n in Counter(opening).items()}
+
+
+def fit_lexicons(pages, describe, strength, folds):
+    """Word weights by logistic regression: without each fold in turn, then from all pages."""
+    rows, sites = [], defaultdict(set)
+    for page in pages:
+        described = [describe(page.layout.blocks[index]) for index in sample(page)]
+        rows += described
+        for word in set().union(*described):
+            sites[word].add(page.site)
+    vocabulary = sorted(word for word in sites if len(sites[word]) >= LEAST_SITES)
+    matrix = DictVectorizer().fit([dict.fromkeys(vocabulary, 1)]).transform(rows)
+    labels, weights = targets(pages)
+    lexicons = []
+    for left_out in range(INNER_FOLDS + 1):
+        used = folds != left_out
+        regression = LogisticRegression(C=strength, max_iter=300, tol=1e-3)
+        regression.fit(matrix[used], labels[used] > 0.5, weights[used])
+        pairs = zip(vocabulary, regression.coef_[0].tolist(), strict=True)
+        lexicons.append({word: round(weight, 2) for word, weight in pairs if abs(weight) >= 0.04})
+    return lexicons
+
+
+def table(features, rows):
+    own, groups = rows
+    return np.array([row + groups[g] for row, g in zip(own, features.groups, strict=True)], "f4")
+
+
+def boost(matrix, labels, weights, trees):
+    settings = {
+        "objective": "cross_entropy", "num_leaves": MAX_LEAVES, "learning_rate": 11 / trees,
+        "min_data_in_leaf": 200, "lambda_l2": 50, "feature_fraction": 0.4, "max_bin": 63,
+        "extra_trees": True,
+        "num_threads": 1, "deterministic": True, "force_row_wise": True, "verbose": -1,
+    }  # fmt: skip
+    return lightgbm.train(settings, lightgbm.Dataset(matrix, labels, weight=weights), trees)
+
+
+def plain_trees(booster):
+    def plain(node):
+        if "leaf_value" in node:
+            return round(node["leaf_value"], 3)
+        threshold = float(f"{node['threshold']:.4g}")
+        low, high = plain(node["left_child"]), plain(node["right_child"])
+        return [node["split_feature"], threshold, low, high]
+
+    return [plain(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+
+
+def fit(pages):
+    """Each stage is fitted on what the stage before makes of sites that it has not seen."""
+    pages = [page for page in pages if page.layout.blocks]
+    page_folds = [fold(page, INNER_FOLDS, "inner") for page in pages]
+    folds = np.repeat(page_folds, [len(sample(page)) for page in pages])
+    labels, weights = targets(pages)
+    names = fit_lexicons(pages, names_around, 0.004, folds)
+    openings = fit_lexicons(pages, opening_words, 0.15, folds)
+
+    features, rows = [], []
+    for number, (page, k) in enumerate(zip(pages, page_folds, strict=True)):
+        # The data is in English. Some pages are shown as if in a language that the model lacks.
+        known = openings[k] if number % 8 else {}
+        features.append(Features(page.layout, page.title, names[k], known))
+        rows.append(features[-1].first())
+    tables = list(map(table, features, rows))
+    matrix = np.concatenate([t[sample(page)] for t, page in zip(tables, pages, strict=True)])
+    firsts = [
+        boost(matrix[folds != k], labels[folds != k], weights[folds != k], FIRST_TREES)
+        for k in range(INNER_FOLDS + 1)
+    ]
+
+    seconds = []
+    for page, k, f, r, t in zip(pages, page_folds, features, rows, tables, strict=True):
+        chances = firsts[k].predict(t, num_threads=1).tolist()
+        seconds.append(table(f, f.second(r, chances))[sample(page)])
+    second = boost(np.concatenate(seconds), labels, weights, SECOND_TREES)
+    return Fitted(CREDIT, names[-1], openings[-1], plain_trees(firsts[-1]), plain_trees(second))
+
+
+def cross_validate(pages):
+    """Scores each page's Markdown with a model of which no part has seen that page's site."""
+    for k in range(OUTER_FOLDS):
+        model = Model(fit([page for page in pages if fold(page, OUTER_FOLDS, "outer") != k]))
+        for page in pages:
+            if fold(page, OUTER_FOLDS, "outer") == k:
+                layout = page.layout
+                chosen = decide(layout, model.chances(layout, page.title)) if layout.blocks else []
+                yield page.type, score(Counter(words(assemble(layout, chosen).text)), page.truth)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cross-validate", action="store_true", help="score, and write nothing")
+    if parser.parse_args().cross_validate:
+        report(cross_validate(list(examples())))
+    else:
+        MODEL.write_bytes(msgspec.json.encode(fit(list(examples()))) + b"\n")
+
+
+if __name__ == "__main__":
+    main()
