@@ -5,6 +5,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 VERSION = "0.1.0"
+# No host name looks like this, so one argument can take a page id or a URL.
+PAGE_ID = r"p_[0-9a-f]+"
 
 Code = Literal[
     "unsupported", "config_error", "timeout", "aborted", "busy", "internal_error",

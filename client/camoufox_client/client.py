@@ -1,0 +1,214 @@
+"""The blocking client."""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Mapping
+from typing import Any, Self
+
+from camoufox_client import paths
+from camoufox_client.connecting import connect
+from camoufox_client.framing import Exchange, Progress, R, checked, hello
+from camoufox_client.wire import (
+    Action,
+    CamoufoxError,
+    Format,
+    Page,
+    Result,
+    Screenshot,
+    Search,
+    Status,
+)
+
+
+def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None, start: bool) -> R:
+    """Makes a call on a connection of its own. Failures come back as results.
+
+    Connecting costs microseconds, and with it threads share nothing, a restart needs no
+    handling, and an interrupted call is cancelled by hanging up.
+    """
+    attempts = call.attempts
+    try:
+        while True:
+            request = hello(name) + call.request()
+            with connect(path, start=start) as sock:
+                try:
+                    return _converse(sock, request, call, progress)
+                except (ConnectionError, TimeoutError) as error:
+                    attempts -= 1
+                    if not attempts or isinstance(error, TimeoutError):
+                        raise call.broken(error, path) from None
+    except CamoufoxError as error:
+        return call.failed(error)
+
+
+def _converse(
+    sock: socket.socket, request: bytes, call: Exchange[R], progress: Progress | None
+) -> R:
+    sock.sendall(request)
+    while True:
+        messages, result = call.receive(sock.recv(1 << 17))
+        if progress:
+            for message in messages:
+                progress(message)
+        if result is not None:
+            return result
+
+
+class Client:
+    """Calls the daemon, starting it if need be. One client may serve many threads.
+
+    Every method returns a typed result or raises `CamoufoxError`.
+    """
+
+    def __init__(
+        self,
+        socket_path: str | os.PathLike[str] | None = None,
+        *,
+        on_progress: Progress | None = None,
+    ) -> None:
+        self._path = paths.absolute(os.fspath(socket_path or paths.socket_path()))
+        self._name = os.urandom(8).hex()
+        self._on_progress = on_progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A client holds nothing between calls."""
+
+    def read(
+        self,
+        url: str,
+        *,
+        max_chars: int | None = None,
+        max_bytes: int | None = None,
+        offset: int | None = None,
+        wait_for: str | None = None,
+        schema: Mapping[str, Any] | None = None,
+        fresh: bool = False,
+        format: Format = "markdown",
+        full: bool = False,
+        outline: bool = False,
+        find: str | None = None,
+        links: bool = False,
+        render: bool = True,
+        session: str | None = None,
+    ) -> Page:
+        return self._call(
+            "read", Page, url=url, maxChars=max_chars, maxBytes=max_bytes, offset=offset,
+            waitFor=wait_for, schema=schema, fresh=fresh, format=format, full=full,
+            outline=outline, find=find, links=links, render=render, session=session,
+        )  # fmt: skip
+
+    def search(
+        self,
+        query: str,
+        *,
+        n: int | None = None,
+        engine: str | None = None,
+        resolve: bool = False,
+        fresh: bool = False,
+    ) -> Search:
+        return self._call(
+            "search", Search, query=query, n=n, engine=engine, resolve=resolve, fresh=fresh
+        )
+
+    def open(
+        self, url: str, *, max_chars: int | None = None, session: str | None = None
+    ) -> OpenPage:
+        return OpenPage(
+            self, self._call("open", Page, url=url, maxChars=max_chars, session=session)
+        )
+
+    def act(
+        self,
+        page_id: str,
+        action: Action,
+        *,
+        target: str | None = None,
+        text: str | None = None,
+        key: str | None = None,
+        max_chars: int | None = None,
+    ) -> Page:
+        return self._call(
+            "act", Page, pageId=page_id, action=action, target=target, text=text, key=key,
+            maxChars=max_chars,
+        )  # fmt: skip
+
+    def view(
+        self,
+        page_id: str,
+        *,
+        offset: int | None = None,
+        max_chars: int | None = None,
+        format: Format = "markdown",
+    ) -> Page:
+        return self._call(
+            "view", Page, pageId=page_id, offset=offset, maxChars=max_chars, format=format
+        )
+
+    def screenshot(self, page_id: str | None = None, *, url: str | None = None) -> Screenshot:
+        return self._call("screenshot", Screenshot, pageId=page_id, url=url)
+
+    def close(self, page_id: str) -> None:
+        self._call("close", Result, pageId=page_id)
+
+    def status(self) -> Status:
+        """Starts no daemon."""
+        return self._call("status", Status)
+
+    def _call(self, method: str, shape: type[R], **params: object) -> R:
+        call = Exchange(method, params, shape)
+        start = method != "status"
+        return checked(exchange(call, self._path, self._name, self._on_progress, start))
+
+
+class OpenPage:
+    """A page to act on. `opened` is how it first looked; leaving the `with` block closes it."""
+
+    def __init__(self, client: Client, opened: Page) -> None:
+        self._client = client
+        self.opened = opened
+        self.page_id = opened.page_id or ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.close()
+        except CamoufoxError as error:
+            if error.code != "tab_not_found":
+                raise
+
+    def click(self, target: str) -> Page:
+        return self._client.act(self.page_id, "click", target=target)
+
+    def type(self, target: str, text: str) -> Page:
+        return self._client.act(self.page_id, "type", target=target, text=text)
+
+    def press(self, key: str, *, target: str | None = None) -> Page:
+        return self._client.act(self.page_id, "press", key=key, target=target)
+
+    def scroll(self, direction: str | None = None, *, target: str | None = None) -> Page:
+        return self._client.act(self.page_id, "scroll", text=direction, target=target)
+
+    def wait_for(self, target: str) -> Page:
+        return self._client.act(self.page_id, "wait_for", target=target)
+
+    def view(
+        self,
+        *,
+        offset: int | None = None,
+        max_chars: int | None = None,
+        format: Format = "markdown",
+    ) -> Page:
+        return self._client.view(self.page_id, offset=offset, max_chars=max_chars, format=format)
+
+    def screenshot(self) -> Screenshot:
+        return self._client.screenshot(self.page_id)
+
+    def close(self) -> None:
+        self._client.close(self.page_id)

@@ -1,0 +1,108 @@
+"""Reaching the user's own daemon, and starting it if there is none."""
+
+import os
+import socket
+import sys
+import time
+
+from camoufox_client.framing import SILENCE_SECONDS, camoufox_variables
+from camoufox_client.paths import lock_path, peer_uid
+from camoufox_client.wire import CamoufoxError
+
+# The daemon's exit status where another one holds the socket's lock.
+ALREADY_RUNNING = 3
+_START_SECONDS = 30
+
+
+def connect(path: str, *, start: bool) -> socket.socket:
+    deadline = time.monotonic() + _START_SECONDS
+    while (sock := try_connect(path)) is None:
+        if not start:
+            raise _unreachable(f"No daemon is running on {path}. A read or search starts one.")
+        if os.environ.get("CAMOUFOXD_NO_AUTOSTART", "").lower() not in ("", "0", "false", "no"):
+            raise _unreachable(
+                f"No daemon is running on {path}, and CAMOUFOXD_NO_AUTOSTART is set. "
+                "Run `camoufoxd`, or unset the variable."
+            )
+        if time.monotonic() > deadline:
+            raise _unreachable(f"A daemon holds {path} but does not listen. End that process.")
+        if not _start_daemon(path):
+            time.sleep(0.1)
+    return sock
+
+
+def try_connect(path: str) -> socket.socket | None:
+    """A connection, or None where nothing listens."""
+    sock = None
+    try:
+        _require_own(path, os.stat(path).st_uid)
+        sock = socket.socket(socket.AF_UNIX)
+        sock.settimeout(SILENCE_SECONDS)
+        sock.connect(path)
+        _require_own(path, peer_uid(sock))
+    except BaseException as error:
+        if sock:
+            sock.close()
+        if isinstance(error, FileNotFoundError | ConnectionRefusedError):
+            return None
+        if isinstance(error, OSError):
+            raise _unusable(path, error) from None
+        raise
+    return sock
+
+
+def lock_holder(path: str) -> str | None:
+    """What the running daemon wrote in its lock file, or None where none runs."""
+    import fcntl
+
+    try:
+        with open(lock_path(path)) as lock:
+            _require_own(path, os.fstat(lock.fileno()).st_uid)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return lock.read()
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise _unusable(path, error) from None
+    return None
+
+
+def _unusable(path: str, error: OSError) -> CamoufoxError:
+    if isinstance(error, PermissionError):
+        return _unreachable(
+            f"This process is not permitted to use {path}, most likely by a sandbox. "
+            "Allow that Unix socket in the sandbox, or run the command outside it."
+        )
+    return _unreachable(f"Cannot use {path}: {error}. Check CAMOUFOXD_SOCKET.")
+
+
+def _require_own(path: str, uid: int) -> None:
+    if uid != os.geteuid():
+        raise _unreachable(
+            f"{path} belongs to another user (uid {uid}), so nothing was sent to it. "
+            "Set CAMOUFOXD_SOCKET to a path in a directory of your own."
+        )
+
+
+def _start_daemon(path: str) -> bool:
+    """False where another daemon is just starting or stopping."""
+    import subprocess  # Too slow to import for the calls that find a daemon.
+
+    launcher = subprocess.run(
+        [sys.executable, "-P", "-m", "camoufoxd", "--detach"],
+        env=os.environ | camoufox_variables() | {"CAMOUFOXD_SOCKET": path},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        text=True,
+    )
+    if launcher.returncode not in (0, ALREADY_RUNNING):
+        raise _unreachable(f"The daemon could not start. {launcher.stderr.strip()}")
+    return launcher.returncode == 0
+
+
+def _unreachable(message: str) -> CamoufoxError:
+    return CamoufoxError("daemon_unreachable", message)

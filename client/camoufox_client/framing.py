@@ -1,0 +1,120 @@
+"""The client's half of JSON-RPC, with no I/O, for the blocking and the async client alike."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from camoufox_client.paths import absolute, log_path
+from camoufox_client.wire import VERSION, CamoufoxError, Error, Result
+
+MAX_LINE_BYTES = 1024 * 1024
+# The daemon reports progress far more often than this on any call that is still running.
+SILENCE_SECONDS = 60
+# Repeating these cannot change anything on the web.
+REPEATABLE = frozenset({"read", "search", "status"})
+
+R = TypeVar("R", bound=Result)
+Progress = Callable[[str], object]
+
+
+class _Message(msgspec.Struct):
+    method: str = ""
+    params: dict[str, Any] = {}
+    result: msgspec.Raw = msgspec.Raw()
+    error: dict[str, Any] | None = None
+
+
+_decoder = msgspec.json.Decoder(_Message)
+
+
+def camoufox_variables() -> dict[str, str]:
+    found = {k: v for k, v in os.environ.items() if k.startswith("CAMOUFOX_") and v}
+    if path := found.get("CAMOUFOX_CONFIG_PATH"):
+        found["CAMOUFOX_CONFIG_PATH"] = absolute(path)
+    return found
+
+
+def hello(client_name: str) -> bytes:
+    """Lets the daemon share tabs by client, and point out what differs from the caller."""
+    params = {"client": client_name, "version": VERSION, "env": camoufox_variables()}
+    return msgspec.json.encode({"jsonrpc": "2.0", "method": "hello", "params": params}) + b"\n"
+
+
+class Exchange(Generic[R]):
+    """One call, alone on its connection."""
+
+    def __init__(self, method: str, params: Mapping[str, object], shape: type[R]) -> None:
+        self.method = method
+        self.attempts = 2 if method in REPEATABLE else 1
+        self._params = {key: value for key, value in params.items() if value is not None}
+        self._shape = shape
+        self._unread = bytearray()
+
+    def request(self) -> bytes:
+        self._unread.clear()
+        call = {"jsonrpc": "2.0", "id": 1, "method": self.method, "params": self._params}
+        try:
+            line = msgspec.json.encode(call) + b"\n"
+        except (TypeError, UnicodeError) as error:
+            raise CamoufoxError("unsupported", f"An argument is not valid JSON: {error}") from None
+        if len(line) > MAX_LINE_BYTES:
+            raise CamoufoxError("unsupported", "The call is over 1 MiB. Send shorter arguments.")
+        return line
+
+    def receive(self, data: bytes) -> tuple[list[str], R | None]:
+        """The progress messages in `data`, and the result once it is whole."""
+        if not data:
+            raise ConnectionResetError
+        self._unread += data
+        progress: list[str] = []
+        if b"\n" not in data:
+            return progress, None
+        *lines, self._unread = self._unread.split(b"\n")
+        try:
+            for message in map(_decoder.decode, lines):
+                if message.method == "progress":
+                    progress.append(str(message.params.get("message")))
+                elif message.error:
+                    advice = "If it is an older version, run `camoufoxctl restart`."
+                    refusal = message.error.get("message")
+                    raise CamoufoxError("unsupported", f"The daemon said: {refusal}. {advice}")
+                elif not message.method:
+                    return progress, msgspec.json.decode(message.result, type=self._shape)
+        except msgspec.DecodeError:
+            raise CamoufoxError(
+                "daemon_unreachable", "The answer was unreadable. Run `camoufoxctl restart`."
+            ) from None
+        return progress, None
+
+    def failed(self, error: CamoufoxError) -> R:
+        return failure(self._shape, self._params, error)
+
+    def broken(self, cause: OSError, path: str) -> CamoufoxError:
+        if isinstance(cause, TimeoutError):
+            what = f"was silent for {SILENCE_SECONDS} s. Run `camoufoxctl restart`"
+        elif self.method in REPEATABLE:
+            what = "hung up twice without answering. Try again"
+        else:
+            what = "hung up, so the call may or may not have taken effect. Check, then try again"
+        return CamoufoxError(
+            "daemon_unreachable", f"The daemon {what}. Its log is {log_path(path)}."
+        )
+
+
+def failure(shape: type[R], params: Mapping[str, object], error: CamoufoxError) -> R:
+    """A failed call's answer: the usual shape, which repeats what was asked for."""
+    asked = {
+        field: value
+        for field, key in (("url", "url"), ("query", "query"), ("page_id", "pageId"))
+        if field in shape.__struct_fields__ and isinstance(value := params.get(key), str)
+    }
+    partial = error.result if isinstance(error.result, shape) else shape()
+    return msgspec.structs.replace(partial, error=Error(error.code, error.message), **asked)
+
+
+def checked(result: R) -> R:
+    if result.error:
+        raise CamoufoxError(result.error.code, result.error.message, result)
+    return result

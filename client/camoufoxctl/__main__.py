@@ -1,0 +1,5 @@
+import sys
+
+from camoufoxctl.main import main
+
+sys.exit(main())

@@ -1,0 +1,144 @@
+"""The table of commands. Parsers, help and the command reference are all made from it."""
+
+from typing import Any
+
+Argument = tuple[tuple[str, ...], dict[str, Any]]
+
+
+class Command:
+    def __init__(
+        self, handler: str, summary: str, *arguments: Argument, examples: str, json: bool = True
+    ) -> None:
+        # "module.function", imported only when the command runs.
+        self.handler = handler
+        self.summary = summary
+        self.arguments = [*arguments, _JSON] if json else list(arguments)
+        self.examples = examples.splitlines()
+
+
+def _value(names: str, text: str, **options: Any) -> Argument:
+    return tuple(names.split()), {"help": text, **options}
+
+
+def _switch(name: str, text: str) -> Argument:
+    return _value(name, text, action="store_true")
+
+
+def _number(names: str, text: str) -> Argument:
+    return _value(names, text, type=int, metavar="N")
+
+
+_JSON = _switch("--json", "print the result as one JSON object")
+_URL = _value("url", "an http or https address; a bare host means https")
+_PAGE = _value("page_id", "the id that `open` printed", metavar="ID")
+_MAX_CHARS = _number("--max-chars", "the most characters to return (default 12000)")
+_MAX_BYTES = _number("--max-bytes", "the most UTF-8 bytes of text to return")
+_OFFSET = _number("--offset", "the character to start from")
+_FORMAT = _value("--format", "default markdown", choices=["markdown", "snapshot"])
+_FRESH = _switch("--fresh", "load anew, and replace what is cached")
+_SESSION = _value("--session", "use separate cookies and cache under this name", metavar="NAME")
+
+COMMANDS = {
+    "read": Command(
+        "web.read",
+        "Read a page or file as Markdown",
+        _URL,
+        _MAX_CHARS,
+        _MAX_BYTES,
+        _OFFSET,
+        _value("--find", "return only the passages that best match", metavar="WORDS"),
+        _switch("--outline", "list the headings, with offsets and sizes"),
+        _switch("--full", "the whole page, not only its main content"),
+        _switch("--links", "add the page's list of links"),
+        _value("--wait-for", "wait for this CSS selector", metavar="SELECTOR"),
+        _value("--schema", "extract fields by ref: a JSON Schema, or @FILE", metavar="JSON"),
+        _FORMAT,
+        _FRESH,
+        _value("--no-render", "plain HTTP, with no browser", dest="render", action="store_false"),
+        _SESSION,
+        examples="read https://docs.python.org/3/library/json.html\n"
+        "read docs.python.org/3/library/stdtypes.html --find str.removeprefix",
+    ),
+    "search": Command(
+        "web.search",
+        "Search the web",
+        _value("query", "the words to search for", nargs="+"),
+        _number("-n --n", "how many results, up to 10"),
+        _value("--engine", "ask this engine alone", metavar="NAME"),
+        _switch("--resolve", "turn Google's wrapper links into final addresses"),
+        _FRESH,
+        examples='search "trio nursery" -n 5',
+    ),
+    "open": Command(
+        "web.open_page",
+        "Open a page to act on, and print its id",
+        _URL,
+        _MAX_CHARS,
+        _MAX_BYTES,
+        _SESSION,
+        examples="open https://example.com/form",
+    ),
+    "act": Command(
+        "web.act",
+        "Click, type, press a key, scroll or wait on an open page",
+        _PAGE,
+        _value("action", "what to do", choices=["click", "type", "press", "scroll", "wait_for"]),
+        _value("--target", "a CSS selector, text=Visible text, or a ref such as e12"),
+        _value("--text", "what to type (- reads stdin), or where to scroll: down, up, top, bottom"),
+        _value("--key", "the key to press, such as Enter or Control+a"),
+        _MAX_CHARS,
+        _MAX_BYTES,
+        examples="act ID click --target 'text=Accept all'\n"
+        "act ID type --target '#port' --text Dover\n"
+        "act ID press --key Enter",
+    ),
+    "view": Command(
+        "web.view",
+        "Page through an open page's last capture",
+        _PAGE,
+        _OFFSET,
+        _MAX_CHARS,
+        _MAX_BYTES,
+        _FORMAT,
+        examples="view ID --offset 12000",
+    ),
+    "screenshot": Command(
+        "web.screenshot",
+        "Save a PNG of an open page or an address",
+        _value("page", "a page id or a URL", metavar="ID_OR_URL"),
+        _value("-o --output", "the file to write, or - for stdout", metavar="FILE"),
+        examples="screenshot ID -o page.png\nscreenshot https://example.com -o page.png",
+    ),
+    "close": Command("web.close", "Close an open page", _PAGE, examples="close ID"),
+    "capture": Command(
+        "web.capture",
+        "Save the page behind an engine's last parse_error, or record a new one",
+        _value("engine", "the engine's name"),
+        _value("--query", "record the engine's answer to this query"),
+        _value("-o --output", "the file to write, or - for stdout", metavar="FILE"),
+        examples="capture google -o google.html\ncapture brave --query 'tide tables' -o brave.html",
+    ),
+    "status": Command("managing.status", "Show what the daemon is doing", examples="status"),
+    "stop": Command("managing.stop", "Stop the daemon", examples="stop"),
+    "restart": Command(
+        "managing.restart", "Restart the daemon, with this shell's variables", examples="restart"
+    ),
+    "reset": Command(
+        "managing.reset",
+        "Close all pages and sessions, and drop cookies and cache",
+        examples="reset",
+    ),
+    "cache": Command(
+        "managing.cache",
+        "Empty the cache",
+        _value("action", "what to do", choices=["clear"]),
+        examples="cache clear",
+    ),
+    "config": Command(
+        "managing.config",
+        "Show the settings, change them in the running daemon, or save those changes",
+        _value("action", "default show", nargs="?", choices=["show", "set", "save"]),
+        _value("changes", "for `set`", nargs="*", metavar="KEY=VALUE"),
+        examples="config\nconfig set read.defaultMaxChars=8000 cache.pageMs=60000\nconfig save",
+    ),
+}

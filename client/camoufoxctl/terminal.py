@@ -1,0 +1,39 @@
+"""Calling the daemon for a command, and printing what it answers."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+
+import msgspec
+
+from camoufox_client.client import exchange
+from camoufox_client.framing import Exchange, R
+from camoufox_client.paths import socket_path
+from camoufox_client.prose import describe
+
+
+class UsageError(Exception):
+    """The command was typed wrongly, in a way that its parser cannot see."""
+
+
+def call(method: str, shape: type[R], params: Mapping[str, object], *, start: bool = True) -> R:
+    progress = _print_progress if sys.stderr.isatty() else None
+    # Commands from one parent are one agent's, and share its part of the tabs.
+    name = f"parent-{os.getppid()}"
+    return exchange(Exchange(method, params, shape), socket_path(), name, progress, start)
+
+
+def report(result: R, arguments: Namespace, prose: Callable[[R], str] = describe) -> int:
+    """Prints a result, and returns the exit status."""
+    if arguments.json:
+        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+    if result.error:
+        sys.stderr.buffer.write(describe(result).encode() + b"\n")
+    elif not arguments.json:
+        sys.stdout.buffer.write(prose(result).encode() + b"\n")
+    return 1 if result.error else 0
+
+
+def _print_progress(message: str) -> None:
+    print(message, file=sys.stderr)
