@@ -1,0 +1,1 @@
+"""A camofox-browser gateway, driven over HTTP."""

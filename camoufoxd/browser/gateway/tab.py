@@ -1,0 +1,232 @@
+"""A tab on the gateway, for as long as one read or one open page has it."""
+
+import math
+from base64 import b64decode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Protocol
+
+import trio
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser import script
+from camoufoxd.browser.failures import navigation_failure
+from camoufoxd.browser.gateway.api import Api, Json, Rejected
+from camoufoxd.browser.gateway.handle import Handle
+from camoufoxd.browser.interface import Activity, Events, File, Moved, Place
+from camoufoxd.browser.keys import Chord
+from camoufoxd.browser.script import Aim, Look
+from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
+from camoufoxd.guard.guard import Guard
+
+_BLANK = "about:blank"
+# How long a blank tab gets to move, on a gateway where none has been seen to.
+_UNPROVEN_SECONDS = 6
+_LISTING_SECONDS = 3
+_KEEP_ALIVE_SECONDS = 60
+
+
+class Owner(Protocol):
+    """The browser, as its tabs need it."""
+
+    api: Api
+    guard: Guard
+    # Whether a script can navigate a blank tab here; None until seen.
+    tabs_move: bool | None
+
+    def new_handle(self, session: str, *, risks_failing: bool = False) -> Handle: ...
+
+    def take_back(self, handle: Handle) -> None: ...
+
+
+class GatewayTab:
+    sees_into_frames = False
+
+    def __init__(self, owner: Owner, session: str, handle: Handle) -> None:
+        self._owner, self._session, self._handle = owner, session, handle
+        self._since = trio.current_time()
+        self._asked = ""
+        self._downloads = self._dialogs = 0
+        self._released = trio.Event()
+
+    @property
+    def lacks_cookies(self) -> bool:
+        return self._handle.lane.is_overflow
+
+    async def evaluate(self, expression: str) -> Any:
+        return (await self._handle.call("POST", "evaluate", expression=expression)).get("result")
+
+    async def frame(self, index: int) -> None:
+        return None
+
+    async def goto(self, url: str, *, fresh: bool) -> None:
+        """By script, since a failure then never counts against the session, and files work."""
+        self._asked = url
+        owner, patience = self._owner, 0.0
+        if owner.tabs_move is not False:
+            with suppress(Moved):
+                await script.run(self, "navigate", bool, url=url)
+            left = trio.current_effective_deadline() - trio.current_time()
+            patience = math.inf if owner.tabs_move else min(_UNPROVEN_SECONDS, left / 3)
+            with trio.move_on_after(patience) as waiting:
+                await self._until_it_moves()
+                owner.tabs_move = True
+            if owner.tabs_move and not waiting.cancelled_caught:
+                return await self._get_past_http_cache()
+        began = trio.current_time()
+        await self._open_plainly(url)
+        if owner.tabs_move is None and trio.current_time() - began < patience / 2:
+            owner.tabs_move = False
+
+    async def _until_it_moves(self) -> None:
+        # Not by evaluate, which would hold a slot for as long as the site takes to answer.
+        gap = 0.01
+        while (await self._url()) == _BLANK and not self._downloads:
+            await trio.sleep(gap)
+            gap = min(gap * 1.3, 0.2)
+
+    async def _get_past_http_cache(self) -> None:
+        """An answer that says it is not cached must not be the browser's copy either."""
+        with suppress(Moved):
+            stale = await script.run(self, "reload", float)
+            while stale and await self.evaluate("performance.timeOrigin") == stale:
+                await trio.sleep(0.05)
+
+    async def _open_plainly(self, url: str) -> None:
+        blank = self._handle
+        if not blank.tab_id:
+            blank.lane.groups.discard(blank.group)
+        handle = self._handle = self._owner.new_handle(self._session, risks_failing=True)
+        if blank.tab_id:
+            blank.close()
+
+        async def open_counting_failures() -> None:
+            # Counted beforehand, so that opens in flight cannot add up to three either.
+            handle.lane.failed_opens += 1
+            try:
+                await handle.create(url=url)
+            except CamoufoxError:
+                if handle.lane.failed_opens > 2:
+                    handle.lane.may_be_destroyed()
+                raise
+            handle.lane.failed_opens = 0
+
+        try:
+            await handle.to_its_end(open_counting_failures)
+        except Rejected as error:
+            raise navigation_failure(error.said, url, self._owner.guard, self._since) from None
+
+    async def _url(self) -> str | None:
+        stats = await self._handle.call("GET", "stats")
+        self._downloads = stats.get("downloadsCount") or 0
+        url = stats.get("url")
+        if not url:
+            listed = await self._group() or []
+            url = next((t.get("url") for t in listed if t.get("tabId") == self._handle.tab_id), "")
+        return url if url and isinstance(url, str) else None
+
+    async def _group(self) -> list[Json] | None:
+        with trio.move_on_after(_LISTING_SECONDS), suppress(Rejected):
+            tabs = await self._handle.lane.tabs()
+            return [tab for tab in tabs if tab.get("listItemId") == self._handle.group]
+        return None
+
+    async def pause(self, seconds: float) -> None:
+        await trio.sleep(seconds)
+
+    async def place(self) -> Place:
+        return Place(await self._url())
+
+    async def take_file(self) -> File | None:
+        await self._url()
+        if not self._downloads:
+            return None
+        listed = await self._handle.call(
+            "GET", "downloads", includeData="true", consume="true", maxBytes=MAX_FILE_BYTES
+        )
+        download: Json = (listed.get("downloads") or [{}])[-1]
+        if download.get("dataSkipped"):
+            raise too_large("file", MAX_FILE_BYTES)
+        if "dataBase64" not in download:
+            raise CamoufoxError("navigation_failed", "The download broke off. Try again.")
+        return File(download.get("url") or None, None, "", b64decode(download["dataBase64"]))
+
+    def failure(self, look: Look) -> CamoufoxError:
+        url = look.address if look.address.startswith("http") else self._asked
+        return navigation_failure(look.error or "", url, self._owner.guard, self._since)
+
+    def activity(self) -> Activity:
+        return Activity()
+
+    def requested(self) -> list[str]:
+        return []
+
+    async def expect_action(self) -> None:
+        with suppress(Moved):
+            self._dialogs += await script.run(self, "dialogs", int)
+
+    async def click(self, aim: Aim) -> None:
+        await self._act("click", selector=_selector(aim))
+
+    async def type(self, aim: Aim, text: str) -> None:
+        await self._act("type", selector=_selector(aim), text=text)
+
+    async def press(self, chord: Chord) -> None:
+        await self._act("press", key=str(chord))
+
+    async def _act(self, route: str, **fields: object) -> None:
+        try:
+            await self._handle.call("POST", route, **fields)
+        except Moved:
+            pass  # The action itself may send the page elsewhere.
+        except Rejected as error:
+            raise CamoufoxError(
+                "action_failed",
+                f"The gateway could not {route} there (HTTP {error.status}). The page may have "
+                "changed meanwhile: use the scroll action to see it anew before you try again.",
+            ) from None
+
+    async def catch_up(self) -> Events:
+        await self.expect_action()
+        events, self._dialogs = Events(self._dialogs), 0
+        handle = self._handle
+        group = await self._group()
+        if group is None:
+            events.popups_unknown = True
+        elif popups := [tab for tab in group if tab.get("tabId") != handle.tab_id]:
+            await handle.quiet()
+            handle.tab_id = str(popups[-1].get("tabId"))
+            for tab in group:
+                if tab is not popups[-1]:
+                    await handle.close_tab(str(tab.get("tabId")))
+            events.followed_popup = True
+            with trio.move_on_after(5):
+                await self._until_it_moves()
+        return events
+
+    async def screenshot(self) -> bytes:
+        handle = self._handle
+        request: Callable[[], Awaitable[Any]] = partial(
+            self._owner.api.request, "GET", handle.path("screenshot"), userId=handle.lane.user
+        )
+        while True:
+            with suppress(Moved):
+                return bytes((await handle.to_its_end(request)).content)
+            await trio.sleep(0.1)
+
+    async def keep_alive(self) -> None:
+        """The gateway closes idle tabs, and this is the cheapest call that it counts as use."""
+        while not self._released.is_set():
+            with trio.move_on_after(_KEEP_ALIVE_SECONDS):
+                return await self._released.wait()
+            with suppress(CamoufoxError, Moved):
+                await self._handle.call("GET", "downloads")
+
+    def release(self, *, clean: bool) -> None:
+        self._released.set()
+        self._owner.take_back(self._handle)
+
+
+def _selector(aim: Aim) -> str:
+    return " >> internal:control=enter-frame >> ".join(aim.selectors)

@@ -1,0 +1,171 @@
+// The page as a person sees it, as HTML: without what is hidden, with shadow roots and frames.
+
+const VOID = new Set("area base br col embed hr img input source track wbr".split(" "));
+const INLINE = new Set("a b code em i kbd label samp small span strong time".split(" "));
+// Their children are fallbacks that a browser does not show, or are read as raw text by a parser.
+const EMPTIED = new Set("audio canvas datalist noembed noframes object title video".split(" "));
+const RENAMED = { xmp: "pre", listing: "pre", plaintext: "pre", frameset: "div", body: "div" };
+const ROLES =
+  "button link checkbox radio switch tab menuitem option textbox searchbox combobox slider spinbutton heading";
+const REFERABLE =
+  "a[href],button,input,select,textarea,summary,h1,h2,h3,h4,h5,h6,[onclick]," +
+  '[contenteditable=""],[contenteditable=true],' +
+  ROLES.split(" ").map((role) => `[role=${role}]`).join();
+const OURS = /^(data-cfx|on|style$|srcset$|srcdoc$|d$|value$|checked$|selected$)/;
+
+const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
+const escapeHtml = (text) => text.replace(/[&<>"\r]/g, (character) => ESCAPES[character]);
+const attributesOf = getter(Element, "attributes");
+
+function fieldState(element) {
+  const tag = element.localName;
+  if (tag === "option") return element.selected ? " selected" : "";
+  if (tag === "li") return element.value ? ` value="${element.value}"` : "";
+  if (tag !== "input") return "";
+  const value = element.type === "password" ? "•".repeat(element.value.length) : element.value;
+  return ` value="${escapeHtml(value)}"${element.checked ? " checked" : ""}`;
+}
+
+function layoutHint(element, style, context) {
+  const tag = element.localName;
+  if (context.inCode && (style.userSelect ?? style.webkitUserSelect) === "none") return "gutter";
+  if (!context.inCode && tag !== "pre" && style.whiteSpace === "pre") return "pre";
+  // The items of a flex row are reported as blocks, though they stand on one line.
+  if (INLINE.has(tag)) return /^(block|flex|grid|table-row|list-item)$/.test(style.display) && !context.inRow ? "block" : "";
+  return tag === "div" && style.display.startsWith("inline") ? "inline" : "";
+}
+
+class Capture {
+  constructor({ firstRef, frameToken }) {
+    this.parts = [];
+    this.closedFrames = [];
+    this.nextRef = firstRef;
+    this.frameToken = frameToken;
+    this.seenRefs = new Set();
+  }
+
+  ref(element) {
+    let ref = attribute(element, REF);
+    // A copy of an element carries its ref along, and needs one of its own.
+    if (!/^e\d+$/.test(ref ?? "") || this.seenRefs.has(ref)) {
+      ref = `e${this.nextRef++}`;
+      element.setAttribute(REF, ref);
+    }
+    this.seenRefs.add(ref);
+    return ref;
+  }
+
+  openTag(element, tag, style, context) {
+    let text = `<${tag}`;
+    for (const { name, value } of attributesOf(element)) {
+      if (OURS.test(name) || !/^[\w:-]+$/.test(name) || value.startsWith("data:")) continue;
+      const absolute = name === "href" && context.inFrame && typeof element.href === "string";
+      text += ` ${name}="${escapeHtml(absolute ? element.href : value)}"`;
+    }
+    const hint = layoutHint(element, style, context);
+    if (hint) text += ` data-cfx="${hint}"`;
+    if (this.nextRef && element.matches(REFERABLE)) text += ` ${REF}="${this.ref(element)}"`;
+    this.parts.push(`${text}${fieldState(element)}>`);
+    return hint;
+  }
+
+  frame(frame, context) {
+    if (!isContentFrame(frame)) return;
+    const inner = frame.contentDocument;
+    const isBlank = inner?.URL === "about:blank" && /^http/.test(frame.src);
+    if (inner?.body && !isBlank && /html|plain/.test(inner.contentType)) {
+      this.parts.push("<div data-cfx-frame>");
+      this.children(inner.body, styleOf(inner.body), { ...context, inFrame: true });
+      this.parts.push("</div>");
+    } else {
+      this.parts.push(`<!--${this.frameToken}:${this.closedFrames.length}-->`);
+      this.closedFrames.push(frame);
+    }
+  }
+
+  element(element, context) {
+    const name = element.localName;
+    if (name === "script" && element.type.startsWith("math/")) {
+      const source = element.textContent.replaceAll("</", "< /");
+      return this.parts.push(`<script type="${escapeHtml(element.type)}">${source}</script>`);
+    }
+    if (NOT_TEXT.has(name)) return;
+    const style = styleOf(element);
+    const isInvisible = style.visibility !== "visible" && !context.folded;
+    const hidden = !context.inMaths && name !== "option" && isHidden(element, style);
+    if (hidden || isInvisible) {
+      if (isMathSource(element)) context = { ...context, inMaths: true };
+      else if (canUnfold(element)) context = { ...context, folded: isInvisible || context.folded };
+      else if (hidden) return this.anchor(element);
+    }
+    if (isFrame(element)) return this.frame(element, context);
+    const tag = RENAMED[name] ?? (/^[a-z][\w-]*$/i.test(name) ? name : "span");
+    const hint = this.openTag(element, tag, style, context);
+    if (VOID.has(tag)) return;
+    // A parser drops the first line break after these tags, so it gets one to drop.
+    if (tag === "pre" && firstChild(element)?.data?.startsWith("\n")) this.parts.push("\n");
+    if (name === "textarea") this.parts.push(escapeHtml(element.value));
+    else if (!EMPTIED.has(name) || (name === "title" && element.ownerSVGElement)) {
+      const inCode = context.inCode || tag === "pre" || hint === "pre";
+      const inRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
+      const inMaths = context.inMaths || name === "math";
+      this.children(element, style, { ...context, inCode, inRow, inMaths });
+    }
+    this.parts.push(`</${tag}>`);
+  }
+
+  // A hidden element is still a place that a fragment can name.
+  anchor(element) {
+    const id = attribute(element, "id");
+    const fitsHere = !/^(table|t(head|body|foot|r)|select)$/.test(element.parentElement?.localName);
+    if (id && fitsHere) this.parts.push(`<span id="${escapeHtml(id)}"></span>`);
+  }
+
+  children(parent, style, context) {
+    let isUnseen;
+    for (const child of childrenOf(parent)) {
+      if (child.nodeType === 1) this.element(child, context);
+      else if (child.nodeType === 3) {
+        const isBlank = !/\S/.test(child.data);
+        if (!isBlank) isUnseen ??= !context.inMaths && !context.folded && hidesItsText(style);
+        if (isBlank || !isUnseen) this.parts.push(escapeHtml(child.data));
+      }
+    }
+  }
+}
+
+function requestedUrls() {
+  const named = [...document.querySelectorAll("iframe[src]")].map((frame) => frame.src);
+  return [...new Set([...performance.getEntriesByType("resource").map((entry) => entry.name), ...named])];
+}
+
+function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
+  const capture = new Capture({ firstRef, frameToken });
+  const { body, documentElement: root } = document;
+  if (plain) capture.parts.push(root.outerHTML);
+  else if (asFrame) {
+    if (body) capture.children(body, styleOf(body), { inFrame: true });
+  } else {
+    const base = document.querySelector("base[href]") ? `<base href="${escapeHtml(document.baseURI)}">` : "";
+    const head = `<head><title>${escapeHtml(document.title)}</title>${base}</head>`;
+    capture.parts.push(`<!doctype html><html data-cfx-rendered lang="${escapeHtml(root?.lang ?? "")}">${head}`);
+    if (body) {
+      // The body's own style is passed over: pages hide it whole until their fonts or tests load.
+      const style = styleOf(body);
+      capture.openTag(body, "body", style, {});
+      capture.children(body, style, { folded: style.visibility !== "visible" });
+    }
+    capture.parts.push("</body></html>");
+  }
+  const html = capture.parts.join("");
+  handOver(capture.closedFrames, keepFrames);
+  return {
+    // Half a surrogate pair cannot be encoded further on.
+    html: html.length > maxChars ? null : html.replace(/\p{Cs}/gu, ""),
+    document: performance.timeOrigin,
+    address: location.href,
+    frames: capture.closedFrames.map((frame) => frame.src),
+    nextRef: capture.nextRef,
+    requested: keepFrames ? [] : requestedUrls().slice(0, 1000),
+  };
+}

@@ -1,0 +1,71 @@
+// Shared by the other scripts. All of them keep to standard DOM, hold no state between calls and
+// set no timers, so that they run alike in Chromium, in Firefox and in an isolated world.
+
+const REF = "data-cfx-ref";
+const NOT_TEXT = new Set(["script", "style", "noscript", "template", "link", "meta", "head"]);
+
+const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+
+// Read through the prototype: in a form, a field named "firstChild" would stand in for it.
+const getter = (type, name) => {
+  const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
+  return (node) => get.call(node);
+};
+const firstChild = getter(Node, "firstChild");
+const nextSibling = getter(Node, "nextSibling");
+const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+
+// The children as they are shown, through shadow roots and slots.
+function childrenOf(element) {
+  if (element.localName === "slot") {
+    const assigned = element.assignedNodes?.() ?? [];
+    if (assigned.length) return assigned;
+  }
+  const children = [];
+  const parent = element.shadowRoot?.host === element ? element.shadowRoot : element;
+  for (let child = firstChild(parent); child; child = nextSibling(child)) children.push(child);
+  return children;
+}
+
+function isShown(element) {
+  while (element && styleOf(element).display === "contents") {
+    element = element.parentElement ?? element.getRootNode().host;
+  }
+  return !element || element.checkVisibility({ visibilityProperty: true });
+}
+
+// Trackers and consent plumbing live in frames too small to read.
+function isContentFrame(frame) {
+  return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
+}
+
+// Calls `visit(node, state)` in reading order. What it returns for an element is the state of
+// that element's children, and null skips them.
+function walk(node, state, visit) {
+  const inner = visit(node, state);
+  if (node.nodeType !== 1 || inner === null) return;
+  const children = isFrame(node) ? [node.contentDocument?.body] : childrenOf(node);
+  for (const child of children) {
+    const skipped = !child || (child.nodeType === 1 && NOT_TEXT.has(child.localName));
+    if (!skipped) walk(child, inner, visit);
+  }
+}
+
+// The document, and every open shadow root and same-origin frame in it.
+function rootsOf(root) {
+  const roots = [root];
+  for (const element of root.querySelectorAll("*")) {
+    const inner = isFrame(element) ? element.contentDocument : element.shadowRoot;
+    if (inner?.querySelectorAll) roots.push(...rootsOf(inner));
+  }
+  return roots;
+}
+
+const queryAll = (selector) => rootsOf(document).flatMap((r) => [...r.querySelectorAll(selector)]);
+
+// Frames that only the browser can look into. It finds them again by their place in this list.
+function handOver(frames, wanted) {
+  if (wanted) globalThis.cfxFrames = frames;
+}

@@ -1,0 +1,101 @@
+// Whether a person can see an element, or unfold it.
+
+const MATHS = 'math,script[type^="math/"]';
+const TAB_PANEL = /(^|[\s_-])(tab(bed|s)?[-_]*(pane|panel|content|block|item)|accordion|collapse)/i;
+
+// Most elements share a few colours, so each is parsed once.
+const alphas = new Map();
+function isTransparent(color) {
+  if (!alphas.has(color)) alphas.set(color, /^rgba\(.*, 0\)$|\/ 0\)$/.test(color));
+  return alphas.get(color);
+}
+
+function hidesItsText(style) {
+  return (
+    style.visibility !== "visible" ||
+    parseFloat(style.fontSize) < 2 ||
+    parseFloat(style.textIndent) < -900 ||
+    (isTransparent(style.color) && style.backgroundClip !== "text")
+  );
+}
+
+function isOffScreen(element, box) {
+  const view = element.ownerDocument.defaultView;
+  const root = element.ownerDocument.documentElement;
+  // What has only been scrolled away, in the page or in a pane of it, can be scrolled back.
+  let [x, y] = [0, 0];
+  for (let parent = element.parentElement; parent; parent = parent.parentElement) {
+    x += parent.scrollLeft;
+    y += parent.scrollTop;
+  }
+  const pastStart = styleOf(root).direction === "rtl" ? box.left + x >= view.innerWidth : box.right + x <= 0;
+  const hasArea = box.width > 0 && box.height > 0;
+  return hasArea && (pastStart || box.bottom + y <= 0 || Math.abs(box.left + x) > view.innerWidth + 3000);
+}
+
+// Pages fade content in as it scrolls into view, and a reader would scroll.
+function willFadeIn(element, style) {
+  return (
+    style.animationName !== "none" ||
+    (/opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0) ||
+    (style.transform !== "none" && style.position === "static")
+  );
+}
+
+function isHidden(element, style) {
+  if (style.display === "none") return true;
+  if (style.display === "contents") return false;
+  // Pages make real form fields transparent in order to draw their own over them.
+  const isField = element.localName === "input" || element.localName === "select";
+  if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
+  const isMoved =
+    style.position !== "static" ||
+    style.transform !== "none" ||
+    (style.display !== "inline" && parseFloat(style.marginLeft) < -900);
+  const isInline = style.display === "inline";
+  if (isInline && !isMoved) return false;
+  if (style.contentVisibility === "hidden") return true;
+  if (/^inset\((50|100)%|^circle\(0(px|%)?[ )]/.test(style.clipPath)) return true;
+  if (isMoved && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
+  if (style.transform.startsWith("matrix(0, 0, 0, 0")) return true;
+  const clips = style.overflowX !== "visible";
+  if (!isMoved && !clips) return false;
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1)) return !isField;
+  return isMoved && isOffScreen(element, box);
+}
+
+const controlledIds = new Map();
+function isControlled(element) {
+  const root = element.getRootNode();
+  if (!controlledIds.has(root)) {
+    const toggles = root.querySelectorAll("[aria-controls]:not([aria-haspopup]),[data-bs-target],[data-target]");
+    const ids = [...toggles].flatMap((toggle) => {
+      const named = ["aria-controls", "data-bs-target", "data-target"].map((name) => attribute(toggle, name));
+      return named.join(" ").split(/[\s#]+/);
+    });
+    controlledIds.set(root, new Set(ids.filter(Boolean)));
+  }
+  return controlledIds.get(root).has(attribute(element, "id"));
+}
+
+const isCodeBlock = (element) => {
+  const code = element.localName === "pre" ? element : element.querySelector("pre");
+  // A block with a label or a copy button counts, and a hidden essay with a <pre> in it does not.
+  return Boolean(code) && squeeze(element.textContent).length - squeeze(code.textContent).length < 60;
+};
+
+function canUnfold(element) {
+  const role = attribute(element, "role");
+  if (element.localName === "dialog" || /dialog|menu|listbox/.test(role ?? "")) return false;
+  if (role === "tabpanel" || attribute(element, "hidden") === "until-found") return true;
+  if (TAB_PANEL.test(attribute(element, "class") ?? "") || isControlled(element)) return true;
+  const siblings = [...(element.parentElement?.children ?? [])].slice(0, 20);
+  return isCodeBlock(element) && siblings.some((twin) => twin !== element && isShown(twin) && isCodeBlock(twin));
+}
+
+// Typeset maths is a picture, and its source sits hidden beside it.
+function isMathSource(element) {
+  const maths = element.matches(MATHS) ? element : element.firstElementChild;
+  return Boolean(maths?.matches(MATHS)) && squeeze(element.textContent) === squeeze(maths.textContent);
+}

@@ -1,0 +1,138 @@
+// A quick look at how far the page has got. camoufoxd/browser/settling.py judges it.
+
+const FURNITURE_TAGS = new Set(["header", "footer", "nav", "aside"]);
+const FURNITURE_ROLES = new Set(["banner", "contentinfo", "navigation", "complementary"]);
+const FURNITURE_NAMES = /(^|\s)((site|page|global)[-_])?(header|footer|nav|navbar|menu|sidebar)(\s|$)/i;
+const PLACEHOLDERS =
+  '[class*="skeleton" i],[class*="spinner" i],[class*="shimmer" i],[role=progressbar]:not([aria-valuenow])';
+const APP_ROOTS = "#root:empty,#app:empty,#__next:empty,#__nuxt:empty,app-root:empty";
+const WAITING_WORDS = /^(loading|please wait)\b.{0,30}(…|\.\.\.)$|^loading$/i;
+
+function isFurniture(element) {
+  return (
+    FURNITURE_TAGS.has(element.localName) ||
+    FURNITURE_ROLES.has(attribute(element, "role")) ||
+    FURNITURE_NAMES.test(`${attribute(element, "id")} ${attribute(element, "class")}`)
+  );
+}
+
+function hasLoaded(sheet) {
+  if (!sheet) return false;
+  try {
+    for (const rule of sheet.cssRules) {
+      if (rule.type === CSSRule.IMPORT_RULE && !hasLoaded(rule.styleSheet)) return false;
+      if (rule.selectorText) break;
+    }
+  } catch {
+    // Another origin's rules cannot be listed.
+  }
+  return true;
+}
+
+function isStyled() {
+  const links = document.querySelectorAll('link[rel="stylesheet" i][href]:not([disabled])');
+  return (
+    document.readyState === "complete" ||
+    [...links].every((link) => !matchMedia(link.media).matches || hasLoaded(link.sheet))
+  );
+}
+
+function isLeaving() {
+  const refresh = document.querySelector('meta[http-equiv="refresh" i]:not(noscript *)');
+  const [, seconds] = /^\s*([\d.]+)\s*[;,\s]\s*\S/.exec(refresh?.content ?? "") ?? [];
+  return seconds === undefined ? null : Number(seconds) || 0;
+}
+
+// The browser's own error page, which Firefox shows under the address that was asked for.
+function browserError() {
+  const address = document.documentURI;
+  if (address.startsWith("chrome-error:")) {
+    const text = document.documentElement.innerHTML;
+    return /"errorCode":"([\w ]+)"/.exec(text)?.[1] ?? "unknown";
+  }
+  const failed = /^about:(neterror|certerror|blocked|httpsonlyerror)(?:\?e=(\w+))?/.exec(address);
+  return failed && (failed[2] ?? failed[1]);
+}
+
+function measure(area, isMarked, enough) {
+  const found = { chars: 0, prose: 0, waiting: false, frames: 0 };
+  walk(area, { inLink: false }, (node, state) => {
+    if (node.nodeType === 1) {
+      if (!isMarked && node !== area && isFurniture(node)) return null;
+      if (isFrame(node)) {
+        if (!isContentFrame(node)) return null;
+        found.frames++;
+      }
+      return node.localName === "a" ? { inLink: true } : state;
+    }
+    if (node.nodeType !== 3 || (isMarked && found.prose >= enough)) return null;
+    const text = node.data.trim();
+    const waiting = text.length < 50 && WAITING_WORDS.test(text);
+    if (text && (waiting || found.prose < enough) && isShown(node.parentElement)) {
+      // Without its digits, a clock holds still.
+      const size = squeeze(text.replace(/\d/g, "")).length;
+      found.chars += size;
+      found.prose += state.inLink ? 0 : size;
+      found.waiting ||= waiting;
+    }
+    return null;
+  });
+  return found;
+}
+
+// Changes when anything that a person could read changes, digits aside.
+function fingerprint() {
+  let hash = 0;
+  walk(document.body, true, (node) => {
+    if (node.nodeType === 3 && node.data.trim() && isShown(node.parentElement)) {
+      for (const letter of node.data.replace(/\d/g, "")) hash = (hash * 31 + letter.charCodeAt(0)) | 0;
+    }
+    return true;
+  });
+  return hash;
+}
+
+function matches(selector) {
+  try {
+    return queryAll(selector).length ? "found" : "absent";
+  } catch {
+    return "invalid";
+  }
+}
+
+function main({ enough, selector, thorough, watchText }) {
+  const navigation = performance.getEntriesByType("navigation")[0];
+  const look = {
+    document: performance.timeOrigin,
+    address: navigation?.name ?? location.href,
+    location: location.href,
+    status: navigation?.responseStatus || null,
+    contentType: document.contentType,
+    error: browserError(),
+    parsed: document.readyState !== "loading",
+    complete: document.readyState === "complete",
+  };
+  if (selector) look.selector = matches(selector);
+  if (!look.parsed) look.size = document.body?.textContent.length ?? 0;
+  look.styled = isStyled();
+  // Measuring a half-loaded page would make the browser lay it out twice.
+  if (!document.body || !((look.parsed && look.styled) || thorough)) return look;
+
+  const marked = [...document.querySelectorAll("main,[role=main]")].find(isShown);
+  const area = marked ?? document.body;
+  const found = measure(area, Boolean(marked), enough);
+  const anyShown = (query) => area.matches(query) || [...area.querySelectorAll(query)].some(isShown);
+  const scripts = [...document.scripts].some((script) => !/json|template|math/i.test(script.type));
+  return {
+    ...look,
+    chars: found.chars,
+    prose: found.prose,
+    frames: found.frames,
+    marked: Boolean(marked),
+    scripted: scripts || found.frames > 0 || Boolean(document.querySelector("[onload],[onerror]")),
+    busy: Boolean(area.closest('[aria-busy="true"]')) || anyShown('[aria-busy="true"]'),
+    waiting: found.waiting || anyShown(PLACEHOLDERS) || anyShown(APP_ROOTS),
+    leavesIn: isLeaving(),
+    fingerprint: watchText ? fingerprint() : found.chars,
+  };
+}

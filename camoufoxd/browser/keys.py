@@ -1,0 +1,58 @@
+"""Key names as people write them, and the codes that a browser needs for each."""
+
+from msgspec import Struct
+
+from camoufox_client.wire import CamoufoxError
+
+MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_KEY_CODES = {
+    "Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33,
+    "PageDown": 34, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39,
+    "ArrowDown": 40, "Insert": 45, "Delete": 46, **{f"F{n}": 111 + n for n in range(1, 13)},
+}  # fmt: skip
+_SPELLINGS = {name.lower(): name for name in [*_KEY_CODES, *MODIFIER_BITS]} | {
+    "return": "Enter", "esc": "Escape", "del": "Delete", "ctrl": "Control", "cmd": "Meta",
+    "left": "ArrowLeft", "up": "ArrowUp", "right": "ArrowRight", "down": "ArrowDown", " ": "Space",
+}  # fmt: skip
+
+
+class Chord(Struct, frozen=True):
+    modifiers: tuple[str, ...]
+    key: str
+
+    def __str__(self) -> str:
+        return "+".join([*self.modifiers, self.key])
+
+    @property
+    def key_code(self) -> int:
+        return _KEY_CODES.get(self.key) or (ord(self.key.upper()) if self.key.isalnum() else 0)
+
+    @property
+    def code(self) -> str:
+        if self.key in _KEY_CODES:
+            return self.key
+        prefix = "Digit" if self.key.isdigit() else "Key"
+        return f"{prefix}{self.key.upper()}" if self.key.isalnum() else ""
+
+    @property
+    def text(self) -> str:
+        """What pressing it types."""
+        if set(self.modifiers) - {"Shift"}:
+            return ""
+        return {"Enter": "\r", "Space": " "}.get(self.key, self.key if len(self.key) == 1 else "")
+
+
+def parse_chord(written: str) -> Chord:
+    # The last character is always the key's own, so that "+" and "Control++" work.
+    *modifiers, key = written[:-1].split("+")
+    key += written[-1:]
+    key = _SPELLINGS.get(key.lower(), key)
+    modifiers = [_SPELLINGS.get(name.lower(), name) for name in modifiers]
+    is_character = len(key) == 1 and key.isascii() and key.isprintable()
+    if not (is_character or key in _KEY_CODES) or not set(modifiers) <= set(MODIFIER_BITS):
+        raise CamoufoxError(
+            "unsupported",
+            "`key` must be one key, such as Enter, Tab, Escape, ArrowDown, a or Control+a. "
+            "Use the `type` action for text.",
+        )
+    return Chord(tuple(modifiers), key)

@@ -1,0 +1,174 @@
+"""One tab of Chromium, as DevTools shows it: its frames, events and traffic."""
+
+from collections.abc import Callable
+from typing import Any
+
+import trio
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.interface import Lost, Moved, Purpose
+from camoufoxd.browser.local.devtools import BROWSER, DevTools, Params, Refused, browser_lost
+from camoufoxd.browser.local.traffic import Traffic, interception
+
+_MILESTONES = frozenset({"Page.domContentEventFired", "Page.loadEventFired", "Page.frameNavigated"})
+_FORGET = "try { window.name = ''; sessionStorage.clear() } catch {}"
+
+
+class Target:
+    def __init__(
+        self, devtools: DevTools, nursery: trio.Nursery, target_id: str, session: str
+    ) -> None:
+        self.devtools, self._nursery = devtools, nursery
+        self.id, self.session = target_id, session
+        self.traffic = Traffic(devtools, nursery, target_id, takes_files=True)
+        self.purpose: Purpose | None = None
+        self.url = "about:blank"
+        self.uses = 0
+        self.dialogs = 0
+        self.is_parsed = True
+        self.popups: list[Target] = []
+        self.death: CamoufoxError | None = None
+        # The sessions of frames that run in other processes, by frame id.
+        self.frame_sessions: dict[str, str] = {}
+        self._origins: set[str] = set()
+        self._blocks_media = False
+        self._milestone = trio.Event()
+        self._watch(session)
+        devtools.post(session, "Page.enable")
+        devtools.post(session, "Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def begin(self, purpose: Purpose, *, block_media: bool) -> None:
+        self.purpose, self._blocks_media = purpose, block_media and purpose == "read"
+        self.uses += 1
+        self.dialogs = 0
+        self._origins.clear()
+        self.traffic = Traffic(
+            self.devtools, self._nursery, self.id, takes_files=purpose != "picture"
+        )
+        self._intercept(self.session)
+
+    async def call(self, method: str, session: str | None = None, **params: object) -> Params:
+        """Raises `Moved` where a navigation got in the way."""
+        try:
+            if self.death is None:
+                return await self.devtools.call(session or self.session, method, **params)
+        except Refused:
+            if self.death is None:
+                raise Moved from None
+        raise self.death
+
+    async def evaluate(self, session: str, frame: str, expression: str, *, by_value: bool) -> Any:
+        # In an isolated world, the page can neither see our script nor change what it calls.
+        world = await self.call("Page.createIsolatedWorld", session, frameId=frame, worldName="cfx")
+        answer = await self.call(
+            "Runtime.evaluate", session, expression=expression, awaitPromise=True,
+            contextId=world["executionContextId"], returnByValue=by_value,
+        )  # fmt: skip
+        return answer["result"].get("value" if by_value else "objectId")
+
+    async def wait_for(self, is_so: Callable[[], bool], seconds: float) -> None:
+        with trio.move_on_after(seconds):
+            while not is_so() and self.death is None:
+                await self._milestone.wait()
+
+    async def next_milestone(self, seconds: float) -> None:
+        with trio.move_on_after(seconds):
+            await self._milestone.wait()
+
+    @property
+    def can_be_wiped(self) -> bool:
+        """Only the current origin's sessionStorage can be cleared."""
+        return self.death is None and len(self._origins) <= 1
+
+    async def wipe(self) -> None:
+        """Leaves the tab blank, with nothing of the page before."""
+        self.purpose = None
+        # Scripts off first, or the page's unload handlers could write it all again.
+        self.devtools.post(self.session, "Emulation.setScriptExecutionDisabled", value=True)
+        await self.evaluate(self.session, self.id, _FORGET, by_value=True)
+        await self.call("Page.navigate", url="about:blank")
+        await self.wait_for(lambda: self.url == "about:blank" and self.is_parsed, 1)
+        await self.call("Page.resetNavigationHistory")
+        await self.call("Emulation.setScriptExecutionDisabled", value=False)
+        if self.url != "about:blank":
+            raise Moved
+
+    def close(self) -> None:
+        self.purpose = None
+        for popup in self.popups:
+            popup.close()
+        self.devtools.post(BROWSER, "Target.closeTarget", targetId=self.id)
+
+    def died(self, cause: CamoufoxError | None = None) -> None:
+        closed = Lost("tab_not_found", "The tab was closed or lost. Open the page again.")
+        self.death = self.death or cause or (browser_lost() if self.devtools.is_closed else closed)
+        for session in (self.session, *self.frame_sessions.values()):
+            self._unwatch(session)
+        self._reached_milestone()
+
+    def _watch(self, session: str) -> None:
+        post = self.devtools.post
+        self.devtools.listeners[session] = self._on_event
+        # The browser would otherwise keep every response body for us to ask for.
+        post(session, "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
+        post(session, "Network.setBypassServiceWorker", bypass=True)
+        post(
+            session, "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True,
+            flatten=True,
+        )  # fmt: skip
+
+    def _unwatch(self, session: str) -> None:
+        self.devtools.listeners.pop(session, None)
+        self.devtools.abandon(session)
+
+    def _intercept(self, session: str) -> None:
+        patterns = interception(block_media=self._blocks_media)
+        self.devtools.post(session, "Fetch.enable", patterns=patterns, handleAuthRequests=True)
+
+    def _reached_milestone(self) -> None:
+        self._milestone.set()
+        self._milestone = trio.Event()
+
+    def _on_event(self, session: str, name: str, params: Params) -> None:
+        if name.startswith(("Network.", "Fetch.")):
+            self.traffic.on_event(session, name, params)
+        elif name == "Page.frameNavigated":
+            self._on_navigated(params["frame"])
+        elif name == "Page.navigatedWithinDocument" and params["frameId"] == self.id:
+            self.url = params["url"]
+        elif name == "Page.domContentEventFired":
+            self.is_parsed = True
+        elif name == "Page.javascriptDialogOpening":
+            # Dismissing "Leave this page?" would mean staying.
+            is_leaving = params["type"] == "beforeunload"
+            self.dialogs += not is_leaving
+            self.devtools.post(session, "Page.handleJavaScriptDialog", accept=is_leaving)
+        elif name == "Target.attachedToTarget":
+            self._on_attached(session, params["sessionId"], params["targetInfo"])
+        elif name == "Target.detachedFromTarget":
+            self._unwatch(params["sessionId"])
+            if self.frame_sessions.get(params["targetId"]) == params["sessionId"]:
+                del self.frame_sessions[params["targetId"]]
+        elif name == "Inspector.targetCrashed" and session == self.session:
+            self.died(Lost("tab_not_found", "The page crashed its tab. Try again, or elsewhere."))
+        if name in _MILESTONES:
+            self._reached_milestone()
+
+    def _on_navigated(self, frame: Params) -> None:
+        if frame["url"].startswith("http"):
+            self._origins.add(frame["securityOrigin"])
+        if frame["id"] == self.id:
+            self.url = frame["url"] + frame.get("urlFragment", "")
+            self.is_parsed = False
+            self.traffic.forget_requests()
+
+    def _on_attached(self, parent: str, session: str, info: Params) -> None:
+        if info["type"] == "iframe":
+            self.frame_sessions[info["targetId"]] = session
+            self._origins.add(info["targetId"])
+            self._watch(session)
+            self._intercept(session)
+        self.devtools.post(session, "Runtime.runIfWaitingForDebugger")
+        if info["type"] != "iframe":
+            # A service worker lives for as long as it is attached to.
+            self.devtools.post(parent, "Target.detachFromTarget", sessionId=session)
