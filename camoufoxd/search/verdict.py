@@ -1,20 +1,15 @@
 """Decides what a loaded page amounts to: results, a wall, no results, or none of these."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
 from ada_url import URL
 from msgspec import Struct
 
 from camoufox_client.wire import Hit
 from camoufoxd.content.untrusted import Cleaner
+from camoufoxd.guard.sites import suffixes
 from camoufoxd.search import registry
 from camoufoxd.search.engine import Engine
 from camoufoxd.search.links import is_at, is_wrapper, target_of, web_url, without_duplicates
 from camoufoxd.search.web import Loaded
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
 
 
 class Verdict(Struct):
@@ -67,19 +62,12 @@ def judge(name: str, asked_url: str, loaded: Loaded, redact: bool) -> Verdict:
 def _belongs_to(engine: Engine, url: URL, asked_url: str) -> bool:
     if engine.domain is None:
         return url.hostname == URL(asked_url).hostname
-    host = _public_suffixes()(url.hostname)
+    # Private suffixes stay off: with them, google.github.io would be one of Google's domains.
+    host = suffixes()(url.hostname)
     return bool(host.suffix) and engine.domain in (
         f"{host.domain}.{host.suffix}",
         f"{host.domain}.*",
     )
-
-
-@cache
-def _public_suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract  # Slow to import, and only workers need it.
-
-    # Private suffixes stay off: with them, google.github.io would be one of Google's domains.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 def _organic(engine: Engine, hits: list[Hit], page_url: str) -> list[Hit]:

@@ -1,0 +1,5 @@
+import sys
+
+from camoufoxd.main import main
+
+sys.exit(main())

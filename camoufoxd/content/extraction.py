@@ -1,0 +1,67 @@
+"""Fields picked from a page by ref, as a JSON Schema with `x-ref` hints asks."""
+
+import re
+from typing import Any
+
+from camoufox_client.wire import CamoufoxError, Control
+
+_TYPES = ("string", "number", "integer", "boolean")
+_ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_DIGITS = re.compile(r"[-−]?\.?\d+(?:[.,'\s]\d+)*")
+_NUMBER = re.compile(r"[-−]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{0,18})(?:\.\d+)?")
+
+
+def check(schema: dict[str, Any]) -> None:
+    properties = schema.get("properties")
+    if schema.get("type") != "object":
+        raise _refusal('schema.type must be "object"')
+    if not properties or not isinstance(properties, dict):
+        raise _refusal("schema.properties must name at least one field")
+    if not isinstance(schema.get("required", []), list):
+        raise _refusal("schema.required must be a list")
+    for name, field in properties.items():
+        key = f"schema.properties.{name[:80]}"
+        if isinstance(field, dict) and "properties" in field:
+            raise _refusal(f"{key} has nested properties, and only the top level is read")
+        if not isinstance(field, dict) or not re.fullmatch(r"e\d+", str(field.get("x-ref"))):
+            raise _refusal(f'{key} needs an x-ref such as "e12", from a read with format snapshot')
+        if field.get("type", "string") not in _TYPES:
+            raise _refusal(f"{key}.type must be one of {', '.join(_TYPES)}")
+
+
+def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any], list[str]]:
+    """Each field is its element's accessible name. Returns them, and notes."""
+    names = {control.ref: control.name for control in refs}
+    values = {
+        field: _typed(names.get(wanted["x-ref"]), wanted.get("type", "string"))
+        for field, wanted in schema["properties"].items()
+    }
+    empty = [field for field, value in values.items() if value is None]
+    if not empty:
+        return values, []
+    problem = f"No value of the right type is at the ref of: {', '.join(empty)[:300]}."
+    if len(empty) == len(values) or any(field in schema.get("required", []) for field in empty):
+        raise CamoufoxError(
+            "extraction_empty", f"{problem} Read the page with format snapshot for today's refs."
+        )
+    return values, [problem]
+
+
+def _typed(name: str | None, kind: str) -> object:
+    if not name or kind == "string":
+        return name or None
+    if kind == "boolean":
+        return _ANSWERS.get(name.lower())
+    # "1,5" or two numbers could mean several things, and a guess would be believed.
+    numbers = _DIGITS.findall(name)
+    if len(numbers) != 1 or not _NUMBER.fullmatch(numbers[0]):
+        return None
+    plain = numbers[0].replace(",", "").replace("−", "-")
+    if "." not in plain:
+        return int(plain)
+    number = float(plain)
+    return number if kind == "number" else int(number) if number.is_integer() else None
+
+
+def _refusal(problem: str) -> CamoufoxError:
+    return CamoufoxError("unsupported", f"{problem}. Correct the schema; nothing was loaded.")

@@ -1,0 +1,93 @@
+"""Gets a call its tab, or its plain HTTP request, within its share and its time."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import trio
+
+from camoufoxd.browser.interface import Browser, File, Lost, Purpose
+from camoufoxd.browser.script import is_html
+from camoufoxd.browsers import Browsers
+from camoufoxd.call import Call
+from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
+from camoufoxd.guard.fetch import Fetched, Fetcher
+from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.urls import Destination
+from camoufoxd.turns import Turns
+from camoufoxd.visit import Contents, Visit, vetted
+
+T = TypeVar("T")
+
+_MAX_FETCHES = 8
+# A turn that comes later than this part of the time allowed would only time out.
+_QUEUE_SHARE = 0.8
+
+
+class Loader:
+    def __init__(self, guard: Guard, browsers: Browsers) -> None:
+        self._guard, self._browsers = guard, browsers
+        self._fetcher = Fetcher(guard)
+        self._fetch_turns = Turns()
+        self.turns = Turns()
+
+    async def in_tab(
+        self,
+        call: Call,
+        destination: Destination,
+        work: Callable[[Visit], Awaitable[T]],
+        *,
+        session: str = "",
+        purpose: Purpose = "read",
+        fresh: bool = False,
+    ) -> T:
+        """Runs `work` on a tab that has gone to `destination`. Tries again if it is lost."""
+
+        async def attempt(browser: Browser) -> T:
+            call.progress("Opening the page")
+            visit = Visit(await browser.open(session, purpose), self._guard, browser.name)
+            try:
+                await visit.tab.goto(destination.url, fresh=fresh)
+                result = await work(visit)
+                if not visit.is_kept:
+                    visit.release(clean=True)
+                return result
+            finally:
+                if not visit.is_kept:
+                    visit.release(clean=False)
+
+        call.policy.check(destination.host, destination.port)
+        async with self._browsers.use(call.version) as browser:
+            await browser.prepare(call.progress)
+            with call.time_limit():
+                await self._guard.vet(destination.host, destination.port)
+                async with self.turns.take(call.client, browser.max_reads, _patience()):
+                    retried = 0
+                    while True:
+                        try:
+                            return await attempt(browser)
+                        except Lost as lost:
+                            if (retried := retried + 1) > lost.retries:
+                                raise
+
+    async def fetch(
+        self, call: Call, url: str, *, follow: bool = True, trusted: bool = False
+    ) -> Fetched:
+        """The caller sets the time limit."""
+        async with self._fetch_turns.take(call.client, _MAX_FETCHES, _patience()):
+            return await self._fetcher.get(url, limit=_limit, follow=follow, trusted=trusted)
+
+    async def unrendered(self, call: Call, destination: Destination) -> Contents:
+        call.progress("Fetching the page")
+        got = await self.fetch(call, destination.url)
+        file = File(got.url, got.status, got.content_type, got.body)
+        return Contents(
+            got.url, got.status, file, "http", await vetted(self._guard, call, got.hops)
+        )
+
+
+def _patience() -> float:
+    return max(0, trio.current_effective_deadline() - trio.current_time()) * _QUEUE_SHARE
+
+
+def _limit(content_type: str) -> int:
+    return MAX_HTML_BYTES if is_html(content_type) else MAX_FILE_BYTES

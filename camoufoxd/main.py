@@ -1,0 +1,96 @@
+"""The `camoufoxd` command."""
+
+import argparse
+import logging
+import logging.handlers
+import os
+import resource
+import sys
+from contextlib import suppress
+
+from camoufox_client.connecting import ALREADY_RUNNING
+from camoufox_client.paths import absolute, log_path, socket_path
+from camoufox_client.wire import VERSION
+from camoufoxd.listener import AlreadyRunning, Claim
+
+_LOG_BYTES = 1024 * 1024
+_WANTED_DESCRIPTORS = 8192
+
+
+class _JournalFormatter(logging.Formatter):
+    """The journal adds the time, and reads a priority from the start of each line."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        priority = {logging.INFO: 6, logging.WARNING: 4}.get(record.levelno, 3)
+        return "\n".join(f"<{priority}>{line}" for line in super().format(record).splitlines())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="camoufoxd",
+        description="Run the daemon in the foreground. Clients start it by themselves otherwise.",
+    )
+    parser.add_argument("--version", action="version", version=f"camoufoxd {VERSION}")
+    parser.add_argument("--detach", action="store_true", help=argparse.SUPPRESS)
+    detach = parser.parse_args().detach
+    # Before the slow imports: those who lose the race leave at once, and the winner's callers
+    # can queue on the socket.
+    try:
+        claim = Claim(socket_path())
+    except AlreadyRunning:
+        print(
+            f"A daemon already serves {socket_path()}. See `camoufoxctl status`.", file=sys.stderr
+        )
+        return ALREADY_RUNNING
+    except OSError as error:
+        print(f"{error}.", file=sys.stderr)
+        return 1
+    if config_path := os.environ.get("CAMOUFOX_CONFIG_PATH"):
+        os.environ["CAMOUFOX_CONFIG_PATH"] = absolute(config_path)
+    if detach:
+        _detach()
+        claim.sign()
+    _start_logging(log_path(claim.path) if detach else None)
+    _allow_more_descriptors()
+    try:
+        import trio
+
+        from camoufoxd.server import serve
+
+        trio.run(serve, claim)
+    except Exception:
+        logging.exception("camoufoxd failed")
+        return 1
+    return 0
+
+
+def _detach() -> None:
+    if os.fork():
+        os._exit(0)
+    os.chdir("/")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+    # They were meant for the caller, if that is a service.
+    os.environ.pop("NOTIFY_SOCKET", None)
+
+
+def _start_logging(path: str | None) -> None:
+    handler: logging.Handler = logging.StreamHandler()
+    formatter = logging.Formatter("%(asctime)s %(levelname)s %(message)s")
+    if path:
+        handler = logging.handlers.RotatingFileHandler(path, "a", _LOG_BYTES, 1, "utf-8")
+    elif "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():
+        formatter = _JournalFormatter()
+    handler.setFormatter(formatter)
+    logging.basicConfig(handlers=[handler])
+    # Only ours: libraries log the addresses that they are asked for.
+    logging.getLogger("camoufoxd").setLevel(logging.INFO)
+
+
+def _allow_more_descriptors() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = min(_WANTED_DESCRIPTORS, hard) if hard > 0 else _WANTED_DESCRIPTORS
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

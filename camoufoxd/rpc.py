@@ -1,0 +1,156 @@
+"""JSON-RPC 2.0 on one connection, one object a line. What goes wrong here costs only it."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Protocol
+
+import msgspec
+import trio
+
+from camoufox_client.framing import MAX_LINE_BYTES
+from camoufox_client.wire import CamoufoxError, Result
+from camoufoxd.browser.interface import Progress
+from camoufoxd.call import Caller
+
+Id = int | float | str | None
+
+# Past this, a connection's further lines wait unread.
+_MAX_CALLS = 512
+_MAX_PROGRESS_BACKLOG = 64 * 1024
+_UNREAD_SECONDS = 30
+_HEARTBEAT_SECONDS = 15
+_PARSE_ERROR, _INVALID_REQUEST, _UNKNOWN_METHOD = -32700, -32600, -32601
+
+
+class Service(Protocol):
+    def has(self, method: str) -> bool: ...
+
+    async def answer(self, method: str, params: Any, caller: Caller, progress: Progress) -> Result:
+        """Never raises: a failure is a result too."""
+
+    def failed(self, method: str, params: Any, error: CamoufoxError) -> Result: ...
+
+
+class _Request(msgspec.Struct):
+    method: str
+    id: Id | msgspec.UnsetType = msgspec.UNSET
+    params: Any = None
+
+
+_decoder = msgspec.json.Decoder(_Request)
+
+
+class Connection:
+    def __init__(
+        self, stream: trio.SocketStream, service: Service, stop: Callable[[], None]
+    ) -> None:
+        self._stream, self._service, self._stop = stream, service, stop
+        self._caller = Caller(secrets.token_hex(8))
+        self._calls: dict[trio.CancelScope, Id] = {}
+        self._room = trio.Semaphore(_MAX_CALLS)
+        self._sending = trio.StrictFIFOLock()
+        self._progress_backlog = 0
+
+    async def run(self) -> None:
+        async with self._stream, trio.open_nursery() as self._nursery:
+            self._nursery.start_soon(self._keep_callers_posted)
+            with suppress(trio.BrokenResourceError, OSError):
+                await self._read_lines()
+                # socat closes its sending half and still wants the answers. A write of nothing
+                # fails only once the client has really gone.
+                while self._room.value < _MAX_CALLS:
+                    await self._stream.socket.send(b"")
+                    await trio.sleep(0.05)
+            self._nursery.cancel_scope.cancel()
+
+    async def _read_lines(self) -> None:
+        unread = bytearray()
+        async for chunk in self._stream:
+            unread += chunk
+            lines: list[bytearray] = []
+            if b"\n" in chunk:
+                *lines, unread = unread.split(b"\n")
+            if any(len(line) > MAX_LINE_BYTES for line in (*lines, unread)):
+                await self._refuse(None, _INVALID_REQUEST, "A line is at most 1 MiB.")
+                raise trio.BrokenResourceError
+            for line in lines:
+                await self._handle(line)
+        await self._handle(unread)
+
+    async def _handle(self, line: bytearray) -> None:
+        if not line.strip():
+            return None
+        try:
+            request = _decoder.decode(line)
+        except msgspec.ValidationError:
+            return await self._refuse(None, _INVALID_REQUEST, "Send one object with a method.")
+        except (ValueError, RecursionError):
+            return await self._refuse(None, _PARSE_ERROR, "The line is not JSON in UTF-8.")
+        if request.id is msgspec.UNSET:
+            self._notice(request)
+        elif not self._service.has(request.method):
+            await self._refuse(request.id, _UNKNOWN_METHOD, f"No method {request.method[:40]!a}")
+        else:
+            await self._room.acquire()
+            scope = trio.CancelScope()
+            self._calls[scope] = request.id
+            self._nursery.start_soon(self._call, request, request.id, scope)
+
+    def _notice(self, notice: _Request) -> None:
+        if notice.method == "hello":
+            with suppress(msgspec.ValidationError):
+                self._caller = msgspec.convert(notice.params, Caller)
+        elif notice.method == "cancel" and isinstance(notice.params, dict):
+            for scope, number in self._calls.items():
+                if number == notice.params.get("id"):
+                    scope.cancel()
+        elif notice.method == "stop":
+            self._stop()
+
+    async def _call(self, request: _Request, number: Id, scope: trio.CancelScope) -> None:
+        method, params = request.method, {} if request.params is None else request.params
+        with scope:
+            progress = partial(self._report, scope)
+            result = await self._service.answer(method, params, self._caller, progress)
+        del self._calls[scope]
+        if scope.cancelled_caught:
+            aborted = CamoufoxError("aborted", "The call was cancelled. Repeat it if need be.")
+            result = self._service.failed(method, params, aborted)
+        await self._send(_line(id=number, result=result))
+        self._room.release()
+
+    def _report(self, call: trio.CancelScope, message: str) -> None:
+        # A shared load may outlive this caller, and progress is not worth queueing for.
+        if call in self._calls and self._progress_backlog < _MAX_PROGRESS_BACKLOG:
+            line = _line(method="progress", params={"id": self._calls[call], "message": message})
+            self._progress_backlog += len(line)
+            self._nursery.start_soon(self._send_progress, call, line)
+
+    async def _send_progress(self, call: trio.CancelScope, line: bytes) -> None:
+        if call in self._calls:
+            await self._send(line)
+        self._progress_backlog -= len(line)
+
+    async def _keep_callers_posted(self) -> None:
+        """So that a client can tell a long call from a frozen daemon."""
+        while True:
+            running = set(self._calls)
+            await trio.sleep(_HEARTBEAT_SECONDS)
+            for call in running:
+                self._report(call, "Still working")
+
+    async def _refuse(self, number: Id, code: int, message: str) -> None:
+        await self._send(_line(id=number, error={"code": code, "message": message}))
+
+    async def _send(self, line: bytes) -> None:
+        async with self._sending:
+            with suppress(trio.BrokenResourceError), trio.move_on_after(_UNREAD_SECONDS):
+                return await self._stream.send_all(line)
+        # Half a line may be out, so nothing more can follow it.
+        self._nursery.cancel_scope.cancel()
+
+
+def _line(**members: object) -> bytes:
+    return msgspec.json.encode({"jsonrpc": "2.0", **members}) + b"\n"
