@@ -21,6 +21,11 @@ def assemble(layout: Layout, chosen: Sequence[int]) -> View:
     size = 0
     for index in chosen:
         block = layout.blocks[index]
+        if not block.text or block.text.isspace():
+            # It held only characters that the cleaner removed.
+            offsets.append(size)
+            parts += ("", "")
+            continue
         gap = _gap(previous, block, begun) if previous else ""
         text = _indented(block, begun)
         offsets.append(size + len(gap))

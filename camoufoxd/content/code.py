@@ -19,13 +19,16 @@ _LANGUAGE = re.compile(
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "wrapper"})
+_LONGEST_LABEL = 30
+# White space directly inside these only lays out the HTML.
+_GRID = frozenset({"table", "tbody", "tr"})
 _TICKS = re.compile(r"`+")
 
 
 def code_text(element: Element, hidden: Container[Element]) -> tuple[str, dict[str, int]]:
     """The code, and the line on which each id inside it stands."""
     reader = _Reader(hidden)
-    first = element.text or ""
+    first = _own_text(element) or ""
     # HTML drops a newline right after <pre>; libxml2 leaves it.
     reader.add(first.removeprefix("\n") if element.tag == "pre" else first)
     reader.children(element)
@@ -53,9 +56,14 @@ class _Reader:
             self._in_line = text[-1] != "\n"
 
     def children(self, element: Element) -> None:
+        between_matters = element.tag not in _GRID
         for child in element:
-            self._child(child)
-            self.add(child.tail)
+            if _is_token(child) and child not in self._hidden:
+                self.add(child.text)
+            else:
+                self._child(child)
+            if between_matters:
+                self.add(child.tail)
 
     def _child(self, element: Element) -> None:
         tag, names = element.tag, element.get("class", "")
@@ -68,7 +76,7 @@ class _Reader:
         elif _is_line(element, names):
             self._line_of_its_own(element)
         elif not ("copy" in names and is_copy_button(element)):
-            self.add(element.text)
+            self.add(_own_text(element))
             self.children(element)
 
     def _line_of_its_own(self, element: Element) -> None:
@@ -76,15 +84,28 @@ class _Reader:
             self.add("\n")
         self._just_broke = False
         line = self._line
-        self.add(element.text)
+        self.add(_own_text(element))
         self.children(element)
         if self._in_line or self._line == line:
             self.add("\n")
             self._just_broke = True
 
 
+def _own_text(element: Element) -> str | None:
+    return None if element.tag in _GRID else element.text
+
+
+def _is_token(element: Element) -> bool:
+    """The quick way for most of a highlighter's output: `<span class="kn">import</span>`."""
+    attributes = element.items()
+    if len(attributes) != 1 or len(element) or element.tag != "span":
+        return False
+    name, value = attributes[0]
+    return name == "style" or (name == "class" and len(value) < 3 and value != "ln")
+
+
 def _is_line(element: Element, names: str) -> bool:
-    if shown := element.get("data-cfx"):
+    if (shown := element.get("data-cfx")) and shown != "pre":
         # The cells of a flex or grid line count as blocks too, but stand side by side.
         return shown == "block" and not _follows_gutter(element)
     if element.tag in BLOCKS:
@@ -118,20 +139,29 @@ def _only_digits(text: str) -> bool:
     return not text.strip("0123456789 \t\n\xa0.:|")
 
 
-def counts_lines(code: str) -> bool:
-    """Whether this is 1, 2, 3… down the page, as in a gutter with no telling name."""
-    words = code.split("\n")
-    return code.lstrip().startswith("1") and all(
-        word.strip() == str(number) for number, word in enumerate(words, 1)
-    )
+def is_line_numbers(element: Element, code: str) -> bool:
+    """Whether this is 1, 2, 3… beside other code, as in a gutter with no telling name."""
+    lines = code.split("\n")
+    if any(line.strip() != str(number) for number, line in enumerate(lines, 1)):
+        return False
+    holders = (element, *islice(element.iterancestors(), 2))
+    after = next((n for holder in holders if (n := holder.getnext()) is not None), None)
+    beside = None if after is None else next(after.iter("pre"), None)
+    if after is None or beside is None:
+        return False
+    is_level = text_of(beside).strip("\n").count("\n") + 1 == len(lines)
+    return after.tag == "td" or (is_level and len(lines) > 1)
 
 
 def is_copy_button(element: Element) -> bool:
-    names = f"{element.get('class', '')} {element.get('aria-label', '')}"
     text = text_of(element).strip()
+    if len(text) > _LONGEST_LABEL or next(element.iter("pre", "code"), None) is not None:
+        return False
+    is_named = _COPY.search(f"{element.get('class', '')} {element.get('aria-label', '')}")
+    says_so = _COPY.match(text)
     if element.tag == "button":
-        return len(text) < 30 and bool(_COPY.search(f"{names} {text}"))
-    return bool(_COPY.search(names)) and (text == ">>>" or bool(_COPY.match(text[:30])))
+        return bool(is_named or says_so)
+    return bool(is_named and (says_so or text == ">>>"))
 
 
 def language_of(element: Element) -> str:

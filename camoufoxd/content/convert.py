@@ -19,6 +19,7 @@ _LONGEST_LINK_TEXT = 200
 # Every page loses a menu and a footer; a note on each would cost more than it tells.
 _MUCH_CHARS = 500
 _MUCH_SHARE = 0.25
+_MUCH_UNLINKED_CHARS = 3000
 
 
 def from_bytes(body: bytes, content_type: str, url: str, *, redact: bool) -> Document:
@@ -65,20 +66,21 @@ def from_html(html: str, url: str, *, redact: bool, max_links: int = 1000) -> Do
 
 def _clean(blocks: list[Block], cleaner: Cleaner, redact: bool) -> None:
     for block in blocks:
-        text = cleaner.clean(block.text)
+        block.text = cleaner.clean(block.text)
         if block.kind == "heading":
             # Its own cleaner, since the text's has counted the same words.
             block.plain = Cleaner(redact).clean(block.plain)
-        block.text = text
 
 
 def _left_out(kept: list[Block], left: list[Block], full_chars: int) -> list[str]:
     missing = sum(len(block.plain) for block in left)
     share = missing / max(missing + sum(len(block.plain) for block in kept), 1)
-    if missing < _MUCH_CHARS or share < _MUCH_SHARE:
+    unlinked = missing - sum(block.link_chars for block in left)
+    if (missing < _MUCH_CHARS or share < _MUCH_SHARE) and unlinked < _MUCH_UNLINKED_CHARS:
         return []
+    share = min(max(share, 0.01), 0.99)
     return [
-        f"Main content only: {min(share, 0.99):.0%} of the page's text was left out as probable "
+        f"Main content only: {share:.0%} of the page's text was left out as probable "
         f"navigation or clutter. `full` gives the whole page ({full_chars:,} characters)."
     ]
 
@@ -87,7 +89,7 @@ def _links(blocks: Iterable[Block], most: int, redact: bool) -> list[Link]:
     texts: dict[str, str] = {}
     for block in blocks:
         for text, url in block.links:
-            if len(texts) < most:
+            if len(texts) < most and url.startswith("http"):
                 texts.setdefault(url, text)
     clean = Cleaner(redact).clean
     return [Link(clean(text)[:_LONGEST_LINK_TEXT], clean(url)) for url, text in texts.items()]

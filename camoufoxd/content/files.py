@@ -26,6 +26,8 @@ _MARKDOWN_LINE = re.compile(r"^(?:(`{3,}|~{3,})|(#{1,6})[ \t]+(\S.*))", re.MULTI
 _FAMILIES = {"image": "an image", "audio": "audio", "video": "a video", "font": "a font"}
 _OFFICE = ("doc", "docx", "odt", "xls", "xlsx", "ods", "ppt", "pptx", "odp", "epub")
 _ARCHIVES = ("zip", "tar", "rar", "gz", "bz2", "7z", "xz", "zst", "lz", "lz4", "Z", "deb", "rpm")
+_BY_EXTENSION = dict.fromkeys(_OFFICE, "an office document or e-book")
+_BY_EXTENSION |= dict.fromkeys(_ARCHIVES, "an archive")
 
 
 def kind_of(body: bytes, content_type: str, url: str) -> Literal["pdf", "html", "text"]:
@@ -39,7 +41,9 @@ def kind_of(body: bytes, content_type: str, url: str) -> Literal["pdf", "html", 
     # Magic numbers are short, so text can start like one ("BM", "MZ"): look for binary first.
     text = decode_html(head, content_type)
     if len(_BINARY.findall(text)) > len(text) / 100:
-        raise _unreadable(head)
+        raise _unreadable(head, media_type)
+    if media_type.startswith("image/") and not text.lstrip().startswith("<"):
+        raise _unreadable(head, media_type)
     if media_type in _HTML_TYPES:
         return "html"
     if media_type in (*_UNDECLARED, "application/pdf"):
@@ -71,18 +75,15 @@ def _markdown_headings(text: str) -> list[tuple[str, int, int]]:
     return headings
 
 
-def _unreadable(head: bytes) -> CamoufoxError:
-    what = "a binary file"
+def _unreadable(head: bytes, media_type: str) -> CamoufoxError:
+    found = filetype.guess(head)
+    family = (found.mime if found else media_type).partition("/")[0]
+    what = _FAMILIES.get(family, "a binary file")
+    if found:
+        what = f"{_BY_EXTENSION.get(found.extension, what)} ({found.extension.upper()})"
     advice = "Look for an HTML, PDF or text version, or download it with another tool."
-    if found := filetype.guess(head):
-        family = found.mime.partition("/")[0]
-        if found.extension in _OFFICE:
-            what = "an office document or e-book"
-        elif found.extension in _ARCHIVES:
-            what = "an archive"
-        what = f"{_FAMILIES.get(family, what)} ({found.extension.upper()})"
-        if family == "image":
-            advice = "Take a screenshot of this URL to see it."
+    if family == "image":
+        advice = "Take a screenshot of this URL to see it."
     return CamoufoxError("unreadable_content", f"This is {what}, not text. {advice}")
 
 

@@ -11,9 +11,8 @@ from camoufoxd.content.dom import squeeze
 BREAK = "\0"
 _BREAKS = re.compile(r"\0[ \0]*")
 _SPACE = " \t\n\r\f\xa0\0"
-_PERMALINK = re.compile(r"[\s¶#§🔗\u200b]*|(?:perma)?link|anchor|edit", re.IGNORECASE)
 
-Style = Literal["code", "link", "local", "control", "image", "**", "*", "~~", "^", "_"]
+Style = Literal["code", "link", "control", "image", "**", "*", "~~", "^", "_"]
 
 
 @dataclass(slots=True)
@@ -29,38 +28,45 @@ class Line:
 
     def __init__(self) -> None:
         self.parts: list[str] = []
-        self.plain: list[str] = []
-        self.links: list[tuple[str, str]] = []
-        self.chars = {"link": 0, "control": 0, "image": 0}
+        self._plain: list[str] = []
+        self._links: list[tuple[str, str]] = []
+        self._chars = {"link": 0, "control": 0, "image": 0}
         self._spans: list[_Span] = []
+        self._styles: list[Style] = []
 
     def add(self, text: str) -> None:
         self.parts.append(text)
-        self.plain.append(text)
+        self._plain.append(text)
 
     def inside(self, style: Style) -> bool:
-        return any(span.style == style for span in self._spans)
+        return style in self._styles
 
     def open(self, style: Style, url: str = "") -> None:
-        self._spans.append(_Span(style, url, len(self.parts), len(self.plain)))
+        self._spans.append(_Span(style, url, len(self.parts), len(self._plain)))
+        self._styles.append(style)
 
     def close(self) -> None:
+        self._styles.pop()
         self._mark(self._spans.pop())
 
-    def end_spans(self) -> None:
-        """Mark up what the open spans hold so far, and let them go on in the next block."""
+    def take_tally(self) -> tuple[int, int, int, list[tuple[str, str]]]:
+        """How many characters were links, controls and images since last asked, and the links."""
+        chars, links = self._chars, self._links
+        self._chars, self._links = {"link": 0, "control": 0, "image": 0}, []
+        return chars["link"], chars["control"], chars["image"], links
+
+    def take(self) -> tuple[str, str]:
+        """The Markdown and the plain words. Open spans go on in the next block."""
         for span in reversed(self._spans):
             self._mark(span)
             span.start = span.plain_start = 0
-
-    def take(self) -> tuple[str, str]:
-        """The Markdown and the plain words."""
         text = squeeze("".join(self.parts))
-        plain = squeeze("".join(self.plain).replace(BREAK, " "))
+        is_bare = self.parts == self._plain and BREAK not in text
+        plain = text if is_bare else squeeze("".join(self._plain).replace(BREAK, " "))
         if BREAK in text:
             text = _BREAKS.sub(_newlines, text.replace(" \0", BREAK)).strip()
         self.parts.clear()
-        self.plain.clear()
+        self._plain.clear()
         return text, plain
 
     def _mark(self, span: _Span) -> None:
@@ -71,10 +77,10 @@ class Line:
         style = span.style
         if style == "code":
             marked = ticked(text.replace(BREAK, " "))
-        elif style == "link" or style == "local":
+        elif style == "link":
             marked = self._link(span, text)
-        elif style == "control" or style == "image":
-            self.chars[style] += len(self._words(span))
+        elif style in ("control", "image"):
+            self._chars[style] += len(self._words(span))
             return
         elif style in ("^", "_"):
             marked = _raised(style, text)
@@ -86,20 +92,17 @@ class Line:
         self.parts[span.start :] = [whole[:lead] + marked + whole[lead + len(text) :]]
 
     def _words(self, span: _Span) -> str:
-        return squeeze("".join(self.plain[span.plain_start :]).replace(BREAK, " "))
+        return squeeze("".join(self._plain[span.plain_start :]).replace(BREAK, " "))
 
     def _link(self, span: _Span, text: str) -> str:
         words = self._words(span)
-        if span.style == "local" and not self.inside("code") and _PERMALINK.fullmatch(words):
-            del self.plain[span.plain_start :]
-            return ""
-        self.chars["link"] += len(words)
+        self._chars["link"] += len(words)
         # A link around several blocks is written on the first.
         url, span.url = span.url, ""
         if not url:
             return text
-        self.links.append((words, url))
-        if self.inside("code") or text == url:
+        self._links.append((words, url))
+        if self.inside("code") or text in (url, url.partition(":")[2]):
             return text
         if url.count("(") != url.count(")"):
             url = url.replace("(", "%28").replace(")", "%29")

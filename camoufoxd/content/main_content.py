@@ -1,11 +1,14 @@
 """Chooses the blocks that a reader came for: the model proposes, and a few rules put back."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
 from camoufoxd.content.blocks import Block, Box, Layout
+from camoufoxd.content.landmarks import CHROME, clutter_words, names_author, plain_main
 from camoufoxd.content.lexicon import name_words
-from camoufoxd.content.model import shipped_model
+from camoufoxd.content.model import Model, shipped_model
 
 _LEAST_KEPT_CHARS = 200
 _SHORT_CHARS = 2500
@@ -13,30 +16,29 @@ _NEARLY_ALL = 0.97
 # Where there is code, the lists of links and one-line entries around it are content too.
 _NEARLY_ALL_WITH_CODE = 0.8
 _LONGEST_GAP = 3
+_LEAST_ITEMS = 3
+_NEAR = 12
+_LONGEST_FACT = 60
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
 
 _LISTS = frozenset({"ul", "ol", "dl", "blockquote"})
-_CHROME = frozenset({"<nav>", "<footer>", "<dialog>", "<search>"})
-_CLUTTER = _CHROME | {
-    "<aside>", "ad", "ads", "advert", "advertisement", "sponsored", "promo", "cookie", "cookies",
-    "consent", "gdpr", "newsletter", "share", "sharing", "social", "related", "breadcrumb",
-    "breadcrumbs", "sidebar", "nav", "navbar", "footer", "toc", "modal", "popup",
-}  # fmt: skip
-# Documentation puts these in <aside> too.
-_REMARKS = frozenset({"footnote", "footnotes", "note", "admonition", "callout", "warning", "tip"})
 
 
-def choose(layout: Layout, title: str) -> list[int]:
+def choose(layout: Layout, title: str, model: Model | None = None) -> list[int]:
     """The indices of the main content's blocks, ascending."""
-    return decide(layout, shipped_model().chances(layout, title)) if layout.blocks else []
-
-
-def decide(layout: Layout, chances: Sequence[float]) -> list[int]:
+    if not layout.blocks:
+        return []
+    if main := plain_main(layout):
+        return list(range(main.start, main.end))
+    chances = (model or shipped_model()).chances(layout, title)
     choice = _Choice(layout, chances)
     choice.drop_chrome()
     choice.keep_clean_regions()
+    choice.keep_whole_series()
     choice.close_gaps()
     choice.keep_whole_lists()
     choice.keep_headings()
+    choice.keep_authors_and_prices()
     choice.keep_enough()
     return [index for index, kept in enumerate(choice.keep) if kept] or [*range(len(chances))]
 
@@ -51,11 +53,9 @@ class _Choice:
         kept = self._running_total(self.keep)
         self._marks: dict[Box | None, frozenset[str]] = {}
         for box in self._boxes:
-            words = name_words(box.tag, box.names)
             marks = self._marks.get(box.parent, frozenset())
-            if not _CLUTTER.isdisjoint(words) and _REMARKS.isdisjoint(words):
-                is_wrapper = 2 * _within(kept, box) > kept[-1]
-                marks = marks if is_wrapper else marks | (_CLUTTER & words)
+            if (words := clutter_words(box)) and 2 * _within(kept, box) <= kept[-1]:
+                marks |= words
             self._marks[box] = marks
         self._clean = [not self._marks[block.box] for block in self._blocks]
 
@@ -67,7 +67,7 @@ class _Choice:
 
     def drop_chrome(self) -> None:
         for index, block in enumerate(self._blocks):
-            if not _CHROME.isdisjoint(self._marks[block.box]):
+            if not CHROME.isdisjoint(self._marks[block.box]):
                 self.keep[index] = False
 
     def keep_clean_regions(self) -> None:
@@ -82,6 +82,23 @@ class _Choice:
                 is_central = box.tag == "main" or 2 * inside > kept[-1]
                 if box.tag == "frame" or (is_central and is_trusted):
                     self._put_back(box.start, box.end)
+
+    def keep_whole_series(self) -> None:
+        """A thread or listing repeats one shape. A part kept in most items is kept in all."""
+        shapes: dict[tuple[int, frozenset[str]], int] = {}
+        shape_of: dict[Box | None, int] = {}
+        for box in self._boxes:
+            # Words only: items differ by the numbers in their ids.
+            key = (shape_of.get(box.parent, -1), name_words(box.tag, box.names))
+            shape_of[box] = shapes.setdefault(key, len(shapes))
+        alike: defaultdict[int, list[int]] = defaultdict(list)
+        for index, block in enumerate(self._blocks):
+            alike[shape_of[block.box]].append(index)
+        for indices in alike.values():
+            items = {self._blocks[index].box.parent for index in indices if self.keep[index]}
+            if len(items) >= _LEAST_ITEMS and 2 * sum(self.keep[i] for i in indices) > len(indices):
+                for index in indices:
+                    self._put_back(index, index + 1)
 
     def close_gaps(self) -> None:
         """Code, tables, formulas and short runs that stand between kept blocks of one element."""
@@ -117,6 +134,21 @@ class _Choice:
             elif self.keep[index]:
                 for heading in above:
                     self.keep[heading] = True
+
+    def keep_authors_and_prices(self) -> None:
+        """Too few words for the model to value, but a post or product says little without them."""
+        chosen = self.keep.copy()
+        headline = next((i for i, b in enumerate(self._blocks) if b.level == 1 and chosen[i]), None)
+        for index, block in enumerate(self._blocks):
+            if chosen[index] or len(block.plain) > _LONGEST_FACT:
+                continue
+            is_price = (
+                headline is not None
+                and 0 < index - headline <= _NEAR
+                and _PRICE.search(block.plain)
+            )
+            if is_price or (any(chosen[index : index + _NEAR]) and names_author(block)):
+                self._put_back(index, index + 1)
 
     def keep_enough(self) -> None:
         """With so little chosen, or so little on the page, there is not much to save."""

@@ -3,9 +3,9 @@
 from camoufoxd.content.dom import Element, squeeze, text_of
 
 # Elements that hold a formula's source together with its typeset twin.
-WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element"})
+_WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element"})
 # MathJax 2 puts these before the <script> that has the source.
-TWINS = frozenset({
+_TWINS = frozenset({
     "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG",
     "MathJax_SVG_Display", "MJXc-display",
 })  # fmt: skip
@@ -31,7 +31,16 @@ def is_source(element: Element) -> bool:
     return element.tag == "script" and element.get("type", "").startswith("math/")
 
 
-def precedes_source(element: Element) -> bool:
+def is_formula(element: Element) -> bool:
+    names = element.get("class", "").split()
+    is_named = not (_WRAPPERS.isdisjoint(names) and _TWINS.isdisjoint(names))
+    return is_named or element.tag in ("math", "script", "mjx-container")
+
+
+def is_twin(element: Element) -> bool:
+    """Whether it only shows a formula whose source follows."""
+    if _TWINS.isdisjoint(element.get("class", "").split()):
+        return False
     following = element.getnext()
     if following is not None and not is_source(following):
         following = following.getnext()

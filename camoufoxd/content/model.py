@@ -1,5 +1,6 @@
 """The fitted model: for each block of a page, the chance that it is main content."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,9 @@ import msgspec
 from camoufoxd.content.blocks import Layout
 from camoufoxd.content.features import Features, Rows
 from camoufoxd.content.forest import Forest
+
+# The second pass hardly ever overturns a verdict this near to 0 or 1.
+_SURE = 0.03
 
 
 class Fitted(msgspec.Struct):
@@ -30,17 +34,19 @@ class Model:
         """Two passes: the second sees what the first made of each block's surroundings."""
         features = Features(layout, title, self._names, self._words)
         rows = features.first()
-        chances = _predict(self._first, features, rows)
-        return _predict(self._second, features, features.second(rows, chances))
+        chances = _predict(self._first, features, rows, range(len(layout.blocks)))
+        doubtful = [i for i, chance in enumerate(chances) if _SURE < chance < 1 - _SURE]
+        revised = _predict(self._second, features, features.second(rows, chances), doubtful)
+        for index, chance in zip(doubtful, revised, strict=True):
+            chances[index] = chance
+        return chances
 
 
-def _predict(forest: Forest, features: Features, rows: Rows) -> list[float]:
+def _predict(forest: Forest, features: Features, rows: Rows, indices: Sequence[int]) -> list[float]:
     own, groups = rows
-    shared = {group: forest.possible(row, len(own[0])) for group, row in groups.items()}
-    return [
-        forest.chance(forest.possible(row) & shared[group])
-        for row, group in zip(own, features.groups, strict=True)
-    ]
+    needed = {features.groups[index] for index in indices}
+    shared = {group: forest.possible(groups[group], len(own[0])) for group in needed}
+    return [forest.chance(forest.possible(own[i]) & shared[features.groups[i]]) for i in indices]
 
 
 @cache

@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 
-from camoufoxd.content import code, maths, tables
+from camoufoxd.content import code, hints, maths, tables
 from camoufoxd.content.blocks import Anchor, Block, Box, Indent, Kind, Layout
 from camoufoxd.content.dom import Element, text_of
 from camoufoxd.content.hidden import hidden_elements
 from camoufoxd.content.inline import BREAK, Line, Style
-from camoufoxd.content.tags import BLOCKS, HEADINGS, PREFORMATTED, UNSHOWN
+from camoufoxd.content.tags import BLOCKS, UNSHOWN
 from camoufoxd.content.urls import Resolver
 
 _STYLES: dict[str, Style] = {
     "b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~",
     "sup": "^", "sub": "_", "code": "code", "kbd": "code", "samp": "code", "tt": "code",
 }  # fmt: skip
-_NAMING = frozenset({"class", "id", "role", "itemprop", "aria-label", "data-testid"})
-_ROLES: dict[str | None, str] = {
-    "main": "main", "article": "article", "navigation": "nav", "contentinfo": "footer",
-    "banner": "header", "complementary": "aside", "dialog": "dialog", "alertdialog": "dialog",
-    "search": "search", "frame": "frame",
-}  # fmt: skip
+# A quick test for what may be a formula or a copy button.
+_SPECIAL_TAGS = frozenset({"math", "script", "mjx-container", "button"})
 _SPECIAL_CLASS = re.compile(r"katex|mwe-math|MathJax|MJXc|opy|lipboard")
+_INDENTED = {"li": ("- ", "  "), "dd": (": ", "  "), "blockquote": ("> ", "> ")}
 _DEEPEST_INDENT = 10
 
 
@@ -56,33 +54,36 @@ class _Renderer:
         self._visit(root)
 
     def _children(self, element: Element) -> None:
-        add = self._line.add
-        if text := element.text:
-            add(text)
+        line = self._line
+        # White space between blocks is most of a page's text nodes.
+        if (text := element.text) and (line.parts or not text.isspace()):
+            line.add(text)
         for child in element:
             self._visit(child)
-            if text := child.tail:
-                add(text)
+            if (text := child.tail) and (line.parts or not text.isspace()):
+                line.add(text)
 
     def _visit(self, element: Element) -> None:
         tag = str(element.tag)
-        anchor = None
+        attributes = dict(element.items())
         is_block = tag in BLOCKS
-        if shown := element.get("data-cfx"):
-            is_block = _shown_as_block(element, shown, is_block)
+        if "data-cfx" in attributes:
+            is_block = hints.shown_as_block(element, attributes["data-cfx"], is_block)
         skipped = element in self._hidden or (tag in UNSHOWN and not maths.is_source(element))
-        if is_block and not skipped:
+        if is_block and not skipped and self._line.parts:
             self._flush()
-        if name := element.get("id"):
-            anchor = self._anchor(name)
-        if tag == "a" and (name := element.get("name")):
-            self._anchor(name)
-        if skipped or self._wrote_special(element, tag):
+        anchor = self._anchor(attributes["id"]) if "id" in attributes else None
+        if tag == "a" and "name" in attributes:
+            self._anchor(attributes["name"])
+        may_be_special = tag in _SPECIAL_TAGS or _is_special_class(attributes.get("class", ""))
+        if skipped or (may_be_special and self._wrote_special(element)):
             self._anchors_inside(element)
         elif is_block:
-            self._block(element, tag)
+            self._block(element, tag, attributes)
+        elif tag in self._handlers:
+            self._handlers[tag](element)
         else:
-            self._handlers.get(tag, self._children)(element)
+            self._children(element)
         if anchor:
             anchor.end = len(self._blocks)
 
@@ -97,88 +98,73 @@ class _Renderer:
                 if name:
                     self._anchor(name)
 
-    def _wrote_special(self, element: Element, tag: str) -> bool:
+    def _wrote_special(self, element: Element) -> bool:
         """Deal with a formula or a copy button, if `element` is one."""
-        is_formula = tag in ("math", "script", "mjx-container")
-        names = element.get("class", "")
-        if tag == "button" or _SPECIAL_CLASS.search(names):
-            if not maths.TWINS.isdisjoint(names.split()):
-                if maths.precedes_source(element):
-                    return True
-                is_formula = True
-            elif not maths.WRAPPERS.isdisjoint(names.split()):
-                is_formula = True
-            elif not self._around_code.isdisjoint(islice(element.iterancestors(), 3)):
-                return element.find(".//pre") is None and code.is_copy_button(element)
-        if not is_formula or (source := maths.formula(element)) is None:
+        if maths.is_twin(element):
+            return True
+        if not maths.is_formula(element):
+            is_near_code = not self._around_code.isdisjoint(islice(element.iterancestors(), 3))
+            return is_near_code and code.is_copy_button(element)
+        if (source := maths.formula(element)) is None:
             return False
         self._line.add(f" {source} " if source.startswith("$$") else source)
         return True
 
     def _flush(self) -> None:
-        line = self._line
-        if line.parts:
-            line.end_spans()
-            text, plain = line.take()
-            if text and self._level:
-                self._emit("heading", text.replace("\n", " "), plain)
-            elif text:
-                self._emit("maths" if text.startswith("$$") else "text", text, plain)
+        text, plain = self._line.take()
+        if text and self._level:
+            self._emit("heading", text.replace("\n", " "), plain)
+        elif text:
+            self._emit("maths" if text.startswith("$$") else "text", text, plain)
 
     def _emit(self, kind: Kind, text: str, plain: str) -> Block:
-        line, chars = self._line, self._line.chars
-        block = Block(kind, text, self._box, self._indents, self._level, plain, links=line.links)
-        block.link_chars, block.control_chars, block.image_chars = chars.values()
-        line.links, line.chars = [], dict.fromkeys(chars, 0)
+        tally = self._line.take_tally()
+        block = Block(kind, text, self._box, self._indents, self._level, plain, *tally)
         self._blocks.append(block)
         return block
 
-    def _block(self, element: Element, tag: str) -> None:
+    def _block(self, element: Element, tag: str, attributes: dict[str, str]) -> None:
         outer = (self._box, self._indents, self._level, self._in_term)
-        names = " ".join([value for key, value in element.items() if key in _NAMING])
-        role = "frame" if element.get("data-cfx-frame") is not None else element.get("role")
-        box = self._box = Box(_ROLES.get(role, tag), names, self._box, len(self._blocks))
+        role, names = hints.role_and_names(tag, attributes) if attributes else (tag, "")
+        box = self._box = Box(role, names, self._box, len(self._blocks))
         self.layout.boxes.append(box)
-        if indent := self._indent_for(element, tag):
-            self._indents = (*self._indents[: _DEEPEST_INDENT - 1], indent)
-        self._level = _heading_level(element, tag) or self._level
+        if tag in _INDENTED:
+            self._indents = (*self._indents[: _DEEPEST_INDENT - 1], self._indent(element, tag))
+        self._level = hints.heading_level(tag, attributes) or self._level
         self._in_term |= tag == "dt"
-        if _is_code(element, tag):
+        if hints.is_code(element, tag, attributes):
             self._code(element)
         elif tag == "table" and tables.holds_data(element):
             self._table(element)
         elif tag in ("ol", "ul", "menu"):
             number = self._next_number
-            self._next_number = _integer(element.get("start"), 1) if tag == "ol" else None
+            self._next_number = hints.integer(element.get("start"), 1) if tag == "ol" else None
             self._children(element)
             self._next_number = number
         elif tag == "td" and code.is_gutter(element):
             self._anchors_inside(element)
         else:
             self._handlers.get(tag, self._children)(element)
-        self._flush()
+        if self._line.parts:
+            self._flush()
         box.end = len(self._blocks)
         if box.start == box.end:
             self.layout.boxes.pop()
         self._box, self._indents, self._level, self._in_term = outer
 
-    def _indent_for(self, element: Element, tag: str) -> Indent | None:
+    def _indent(self, element: Element, tag: str) -> Indent:
         if tag == "li" and self._next_number is not None:
-            number = _integer(element.get("value"), self._next_number)
+            number = hints.integer(element.get("value"), self._next_number)
             self._next_number = number + 1
             return Indent(f"{number}. ", " " * len(f"{number}. "))
-        if tag == "li":
-            return Indent("- ", "  ")
-        if tag == "dd":
-            return Indent(": ", "  ")
-        return Indent("> ", "> ") if tag == "blockquote" else None
+        return Indent(*_INDENTED[tag])
 
     def _code(self, element: Element) -> None:
         text, lines = code.code_text(element, self._hidden)
         for name, line in lines.items():
             self._anchor(name, line and line + 1)
         self._anchors_inside(element)
-        if text.strip() and not (code.counts_lines(text) and _precedes_code(element)):
+        if text.strip() and not code.is_line_numbers(element, text):
             self._emit("code", code.fenced(text, code.language_of(element)), text)
 
     def _table(self, table: Element) -> None:
@@ -240,10 +226,10 @@ class _Renderer:
         href = element.get("href")
         if href is None or self._line.inside("link"):
             self._children(element)
-        elif (url := self._urls.target(href)) == "":
-            self._span(element, "local")
+        elif hints.is_permalink(element, href, bool(self._level or self._in_term)):
+            self._anchors_inside(element)
         else:
-            self._span(element, "link", url or "")
+            self._span(element, "link", self._urls.target(href) or "")
         # Links that touch are set apart by style alone.
         if not element.tail and (after := element.getnext()) is not None and after.tag == "a":
             self._line.add("" if self._line.inside("code") else " ")
@@ -272,51 +258,12 @@ class _Renderer:
         line.close()
 
 
-def _shown_as_block(element: Element, shown: str, natively: bool) -> bool:
-    if shown == "pre":
-        return natively or "\n" in text_of(element).strip()
-    # An item, cell or heading keeps its part in the structure, however it is laid out.
-    if shown == "inline":
-        return natively and element.tag not in ("div", "p")
-    return natively or shown == "block"
-
-
-def _is_code(element: Element, tag: str) -> bool:
-    if tag in PREFORMATTED:
-        return True
-    if tag == "table":
-        return tables.is_listing(element)
-    if element.get("data-cfx") == "pre":
-        return tag == "code" or "\n" in text_of(element).strip() or _has_lines(element)
-    return _has_lines(element) and all(line.get("data-cfx") == "pre" for line in element)
-
-
-def _has_lines(element: Element) -> bool:
-    first = next(iter(element), None)
-    return first is not None and first.tag == "div" and first.getnext() is not None
-
-
-def _precedes_code(element: Element) -> bool:
-    holders = (element, *islice(element.iterancestors(), 2))
-    after = next((n for holder in holders if (n := holder.getnext()) is not None), None)
-    return (
-        after is not None
-        and next(after.iter("pre"), None) is not None
-        and (after.tag == "td" or "\n" in text_of(element).strip())
-    )
-
-
-def _heading_level(element: Element, tag: str) -> int:
-    if element.get("role") == "heading":
-        return min(max(_integer(element.get("aria-level"), 2), 1), 6)
-    return HEADINGS.get(tag, 0)
+@lru_cache(maxsize=2048)
+def _is_special_class(names: str) -> bool:
+    return _SPECIAL_CLASS.search(names) is not None
 
 
 def _one_cell(blocks: list[Block]) -> str:
     return "\n".join(
         code.ticked(block.plain.strip()) if block.kind == "code" else block.text for block in blocks
     )
-
-
-def _integer(value: str | None, default: int) -> int:
-    return int(value) if value and value.isdecimal() and len(value) < 10 else default

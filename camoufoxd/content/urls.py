@@ -4,7 +4,10 @@ from ada_url import join_url
 
 from camoufoxd.content.dom import Element
 
+_SCHEMES = ("http://", "https://", "mailto:", "tel:")
 _LONGEST_URL = 2000
+# A fragment that starts so is another page of an app.
+_ROUTES = ("/", "!")
 
 
 class Resolver:
@@ -15,18 +18,19 @@ class Resolver:
         self._known: dict[str, str | None] = {}
 
     def target(self, href: str) -> str | None:
-        """The absolute http(s) URL; "" for a place on this page; None for anything else."""
+        """The absolute URL; "" for a place on this page; None for one of no use."""
         if href not in self._known:
             self._known[href] = self._resolve(href)
         return self._known[href]
 
     def _resolve(self, href: str) -> str | None:
+        if href.startswith("#") and not href.startswith(_ROUTES, 1):
+            return ""
         url = _join(self._base, href)
         page, mark, fragment = url.partition("#")
-        is_route = fragment.startswith(("/", "!"))
-        if not is_route and (href.startswith("#") or (mark and page == self._page)):
+        if mark and page == self._page and not fragment.startswith(_ROUTES):
             return ""
-        return url if url.startswith(("http://", "https://")) and len(url) <= _LONGEST_URL else None
+        return url if url.startswith(_SCHEMES) and len(url) <= _LONGEST_URL else None
 
 
 def _join(base: str, href: str) -> str:

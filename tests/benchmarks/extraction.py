@@ -15,7 +15,7 @@ from camoufoxd.content.convert import from_html
 from camoufoxd.content.document import View
 from camoufoxd.content.dom import parse, text_of
 from camoufoxd.content.views import find
-from tests.benchmarks.marked_pages import DATA, marked_pages, report, score, words
+from tests.benchmarks.marked_pages import DATA, MarkedPage, marked_pages, report, score, words
 
 LIBRARY = Path("/usr/share/doc/python3/html/library")
 TWELVE = [
@@ -80,13 +80,13 @@ def growth() -> None:
             print(f"{count:,} {name}, {len(html) / 1e6:.1f} MB: {took:.0f} ms")
 
 
-def main_content() -> None:
-    def scored(page):
-        found = Counter(words(main_view(page.html, page.url).text))
-        return page.type, score(found, Counter(words(page.truth)))
+def score_page(page: MarkedPage) -> tuple[float, float, float]:
+    return score(Counter(words(main_view(page.html, page.url).text)), Counter(words(page.truth)))
 
+
+def main_content() -> None:
     print("main content, on the pages that the model was fitted on:")
-    report(map(scored, marked_pages()))
+    report((page.type, score_page(page)) for page in marked_pages())
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from camoufoxd.content.dom import parse, title_of
 from camoufoxd.content.features import Features
 from camoufoxd.content.forest import MAX_LEAVES
 from camoufoxd.content.lexicon import name_words, text_words
-from camoufoxd.content.main_content import decide
+from camoufoxd.content.main_content import choose
 from camoufoxd.content.model import Fitted, Model
 from camoufoxd.content.render import render
 from tests.benchmarks.marked_pages import marked_pages, report, score, words
@@ -216,9 +216,8 @@ def cross_validate(pages):
         model = Model(fit([page for page in pages if fold(page, OUTER_FOLDS, "outer") != k]))
         for page in pages:
             if fold(page, OUTER_FOLDS, "outer") == k:
-                layout = page.layout
-                chosen = decide(layout, model.chances(layout, page.title)) if layout.blocks else []
-                yield page.type, score(Counter(words(assemble(layout, chosen).text)), page.truth)
+                view = assemble(page.layout, choose(page.layout, page.title, model))
+                yield page.type, score(Counter(words(view.text)), page.truth)
 
 
 def main():
