@@ -16,6 +16,8 @@ def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> Cam
         return CamoufoxError(known.code, known.message)
     if status := re.fullmatch(r"HTTP ERROR (\d{3})", reason):
         return http_failure(int(status[1]), "")
+    if "ERR_INVALID_AUTH_CREDENTIALS" in reason:
+        return http_failure(401, "")
     # Only a browser's own code is repeated, since a page can have a hand in the rest.
     code = re.search(r"\b(?:ERR|DNS|NS_ERROR|SEC_ERROR|SSL_ERROR)_[A-Z_]{3,60}\b", reason)
     if code and code[0] in ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME"):

@@ -141,4 +141,25 @@ COMMANDS = {
         _value("changes", "for `set`", nargs="*", metavar="KEY=VALUE"),
         examples="config\nconfig set read.defaultMaxChars=8000 cache.pageMs=60000\nconfig save",
     ),
+    "doctor": Command(
+        "doctor.doctor",
+        "Check the set-up, and say how to fix what is wrong",
+        _switch("--online", "also read a real page and try each engine"),
+        examples="doctor\ndoctor --online",
+    ),
+    "service": Command(
+        "service.service",
+        "Install or remove the systemd user service",
+        _value("action", "what to do", choices=["install", "uninstall"]),
+        _switch("--dry-run", "print what would be done"),
+        examples="service install\nservice install --dry-run\nservice uninstall",
+        json=False,
+    ),
+    "mcp": Command("mcp_server.serve", "Serve MCP on stdin and stdout", examples="mcp", json=False),
+    "skill": Command(
+        "skill.skill",
+        "Print a SKILL.md for agents that use a shell",
+        examples="skill > SKILL.md",
+        json=False,
+    ),
 }

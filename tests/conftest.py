@@ -1,0 +1,118 @@
+"""Fixtures for tests that go through the real socket, Chromium and gateway."""
+
+import os
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import pytest
+
+from camoufoxd.browser.local import executable
+from tests.support.processes import Daemon, Gateway
+from tests.support.web import Web
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_outside():
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("CAMOUFOXD_LIVE"):
+            for name in [name for name in os.environ if name.startswith("CAMOUFOX")]:
+                patch.delenv(name)
+            # A daemon that this process started would not be sealed in.
+            patch.setenv("CAMOUFOXD_NO_AUTOSTART", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def whole_web(tmp_path_factory):
+    with closing(Web(tmp_path_factory.mktemp("web"))) as web:
+        yield web
+
+
+@pytest.fixture
+def web(whole_web):
+    whole_web.reset()
+    yield whole_web
+    whole_web.reset()
+
+
+@pytest.fixture(scope="session")
+def chromium_folder(whole_web, tmp_path_factory):
+    """Holds a `chromium` that is the machine's own, but trusts the tests' certificate."""
+    real = executable.find(None)
+    assert real, "no Chromium was found: run tests/run"
+    wrapper = tmp_path_factory.mktemp("bin") / "chromium"
+    trust = f"--ignore-certificate-errors-spki-list={whole_web.key_hash}"
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(real)} {trust} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper.parent
+
+
+@pytest.fixture(scope="session")
+def gateway(whole_web, chromium_folder):
+    with closing(Gateway(chromium_folder, whole_web.proxy_port)) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def running(request, whole_web, chromium_folder):
+    """Gives the daemon for a browser, which most tests share."""
+    daemons = {}
+
+    def daemon_for(browser):
+        if browser not in daemons:
+            config = {}
+            if browser == "gateway":
+                config["gatewayUrl"] = request.getfixturevalue("gateway").url
+            daemons[browser] = Daemon(whole_web, chromium_folder, config).start()
+        return daemons[browser]
+
+    yield daemon_for
+    with ExitStack() as closers:
+        for daemon in daemons.values():
+            closers.callback(daemon.close)
+
+
+@pytest.fixture(params=["chromium", "gateway"])
+def browser(request):
+    """Runs a test on both browsers. A module that needs one overrides this."""
+    if request.param == "gateway":
+        request.getfixturevalue("gateway")
+    return request.param
+
+
+@pytest.fixture
+def daemon(running, browser, web):
+    shared = running(browser)
+    yield shared
+    shared.configure()
+
+
+@pytest.fixture
+def client(daemon):
+    return daemon.client
+
+
+@pytest.fixture
+def own_daemon(web, chromium_folder):
+    """Makes daemons that a test may kill. They are not started yet."""
+    with ExitStack() as closers:
+        yield lambda config=None, **variables: closers.enter_context(
+            closing(Daemon(web, chromium_folder, config, **variables))
+        )
+
+
+@pytest.fixture
+def own_gateway(web, chromium_folder):
+    with ExitStack() as closers:
+        yield lambda proxy_port=web.proxy_port, **options: closers.enter_context(
+            closing(Gateway(chromium_folder, proxy_port, **options))
+        )
+
+
+@pytest.fixture
+def threads(web):
+    with ThreadPoolExecutor(100) as pool:
+        yield pool
+        # Lets go of any thread that still waits on a gate.
+        web.reset()

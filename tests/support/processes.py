@@ -1,0 +1,175 @@
+"""The real daemon and the real gateway, started for a test and ended by id."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from camoufox_client import CamoufoxError, Client
+
+HERE = Path(__file__).parent
+BIN = Path(sys.executable).parent
+GATEWAYS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "camoufoxd-tests"
+
+
+def eventually(check, seconds=20):
+    """The first true value of `check()`. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.03)
+    return value
+
+
+def failure(call, *args, **options):
+    with pytest.raises(CamoufoxError) as caught:
+        call(*args, **options)
+    return caught.value
+
+
+def says(result, words):
+    return any(words in note for note in result.notes)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def kill_tree(pid):
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in [*parent.children(recursive=True), parent]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+class Daemon:
+    """A home of its own, where the installed commands start the daemon as they do for users."""
+
+    def __init__(self, web, chromium_folder, config=None, **variables):
+        # Short, because a socket's path must be.
+        self.home = Path(tempfile.mkdtemp(prefix="cfx", dir="/tmp"))
+        self.socket = self.home / "run" / "daemon.sock"
+        self.config_file = self.home / "config" / "camoufoxd" / "config.json"
+        self.config_file.parent.mkdir(parents=True)
+        self.base_config = config or {}
+        self.configure()
+        self.env = {
+            "PATH": f"{chromium_folder}:{BIN}:{os.environ['PATH']}",
+            "HOME": str(self.home),
+            "TMPDIR": str(self.home),
+            "XDG_CONFIG_HOME": str(self.home / "config"),
+            "CAMOUFOXD_SOCKET": str(self.socket),
+            "PYTHONPATH": str(HERE / "sealed"),
+            "TEST_PORTS": json.dumps(web.ports),
+            "SSL_CERT_FILE": str(web.authority_file),
+            **variables,
+        }
+        self.client = Client(self.socket)
+
+    def configure(self, **config):
+        """Rewrites the config file: the base config, with these top-level keys."""
+        draft = self.config_file.with_suffix(".new")
+        draft.write_text(json.dumps(self.base_config | config))
+        draft.replace(self.config_file)
+
+    def ctl(self, *words, stdin=None, **variables):
+        return subprocess.run(
+            [BIN / "camoufoxctl", *map(str, words)],
+            env=self.env | variables, input=stdin, capture_output=True, text=True, timeout=120,
+        )  # fmt: skip
+
+    def start(self):
+        started = self.ctl("restart")
+        assert started.returncode == 0, started.stderr
+        return self
+
+    @property
+    def process(self):
+        return psutil.Process(self.client.status().pid)
+
+    @property
+    def log(self):
+        file = self.socket.with_suffix(".log")
+        return file.read_text() if file.exists() else ""
+
+    def close(self):
+        self.ctl("stop")
+        log = self.log
+        shutil.rmtree(self.home, ignore_errors=True)
+        assert "Traceback" not in log, log
+
+
+class Gateway:
+    """camofox-browser from npm, unchanged, on Chromium. `tests/run` installs it."""
+
+    def __init__(self, chromium_folder, proxy_port, version="1.17.0", **variables):
+        package = GATEWAYS / f"gateway-{version}" / "node_modules/@askjo/camofox-browser"
+        if not package.exists():
+            end = pytest.fail if os.environ.get("CI") else pytest.skip
+            end("the gateway is not installed: run tests/run, with Node 22.15 or later")
+        self.home = Path(tempfile.mkdtemp(prefix="cfxg", dir="/tmp"))
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._command = [
+            "node",
+            "--import",
+            HERE / "gateway-on-chromium.mjs",
+            package / "server.js",
+        ]
+        self._env = {
+            "PATH": f"{GATEWAYS / 'node/bin'}:{os.environ['PATH']}",
+            "HOME": str(self.home),
+            "TMPDIR": str(self.home),
+            "CHROMIUM": str(chromium_folder / "chromium"),
+            "CAMOFOX_PORT": str(self.port),
+            "CAMOFOX_BIND_HOST": "127.0.0.1",
+            "CAMOFOX_CRASH_REPORT_ENABLED": "false",
+            "PROXY_HOST": "127.0.0.1",
+            "PROXY_PORT": str(proxy_port),
+            **variables,
+        }
+        self.start()
+
+    def start(self):
+        with (self.home / "log").open("a") as log:
+            self.process = subprocess.Popen(self._command, env=self._env, stdout=log, stderr=log)
+        eventually(lambda: self.health().get("browserConnected"), 60)
+
+    def api(self, method, path, **fields):
+        where = {"json": fields} if method == "POST" else {"params": fields}
+        return httpx.request(method, self.url + path, trust_env=False, verify=False, **where).json()
+
+    def health(self):
+        with suppress(httpx.TransportError):
+            return self.api("GET", "/health")
+        return {}
+
+    def events(self):
+        lines = (self.home / "log").read_text().splitlines()
+        return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
+
+    def stop(self):
+        kill_tree(self.process.pid)
+        self.process.wait()
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.home, ignore_errors=True)
