@@ -16,6 +16,7 @@ _HIDES = re.compile(
 )
 _ZERO = r"\s*:\s*0(?:\.0+)?(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _NO_FONT = re.compile(rf"(?<![\w-])font-size{_ZERO}")
+_ONLY_FONT = "font-size:0"
 _NO_ROOM = re.compile(rf"(?<![\w-])(?:max-)?(?:height|width){_ZERO}")
 _CLIPS = re.compile(r"overflow(?:-[xy])?\s*:\s*(?:hidden|clip)")
 _SHOWS = re.compile(r"(?<![\w-])(?:display\s*:\s*(?!none|\s)|visibility\s*:\s*visible)")
@@ -65,14 +66,20 @@ def _is_hidden(element: Element, style: str) -> bool:
         return True
     if element.tag == "dialog" and element.get("open") is None:
         return True
-    # Layouts zero a container's font to close the gaps between children, which set their own.
-    if _NO_FONT.search(style) and (len(element) == 0 or (element.text or "").strip()):
-        return True
-    return bool(_HIDES.search(style)) or _has_no_room(style)
+    cause = _cause_of_hiding(style)
+    if cause == _ONLY_FONT:
+        # Layouts zero a container's font to close the gaps between children, which set their own.
+        return len(element) == 0 or bool((element.text or "").strip())
+    return cause is not None
 
 
-def _has_no_room(style: str) -> bool:
-    return bool(_NO_ROOM.search(style) and _CLIPS.search(style)) and "padding" not in style
+def _cause_of_hiding(style: str) -> str | None:
+    """A short declaration with the same effect, since a rule is read again for each element."""
+    if found := _HIDES.search(style):
+        return "display:none" if found[0].startswith("display") else "visibility:hidden"
+    if _NO_ROOM.search(style) and _CLIPS.search(style) and "padding" not in style:
+        return "visibility:hidden"
+    return _ONLY_FONT if _NO_FONT.search(style) else None
 
 
 def _stays(element: Element, controlled: set[str]) -> bool:
@@ -110,9 +117,9 @@ def _hiding_rules(root: Element) -> dict[str, str]:
             depth += len(heads)
             if heads:
                 body, selectors = body.lower(), heads[-1].rpartition(";")[2].split(",")
-                if _HIDES.search(body) or _NO_FONT.search(body) or _has_no_room(body):
+                if cause := _cause_of_hiding(body):
                     if depth == 1:
-                        rules.update((selector.strip(), body) for selector in selectors)
+                        rules.update((selector.strip(), cause) for selector in selectors)
                 elif _SHOWS.search(body):
                     for selector in selectors:
                         shown.update(_NAME.findall(selector.strip().rpartition(" ")[2]))

@@ -16,7 +16,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _TERM = re.compile(f"([{_UNSPACED}]+)|(?:(?![{_UNSPACED}])[\\w\u0300-\u036f\u0900-\u0dff])+")
 _SPACED_LETTER = re.compile(f"[^\\W{_UNSPACED}]")
 _SUFFIX = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|e)$")
-_TARGET = re.compile(r"\]\(https?://[^\s)]*\)")
+_TARGET = re.compile(r"\]\(https?://[^\s)\]]*\)")
 # A heading, or a line that a definition follows.
 _HEAD = re.compile(r"#{1,6} |.*\n *: ")
 _BREAK = re.compile(r"^(`{3,})[^`\n]*$|\n\n(?=.)", re.MULTILINE)
@@ -32,7 +32,7 @@ _NEARLY_AS_GOOD = 0.7
 def find(view: View, words: str, max_chars: int, max_bytes: int | None) -> View:
     """The best passages, best first, each under its heading path and offset."""
     spans = list(_passages(view))
-    scores, whole = _scores(view.text, spans, words)
+    scores, shares = _scores(view.text, spans, words)
     if not scores:
         return View("", notes=["Nothing matches those words. Try others, or `outline`."])
     ranked = sorted(scores, key=lambda index: (-scores[index][0], index))
@@ -50,9 +50,11 @@ def find(view: View, words: str, max_chars: int, max_bytes: int | None) -> View:
         elif not found.text:
             found = _cut(view, (start, end), scores[index][1], max_chars, max_bytes)
             break
-    if ranked[0] not in whole:
+    if max(shares.values()) < 1:
         found.notes.append("No passage was found with all of those words; these have some.")
-    if more := len(ranked) - len(found.sections):
+    # Passages with fewer of the words than the best one would only inflate the count.
+    rivals = {index for index in ranked if shares[index] >= shares[ranked[0]]}.union(best)
+    if more := len(rivals) - len(found.sections):
         found.notes.append(
             f"{more} more {'passage matches' if more == 1 else 'passages match'} than shown. "
             "To see others, use more exact words, or read on from an offset."
@@ -153,8 +155,8 @@ def _joins(neighbour: str, letter: str) -> bool:
 
 def _scores(
     text: str, spans: list[tuple[int, int]], words: str
-) -> tuple[dict[int, tuple[float, int]], set[int]]:
-    """Each matching passage's score and telling match, and those that have every word.
+) -> tuple[dict[int, tuple[float, int]], dict[int, float]]:
+    """Each matching passage's score and telling match, and the share of the words it has.
 
     BM25, raised for the exact phrase and for a match in a heading or a defined term.
     """
@@ -183,4 +185,4 @@ def _scores(
             matched[index] += term in terms
     shares = {index: matched[index] / len(terms) for index in scores}
     ranked = {i: (score * (0.5 + shares[i]), telling[i][1]) for i, score in scores.items()}
-    return ranked, {index for index, share in shares.items() if share == 1}
+    return ranked, shares

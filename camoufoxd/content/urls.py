@@ -13,7 +13,7 @@ _ROUTES = ("/", "!")
 class Resolver:
     def __init__(self, root: Element, url: str) -> None:
         base = next((href for e in root.iter("base") if (href := e.get("href"))), "")
-        self._base = _join(url, base) or url
+        self._base = (len(base) <= _LONGEST_URL and _join(url, base)) or url
         self._page = _join(url, "").partition("#")[0]
         self._known: dict[str, str | None] = {}
 
