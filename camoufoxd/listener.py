@@ -4,13 +4,17 @@ import fcntl
 import os
 import socket
 import stat
-import sys
+import time
 from contextlib import suppress
 
-from camoufox_client.paths import default_socket_path, lock_path, log_path, pid_namespace
+from camoufox_client.paths import (
+    MAX_SOCKET_PATH_BYTES,
+    default_socket_path,
+    lock_path,
+    log_path,
+    pid_namespace,
+)
 from camoufoxd import systemd
-
-_MAX_PATH_BYTES = 103 if sys.platform == "darwin" else 107
 
 
 class AlreadyRunning(Exception):
@@ -24,7 +28,7 @@ class Claim:
         inherited = systemd.inherited_socket()
         self.path: str = inherited.getsockname() if inherited else path
         self._is_ours = inherited is None
-        if len(os.fsencode(self.path)) > _MAX_PATH_BYTES:
+        if len(os.fsencode(self.path)) > MAX_SOCKET_PATH_BYTES:
             raise OSError(
                 f"{path} is too long for a socket. Set CAMOUFOXD_SOCKET to a shorter path"
             )
@@ -32,10 +36,7 @@ class Claim:
             _make_private_directory(path)
         # The kernel drops the lock however the daemon dies, so it is never stale.
         self._lock = os.open(lock_path(self.path), os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise AlreadyRunning from None
+        _take_lock(self._lock)
         self.sign()
         self.socket = inherited or _bind(path)
         self.socket.setblocking(False)
@@ -56,6 +57,20 @@ class Claim:
         if self._is_ours and self.is_intact():
             os.unlink(self.path)
         self.socket.close()
+
+
+def _take_lock(lock: int) -> None:
+    for _ in range(200):
+        with suppress(BlockingIOError):
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # A client that asks whether a daemon runs holds the lock too, shared and for a moment.
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            break
+        fcntl.flock(lock, fcntl.LOCK_UN)
+        time.sleep(0.005)
+    raise AlreadyRunning
 
 
 def _make_private_directory(path: str) -> None:

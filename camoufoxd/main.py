@@ -11,6 +11,7 @@ from contextlib import suppress
 from camoufox_client.connecting import ALREADY_RUNNING
 from camoufox_client.paths import absolute, log_path, socket_path
 from camoufox_client.wire import VERSION
+from camoufoxd import systemd
 from camoufoxd.listener import AlreadyRunning, Claim
 
 _LOG_BYTES = 1024 * 1024
@@ -81,7 +82,7 @@ def _start_logging(path: str | None) -> None:
     formatter = logging.Formatter("%(asctime)s %(levelname)s %(message)s")
     if path:
         handler = logging.handlers.RotatingFileHandler(path, "a", _LOG_BYTES, 1, "utf-8")
-    elif "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty():
+    elif systemd.stderr_is_the_journal():
         formatter = _JournalFormatter()
     handler.setFormatter(formatter)
     logging.basicConfig(handlers=[handler])

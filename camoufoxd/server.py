@@ -40,6 +40,7 @@ async def serve(claim: Claim) -> None:
                     log.info("Reloading the config")
                     daemon.settings.reload()
                     await daemon.tidy()
+                    systemd.notify(f"STATUS={daemon.summary()}")
                 serving.cancel_scope.cancel()
             log.info("Stopping")
             systemd.notify("STOPPING=1")

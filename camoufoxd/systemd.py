@@ -1,10 +1,12 @@
 """The two protocols that systemd speaks to a service: socket passing and notification."""
 
 import os
+import re
 import socket
 from contextlib import suppress
 
 _FIRST_DESCRIPTOR = 3
+_STATUS_SECONDS = 5
 
 
 def inherited_socket() -> socket.socket | None:
@@ -22,9 +24,19 @@ def notify(state: str) -> bool:
     if address:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
             sender.setblocking(False)
-            sender.sendto(state.encode(), "\0" + address[1:] if address[0] == "@" else address)
+            sender.sendto(os.fsencode(state), re.sub("^@", "\0", address))
     return bool(address)
 
 
 def feeding_interval() -> float:
-    return min(10, int(os.environ.get("WATCHDOG_USEC", 30_000_000)) / 3_000_000)
+    """A third of the watchdog's patience, and often enough to keep the status line fresh."""
+    patience = int(os.environ.get("WATCHDOG_USEC") or 0) / 1e6
+    return min(_STATUS_SECONDS, patience / 3 or _STATUS_SECONDS)
+
+
+def stderr_is_the_journal() -> bool:
+    # The variable alone may be inherited from a terminal that is itself a service.
+    with suppress(OSError):
+        info = os.fstat(2)
+        return os.environ.get("JOURNAL_STREAM") == f"{info.st_dev}:{info.st_ino}"
+    return False

@@ -6,29 +6,51 @@ import sys
 import time
 
 from camoufox_client.framing import SILENCE_SECONDS, camoufox_variables
-from camoufox_client.paths import lock_path, peer_uid
+from camoufox_client.paths import lock_path, peer_uid, units_socket_path
 from camoufox_client.wire import CamoufoxError
 
 # The daemon's exit status where another one holds the socket's lock.
 ALREADY_RUNNING = 3
 _START_SECONDS = 30
+# Long enough for `service install` to pass the socket from a daemon to systemd.
+_HANDOVER_SECONDS = 3
 
 
 def connect(path: str, *, start: bool) -> socket.socket:
-    deadline = time.monotonic() + _START_SECONDS
+    if not start:
+        return _connect_if_running(path)
+    began = time.monotonic()
     while (sock := try_connect(path)) is None:
-        if not start:
-            raise _unreachable(f"No daemon is running on {path}. A read or search starts one.")
+        waited = time.monotonic() - began
+        if path == units_socket_path():
+            if waited > (_HANDOVER_SECONDS if lock_holder(path) is None else _START_SECONDS):
+                raise _socket_unit_is_down(path)
+            time.sleep(0.05)
+            continue
         if os.environ.get("CAMOUFOXD_NO_AUTOSTART", "").lower() not in ("", "0", "false", "no"):
             raise _unreachable(
                 f"No daemon is running on {path}, and CAMOUFOXD_NO_AUTOSTART is set. "
                 "Run `camoufoxd`, or unset the variable."
             )
-        if time.monotonic() > deadline:
+        if waited > _START_SECONDS:
             raise _unreachable(f"A daemon holds {path} but does not listen. End that process.")
         if not _start_daemon(path):
             time.sleep(0.1)
     return sock
+
+
+def _connect_if_running(path: str) -> socket.socket:
+    # Where systemd holds the socket, to connect is to start the daemon. So ask the lock first.
+    if lock_holder(path) is not None and (sock := try_connect(path)):
+        return sock
+    try:
+        _require_own(path, os.stat(path).st_uid)
+    except FileNotFoundError:
+        if path == units_socket_path():
+            raise _socket_unit_is_down(path) from None
+    except OSError as error:
+        raise _unusable(path, error) from None
+    raise _unreachable(f"No daemon is running on {path}. A read or search starts one.")
 
 
 def try_connect(path: str) -> socket.socket | None:
@@ -67,6 +89,13 @@ def lock_holder(path: str) -> str | None:
     except OSError as error:
         raise _unusable(path, error) from None
     return None
+
+
+def _socket_unit_is_down(path: str) -> CamoufoxError:
+    return _unreachable(
+        f"{path} is systemd's to serve, and camoufoxd.socket is not listening. Run "
+        "`camoufoxctl restart`, or `camoufoxctl service uninstall` to do without systemd."
+    )
 
 
 def _unusable(path: str, error: OSError) -> CamoufoxError:

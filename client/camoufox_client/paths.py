@@ -1,4 +1,4 @@
-"""Where the socket is, and who is at its other end."""
+"""Where the socket and our files are, and who is at the socket's other end."""
 
 import os
 import socket
@@ -7,6 +7,8 @@ import warnings
 
 import platformdirs
 
+MAX_SOCKET_PATH_BYTES = 103 if sys.platform == "darwin" else 107
+
 
 def socket_path() -> str:
     named = os.environ.get("CAMOUFOXD_SOCKET")
@@ -14,15 +16,36 @@ def socket_path() -> str:
 
 
 def default_socket_path() -> str:
+    return os.path.join(runtime_dir(), "camoufoxd", "daemon.sock")
+
+
+def runtime_dir() -> str:
     with warnings.catch_warnings():
         # Agents often start their tools without XDG_RUNTIME_DIR.
         warnings.simplefilter("ignore")
         runtime = platformdirs.user_runtime_dir()
     fallback = f"runtime-{os.geteuid()}"
-    if os.path.basename(runtime) == fallback:
-        # Not under TMPDIR, which differs from one agent to the next.
-        runtime = f"/tmp/{fallback}"
-    return os.path.join(runtime, "camoufoxd", "daemon.sock")
+    # Not under TMPDIR, which differs from one agent to the next.
+    return f"/tmp/{fallback}" if os.path.basename(runtime) == fallback else runtime
+
+
+def units_dir() -> str:
+    return os.path.join(platformdirs.user_config_dir("systemd"), "user")
+
+
+def units_socket_path() -> str | None:
+    """Where the installed socket unit listens, if there is one."""
+    try:
+        with open(os.path.join(units_dir(), "camoufoxd.socket"), "rb") as unit:
+            lines = os.fsdecode(unit.read()).split("\n")
+    except OSError:
+        return None
+    for line in lines:
+        key, _, value = line.partition("=")
+        if key.strip() == "ListenStream":
+            parts = value.strip().split("%%")
+            return "%".join(part.replace("%t", runtime_dir()) for part in parts)
+    return None
 
 
 def log_path(socket_file: str) -> str:
@@ -40,6 +63,26 @@ def pid_namespace() -> str:
 
 def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
+
+
+def write_atomically(path: str, text: str, mode: int = 0o600) -> None:
+    import tempfile  # Too slow to import for a read.
+
+    # Through a link, such as one into a repository of dotfiles.
+    folder, name = os.path.split(os.path.realpath(path))
+    os.makedirs(folder, exist_ok=True)
+    # Made 0600, and renamed only once it is whole.
+    handle, draft = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
+    try:
+        with open(handle, "w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fchmod(handle, mode)
+            os.fsync(handle)
+        os.replace(draft, os.path.join(folder, name))
+    except BaseException:
+        os.unlink(draft)
+        raise
 
 
 def peer_uid(sock: socket.socket) -> int:

@@ -1,22 +1,15 @@
 """The commands that look after the daemon."""
 
-import os
-import signal
-import time
 from argparse import Namespace
-from contextlib import suppress
 
 import msgspec
 
-from camoufox_client.connecting import lock_holder, try_connect
 from camoufox_client.control import Settings
-from camoufox_client.paths import pid_namespace, socket_path
+from camoufox_client.paths import socket_path, units_socket_path
 from camoufox_client.prose import describe, duration
 from camoufox_client.wire import CamoufoxError, Error, Result, Status
+from camoufoxctl.stopping import stop_daemon
 from camoufoxctl.terminal import UsageError, call, report
-
-# The daemon allows itself less than this to close everything.
-_STOP_SECONDS = 12
 
 
 def status(arguments: Namespace) -> int:
@@ -24,14 +17,27 @@ def status(arguments: Namespace) -> int:
 
 
 def stop(arguments: Namespace) -> int:
-    return report(stop_daemon(), arguments, _notes)
+    try:
+        result = Result(notes=[stop_daemon(socket_path())])
+    except CamoufoxError as error:
+        result = Result(error=Error(error.code, error.message))
+    return report(result, arguments, _notes)
 
 
 def restart(arguments: Namespace) -> int:
-    stopped = stop_daemon()
-    if stopped.error:
-        return report(stopped, arguments)
-    return report(call("status", Status, {}), arguments, _status_prose)
+    path, notes = socket_path(), []
+    try:
+        if path == units_socket_path():
+            from camoufoxctl.service import restart_service
+
+            notes = restart_service(path)
+        else:
+            stop_daemon(path)
+    except CamoufoxError as error:
+        return report(Status(error=Error(error.code, error.message)), arguments)
+    started = call("status", Status, {})
+    started.notes += notes
+    return report(started, arguments, _status_prose)
 
 
 def reset(arguments: Namespace) -> int:
@@ -48,39 +54,6 @@ def config(arguments: Namespace) -> int:
         raise UsageError("KEY=VALUE goes with `config set`, which needs at least one")
     params = {"changes": dict(map(_change, arguments.changes))} if action == "set" else {}
     return report(call(f"config.{action}", Settings, params), arguments, _settings_prose)
-
-
-def stop_daemon() -> Result:
-    """Asks the daemon to stop, and kills one that no longer listens."""
-    path = socket_path()
-    try:
-        holder = lock_holder(path)
-        if holder is None:
-            return Result(notes=["No daemon is running."])
-        if sock := try_connect(path):
-            with sock, suppress(ConnectionError):
-                sock.sendall(b'{"jsonrpc":"2.0","method":"stop"}\n')
-    except CamoufoxError as error:
-        return Result(error=Error(error.code, error.message))
-    pid, _, namespace = holder.partition(" ")
-    if _released(path, holder):
-        return Result(notes=[f"Stopped the daemon (pid {pid})."])
-    # From inside a sandbox, the same number may be some other process.
-    if namespace == pid_namespace():
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(int(pid), signal.SIGKILL)
-        if _released(path, holder):
-            return Result(notes=[f"Killed the daemon (pid {pid}), which did not answer."])
-    return Result(error=Error("daemon_unreachable", f"The daemon did not stop. End process {pid}."))
-
-
-def _released(path: str, holder: str) -> bool:
-    deadline = time.monotonic() + _STOP_SECONDS
-    while lock_holder(path) == holder:
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
 
 
 def _change(word: str) -> tuple[str, object]:
