@@ -1,15 +1,15 @@
 """Puts the parts together, and answers the methods that concern the daemon as a whole."""
 
+import logging
 import os
 from collections.abc import Hashable
-from contextlib import suppress
 
 import trio
 
 from camoufox_client import control, wire
 from camoufox_client.framing import camoufox_variables
 from camoufox_client.wire import CamoufoxError, Page, Result
-from camoufoxd import clock, params
+from camoufoxd import checkup, clock, params
 from camoufoxd.browsers import Browsers
 from camoufoxd.cache import Cache
 from camoufoxd.guard.guard import Guard
@@ -25,6 +25,8 @@ from camoufoxd.settings import Settings, Version
 from camoufoxd.sharing import SharedLoads
 from camoufoxd.workers import Workers
 
+log = logging.getLogger(__name__)
+
 
 class Daemon:
     def __init__(self, nursery: trio.Nursery, guard: Guard, socket_path: str) -> None:
@@ -33,6 +35,7 @@ class Daemon:
         self.clients = 0
         self.settings = Settings(os.environ)
         self._applied: Version | None = None
+        self._problem: str | None = None
         self._cache = Cache()
         self._workers = Workers(nursery)
         self.browsers = Browsers(nursery, guard, socket_path)
@@ -47,6 +50,10 @@ class Daemon:
         interactor = Interactor(
             self._pages, self._sessions, self.browsers, self._loader, self._reader, self._workers
         )
+        doctor = checkup.Checkup(
+            guard, self.browsers, self._loader.turns, self._workers, self._reader.read,
+            self._searcher.search,
+        )  # fmt: skip
         self.methods = Methods(self.configure, self.browsers, camoufox_variables())
         nothing = params.Params
         self.methods.table = {
@@ -60,6 +67,7 @@ class Daemon:
             "status": Method(self._status, nothing, wire.Status, uses_web=False),
             # The rest are private to camoufoxctl.
             "capture": Method(self._searcher.capture, params.Capture, control.Capture),
+            "doctor": Method(doctor.run, checkup.Asked, control.Checks),
             "reset": Method(self._reset, nothing, Result, uses_web=False),
             "cache.clear": Method(self._clear_cache, nothing, Result, uses_web=False),
             "config.show": Method(self._show, nothing, control.Settings, uses_web=False),
@@ -78,8 +86,12 @@ class Daemon:
         return version
 
     async def tidy(self) -> None:
-        with suppress(CamoufoxError):
+        try:
             await self.configure()
+        except CamoufoxError as error:
+            self._note_problem(str(error))
+        else:
+            self._note_problem(None)
         self._workers.shrink()
         if self._applied:
             config = self._applied.config
@@ -88,7 +100,15 @@ class Daemon:
             self._pages.sweep(config.pages.idle_ms)
             await self._sessions.sweep(config.pages.session_idle_ms)
 
+    def _note_problem(self, problem: str | None) -> None:
+        if problem != self._problem:
+            log.warning("%s", problem or "The config is valid again")
+        self._problem = problem
+
     def summary(self) -> str:
+        """The line that `systemctl status` shows."""
+        if self._problem:
+            return " ".join(self._problem.split())
         cache = self._cache.status(0)
         return (
             f"{cache.hits + cache.misses} reads and searches, {cache.hits} from the cache; "
@@ -140,7 +160,8 @@ class Daemon:
     async def _clear_cache(self, _: params.Params) -> Result:
         self._reads.disown(lambda key: True)
         self._searches.disown(lambda key: True)
-        return Result(notes=[f"Dropped {self._cache.drop(lambda key, entry: True)} entries."])
+        count = self._cache.drop(lambda key, entry: True)
+        return Result(notes=[f"Dropped {count} {'entry' if count == 1 else 'entries'}."])
 
     async def _show(self, _: params.Params) -> control.Settings:
         return control.Settings(path=str(self.settings.path), settings=self.settings.describe())

@@ -1,6 +1,6 @@
 """What the methods that are private to camoufoxctl answer with."""
 
-from typing import Any
+from typing import Any, Literal
 
 from camoufox_client.wire import Result, Wire
 
@@ -23,8 +23,10 @@ class Capture(Result):
 
 class Check(Wire):
     name: str
-    ok: bool
+    state: Literal["ok", "failed", "skipped"]
+    # Of a failure: what is wrong, and how to fix it.
     detail: str
+    code: str | None = None
 
 
 class Checks(Result):
