@@ -1,9 +1,7 @@
 """Where the config comes from: defaults, the file, the environment, then `config set`."""
 
 import json
-import os
 import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ import msgspec
 import platformdirs
 
 from camoufox_client.control import Setting
+from camoufox_client.paths import write_atomically
 from camoufox_client.wire import CamoufoxError
 from camoufoxd import config as schema
 from camoufoxd.config import Config
@@ -30,6 +29,7 @@ _FILE_ONLY = (
     "network", "blockedHosts", "untrusted", "gatewayUrl", "apiKey", "engines",
     "browser.executable", "browser.sandbox",
 )  # fmt: skip
+_ADDRESSES = ("gatewayUrl", "network.proxy", "engines")
 _MAX_FILE_BYTES = 8 * 2**20
 
 
@@ -59,15 +59,7 @@ class Settings:
         stamp = self._file_stamp()
         if stamp != self._stamp:
             self._stamp = stamp
-            try:
-                tree = self._read()
-                # An edit is the later word on a key.
-                before, after = dict(schema.flatten(self._tree)), dict(schema.flatten(tree))
-                changes = {k: v for k, v in self._changes.items() if before.get(k) == after.get(k)}
-                self._current = self._build(tree, changes)
-                self._tree, self._changes = tree, changes
-            except ValueError as error:
-                self._current = self._explain(str(error))
+            self._current = self._load()
         if isinstance(self._current, str):
             raise CamoufoxError("config_error", self._current)
         return self._current
@@ -95,9 +87,14 @@ class Settings:
         if count:
             tree = schema.with_values(self._tree, self._changes)
             try:
-                _write_atomically(self.path.resolve(), json.dumps(tree, indent=2) + "\n")
+                write_atomically(
+                    str(self.path), json.dumps(tree, indent=2, ensure_ascii=False) + "\n"
+                )
             except OSError as error:
-                message = f"{self.path} cannot be written: {error.strerror}."
+                message = (
+                    f"{self.path} cannot be written ({error.strerror}). Correct that, then save "
+                    "again; the changes still apply until the daemon stops."
+                )
                 raise CamoufoxError("config_error", message) from None
             self._changes = {}
             self.reload()
@@ -116,6 +113,21 @@ class Settings:
             for key, value in values
         ]
 
+    def _load(self) -> Version | str:
+        """The version that the file now gives, or what is wrong with it."""
+        tree: dict[str, Any] = {}
+        changes: dict[str, Any] = {}
+        try:
+            tree = self._read()
+            # An edit is the later word on a key.
+            before, after = dict(schema.flatten(self._tree)), dict(schema.flatten(tree))
+            changes = {k: v for k, v in self._changes.items() if before.get(k) == after.get(k)}
+            version = self._build(tree, changes)
+        except ValueError as error:
+            return self._explain(str(error), tree, changes)
+        self._tree, self._changes = tree, changes
+        return version
+
     def _file_stamp(self) -> object:
         try:
             info = self.path.stat()
@@ -128,6 +140,8 @@ class Settings:
             if self.path.stat().st_size > _MAX_FILE_BYTES or not self.path.is_file():
                 raise ValueError("it must be a regular file of at most 8 MiB")
             tree = json.loads(self.path.read_bytes(), object_pairs_hook=_without_repeats)
+            # Refuses half a surrogate pair, which no answer could carry.
+            msgspec.json.encode(tree)
         except OSError as error:
             is_absent = isinstance(error, FileNotFoundError) and not self.path.is_symlink()
             if is_absent and not self._must_exist:
@@ -168,12 +182,15 @@ class Settings:
         self._count += 1
         return Version(self._count, config, policy)
 
-    def _explain(self, problem: str) -> str:
+    def _explain(self, problem: str, tree: dict[str, Any], changes: dict[str, Any]) -> str:
         problem = problem if problem.endswith("?") else f"{problem.rstrip('.')}."
-        given = self._from_environment(self._tree)
+        given = self._from_environment(tree)
         for variable, key in {**_VARIABLES, "HTTPS_PROXY": "network.proxy"}.items():
             if problem.startswith(key) and key in given:
                 return f"{variable}: {problem} Correct it, then run `camoufoxctl restart`."
+        for key in changes:
+            if key in problem:
+                problem += f" {key} comes from `config set`, until the file gives it a new value."
         return f"{self.path}: {problem} Correct the file; the next call uses it."
 
 
@@ -193,19 +210,7 @@ def _masked(key: str, value: Any) -> Any:
         return [_masked(key, each) for each in value]
     if isinstance(value, dict):
         return {name: _masked(key, each) for name, each in value.items()}
-    return re.sub(r"^(\s*\w+://)?.*@", r"\1***@", value) if isinstance(value, str) else value
-
-
-def _write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Made 0600, and renamed only once it is whole.
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(handle, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(handle)
-        os.replace(draft, path)
-    except OSError:
-        os.unlink(draft)
-        raise
+    if key in _ADDRESSES and isinstance(value, str):
+        without_login = re.sub(r"(?s)^(\s*\w+://)?.*@", r"\1***@", value)
+        return re.sub(r"(?s)\?.+", "?***", without_login)
+    return value
