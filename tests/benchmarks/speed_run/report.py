@@ -1,0 +1,114 @@
+"""The targets, and the Markdown tables that judge the figures by them."""
+
+from statistics import median
+
+from tests.benchmarks.speed_run.readers import READERS
+from tests.benchmarks.speed_run.sites import PAGES
+from tests.benchmarks.speed_run.trials import AGENTS, IDLE_MS, IDLE_SECONDS
+
+# What must be measured for each target.
+NEEDS = {
+    1: ["camoufoxd", "camoufoxctl", "agent-browser"],
+    2: ["camoufoxd-on-gateway", "gateway"],
+    3: ["camoufoxd", "agent-browser", "cached"],
+    4: ["command line"],
+    5: ["camoufoxd", "playwright-mcp", "crowd"],
+    6: ["idle", "letting go"],
+}
+
+
+class Figures:
+    """Each trial's figures, round by round."""
+
+    def __init__(self):
+        self.rounds = {}
+
+    def add(self, trial, figures):
+        self.rounds.setdefault(trial, []).append(figures)
+
+    def each(self, trial, figure):
+        return [figures[figure] for figures in self.rounds[trial]]
+
+    def __call__(self, trial, figure):
+        return median(self.each(trial, figure))
+
+
+def _number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _ratio(what, ours, theirs, limit, unit="ms"):
+    measured = f"{_number(ours)} / {_number(theirs)} {unit}"
+    return what, measured, _number(ours / theirs), f"≤ {limit}", ours / theirs <= limit
+
+
+def _first_read(of):
+    peer = of("agent-browser", "first")
+    yield _ratio("First read, library / agent-browser", of("camoufoxd", "first"), peer, 1)
+    yield _ratio("First read, `camoufoxctl` / agent-browser", of("camoufoxctl", "first"), peer, 1)
+
+
+def _gateway(of):
+    ours, theirs = of("camoufoxd-on-gateway", "first"), of("gateway", "first")
+    yield _ratio("First read on the gateway / open, snapshot, close", ours, theirs, 0.65)
+
+
+def _cached(of):
+    ours, theirs = of("cached", "calm"), of("agent-browser", "repeat")
+    what, measured, ratio, *_ = _ratio("agent-browser's repeat / cached read", theirs, ours, 200)
+    yield what, measured, ratio, "≥ 200", theirs / ours >= 200
+    worst, reads = max(of.each("cached", "worst")), sum(of.each("cached", "reads"))
+    what = f"Cached p99 beside a 5 MB page / first read (worst of {reads}: {_number(worst)} ms)"
+    yield _ratio(what, of("cached", "p99"), of("camoufoxd", "first"), 0.1)
+
+
+def _command_line(of):
+    ours, bare = of("command line", "ours"), of("command line", "bare")
+    yield _ratio("Cached `camoufoxctl read` / bare imports", ours, bare, 1.3)
+
+
+def _crowd(of):
+    loads = max(of.each("crowd", "loads"))
+    yield _ratio(f"{AGENTS} agents: loads that the site saw / pages", loads, len(PAGES), 1, "")
+    yield _ratio(f"{AGENTS} agents / one agent", of("crowd", "all"), of("camoufoxd", "all"), 1.3)
+    ours, theirs = of("crowd", "memory"), of("playwright-mcp", "memory")
+    yield _ratio(f"{AGENTS} agents' memory / one playwright-mcp", ours, theirs, 1.5, "MB")
+
+
+def _idle(of):
+    for name, what, limit in (("daemon", "daemon and workers", 0.5), ("browser", "browser", 2)):
+        used = of("idle", name)
+        yield f"Idle CPU, {what}", f"{used:.1f}% of a core", "", f"≤ {limit}%", used <= limit
+    beats = max(of.each("idle", "beats"))
+    yield f"Requests from a parked page's timers in {IDLE_SECONDS} s", beats, "", "0", not beats
+    left, back = _number(of("letting go", "memory")), _number(of("letting go", "next"))
+    what = f"Browser gone after / `browser.idleMs` (then {left} MB; next read {back} ms)"
+    yield _ratio(what, of("letting go", "after"), IDLE_MS, 2)
+
+
+_ROWS = {1: _first_read, 2: _gateway, 3: _cached, 4: _command_line, 5: _crowd, 6: _idle}
+
+
+def _table(heads, rows):
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines) if rows else ""
+
+
+def targets_table(of, targets):
+    rows = [
+        (number, *cells, "met" if is_met else "**missed**")
+        for number in targets
+        for *cells, is_met in _ROWS[number](of)
+    ]
+    return _table(["Target", "What", "Measured", "Ratio", "Limit", "Result"], rows)
+
+
+def readers_table(of):
+    def row(name, how):
+        firsts = of.each(name, "first")
+        spread = f"{_number(min(firsts))}-{_number(max(firsts))}"
+        rest = [_number(of(name, figure)) for figure in ("repeat", "memory", "chars")]
+        return name, how, _number(median(firsts)), spread, *rest
+
+    heads = ["Reader", "How", "First read, ms", "Rounds, ms", "Repeat, ms", "PSS, MB", "Characters"]
+    return _table(heads, [row(n, how) for n, (_, how) in READERS.items() if n in of.rounds])
