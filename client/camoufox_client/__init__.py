@@ -1,4 +1,4 @@
-"""The client of camoufoxd. The names here and in `camoufox_client.aio` are all that is public."""
+"""The client of camoufoxd. Only what `__all__` names, here and in `aio`, is public."""
 
 from camoufox_client.client import Client, OpenPage
 from camoufox_client.wire import CamoufoxError, Page, Screenshot, Search, Status

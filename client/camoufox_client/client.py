@@ -1,4 +1,8 @@
-"""The blocking client."""
+"""The blocking client.
+
+The async client borrows these methods, so all but `open` and `close` hand back what `_call`
+gives, untouched.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,6 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
     Connecting costs microseconds, and with it threads share nothing, a restart needs no
     handling, and an interrupted call is cancelled by hanging up.
     """
-    attempts = call.attempts
     try:
         while True:
             request = hello(name) + call.request()
@@ -36,9 +39,7 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
                 try:
                     return _converse(sock, request, call, progress)
                 except (ConnectionError, TimeoutError) as error:
-                    attempts -= 1
-                    if not attempts or isinstance(error, TimeoutError):
-                        raise call.broken(error, path) from None
+                    call.broke(error, path)
     except CamoufoxError as error:
         return call.failed(error)
 
@@ -116,11 +117,14 @@ class Client:
         )
 
     def open(
-        self, url: str, *, max_chars: int | None = None, session: str | None = None
+        self,
+        url: str,
+        *,
+        max_chars: int | None = None,
+        max_bytes: int | None = None,
+        session: str | None = None,
     ) -> OpenPage:
-        return OpenPage(
-            self, self._call("open", Page, url=url, maxChars=max_chars, session=session)
-        )
+        return OpenPage(self, self._open(url, max_chars, max_bytes, session))
 
     def act(
         self,
@@ -131,10 +135,11 @@ class Client:
         text: str | None = None,
         key: str | None = None,
         max_chars: int | None = None,
+        max_bytes: int | None = None,
     ) -> Page:
         return self._call(
             "act", Page, pageId=page_id, action=action, target=target, text=text, key=key,
-            maxChars=max_chars,
+            maxChars=max_chars, maxBytes=max_bytes,
         )  # fmt: skip
 
     def view(
@@ -143,11 +148,13 @@ class Client:
         *,
         offset: int | None = None,
         max_chars: int | None = None,
+        max_bytes: int | None = None,
         format: Format = "markdown",
     ) -> Page:
         return self._call(
-            "view", Page, pageId=page_id, offset=offset, maxChars=max_chars, format=format
-        )
+            "view", Page, pageId=page_id, offset=offset, maxChars=max_chars, maxBytes=max_bytes,
+            format=format,
+        )  # fmt: skip
 
     def screenshot(self, page_id: str | None = None, *, url: str | None = None) -> Screenshot:
         return self._call("screenshot", Screenshot, pageId=page_id, url=url)
@@ -158,6 +165,13 @@ class Client:
     def status(self) -> Status:
         """Starts no daemon."""
         return self._call("status", Status)
+
+    def _open(
+        self, url: str, max_chars: int | None, max_bytes: int | None, session: str | None
+    ) -> Page:
+        return self._call(
+            "open", Page, url=url, maxChars=max_chars, maxBytes=max_bytes, session=session
+        )
 
     def _call(self, method: str, shape: type[R], **params: object) -> R:
         call = Exchange(method, params, shape)
@@ -203,9 +217,12 @@ class OpenPage:
         *,
         offset: int | None = None,
         max_chars: int | None = None,
+        max_bytes: int | None = None,
         format: Format = "markdown",
     ) -> Page:
-        return self._client.view(self.page_id, offset=offset, max_chars=max_chars, format=format)
+        return self._client.view(
+            self.page_id, offset=offset, max_chars=max_chars, max_bytes=max_bytes, format=format
+        )
 
     def screenshot(self) -> Screenshot:
         return self._client.screenshot(self.page_id)

@@ -47,7 +47,7 @@ class Exchange(Generic[R]):
 
     def __init__(self, method: str, params: Mapping[str, object], shape: type[R]) -> None:
         self.method = method
-        self.attempts = 2 if method in REPEATABLE else 1
+        self._attempts = 2 if method in REPEATABLE else 1
         self._params = {key: value for key, value in params.items() if value is not None}
         self._shape = shape
         self._unread = bytearray()
@@ -91,16 +91,20 @@ class Exchange(Generic[R]):
     def failed(self, error: CamoufoxError) -> R:
         return failure(self._shape, self._params, error)
 
-    def broken(self, cause: OSError, path: str) -> CamoufoxError:
+    def broke(self, cause: Exception, path: str) -> None:
+        """Takes note of a lost connection, and raises unless the call is to be made again."""
+        self._attempts -= 1
         if isinstance(cause, TimeoutError):
             what = f"was silent for {SILENCE_SECONDS} s. Run `camoufoxctl restart`"
+        elif self._attempts:
+            return
         elif self.method in REPEATABLE:
             what = "hung up twice without answering. Try again"
         else:
             what = "hung up, so the call may or may not have taken effect. Check, then try again"
-        return CamoufoxError(
+        raise CamoufoxError(
             "daemon_unreachable", f"The daemon {what}. Its log is {log_path(path)}."
-        )
+        ) from None
 
 
 def failure(shape: type[R], params: Mapping[str, object], error: CamoufoxError) -> R:
