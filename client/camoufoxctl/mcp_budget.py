@@ -1,0 +1,106 @@
+"""Keeps an MCP answer small enough to reach the model whole.
+
+pi removes the middle of a longer text, and the offsets in the answer would then skip what the
+model never saw. So the daemon is asked for a slice that leaves room, and what goes with the slice
+is thinned here. The slice itself is never touched, so all that the daemon says of it stays true.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from camoufox_client.prose import describe
+from camoufox_client.wire import Page, Result, Screenshot
+
+_ANSWER_BYTES = 20_000
+# The rest is for the title, the address and the notes.
+_SLICE_BYTES = 16_000
+_SLICE_BYTES_BESIDE_LISTS = 12_000
+_LONGEST_URL = 500
+_SNAPSHOT = "format snapshot lists the page's elements"
+# What may be thinned, with its name in a note and the way to get the rest.
+_LISTS = {
+    "links": ("links", _SNAPSHOT),
+    "controls": ("controls", _SNAPSHOT),
+    "extracted": ("extracted fields", "ask for them in a call of their own"),
+    "results": ("results", "another query or engine may give shorter ones"),
+}
+
+
+class Budget:
+    """The room for one call's answer. Only a larger `maxBytes` lifts the bound."""
+
+    def __init__(self, method: str, shape: type[Result], asked: Mapping[str, Any]) -> None:
+        self.params = dict(asked)
+        has_lists = method in ("open", "act") or asked.get("links") or asked.get("schema")
+        self._slice = _SLICE_BYTES_BESIDE_LISTS if has_lists else _SLICE_BYTES
+        self._is_default = shape is Page and asked.get("maxBytes") is None
+        if self._is_default:
+            self.params["maxBytes"] = self._slice
+
+    def fit(self, result: Result) -> None:
+        if self._is_default and self.params.get("maxChars"):
+            self._explain_slice(result)
+        if not _exceeds(self.params.get("maxBytes"), self._slice):
+            _shorten_url(result)
+            _thin_lists(result)
+        if _is_too_long(result):
+            # Notes come first, so this one survives the cut that it warns of.
+            result.notes.append(
+                "This answer is over 20 KB, and some hosts remove the middle of such a text. If "
+                "you see a truncation mark, `read` or `view` this part with a smaller maxBytes."
+            )
+
+    def _explain_slice(self, result: Result) -> None:
+        # The daemon names the limit that cut the slice, but the caller never sent this one.
+        if any(f"maxBytes ({self._slice})" in note for note in result.notes):
+            result.notes.append(
+                "A larger maxChars alone gives no more, as some hosts remove the middle of an "
+                "answer over 20 KB. Raise maxBytes too only if yours does not."
+            )
+
+
+def _exceeds(given: object, limit: int) -> bool:
+    return isinstance(given, int | float) and given > limit
+
+
+def _is_too_long(result: Result) -> bool:
+    return len(describe(result).encode()) > _ANSWER_BYTES
+
+
+def _shorten_url(result: Result) -> None:
+    if not isinstance(result, Page | Screenshot) or len(result.url) <= _LONGEST_URL:
+        return
+    if _is_too_long(result):
+        result.notes.append(
+            f"The URL has {len(result.url)} characters, and only its start fits in this answer. "
+            "Do not use it as an address."
+        )
+        result.url = f"{result.url[:_LONGEST_URL]}…"
+
+
+def _thin_lists(result: Result) -> None:
+    """Drops the longest entries, which keeps the most."""
+    lists = {field: held for field in _LISTS if (held := getattr(result, field, None))}
+    counts = {field: len(held) for field, held in lists.items()}
+    entries = [
+        (field, entry)
+        for field, held in lists.items()
+        for entry in (held.items() if isinstance(held, dict) else held)
+    ]
+    entries.sort(key=lambda each: len(msgspec.json.encode(each[1])))
+    notes, remarks = result.notes, {}
+    while entries and _is_too_long(result):
+        field, entry = entries.pop()
+        held = lists[field]
+        if isinstance(held, dict):
+            del held[entry[0]]
+        else:
+            held.remove(entry)
+        name, advice = _LISTS[field]
+        remarks[field] = (
+            f"To keep this answer under 20 KB, the longest {counts[field] - len(held)} of "
+            f"{counts[field]} {name} are left out; {advice}."
+        )
+        result.notes = [*notes, *remarks.values()]
