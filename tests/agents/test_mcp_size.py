@@ -79,3 +79,17 @@ def test_only_max_bytes_lifts_the_bound_and_the_answer_warns(agent, web):
     lifted = agent.call("read", url=url, maxChars=30_000, maxBytes=100_000)
     assert lifted.structured_content["nextOffset"] == pytest.approx(30_000, abs=20)
     assert "This answer is over 20 KB" in lifted.content[0].text[:2000]
+
+
+def test_a_search_fits_however_long_its_results(agent, web):
+    rows = "".join(
+        f"<div class=result><h2><a class=result__a href='https://example.org/{n}/{'x' * 1900}'>"
+        f"{'潮位' * 100}</a></h2><a class=result__snippet>{'観測' * 500}</a></div>"
+        for n in range(10)
+    )
+    web.route("https://html.duckduckgo.com/html/", html(f"<div id=links>{rows}</div>"))
+    answer = agent.call("search", query="long results", engine="duckduckgo")
+    kept = len(answer.structured_content["results"])
+    assert size(answer) < PI_BYTES
+    assert answer.content[0].text.startswith(f"{kept} results")
+    assert f"the longest {10 - kept} of 10 results" in notes(answer)
