@@ -159,6 +159,8 @@ class Visit:
         fetched = await script.run(self.tab, "file", script.Fetched, maxBytes=MAX_FILE_BYTES)
         if fetched.too_large:
             raise too_large("file", MAX_FILE_BYTES)
+        if fetched.is_arriving:
+            raise Moved
         if fetched.body is None:
             raise CamoufoxError(
                 "unreadable_content",

@@ -57,20 +57,9 @@ class Workers:
     async def run(self, function: Callable[[*Args], T], *arguments: *Args) -> T:
         """Cancelling it kills the process."""
         request = frame((function, arguments))
-        worker = await self._take()
-        try:
-            succeeded, value = await worker.ask(request)
-        except BaseException as error:
-            worker.process.kill()
-            if not isinstance(error, trio.BrokenResourceError | trio.ClosedResourceError):
-                raise
-            succeeded, value = False, "the worker process died"
-        else:
-            if len(request) > _LARGE_JOB_BYTES:
-                worker.process.kill()
-                self._grow()
-            else:
-                self._offer(worker)
+        # Twice, since the first process may have died of something other than this job.
+        outcome = await self._try(request) or await self._try(request)
+        succeeded, value = outcome or (False, "the worker process died")
         if succeeded:
             return cast(T, value)
         if isinstance(value, CamoufoxError):
@@ -79,6 +68,21 @@ class Workers:
         raise CamoufoxError(
             "unreadable_content", "The parser failed on this content. Use another source."
         )
+
+    async def _try(self, request: bytes) -> tuple[bool, object] | None:
+        worker = await self._take()
+        outcome = None
+        try:
+            with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+                outcome = await worker.ask(request)
+        finally:
+            if outcome and len(request) <= _LARGE_JOB_BYTES:
+                self._offer(worker)
+            else:
+                worker.process.kill()
+                if not self._idle and not self._starting:
+                    self._grow()
+        return outcome
 
     def shrink(self) -> None:
         for worker in self._idle[:-1]:

@@ -31,6 +31,8 @@ class Look(Wire):
     status: int | None = None
     error: str | None = None
     selector: Literal["found", "absent", "invalid"] | None = None
+    # Of the HTML once it has arrived, and of its text until then.
+    bytes: int = 0
     size: int = 0
     # The rest describes the main area, and is measured once the page is parsed and styled.
     chars: int = 0
@@ -62,6 +64,7 @@ class Fetched(Wire):
     content_type: str
     body: bytes | None = None
     too_large: bool = False
+    is_arriving: bool = False
 
 
 class Point(Wire):

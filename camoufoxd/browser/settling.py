@@ -9,6 +9,7 @@ from msgspec import Struct
 from camoufoxd.browser import script
 from camoufoxd.browser.interface import Activity, File, Moved, Progress, Tab
 from camoufoxd.browser.script import Look
+from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 
 Verdict = Literal["finished", "short", "unfinished"]
 
@@ -79,7 +80,10 @@ class Judge:
             return False
         if look.leaves_in is not None and look.leaves_in <= 10:
             return False
-        if not look.scripted:
+        acted_on = self._acted_on
+        if acted_on and acted_on.document != look.document:
+            acted_on = None
+        if not look.scripted and not acted_on:
             return True
         if look.busy:
             return False
@@ -91,8 +95,8 @@ class Judge:
             return False
         if look.frames and not look.complete and is_patient:
             return False
-        if self._acted_on and self._acted_on.document == look.document:
-            had_effect = look.fingerprint != self._acted_on.fingerprint
+        if acted_on:
+            had_effect = look.fingerprint != acted_on.fingerprint
             is_quiet = self._has_held(now) and not (activity.data or activity.scripts)
             return is_quiet and (had_effect or waited >= _EFFECT_PATIENCE)
         if is_rich:
@@ -140,6 +144,8 @@ async def settle(
             return file
         if look.error:
             raise tab.failure(look)
+        if look.is_html and max(look.bytes, look.size) > MAX_HTML_BYTES:
+            raise too_large("page", MAX_HTML_BYTES)
         if look.document != document:
             status = await arrived() or look.status
             document, judge = look.document, Judge(rules, trio.current_time(), acted_on)

@@ -88,7 +88,8 @@ class _Site(BaseHTTPRequestHandler):
         place = self.headers["Host"].partition(":")[0] + url.path
         request = Request(f"//{place}?{url.query}".rstrip("?"), dict(self.headers))
         web.requests.append(request)
-        reply = web.routes.get(place) or _fixture(url.path)
+        anywhere = place.partition("/")[0] + "/*"
+        reply = web.routes.get(place) or web.routes.get(anywhere) or _fixture(url.path)
         reply = reply(request) if callable(reply) else reply
         reply = Reply(reply) if isinstance(reply, str) else reply
         web.closing.wait(float(request.query.get("_delay", 0)) / 1000)

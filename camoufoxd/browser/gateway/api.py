@@ -42,11 +42,14 @@ class Rejected(CamoufoxError):
 
 
 class Api:
-    def __init__(self, url: str, key: str | None) -> None:
+    def __init__(
+        self, url: str, key: str | None, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
         self.address = str(httpx.URL(url).copy_with(username=None, password=None))
         self._client = httpx.AsyncClient(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
+            transport=transport,
             timeout=None,
             trust_env=False,
             verify=_trust_store(url),

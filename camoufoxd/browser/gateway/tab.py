@@ -48,6 +48,7 @@ class GatewayTab:
         self._since = trio.current_time()
         self._asked = ""
         self._downloads = self._dialogs = 0
+        self._was_acted_on = False
         self._released = trio.Event()
 
     @property
@@ -163,6 +164,18 @@ class GatewayTab:
         return []
 
     async def expect_action(self) -> None:
+        if not self._was_acted_on:
+            self._was_acted_on = True
+            # The gateway blocks no popups, and one that opened by itself is an advertisement.
+            await self._close_others(await self._group() or [])
+        await self._count_dialogs()
+
+    async def _close_others(self, group: list[Json]) -> None:
+        for tab in group:
+            if tab.get("tabId") != self._handle.tab_id:
+                await self._handle.close_tab(str(tab.get("tabId")))
+
+    async def _count_dialogs(self) -> None:
         with suppress(Moved):
             self._dialogs += await script.run(self, "dialogs", int)
 
@@ -188,7 +201,7 @@ class GatewayTab:
             ) from None
 
     async def catch_up(self) -> Events:
-        await self.expect_action()
+        await self._count_dialogs()
         events, self._dialogs = Events(self._dialogs), 0
         handle = self._handle
         group = await self._group()
@@ -197,9 +210,7 @@ class GatewayTab:
         elif popups := [tab for tab in group if tab.get("tabId") != handle.tab_id]:
             await handle.quiet()
             handle.tab_id = str(popups[-1].get("tabId"))
-            for tab in group:
-                if tab is not popups[-1]:
-                    await handle.close_tab(str(tab.get("tabId")))
+            await self._close_others(group)
             events.followed_popup = True
             with trio.move_on_after(5):
                 await self._until_it_moves()

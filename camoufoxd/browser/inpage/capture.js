@@ -64,7 +64,7 @@ class Capture {
     }
     const hint = layoutHint(element, style, context);
     if (hint) text += ` data-cfx="${hint}"`;
-    if (this.nextRef && element.matches(REFERABLE)) text += ` ${REF}="${this.ref(element)}"`;
+    if (this.nextRef && isA(element, REFERABLE)) text += ` ${REF}="${this.ref(element)}"`;
     this.parts.push(`${text}${fieldState(element)}>`);
     return hint;
   }
@@ -97,6 +97,8 @@ class Capture {
       if (isMathSource(element)) context = { ...context, inMaths: true };
       else if (canUnfold(element)) context = { ...context, folded: isInvisible || context.folded };
       else if (hidden) return this.anchor(element);
+      // Its own attributes are unseen, but a child can be made visible again.
+      else return this.children(element, style, context);
     }
     if (isFrame(element)) return this.frame(element, context);
     const tag = RENAMED[name] ?? (/^[a-z][\w-]*$/i.test(name) ? name : "span");
@@ -141,13 +143,13 @@ function requestedUrls() {
 
 function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   const capture = new Capture({ firstRef, frameToken });
-  const { body, documentElement: root } = document;
+  const [body, root] = [pageBody(document), document.documentElement];
   if (plain) capture.parts.push(root.outerHTML);
   else if (asFrame) {
     if (body) capture.children(body, styleOf(body), { inFrame: true });
   } else {
     const base = document.querySelector("base[href]") ? `<base href="${escapeHtml(document.baseURI)}">` : "";
-    const head = `<head><title>${escapeHtml(document.title)}</title>${base}</head>`;
+    const head = `<head><title>${escapeHtml(pageTitle(document))}</title>${base}</head>`;
     capture.parts.push(`<!doctype html><html data-cfx-rendered lang="${escapeHtml(root?.lang ?? "")}">${head}`);
     if (body) {
       // The body's own style is passed over: pages hide it whole until their fonts or tests load.

@@ -8,13 +8,17 @@ const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
-// Read through the prototype: in a form, a field named "firstChild" would stand in for it.
+// Read through the prototype: a form's field named "children", or an image named "title", would
+// stand in for the property.
 const getter = (type, name) => {
   const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
   return (node) => get.call(node);
 };
 const firstChild = getter(Node, "firstChild");
 const nextSibling = getter(Node, "nextSibling");
+const pageBody = getter(Document, "body");
+const pageTitle = getter(Document, "title");
+const isA = (element, selector) => Element.prototype.matches.call(element, selector);
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
 
 // The children as they are shown, through shadow roots and slots.

@@ -33,13 +33,12 @@ function isOffScreen(element, box) {
   return hasArea && (pastStart || box.bottom + y <= 0 || Math.abs(box.left + x) > view.innerWidth + 3000);
 }
 
-// Pages fade content in as it scrolls into view, and a reader would scroll.
-function willFadeIn(element, style) {
-  return (
-    style.animationName !== "none" ||
-    (/opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0) ||
-    (style.transform !== "none" && style.position === "static")
-  );
+// Pages fade content in as it scrolls into view, and a reader would scroll. What floats above
+// the page that way is a tooltip or a menu.
+function willFadeIn(style) {
+  if (style.position === "absolute" || style.position === "fixed") return false;
+  const fades = /opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0;
+  return fades || style.animationName !== "none" || style.transform !== "none";
 }
 
 function isHidden(element, style) {
@@ -47,7 +46,7 @@ function isHidden(element, style) {
   if (style.display === "contents") return false;
   // Pages make real form fields transparent in order to draw their own over them.
   const isField = element.localName === "input" || element.localName === "select";
-  if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
+  if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(style)) return true;
   const isMoved =
     style.position !== "static" ||
     style.transform !== "none" ||
@@ -90,12 +89,13 @@ function canUnfold(element) {
   if (element.localName === "dialog" || /dialog|menu|listbox/.test(role ?? "")) return false;
   if (role === "tabpanel" || attribute(element, "hidden") === "until-found") return true;
   if (TAB_PANEL.test(attribute(element, "class") ?? "") || isControlled(element)) return true;
-  const siblings = [...(element.parentElement?.children ?? [])].slice(0, 20);
-  return isCodeBlock(element) && siblings.some((twin) => twin !== element && isShown(twin) && isCodeBlock(twin));
+  if (!element.parentElement || !isCodeBlock(element)) return false;
+  const siblings = childrenOf(element.parentElement).filter((node) => node.nodeType === 1);
+  return siblings.some((twin) => isShown(twin) && twin !== element && isCodeBlock(twin));
 }
 
 // Typeset maths is a picture, and its source sits hidden beside it.
 function isMathSource(element) {
-  const maths = element.matches(MATHS) ? element : element.firstElementChild;
-  return Boolean(maths?.matches(MATHS)) && squeeze(element.textContent) === squeeze(maths.textContent);
+  const maths = isA(element, MATHS) ? element : element.firstElementChild;
+  return Boolean(maths) && isA(maths, MATHS) && squeeze(element.textContent) === squeeze(maths.textContent);
 }

@@ -83,7 +83,7 @@ function measure(area, isMarked, enough) {
 // Changes when anything that a person could read changes, digits aside.
 function fingerprint() {
   let hash = 0;
-  walk(document.body, true, (node) => {
+  walk(pageBody(document), true, (node) => {
     if (node.nodeType === 3 && node.data.trim() && isShown(node.parentElement)) {
       for (const letter of node.data.replace(/\d/g, "")) hash = (hash * 31 + letter.charCodeAt(0)) | 0;
     }
@@ -109,20 +109,26 @@ function main({ enough, selector, thorough, watchText }) {
     status: navigation?.responseStatus || null,
     contentType: document.contentType,
     error: browserError(),
+    bytes: navigation?.decodedBodySize ?? 0,
     parsed: document.readyState !== "loading",
     complete: document.readyState === "complete",
   };
+  // A file is taken as bytes, and laying it out would only cost time.
+  if (!/html/.test(look.contentType)) return { ...look, styled: true };
   if (selector) look.selector = matches(selector);
-  if (!look.parsed) look.size = document.body?.textContent.length ?? 0;
+  if (!look.parsed) look.size = pageBody(document)?.textContent.length ?? 0;
   look.styled = isStyled();
   // Measuring a half-loaded page would make the browser lay it out twice.
-  if (!document.body || !((look.parsed && look.styled) || thorough)) return look;
+  if (!pageBody(document) || !((look.parsed && look.styled) || thorough)) return look;
 
   const marked = [...document.querySelectorAll("main,[role=main]")].find(isShown);
-  const area = marked ?? document.body;
+  const area = marked ?? pageBody(document);
   const found = measure(area, Boolean(marked), enough);
   const anyShown = (query) => area.matches(query) || [...area.querySelectorAll(query)].some(isShown);
-  const scripts = [...document.scripts].some((script) => !/json|template|math/i.test(script.type));
+  // A script may have removed its own tag.
+  const scripts =
+    [...document.querySelectorAll("script")].some((script) => !/json|template|math/i.test(script.type)) ||
+    performance.getEntriesByType("resource").some((entry) => /script|fetch|xml/.test(entry.initiatorType));
   return {
     ...look,
     chars: found.chars,
