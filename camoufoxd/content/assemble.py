@@ -72,10 +72,10 @@ def sections_of(headings: Sequence[tuple[str, int, int]], size: int) -> list[Sec
 
 
 def _gap(previous: Block, block: Block, begun: set[Indent]) -> str:
-    """A blank line, except between the items of a list and between a term and its definition."""
+    """A blank line, except between the items of a list and the lines of a definition's head."""
     new = next((indent for indent in block.indents if indent not in begun), None)
     if previous.kind == "text" and block.kind == "text":
-        if new and new.first == ": ":
+        if (new and new.first == ": ") or previous.box.tag == block.box.tag == "dt":
             return "\n"
         if new and new.first != "> " and previous.indents and previous.indents[-1].rest != "> ":
             return "\n"

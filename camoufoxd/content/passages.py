@@ -17,8 +17,8 @@ _TERM = re.compile(f"([{_UNSPACED}]+)|(?:(?![{_UNSPACED}])[\\w\u0300-\u036f\u090
 _SPACED_LETTER = re.compile(f"[^\\W{_UNSPACED}]")
 _SUFFIX = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|e)$")
 _TARGET = re.compile(r"\]\(https?://[^\s)\]]*\)")
-# A heading, or a line that a definition follows.
-_HEAD = re.compile(r"#{1,6} |.*\n *: ")
+# A heading, or the terms that a definition follows.
+_HEAD = re.compile(r"#{1,6} .*|(?:.+\n){1,8}? *: ")
 _BREAK = re.compile(r"^(`{3,})[^`\n]*$|\n\n(?=.)", re.MULTILINE)
 
 _PASSAGE_CHARS = 1200
@@ -178,7 +178,7 @@ def _scores(
         for index, count in counts.items():
             start, end = spans[index]
             score = rarity * count / (count + 0.4 + 0.2 * (end - start) / _PASSAGE_CHARS)
-            if _HEAD.match(text, start, end) and text.find("\n", start, first[index]) < 0:
+            if (head := _HEAD.match(text, start, end)) and first[index] < head.end():
                 score *= 1.6
             scores[index] += score
             telling[index] = max(telling.get(index, (0, 0)), (rarity, first[index]))

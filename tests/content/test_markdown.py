@@ -37,6 +37,7 @@ def markdown(html):
         ("<ul><li>a<ol start=3><li>b<li>c</ol><li>d</ul>", "- a\n  3. b\n  4. c\n- d"),
         ("<ul><li><p>a<p>b</ul>", "- a\n\n  b"),
         ("<dl><dt>f(<em>x</em>, *)<dd><p>a<p>b</dl>", "f(x, *)\n: a\n\n  b"),
+        ("<dl><dt>a<dt>b<dd>c<dt>d<dd>e</dl>", "a\nb\n: c\n\nd\n: e"),
         ("<blockquote><p>a<p>b</blockquote><p>c", "> a\n>\n> b\n\nc"),
         ("<p><img src='data:,x' alt='A chart'><img src=y.png>", "A chart"),
         ("<label>Port <input value=x></label><button>Go</button>", "Port Go"),
