@@ -71,6 +71,9 @@ def end_descendants():
         return not left
 
     eventually(none_left)
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def hardware():

@@ -38,7 +38,7 @@ def _number(value):
 
 
 def _ratio(what, ours, theirs, limit, unit="ms"):
-    measured = f"{_number(ours)} / {_number(theirs)} {unit}"
+    measured = f"{_number(ours)} / {_number(theirs)} {unit}".strip()
     return what, measured, _number(ours / theirs), f"≤ {limit}", ours / theirs <= limit
 
 
