@@ -149,6 +149,9 @@ def parse(tree: dict[str, Any]) -> Config:
     api_key = (config.api_key or "").strip() or None
     if api_key and not re.fullmatch(r"[ -~]+", api_key):
         raise ValueError("apiKey has a character that a header cannot carry")
+    executable = config.browser.executable
+    if executable is not None and (not executable.strip() or "\0" in executable):
+        raise ValueError("browser.executable must name a program, or be left out")
     url = gateway_url(config.gateway_url)
     return msgspec.structs.replace(config, gateway_url=url, api_key=api_key)
 
@@ -160,7 +163,13 @@ def unknown_key(key: str) -> ValueError:
 
 
 def gateway_url(written: str | None) -> str | None:
-    return None if written is None else _web_address("gatewayUrl", written).rstrip("/")
+    if written is None:
+        return None
+    url = _web_address("gatewayUrl", written)
+    # Routes are appended to it, and it is shown in answers.
+    if re.search("[?#]", url):
+        raise ValueError("gatewayUrl must have no ? or # part; a key goes in apiKey")
+    return url.rstrip("/")
 
 
 def _web_address(key: str, written: str) -> str:

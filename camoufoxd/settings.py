@@ -1,6 +1,7 @@
 """Where the config comes from: defaults, the file, the environment, then `config set`."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -132,7 +133,7 @@ class Settings:
         try:
             info = self.path.stat()
         except OSError as error:
-            return error.errno
+            return error.errno, os.path.islink(self.path)
         return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
 
     def _read(self) -> dict[str, Any]:
@@ -146,10 +147,15 @@ class Settings:
             is_absent = isinstance(error, FileNotFoundError) and not self.path.is_symlink()
             if is_absent and not self._must_exist:
                 return {}
+            # The cause may pass without the file changing.
+            self.reload()
             raise ValueError(f"it cannot be read ({error.strerror})") from None
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
-            raise ValueError(f"it is not valid JSON at {place} ({error.msg})") from None
+            raise ValueError(
+                f"it is not valid JSON at {place} ({error.msg}). It must be one object, at least "
+                "{}, with no comments or trailing commas"
+            ) from None
         except (UnicodeError, RecursionError):
             raise ValueError("it is not JSON saved as UTF-8") from None
         if not isinstance(tree, dict):

@@ -66,6 +66,10 @@ def _change(word: str) -> tuple[str, object]:
         return key.strip(), value
 
 
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
 def _notes(result: Result) -> str:
     return "\n".join(result.notes)
 
@@ -87,14 +91,15 @@ def _status_prose(now: Status) -> str:
     if tabs := now.tabs:
         rows["tabs"] = (
             f"{tabs.reading} of {tabs.limit} reading, {tabs.queued} queued, "
-            f"{tabs.pages} open pages, {tabs.spare} spare"
+            f"{_count(tabs.pages, 'open page', 'open pages')}, {tabs.spare} spare"
         )
     if held := now.cache:
         asked = held.hits + held.misses
         rows["cache"] = (
-            f"{held.entries} entries, {held.bytes / 2**20:.1f} of {held.max_bytes / 2**20:.0f} "
+            f"{_count(held.entries, 'entry', 'entries')}, "
+            f"{held.bytes / 2**20:.1f} of {held.max_bytes / 2**20:.0f} "
             f"MiB, hit rate {held.hits / (asked or 1):.0%} ({held.hits} of {asked}), "
-            f"{held.shared_loads} loads saved by sharing"
+            f"{_count(held.shared_loads, 'load', 'loads')} saved by sharing"
         )
     rows["resting"] = ", ".join(f"{name} until {at}" for name, at in now.resting.items())
     rows["failures"] = ", ".join(
