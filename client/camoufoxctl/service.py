@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from camoufox_client import paths
+from camoufox_client.connecting import try_connect
 from camoufox_client.wire import CamoufoxError
 from camoufoxctl import systemctl, units
 from camoufoxctl.stopping import stop_daemon
@@ -89,9 +90,7 @@ def restart_service(path: str) -> list[str]:
     steps.write_variables(environment, variables)
     steps.write(override, units.service_override(sys.executable, environment))
     steps.systemctl("daemon-reload")
-    # Where the socket is sound it stays, and holds the calls that come meanwhile.
-    is_sound = os.path.exists(path) and systemctl.succeeds("is-active", SOCKET)
-    _start(steps, path, socket_too=not is_sound)
+    _start(steps, path, new_socket=False)
     if units.environment_text(variables) == installed:
         return []
     return [
@@ -110,37 +109,51 @@ def _install(steps: _Steps) -> str:
     # All that can refuse comes before the first change.
     socket_text = units.socket_unit(path)
     service_text = units.service_unit(sys.executable, environment)
-    if len(os.fsencode(path)) > paths.MAX_SOCKET_PATH_BYTES:
-        raise CamoufoxError(
-            "unsupported", f"{path} is too long for a socket. Set a shorter CAMOUFOXD_SOCKET."
-        )
     inherited = "" if steps.dry else systemctl.run("show-environment")
-    was_serving = paths.units_socket_path() == path and os.path.exists(path)
-    was_serving = was_serving and not steps.dry and systemctl.succeeds("is-active", SOCKET)
+    old_path = paths.units_socket_path()
 
-    steps.write_variables(environment, _variables(inherited))
-    steps.write(service_file, service_text)
-    # From here on clients wait for systemd, instead of starting a daemon of their own.
-    steps.write(socket_file, socket_text)
-    steps.remove(*_override_files())
-    # By path, which also works where systemd has another XDG_CONFIG_HOME than this shell.
-    steps.systemctl("enable", str(socket_file), str(service_file))
-    steps.systemctl("daemon-reload")
-    _start(steps, path, socket_too=not was_serving)
+    try:
+        steps.write_variables(environment, _variables(inherited))
+        steps.write(service_file, service_text)
+        # From here on clients wait for systemd, instead of starting a daemon of their own.
+        steps.write(socket_file, socket_text)
+        steps.remove(*_override_files())
+        # By path, which also works where systemd has another XDG_CONFIG_HOME than this shell.
+        steps.systemctl("enable", str(socket_file), str(service_file))
+        steps.systemctl("daemon-reload")
+        _start(steps, path, new_socket=path != old_path)
+    except CamoufoxError as error:
+        if old_path or steps.dry:
+            raise
+        # Units that do not work would keep clients from starting a daemon.
+        systemctl.succeeds("stop", SOCKET, SERVICE)
+        systemctl.succeeds("disable", SOCKET, SERVICE)
+        steps.remove(socket_file, service_file, environment)
+        systemctl.succeeds("daemon-reload")
+        raise CamoufoxError(error.code, f"{error.message} The service was not installed.") from None
     return (
         f"Installed {SOCKET} and {SERVICE} in {socket_file.parent}. The daemon runs on {path}.\n"
         "`camoufoxctl doctor` checks it, and `journalctl --user -u camoufoxd` shows its log."
     )
 
 
-def _start(steps: _Steps, path: str, *, socket_too: bool) -> None:
+def _start(steps: _Steps, path: str, *, new_socket: bool) -> None:
     if not steps.dry:
         systemctl.succeeds("reset-failed", SOCKET, SERVICE)
-    if socket_too:
+    # A sound socket stays, and holds the calls that come meanwhile.
+    if new_socket or not (steps.dry or _socket_is_sound(path)):
         steps.systemctl("stop", SOCKET, SERVICE)
         steps.stop_daemon(path)
         steps.systemctl("start", SOCKET)
     steps.systemctl("restart", SERVICE)
+
+
+def _socket_is_sound(path: str) -> bool:
+    # systemd does not notice that the file was removed or replaced.
+    if systemctl.succeeds("is-active", SOCKET) and (sock := try_connect(path)):
+        sock.close()
+        return True
+    return False
 
 
 def _uninstall(steps: _Steps) -> str:
@@ -185,7 +198,7 @@ def _override_files() -> tuple[Path, Path]:
 
 def _text(file: Path) -> str:
     with suppress(OSError):
-        return file.read_text("utf-8", "replace")
+        return file.read_bytes().decode(errors="replace")
     return ""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from camoufox_client.framing import camoufox_variables
-from camoufox_client.paths import absolute
+from camoufox_client.paths import MAX_SOCKET_PATH_BYTES, absolute
 from camoufox_client.wire import CamoufoxError
 
 SOCKET, SERVICE = "camoufoxd.socket", "camoufoxd.service"
@@ -21,6 +21,14 @@ _PUBLIC = {*_PLACES, "PATH", "NO_PROXY", "CAMOUFOX_CONFIG_PATH", "CAMOUFOX_ALLOW
 
 
 def socket_unit(socket_path: str) -> str:
+    # systemd 252 accepts such a path, and then loses its socket at the next daemon-reload.
+    is_fragile = re.search(r"""[^ -~]|["'\\]""", socket_path)
+    if is_fragile or len(socket_path) > MAX_SOCKET_PATH_BYTES:
+        raise CamoufoxError(
+            "unsupported",
+            f"systemd cannot hold a socket at {socket_path!a}. Set CAMOUFOXD_SOCKET to a path of "
+            f"at most {MAX_SOCKET_PATH_BYTES} ASCII characters, with no quote or backslash.",
+        )
     return _filled(SOCKET, ListenStream=_bare_path(socket_path))
 
 
