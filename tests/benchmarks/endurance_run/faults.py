@@ -94,3 +94,9 @@ FAULTS = {
     "kill-gateway": _kill_gateway,
     "freeze-gateway": _freeze_gateway,
 }
+
+
+def applies(name, world):
+    # Once its network service is killed, the gateway's Chromium never reaches our sites again. It
+    # may have lost its proxy, which is all that keeps it on loopback.
+    return name != "kill-utility" if world.gateway else "gateway" not in name

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from tests.benchmarks.endurance_run import pages
+from tests.benchmarks.endurance_run.errands import HEALTHY
 from tests.benchmarks.endurance_run.storm import patiently
 from tests.benchmarks.process_tree import cpu_seconds, descendants, megabytes, role, with_role
 from tests.support.processes import is_alive
@@ -27,6 +28,7 @@ class Memory:
     tree: float
     cache_bytes: int
     descriptors: int
+    spare_tabs: int
     roles: Counter
 
 
@@ -129,9 +131,12 @@ def require_gone(world):
 
 
 def memory(world):
-    """Taken after the same burst of plain reads each time, so that two moments compare."""
+    """Taken after the same burst of calls each time, so that two moments compare."""
     plan, status = world.plan, world.daemon.client.status
-    with ThreadPoolExecutor(4) as pool:
+    # As many at once as there are clients, which fills the pool of parked tabs both times.
+    with ThreadPoolExecutor(plan.clients) as pool:
+        # What the daemon loads on first use must be there both times.
+        list(pool.map(world.check, HEALTHY))
         for _ in range(0, _MAX_READS_TO_FILL, 24):
             list(pool.map(world.check, ["first read"] * 24))
             if status().cache.bytes >= _FULL * plan.cache_bytes:
@@ -146,5 +151,5 @@ def memory(world):
     tree = [world.process, *descendants(world.process)]
     return Memory(
         megabytes([world.process]), megabytes(tree), held, world.process.num_fds(),
-        Counter(map(role, tree[1:])),
+        status().tabs.spare, Counter(map(role, tree[1:])),
     )  # fmt: skip

@@ -7,7 +7,7 @@ import time
 
 from camoufox_client import Client
 from tests.benchmarks.endurance_run.errands import ERRANDS, HOSTILE, Errand
-from tests.benchmarks.endurance_run.faults import FAULTS
+from tests.benchmarks.endurance_run.faults import FAULTS, applies
 from tests.benchmarks.endurance_run.ledger import Span
 
 # Only a call that will never end, or a service that will never return, takes this long.
@@ -52,7 +52,7 @@ class Storm:
     def _deal_faults(self):
         dice = random.Random(self._plan.seed)
         names = FAULTS if self._plan.faults is None else self._plan.faults
-        names = [name for name in names if self._world.gateway or "gateway" not in name]
+        names = [name for name in names if applies(name, self._world)]
         while names:
             yield from ((n, random.Random(dice.random())) for n in dice.sample(names, len(names)))
 

@@ -79,7 +79,7 @@ def describe(world, memories):
         rows[f"PSS after {calls} calls"] = (
             f"daemon {memory.daemon:.1f} MB, with its children {memory.tree:.0f} MB "
             f"({_counted(memory.roles.elements())}); cache {memory.cache_bytes:,} bytes; "
-            f"{memory.descriptors} descriptors"
+            f"{memory.descriptors} descriptors; {memory.spare_tabs} spare tabs"
         )
     rows["Result"] = f"**{len(ledger.problems)} problems**" if ledger.problems else "passed"
     lines = ["| What | Measured |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())]
