@@ -56,7 +56,8 @@ class Caller(Struct, frozen=True):
 
 class Call(Struct, frozen=True):
     version: Version
-    client: str
+    # One, or all who wait for a shared load.
+    clients: list[str]
     progress: Progress
 
     @property

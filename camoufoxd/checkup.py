@@ -99,7 +99,7 @@ class Checkup:
         async with self._browsers.use(call.version) as browser:
             await browser.prepare(call.progress)
             with _time_limit(call):
-                async with self._turns.take(call.client, browser.max_reads, call.config.timeout):
+                async with self._turns.take(call.clients, browser.max_reads, call.config.timeout):
                     tab = await browser.open("", "read")
                     try:
                         yield browser, tab

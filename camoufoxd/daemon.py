@@ -17,8 +17,7 @@ from camoufoxd.interact import Interactor
 from camoufoxd.loader import Loader
 from camoufoxd.methods import Method, Methods
 from camoufoxd.pages import Pages
-from camoufoxd.read import Key, Reader
-from camoufoxd.reading import Reading
+from camoufoxd.read import Key, Loaded, Reader
 from camoufoxd.searching import Searcher
 from camoufoxd.sessions import Sessions
 from camoufoxd.settings import Settings, Version
@@ -43,8 +42,10 @@ class Daemon:
         self._sessions = Sessions(self._forget_session)
         self._pages = Pages(self._sessions)
         self.browsers.on_close = self._pages.end_all
-        self._reads: SharedLoads[Key, tuple[Reading, list[str]]] = SharedLoads(nursery)
-        self._searches: SharedLoads[Hashable, wire.Search] = SharedLoads(nursery)
+        self._reads: SharedLoads[Key, Loaded] = SharedLoads(nursery, self._loader.turns.hand_out)
+        self._searches: SharedLoads[Hashable, wire.Search] = SharedLoads(
+            nursery, self._loader.turns.hand_out
+        )
         self._reader = Reader(self._cache, self._reads, self._loader, self._sessions, self._workers)
         self._searcher = Searcher(self._cache, self._searches, self._loader, self._workers)
         interactor = Interactor(

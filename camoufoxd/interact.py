@@ -56,7 +56,7 @@ class Interactor:
                 return taken[0]
 
             reading = await read_past_challenge(
-                self._workers, call, take, destination.url, _WITH_REFS
+                self._workers, call, visit, take, destination, _WITH_REFS
             )
             if reading.document.challenge:
                 reading.notes.append("The page is a bot check, which has not passed by itself.")

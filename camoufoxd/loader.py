@@ -60,7 +60,7 @@ class Loader:
             await browser.prepare(call.progress)
             with call.time_limit():
                 await self._guard.vet(destination.host, destination.port)
-                async with self.turns.take(call.client, browser.max_reads, _patience()):
+                async with self.turns.take(call.clients, browser.max_reads, _patience()):
                     retried = 0
                     while True:
                         try:
@@ -73,7 +73,7 @@ class Loader:
         self, call: Call, url: str, *, follow: bool = True, trusted: bool = False
     ) -> Fetched:
         """The caller sets the time limit."""
-        async with self._fetch_turns.take(call.client, _MAX_FETCHES, _patience()):
+        async with self._fetch_turns.take(call.clients, _MAX_FETCHES, _patience()):
             return await self._fetcher.get(url, limit=_limit, follow=follow, trusted=trusted)
 
     async def unrendered(self, call: Call, destination: Destination) -> Contents:

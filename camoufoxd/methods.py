@@ -74,7 +74,7 @@ class Methods:
             return await method.handler(asked)
         version = await self._configure()
         caller.require_gateway(self._variables, version.config)
-        return await method.handler(Call(version, caller.client, progress), asked)
+        return await method.handler(Call(version, [caller.client], progress), asked)
 
 
 def _coded(method: str, error: Exception) -> CamoufoxError:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Awaitable, Callable
+from urllib.parse import unquote
 
 import trio
 from msgspec import Struct
@@ -11,11 +12,12 @@ from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.interface import File
 from camoufoxd.browser.settling import Verdict
 from camoufoxd.call import Call
-from camoufoxd.content.document import Document
+from camoufoxd.content.document import Document, View
 from camoufoxd.content.jobs import Job, Product, produce
 from camoufoxd.content.untrusted import Cleaner
 from camoufoxd.guard.policy import Policy, is_private
-from camoufoxd.visit import Contents, Source
+from camoufoxd.guard.urls import Destination
+from camoufoxd.visit import Contents, Source, Visit
 from camoufoxd.workers import Workers
 
 _CHALLENGE_SECONDS = 10
@@ -34,12 +36,19 @@ class Reading(Struct):
     sources: list[Source]
     notes: list[str]
     refs: list[Control]
+    # What became of the selector that was waited for.
+    selector: str | None
     # The fragment that makes this a page of its own, if any.
     route: str = ""
 
     @property
     def is_private(self) -> bool:
         return any(is_private(source.host, source.addresses) for source in self.sources)
+
+    def serves(self, fragment: str) -> bool:
+        if self.route or not fragment:
+            return self.route == fragment
+        return anchor_in(self.document.full, fragment) is not None
 
     def check(self, policy: Policy) -> None:
         for source in self.sources:
@@ -52,17 +61,26 @@ class Reading(Struct):
         return sum(sys.getsizeof(view.text) for view in views) + items * _BYTES_AN_ITEM
 
 
+def anchor_in(view: View, fragment: str) -> int | None:
+    return view.anchors.get(fragment, view.anchors.get(unquote(fragment)))
+
+
 async def read_past_challenge(
-    workers: Workers, call: Call, take: Callable[[], Awaitable[Contents]], asked: str, job: Job
+    workers: Workers,
+    call: Call,
+    visit: Visit,
+    take: Callable[[], Awaitable[Contents]],
+    asked: Destination,
+    job: Job,
 ) -> Reading:
     """Takes the page again for as long as it is a challenge that may yet pass."""
     give_up = min(trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2)
-    reading = await convert(workers, call, await take(), asked, job)
+    reading = await convert(workers, call, await take(), asked.url, job)
     if reading.document.challenge:
         call.progress("Waiting for a challenge to pass")
-    while reading.document.challenge and trio.current_time() < give_up:
+    while reading.document.challenge and not visit.is_released and trio.current_time() < give_up:
         await trio.sleep(0.4)
-        reading = await convert(workers, call, await take(), asked, job)
+        reading = await convert(workers, call, await take(), asked.url, job)
     return reading
 
 
@@ -92,6 +110,7 @@ async def convert(
     return Reading(
         product.document, url, contents.status, contents.served_by, contents.verdict,
         round(contents.seconds * 1000), contents.sources, notes, product.refs,
+        contents.look.selector if contents.look else None,
     )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from camoufox_client.control import Capture
 from camoufox_client.wire import CamoufoxError, Search
 from camoufoxd import answers, params
-from camoufoxd.browser.interface import File, NoBrowser, Progress
+from camoufoxd.browser.interface import File, NoBrowser
 from camoufoxd.cache import Cache
 from camoufoxd.call import Call
 from camoufoxd.content.dom import decode_html
@@ -123,10 +123,10 @@ class Searcher:
     async def _ask(
         self, call: Call, key: Hashable, query: str, engine: str | None, *, fresh: bool
     ) -> Search:
-        async def load(progress: Progress) -> Search:
+        async def load(shared: Call) -> Search:
             self._workers.warm()
             return await self.chain.search(
-                self._web(replace(call, progress=progress)), query,
+                self._web(shared), query,
                 engines=call.config.engine_settings, engine=engine, timeout=call.config.timeout,
                 redact=call.redact,
             )  # fmt: skip
@@ -136,7 +136,7 @@ class Searcher:
 
         if fresh:
             self._loads.disown(lambda other: other == key)
-        return await self._loads.get(key, load, store, call.progress)
+        return await self._loads.get(key, load, store, call)
 
     def _is_allowed(self, found: Search, call: Call) -> bool:
         """Whether the engine that served it may still be asked."""

@@ -1,12 +1,14 @@
 """One load for many askers. Errors are shared with those waiting, and never stored."""
 
 from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
 from typing import Generic, TypeVar
 
 import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Progress
+from camoufoxd.call import Call
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
@@ -18,6 +20,7 @@ class _Load(Generic[T]):
         self.scope = trio.CancelScope()
         self.ended = trio.Event()
         self.waiters: list[Progress] = []
+        self.clients: list[str] = []
         self.values: list[T] = []
         self.error: Exception = CamoufoxError("aborted", "The daemon is stopping. Try again.")
 
@@ -29,17 +32,17 @@ class _Load(Generic[T]):
 class SharedLoads(Generic[K, T]):
     """Loads run in the daemon's nursery, and are cancelled when their last asker leaves."""
 
-    def __init__(self, nursery: trio.Nursery) -> None:
-        self._nursery = nursery
+    def __init__(self, nursery: trio.Nursery, on_join: Callable[[], None]) -> None:
+        self._nursery, self._on_join = nursery, on_join
         self._latest: dict[K, _Load[T]] = {}
         self.saved = 0
 
     async def get(
         self,
         key: K,
-        load: Callable[[Progress], Awaitable[T]],
+        load: Callable[[Call], Awaitable[T]],
         store: Callable[[T], None],
-        progress: Progress,
+        call: Call,
         *,
         shared: bool = True,
     ) -> T:
@@ -49,12 +52,15 @@ class SharedLoads(Generic[K, T]):
             self.saved += 1
         else:
             running = self._latest[key] = _Load(is_open=shared)
-            self._nursery.start_soon(self._run, key, running, load, store)
-        running.waiters.append(progress)
+            for_all = Call(call.version, running.clients, running.report)
+            self._nursery.start_soon(self._run, key, running, partial(load, for_all), store)
+        running.waiters.append(call.progress)
+        running.clients += call.clients
+        self._on_join()
         try:
             await running.ended.wait()
         finally:
-            running.waiters.remove(progress)
+            running.waiters.remove(call.progress)
             if not running.waiters:
                 running.is_open = False
                 running.scope.cancel()
@@ -70,12 +76,12 @@ class SharedLoads(Generic[K, T]):
         self,
         key: K,
         running: _Load[T],
-        load: Callable[[Progress], Awaitable[T]],
+        load: Callable[[], Awaitable[T]],
         store: Callable[[T], None],
     ) -> None:
         try:
             with running.scope:
-                running.values.append(await load(running.report))
+                running.values.append(await load())
                 if self._latest.get(key) is running:
                     store(running.values[0])
         except Exception as error:

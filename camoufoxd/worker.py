@@ -31,13 +31,22 @@ def _outcome(request: bytes) -> tuple[bool, object]:
         return False, traceback.format_exc(limit=-6)
 
 
+def _warm_up() -> None:
+    """Loads now what the first page would have to wait for."""
+    from camoufoxd.content.jobs import Job, produce
+    from camoufoxd.content.model import shipped_model
+
+    shipped_model()
+    produce("<p>Ready</p>", "about:blank", Job(), redact=True)
+
+
 def main() -> None:
     # A parser that prints must not write into the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
-    import camoufoxd.content.convert  # noqa: F401  Loaded now, so that the first page need not wait.
+    _warm_up()
 
     while header := sys.stdin.buffer.read(HEADER_BYTES):
         signal.alarm(_ORPHAN_SECONDS)

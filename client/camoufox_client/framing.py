@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from camoufox_client.paths import absolute, log_path
+from camoufox_client.paths import absolute, log_path, units_socket_path
 from camoufox_client.wire import VERSION, CamoufoxError, Error, Result
 
 MAX_LINE_BYTES = 1024 * 1024
@@ -102,9 +102,9 @@ class Exchange(Generic[R]):
             what = "hung up twice without answering. Try again"
         else:
             what = "hung up, so the call may or may not have taken effect. Check, then try again"
-        raise CamoufoxError(
-            "daemon_unreachable", f"The daemon {what}. Its log is {log_path(path)}."
-        ) from None
+        log = "`journalctl --user -u camoufoxd`" if path == units_socket_path() else log_path(path)
+        message = f"The daemon {what}. Its log is in {log}."
+        raise CamoufoxError("daemon_unreachable", message) from None
 
 
 def failure(shape: type[R], params: Mapping[str, object], error: CamoufoxError) -> R:

@@ -91,7 +91,8 @@ def test_a_consent_wall_in_another_sites_frame(client, web):
 
 
 def test_a_bad_target_leaves_the_page_usable(client, web):
-    body = """<button onclick="this.remove()">Once</button><button>Twin</button><button>Twin</button>
+    body = """<button onclick="this.remove()">Once</button>
+        <button>Twin</button><button>Twin</button>
         <button disabled>Off</button><button hidden id=h>Hid</button><a href=/static>Leave</a>
         <div style="position:relative"><button>Under</button>
         <div style="position:absolute;inset:0"></div></div>"""

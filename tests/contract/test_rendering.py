@@ -138,8 +138,8 @@ def test_what_a_person_cannot_see_is_left_out(client, web):
 
 
 def test_what_a_person_can_unfold_stays(client, web):
-    body = """<details><summary>More</summary><p>KEPT-1</p></details>
-        <div role=tabpanel hidden><p>KEPT-2</p></div>
+    body = """<details><summary>More</summary><pre>KEPT-1</pre></details>
+        <div role=tabpanel hidden><pre>KEPT-2</pre></div><style>pre { overflow: auto }</style>
         <div><pre>visible()</pre><pre style="display:none">KEPT-3</pre></div>
         <button aria-controls=answer>Why?</button><div id=answer hidden><p>KEPT-4</p></div>
         <div style="visibility:hidden"><p style="visibility:visible">KEPT-5</p></div>
@@ -147,9 +147,11 @@ def test_what_a_person_can_unfold_stays(client, web):
         <div aria-hidden=true><p>KEPT-7</p></div>
         <div style="display:contents"><p>KEPT-8</p></div>
         <div style="opacity:0;transition:opacity 1s"><p>KEPT-9</p></div>
+        <div class=animate-on-scroll style="visibility:hidden"><p>KEPT-10</p></div>
+        <div style="overflow:hidden"><p style="position:absolute">KEPT-11</p></div>
         <div role=dialog style="position:fixed;inset:0;background:white">We use cookies</div>"""
     text = client.read(web.page(article(body)), full=True).text
-    assert re.findall(r"KEPT-(\d)", text) == list("123456789")
+    assert re.findall(r"KEPT-(\d+)", text) == [str(n) for n in range(1, 12)]
 
 
 def test_injections_go_and_ordinary_text_is_untouched(client):

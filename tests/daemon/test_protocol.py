@@ -84,11 +84,18 @@ def test_a_burst_starves_nobody_is_bounded_and_ends_with_its_client(daemon, web)
     gate, status = web.gate(), daemon.client.status
     holds = status().tabs.limit - 1
     with Raw(daemon) as greedy:
-        for _ in range(holds + MAX_QUEUED_FOR_A_CLIENT + 1):
+        for _ in range(holds):
+            greedy.send("read", url=web.page(Reply(gate=gate)))
+        eventually(lambda: status().tabs.reading == holds)
+        queued = web.page(article())
+        greedy.send("read", url=queued)
+        eventually(lambda: status().tabs.queued)
+        for _ in range(MAX_QUEUED_FOR_A_CLIENT):
             greedy.send("read", url=web.page(Reply(gate=gate)))
         assert greedy.answer()["result"]["error"]["code"] == "busy"
         assert (status().tabs.reading, status().tabs.queued) == (holds, MAX_QUEUED_FOR_A_CLIENT)
-        assert "Gauge A" in Client(daemon.socket).read(web.page(article())).text
+        for url in (web.page(article()), queued):
+            assert "Gauge A" in Client(daemon.socket).read(url).text
     eventually(lambda: status().tabs.reading == status().tabs.queued == 0)
 
 

@@ -10,6 +10,7 @@ from camoufoxd.browser.interface import Activity
 from camoufoxd.browser.script import Look
 from camoufoxd.browser.settling import Judge, Rules
 from camoufoxd.cache import Cache
+from camoufoxd.call import Call
 from camoufoxd.sharing import SharedLoads
 from camoufoxd.turns import Turns
 
@@ -63,16 +64,16 @@ async def test_an_entry_ages_while_the_laptop_sleeps(autojump_clock, monkeypatch
 
 
 async def test_a_shared_load_ends_only_with_its_last_asker(autojump_clock, nursery):
-    loads, stored, began = SharedLoads(nursery), [], []
+    loads, stored, began = SharedLoads(nursery, lambda: None), [], []
 
-    async def load(progress):
+    async def load(call):
         began.append(trio.current_time())
         await trio.sleep(10)
         return "page"
 
     async def ask(patience):
         with trio.move_on_after(patience):
-            return await loads.get("key", load, stored.append, print)
+            return await loads.get("key", load, stored.append, Call(None, ["a"], print))
 
     nursery.start_soon(ask, 1)
     assert await ask(20) == "page"
@@ -85,7 +86,7 @@ async def test_tabs_go_round_the_clients(autojump_clock):
     turns, ended = Turns(), {}
 
     async def read(client):
-        async with turns.take(client, 4, 100):
+        async with turns.take([client], 4, 100):
             await trio.sleep(1)
         ended[client] = trio.current_time()
 
@@ -95,14 +96,14 @@ async def test_tabs_go_round_the_clients(autojump_clock):
         await trio.sleep(0.5)
         for client in ("second", "third"):
             nursery.start_soon(read, client)
-    assert (ended["second"], ended["third"]) == (1.5, 2)
+    assert {ended["second"], ended["third"]} == {1.5, 2}
     assert (turns.held, turns.queued) == (0, 0)
 
 
 async def test_a_turn_that_does_not_come_is_busy(autojump_clock):
     turns = Turns()
-    async with turns.take("first", 1, 5):
+    async with turns.take(["first"], 1, 5):
         with pytest.raises(CamoufoxError, match="busy"):
-            async with turns.take("second", 1, 5):
+            async with turns.take(["second"], 1, 5):
                 pass
     assert (trio.current_time(), turns.queued) == (5, 0)

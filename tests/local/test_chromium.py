@@ -49,19 +49,22 @@ def test_a_reused_tab_carries_nothing_over(client, daemon, web):
     daemon.ctl("reset")
     report = web.page(
         article("""<p id=out></p><script>
-        out.append(`name=[${name}] stored=${sessionStorage.length} history=${history.length} `,
-          `referrer=[${document.referrer}]`)</script>""")
+        out.append(`name=[${name}] stored=${sessionStorage.length} from=[${document.referrer}]`);
+        setInterval(() => history.length === 1 && (out.id = "no-history"), 10)</script>""")
     )
-    in_new_tab = client.read(report).text
+    in_new_tab = client.read(report, wait_for="#no-history").text
     leave = "name = 'left'; sessionStorage.left = 1;"
-    untidy = f"""<script>{leave} history.pushState(0, '', '#a'); history.pushState(0, '', '#b');
-        onpagehide = () => {{ {leave} }}; onbeforeunload = () => {{ {leave} return 'stay' }};
-        setInterval(() => fetch('/beat'), 20); setTimeout(() => location = '/late', 1500)</script>"""
+    untidy = f"""<script>{leave} history.pushState(0, '', '#a');
+        onpagehide = () => {{ {leave} }};
+        onbeforeunload = () => {{ {leave} return 'stay' }};
+        setInterval(() => fetch('/beat'), 20);
+        setTimeout(() => location = '/late', 1500)</script>"""
     client.read(web.page(article(untidy)))
     eventually(lambda: client.status().tabs.spare == 1)
     client.read(f"{LAB}/static", render=False)
     beats = len(web.hits(f"{LAB}/beat"))
-    assert client.read(report, fresh=True).text == in_new_tab
+    in_reused_tab = client.read(report, wait_for="#no-history")
+    assert (in_reused_tab.text, in_reused_tab.notes) == (in_new_tab, [])
     assert "name=[] stored=0" in in_new_tab
     assert (len(web.hits(f"{LAB}/beat")), web.hits(f"{LAB}/late")) == (beats, [])
 
@@ -177,3 +180,12 @@ class TestWithNoBrowserInstalled:
         bare.start()
         assert client.read(f"{LAB}/static").served_by == "chromium"
         assert not [each for each in web.requests[asked:] if ".zip" in each.url]
+
+
+def test_the_browser_makes_no_requests_of_its_own(own_daemon, web):
+    daemon = own_daemon({"network": {"proxy": f"http://127.0.0.1:{web.proxy_port}"}}).start()
+    script = "<script>setTimeout(() => document.body.id = 'later', 2000)</script>"
+    daemon.client.read(
+        web.page(article(f"<form><input name=email></form>{script}")), wait_for="#later"
+    )
+    assert {head.split()[1] for head in web.proxied} == {b"lab.example.com:443"}

@@ -77,6 +77,8 @@ class Daemon:
             "TMPDIR": str(self.home),
             "XDG_CONFIG_HOME": str(self.home / "config"),
             "CAMOUFOXD_SOCKET": str(self.socket),
+            # Where `doctor` looks for a gateway that is not configured.
+            "CAMOFOX_PORT": str(free_port()),
             "PYTHONPATH": str(HERE / "sealed"),
             "TEST_PORTS": json.dumps(web.ports),
             "SSL_CERT_FILE": str(web.authority_file),

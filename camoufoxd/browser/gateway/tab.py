@@ -56,6 +56,9 @@ class GatewayTab:
         return self._handle.lane.is_overflow
 
     async def evaluate(self, expression: str) -> Any:
+        if not self._handle.tab_id:
+            # Where URLs are opened plainly, no blank tab is made beforehand.
+            await self._handle.to_its_end(self._handle.create)
         return (await self._handle.call("POST", "evaluate", expression=expression)).get("result")
 
     async def frame(self, index: int) -> None:

@@ -91,12 +91,13 @@ class Capture {
     }
     if (NOT_TEXT.has(name)) return;
     const style = styleOf(element);
-    const isInvisible = style.visibility !== "visible" && !context.folded;
-    const hidden = !context.inMaths && name !== "option" && isHidden(element, style);
+    const isInvisible = style.visibility !== "visible" && !context.revealed;
+    const hidden = !context.inMaths && name !== "option" && isHidden(element, style, context.folded);
     if (hidden || isInvisible) {
       if (isMathSource(element)) context = { ...context, inMaths: true };
-      else if (canUnfold(element)) context = { ...context, folded: isInvisible || context.folded };
-      else if (hidden) return this.anchor(element);
+      else if (canUnfold(element) || (!hidden && willFadeIn(element, style))) {
+        context = { ...context, folded: true, revealed: isInvisible || context.revealed };
+      } else if (hidden) return this.anchor(element);
       // Its own attributes are unseen, but a child can be made visible again.
       else return this.children(element, style, context);
     }
@@ -111,7 +112,8 @@ class Capture {
       const inCode = context.inCode || tag === "pre" || hint === "pre";
       const inRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
       const inMaths = context.inMaths || name === "math";
-      this.children(element, style, { ...context, inCode, inRow, inMaths });
+      const folded = context.folded || (name === "details" && !element.open);
+      this.children(element, style, { ...context, inCode, inRow, inMaths, folded });
     }
     this.parts.push(`</${tag}>`);
   }
@@ -129,7 +131,7 @@ class Capture {
       if (child.nodeType === 1) this.element(child, context);
       else if (child.nodeType === 3) {
         const isBlank = !/\S/.test(child.data);
-        if (!isBlank) isUnseen ??= !context.inMaths && !context.folded && hidesItsText(style);
+        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(style);
         if (isBlank || !isUnseen) this.parts.push(escapeHtml(child.data));
       }
     }
@@ -155,7 +157,7 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
       // The body's own style is passed over: pages hide it whole until their fonts or tests load.
       const style = styleOf(body);
       capture.openTag(body, "body", style, {});
-      capture.children(body, style, { folded: style.visibility !== "visible" });
+      capture.children(body, style, { revealed: style.visibility !== "visible" });
     }
     capture.parts.push("</body></html>");
   }

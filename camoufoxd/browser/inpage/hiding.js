@@ -2,6 +2,7 @@
 
 const MATHS = 'math,script[type^="math/"]';
 const TAB_PANEL = /(^|[\s_-])(tab(bed|s)?[-_]*(pane|panel|content|block|item)|accordion|collapse)/i;
+const ENTRANCE = /animat|reveal|fade-?(in|up)|\bwow\b|\w-invisible/i;
 
 // Most elements share a few colours, so each is parsed once.
 const alphas = new Map();
@@ -35,18 +36,28 @@ function isOffScreen(element, box) {
 
 // Pages fade content in as it scrolls into view, and a reader would scroll. What floats above
 // the page that way is a tooltip or a menu.
-function willFadeIn(style) {
+function willFadeIn(element, style) {
   if (style.position === "absolute" || style.position === "fixed") return false;
+  if (ENTRANCE.test(attribute(element, "class") ?? "")) return true;
   const fades = /opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0;
-  return fades || style.animationName !== "none" || style.transform !== "none";
+  return style.visibility === "visible" && (fades || style.animationName !== "none" || style.transform !== "none");
 }
 
-function isHidden(element, style) {
+// An app's root often has no height, because all that is in it is positioned outside it.
+function letsContentEscape(element, style) {
+  const escaping = style.position === "static" ? /fixed|absolute/ : /fixed/;
+  return [...element.querySelectorAll(":scope > *, :scope > * > *")].some((child) =>
+    escaping.test(styleOf(child).position),
+  );
+}
+
+// Inside something folded away, sizes and places mean nothing.
+function isHidden(element, style, isFolded) {
   if (style.display === "none") return true;
   if (style.display === "contents") return false;
   // Pages make real form fields transparent in order to draw their own over them.
   const isField = element.localName === "input" || element.localName === "select";
-  if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(style)) return true;
+  if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
   const isMoved =
     style.position !== "static" ||
     style.transform !== "none" ||
@@ -58,9 +69,9 @@ function isHidden(element, style) {
   if (isMoved && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
   if (style.transform.startsWith("matrix(0, 0, 0, 0")) return true;
   const clips = style.overflowX !== "visible";
-  if (!isMoved && !clips) return false;
+  if (isFolded || (!isMoved && !clips)) return false;
   const box = element.getBoundingClientRect();
-  if (clips && (box.width <= 1 || box.height <= 1)) return !isField;
+  if (clips && (box.width <= 1 || box.height <= 1)) return !isField && !letsContentEscape(element, style);
   return isMoved && isOffScreen(element, box);
 }
 

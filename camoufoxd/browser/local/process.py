@@ -27,6 +27,9 @@ _CONFINED = (
 _QUIET = (
     "--no-first-run", "--no-default-browser-check", "--no-startup-window", "--mute-audio",
     "--disable-background-networking", "--disable-component-update", "--disable-sync",
+    "--component-updater=url-source=about:blank",
+    # Nothing switches off its look-up of Google accounts, so that goes to a port that it refuses.
+    "--gaia-url=http://127.0.0.1:1",
     "--disable-extensions", "--disable-component-extensions-with-background-pages",
     "--disable-default-apps", "--disable-breakpad", "--disable-field-trial-config",
     "--disable-search-engine-choice-screen", "--password-store=basic", "--use-mock-keychain",

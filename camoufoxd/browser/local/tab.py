@@ -76,6 +76,8 @@ class LocalTab(LocalFrame):
         if reason := answer.get("errorText"):
             raise self._failure(reason)
         await target.wait_for(lambda: target.url != "about:blank" and target.is_parsed, 0.5)
+        # Or "back" would lead to the blank page that the tab was parked on.
+        target.devtools.post(target.session, "Page.resetNavigationHistory")
 
     async def pause(self, seconds: float) -> None:
         await self._target.next_milestone(seconds)
