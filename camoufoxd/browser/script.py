@@ -38,7 +38,6 @@ class Look(Wire):
     chars: int = 0
     prose: int = 0
     frames: int = 0
-    marked: bool = False
     scripted: bool = False
     busy: bool = False
     waiting: bool = False

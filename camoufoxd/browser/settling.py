@@ -85,14 +85,11 @@ class Judge:
             acted_on = None
         if not look.scripted and not acted_on:
             return True
-        if look.busy:
+        if look.busy or look.waiting:
             return False
         waited = now - self._began
         is_patient = waited < _REQUEST_PATIENCE
         is_rich = look.prose >= self._rules.min_chars
-        # Much text outside a marked main area may be just the header and footer of a skeleton.
-        if look.waiting and not (is_rich and look.marked):
-            return False
         if look.frames and not look.complete and is_patient:
             return False
         if acted_on:

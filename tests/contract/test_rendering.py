@@ -231,3 +231,11 @@ def test_a_challenge_that_stays(client, daemon, web, status):
     daemon.configure(timeoutMs=5000, read={"waitForTimeoutMs": 1000, "waitForSettleMs": 400})
     url = web.page(Reply(html("Checking your browser", title="Just a moment..."), status))
     assert failure(client.read, url).code == "challenge"
+
+
+def test_pages_that_render_by_animation_frames_do_so_side_by_side(client, web, threads):
+    script = """let left = 30; const step = () => left-- ? requestAnimationFrame(step) :
+        new IntersectionObserver(() => app.textContent = "PAINTED ".repeat(200)).observe(app);
+        step()"""
+    urls = [web.page(html(f"<main id=app>Loading…</main><script>{script}</script>")) for _ in "ab"]
+    assert all("PAINTED" in page.text for page in threads.map(client.read, urls))

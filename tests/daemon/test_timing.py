@@ -33,7 +33,7 @@ def text(chars, **facts):
         (lambda t: text(10 if t < 1 else 700), Activity(), 1.3, "finished"),
         (lambda t: text(2000, busy=t < 2), Activity(), 2, "finished"),
         (lambda t: text(2000, styled=t >= 1), Activity(), 1, "finished"),
-        (lambda t: text(2000, waiting=True, marked=True), Activity(), 0, "finished"),
+        (lambda t: text(2000, waiting=True), Activity(), 2.5, "finished"),
         (lambda t: text(50), Activity(), 2.5, "short"),
         (lambda t: text(50), Activity(data=1), 2.5, "unfinished"),
         (lambda t: text(0), Activity(), 2.5, "unfinished"),

@@ -14,11 +14,10 @@ const REFERABLE =
 const OURS = /^(data-cfx|on|style$|srcset$|srcdoc$|d$|value$|checked$|selected$)/;
 
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
-const escapeHtml = (text) => text.replace(/[&<>"\r]/g, (character) => ESCAPES[character]);
-const attributesOf = getter(Element, "attributes");
+const SPECIAL = /[&<>"\r]/;
+const escapeHtml = (text) => (SPECIAL.test(text) ? text.replace(/[&<>"\r]/g, (each) => ESCAPES[each]) : text);
 
-function fieldState(element) {
-  const tag = element.localName;
+function fieldState(element, tag) {
   if (tag === "option") return element.selected ? " selected" : "";
   if (tag === "li") return element.value ? ` value="${element.value}"` : "";
   if (tag !== "input") return "";
@@ -26,13 +25,13 @@ function fieldState(element) {
   return ` value="${escapeHtml(value)}"${element.checked ? " checked" : ""}`;
 }
 
-function layoutHint(element, style, context) {
-  const tag = element.localName;
+function layoutHint(tag, { style, display }, context) {
   if (context.inCode && (style.userSelect ?? style.webkitUserSelect) === "none") return "gutter";
   if (!context.inCode && tag !== "pre" && style.whiteSpace === "pre") return "pre";
+  if (display === "inline") return tag === "div" ? "inline" : "";
   // The items of a flex row are reported as blocks, though they stand on one line.
-  if (INLINE.has(tag)) return /^(block|flex|grid|table-row|list-item)$/.test(style.display) && !context.inRow ? "block" : "";
-  return tag === "div" && style.display.startsWith("inline") ? "inline" : "";
+  if (INLINE.has(tag)) return /^(block|flex|grid|table-row|list-item)$/.test(display) && !context.inRow ? "block" : "";
+  return tag === "div" && display.startsWith("inline") ? "inline" : "";
 }
 
 class Capture {
@@ -55,17 +54,19 @@ class Capture {
     return ref;
   }
 
-  openTag(element, tag, style, context) {
+  openTag(element, tag, look, context) {
     let text = `<${tag}`;
-    for (const { name, value } of attributesOf(element)) {
-      if (OURS.test(name) || !/^[\w:-]+$/.test(name) || value.startsWith("data:")) continue;
+    for (const name of Element.prototype.getAttributeNames.call(element)) {
+      if (name !== "class" && (OURS.test(name) || !/^[\w:-]+$/.test(name))) continue;
+      const value = attribute(element, name) ?? "";
+      if (value.startsWith("data:")) continue;
       const absolute = name === "href" && context.inFrame && typeof element.href === "string";
       text += ` ${name}="${escapeHtml(absolute ? element.href : value)}"`;
     }
-    const hint = layoutHint(element, style, context);
+    const hint = layoutHint(tag, look, context);
     if (hint) text += ` data-cfx="${hint}"`;
     if (this.nextRef && isA(element, REFERABLE)) text += ` ${REF}="${this.ref(element)}"`;
-    this.parts.push(`${text}${fieldState(element)}>`);
+    this.parts.push(`${text}${fieldState(element, tag)}>`);
     return hint;
   }
 
@@ -75,7 +76,7 @@ class Capture {
     const isBlank = inner?.URL === "about:blank" && /^http/.test(frame.src);
     if (inner?.body && !isBlank && /html|plain/.test(inner.contentType)) {
       this.parts.push("<div data-cfx-frame>");
-      this.children(inner.body, styleOf(inner.body), { ...context, inFrame: true });
+      this.children(inner.body, appearanceOf(inner.body), { ...context, inFrame: true });
       this.parts.push("</div>");
     } else {
       this.parts.push(`<!--${this.frameToken}:${this.closedFrames.length}-->`);
@@ -90,30 +91,31 @@ class Capture {
       return this.parts.push(`<script type="${escapeHtml(element.type)}">${source}</script>`);
     }
     if (NOT_TEXT.has(name)) return;
-    const style = styleOf(element);
-    const isInvisible = style.visibility !== "visible" && !context.revealed;
-    const hidden = !context.inMaths && name !== "option" && isHidden(element, style, context.folded);
+    const look = appearanceOf(element);
+    const isInvisible = look.isInvisible && !context.revealed;
+    const hidden = !context.inMaths && name !== "option" && isHidden(element, name, look, context.folded);
     if (hidden || isInvisible) {
       if (isMathSource(element)) context = { ...context, inMaths: true };
-      else if (canUnfold(element) || (!hidden && willFadeIn(element, style))) {
+      else if (canUnfold(element) || (!hidden && willFadeIn(element, look.style))) {
         context = { ...context, folded: true, revealed: isInvisible || context.revealed };
       } else if (hidden) return this.anchor(element);
       // Its own attributes are unseen, but a child can be made visible again.
-      else return this.children(element, style, context);
+      else return this.children(element, look, context);
     }
     if (isFrame(element)) return this.frame(element, context);
     const tag = RENAMED[name] ?? (/^[a-z][\w-]*$/i.test(name) ? name : "span");
-    const hint = this.openTag(element, tag, style, context);
+    const hint = this.openTag(element, tag, look, context);
     if (VOID.has(tag)) return;
     // A parser drops the first line break after these tags, so it gets one to drop.
     if (tag === "pre" && firstChild(element)?.data?.startsWith("\n")) this.parts.push("\n");
     if (name === "textarea") this.parts.push(escapeHtml(element.value));
     else if (!EMPTIED.has(name) || (name === "title" && element.ownerSVGElement)) {
       const inCode = context.inCode || tag === "pre" || hint === "pre";
-      const inRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
+      const inRow = look.display.endsWith("flex") && look.style.flexDirection.startsWith("row");
       const inMaths = context.inMaths || name === "math";
       const folded = context.folded || (name === "details" && !element.open);
-      this.children(element, style, { ...context, inCode, inRow, inMaths, folded });
+      const { inFrame, revealed } = context;
+      this.children(element, look, { inCode, inRow, inMaths, folded, inFrame, revealed });
     }
     this.parts.push(`</${tag}>`);
   }
@@ -125,14 +127,15 @@ class Capture {
     if (id && fitsHere) this.parts.push(`<span id="${escapeHtml(id)}"></span>`);
   }
 
-  children(parent, style, context) {
+  children(parent, look, context) {
     let isUnseen;
     for (const child of childrenOf(parent)) {
       if (child.nodeType === 1) this.element(child, context);
       else if (child.nodeType === 3) {
-        const isBlank = !/\S/.test(child.data);
-        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(style);
-        if (isBlank || !isUnseen) this.parts.push(escapeHtml(child.data));
+        const text = child.data;
+        const isBlank = !/\S/.test(text);
+        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(look);
+        if (isBlank || !isUnseen) this.parts.push(escapeHtml(text));
       }
     }
   }
@@ -148,16 +151,16 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   const [body, root] = [pageBody(document), document.documentElement];
   if (plain) capture.parts.push(root.outerHTML);
   else if (asFrame) {
-    if (body) capture.children(body, styleOf(body), { inFrame: true });
+    if (body) capture.children(body, appearanceOf(body), { inFrame: true });
   } else {
     const base = document.querySelector("base[href]") ? `<base href="${escapeHtml(document.baseURI)}">` : "";
     const head = `<head><title>${escapeHtml(pageTitle(document))}</title>${base}</head>`;
     capture.parts.push(`<!doctype html><html data-cfx-rendered lang="${escapeHtml(root?.lang ?? "")}">${head}`);
     if (body) {
       // The body's own style is passed over: pages hide it whole until their fonts or tests load.
-      const style = styleOf(body);
-      capture.openTag(body, "body", style, {});
-      capture.children(body, style, { revealed: style.visibility !== "visible" });
+      const look = appearanceOf(body);
+      capture.openTag(body, "body", look, {});
+      capture.children(body, look, { revealed: look.isInvisible });
     }
     capture.parts.push("</body></html>");
   }
@@ -165,7 +168,7 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   handOver(capture.closedFrames, keepFrames);
   return {
     // Half a surrogate pair cannot be encoded further on.
-    html: html.length > maxChars ? null : html.replace(/\p{Cs}/gu, ""),
+    html: html.length > maxChars ? null : html.isWellFormed?.() ? html : html.replace(/\p{Cs}/gu, ""),
     document: performance.timeOrigin,
     address: location.href,
     frames: capture.closedFrames.map((frame) => frame.src),

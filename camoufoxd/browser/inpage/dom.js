@@ -4,7 +4,7 @@
 const REF = "data-cfx-ref";
 const NOT_TEXT = new Set(["script", "style", "noscript", "template", "link", "meta", "head"]);
 
-const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+const styleOf = (element) => getComputedStyle(element);
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 

@@ -11,11 +11,16 @@ function isTransparent(color) {
   return alphas.get(color);
 }
 
-function hidesItsText(style) {
+// Each read of a computed style is slow, so those that every element needs are made once.
+function appearanceOf(element) {
+  const style = styleOf(element);
+  return { style, display: style.display, isInvisible: style.visibility !== "visible" };
+}
+
+function hidesItsText({ style, isInvisible }) {
   return (
-    style.visibility !== "visible" ||
+    isInvisible ||
     parseFloat(style.fontSize) < 2 ||
-    parseFloat(style.textIndent) < -900 ||
     (isTransparent(style.color) && style.backgroundClip !== "text")
   );
 }
@@ -52,22 +57,21 @@ function letsContentEscape(element, style) {
 }
 
 // Inside something folded away, sizes and places mean nothing.
-function isHidden(element, style, isFolded) {
-  if (style.display === "none") return true;
-  if (style.display === "contents") return false;
+function isHidden(element, name, { style, display }, isFolded) {
+  if (display === "none") return true;
+  if (display === "contents") return false;
   // Pages make real form fields transparent in order to draw their own over them.
-  const isField = element.localName === "input" || element.localName === "select";
+  const isField = name === "input" || name === "select";
   if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
-  const isMoved =
-    style.position !== "static" ||
-    style.transform !== "none" ||
-    (style.display !== "inline" && parseFloat(style.marginLeft) < -900);
-  const isInline = style.display === "inline";
-  if (isInline && !isMoved) return false;
+  const isPositioned = style.position !== "static";
+  if (display === "inline" && !isPositioned) return false;
+  const transform = style.transform;
+  const isMoved = isPositioned || transform !== "none" || parseFloat(style.marginLeft) < -900;
+  if (parseFloat(style.textIndent) < -900) return true;
   if (style.contentVisibility === "hidden") return true;
   if (/^inset\((50|100)%|^circle\(0(px|%)?[ )]/.test(style.clipPath)) return true;
-  if (isMoved && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
-  if (style.transform.startsWith("matrix(0, 0, 0, 0")) return true;
+  if (isPositioned && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
+  if (transform.startsWith("matrix(0, 0, 0, 0")) return true;
   const clips = style.overflowX !== "visible";
   if (isFolded || (!isMoved && !clips)) return false;
   const box = element.getBoundingClientRect();

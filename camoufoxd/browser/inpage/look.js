@@ -55,17 +55,15 @@ function browserError() {
 }
 
 function measure(area, isMarked, enough) {
-  const found = { chars: 0, prose: 0, waiting: false, frames: 0 };
+  const found = { chars: 0, prose: 0, waiting: false };
   walk(area, { inLink: false }, (node, state) => {
+    if (isMarked && found.prose >= enough) return null;
     if (node.nodeType === 1) {
       if (!isMarked && node !== area && isFurniture(node)) return null;
-      if (isFrame(node)) {
-        if (!isContentFrame(node)) return null;
-        found.frames++;
-      }
+      if (isFrame(node) && !isContentFrame(node)) return null;
       return node.localName === "a" ? { inLink: true } : state;
     }
-    if (node.nodeType !== 3 || (isMarked && found.prose >= enough)) return null;
+    if (node.nodeType !== 3) return null;
     const text = node.data.trim();
     const waiting = text.length < 50 && WAITING_WORDS.test(text);
     if (text && (waiting || found.prose < enough) && isShown(node.parentElement)) {
@@ -124,6 +122,7 @@ function main({ enough, selector, thorough, watchText }) {
   const marked = [...document.querySelectorAll("main,[role=main]")].find(isShown);
   const area = marked ?? pageBody(document);
   const found = measure(area, Boolean(marked), enough);
+  const frames = [...area.querySelectorAll("iframe,frame")].filter(isContentFrame).length;
   const anyShown = (query) => area.matches(query) || [...area.querySelectorAll(query)].some(isShown);
   // A script may have removed its own tag.
   const scripts =
@@ -133,11 +132,11 @@ function main({ enough, selector, thorough, watchText }) {
     ...look,
     chars: found.chars,
     prose: found.prose,
-    frames: found.frames,
-    marked: Boolean(marked),
-    scripted: scripts || found.frames > 0 || Boolean(document.querySelector("[onload],[onerror]")),
+    frames,
+    scripted: scripts || frames > 0 || Boolean(document.querySelector("[onload],[onerror]")),
     busy: Boolean(area.closest('[aria-busy="true"]')) || anyShown('[aria-busy="true"]'),
-    waiting: found.waiting || anyShown(PLACEHOLDERS) || anyShown(APP_ROOTS),
+    // Beside a main area full of text, a spinner is for something else, such as comments.
+    waiting: !(marked && found.prose >= enough) && (found.waiting || anyShown(`${PLACEHOLDERS},${APP_ROOTS}`)),
     leavesIn: isLeaving(),
     fingerprint: watchText ? fingerprint() : found.chars,
   };

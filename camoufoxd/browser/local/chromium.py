@@ -160,12 +160,16 @@ class Chromium:
         return self._parked.pop() if self._parked else None
 
     async def _new_target(self, session: str) -> Target:
+        # In a window of its own, since tabs behind another get no animation frames.
         try:
             made = await self._devtools.call(
-                BROWSER, "Target.createTarget", url="about:blank",
+                BROWSER, "Target.createTarget", url="about:blank", newWindow=True,
                 browserContextId=await self._context(session),
             )  # fmt: skip
-            return self._targets[made["targetId"]]
+            target = self._targets[made["targetId"]]
+            if self._options.headless:
+                await target.find_window()
+            return target
         except (Refused, KeyError):
             raise browser_lost() from None
 

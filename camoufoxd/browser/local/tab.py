@@ -80,6 +80,8 @@ class LocalTab(LocalFrame):
         target.devtools.post(target.session, "Page.resetNavigationHistory")
 
     async def pause(self, seconds: float) -> None:
+        # The page was not done at first sight, so it may be waiting to be painted.
+        self._target.set_painting(True)
         await self._target.next_milestone(seconds)
 
     async def place(self) -> Place:
