@@ -9,7 +9,7 @@ import trio
 
 from camoufoxd.browser.interface import Browser
 from camoufoxd.browser.local.browser import LocalBrowser
-from camoufoxd.browser.local.chromium import Jars
+from camoufoxd.browser.local.contexts import Jars
 from camoufoxd.browser.local.process import Options
 from camoufoxd.config import Config
 from camoufoxd.guard.guard import Guard

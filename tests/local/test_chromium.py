@@ -10,6 +10,7 @@ import pytest
 from camoufox_client import Client
 from camoufoxd.browser.local import executable
 from tests.support.processes import BIN, eventually, failure, is_alive, says
+from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
 
 
@@ -189,3 +190,30 @@ def test_the_browser_makes_no_requests_of_its_own(own_daemon, web):
         web.page(article(f"<form><input name=email></form>{script}")), wait_for="#later"
     )
     assert {head.split()[1] for head in web.proxied} == {b"lab.example.com:443"}
+
+
+def test_a_service_worker_does_not_answer_for_the_site(client, web):
+    site = "https://offline.example.org"
+    script = "onfetch = e => e.respondWith(new Response('OLD COPY'))"
+    worker = web.page(Reply(script, type="text/javascript"), site=site)
+    install = f"""<script>navigator.serviceWorker.register("{worker}");
+        navigator.serviceWorker.ready.then(() => document.body.id = "installed")</script>"""
+    assert not client.read(web.page(article(install), site=site), wait_for="#installed").notes
+    assert "Gauge A" in client.read(web.page(article(), site=site)).text
+
+
+def test_a_browser_that_hears_nothing_is_replaced_beside_its_open_page(client, daemon, web):
+    daemon.ctl("reset")
+    page, echo = client.open(f"{LAB}/form"), web.page(article())
+    old = psutil.Process(client.status().browser.pid)
+    for _ in range(8):
+        with Raw(daemon) as leaver:
+            leaver.send("read", url=(silent := web.page(Reply(gate=web.gate()))))
+            eventually(lambda silent=silent: web.hits(silent))
+    eventually(lambda: client.status().browser.pid is None)
+    client.read(echo)
+    page.click("text=Accept all")
+    client.read(echo)
+    assert "seen=yes" in web.hits(echo)[1].headers["Cookie"]
+    page.close()
+    eventually(lambda: not is_alive(old))

@@ -5,7 +5,8 @@ import trio
 from camoufox_client.wire import BrowserStatus
 from camoufoxd.browser.interface import NoBrowser, Progress, Purpose, Tab
 from camoufoxd.browser.local import executable
-from camoufoxd.browser.local.chromium import Chromium, Jars
+from camoufoxd.browser.local.chromium import Chromium
+from camoufoxd.browser.local.contexts import Jars
 from camoufoxd.browser.local.process import Options
 from camoufoxd.guard.guard import Guard
 

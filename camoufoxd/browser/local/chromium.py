@@ -1,7 +1,6 @@
 """One run of Chromium: its sessions, and the tabs that are in use or parked."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -11,6 +10,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Moved, Purpose
+from camoufoxd.browser.local.contexts import Contexts, Jars
 from camoufoxd.browser.local.devtools import BROWSER, Params, Refused, browser_lost
 from camoufoxd.browser.local.process import Options, Process, launched
 from camoufoxd.browser.local.tab import LocalTab
@@ -20,28 +20,29 @@ from camoufoxd.guard.guard import Guard
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-# Cookies by session. They are held here, outside any one run, to survive a crash.
-Jars = dict[str, list[Params]]
 
 _START_SECONDS = 20
 _FROZEN_SECONDS = 5
 _PARK_SECONDS = 2
+_MAX_PARKED = 6
+# After so long with nothing to do, one parked tab is enough.
+_SURPLUS_SECONDS = 20
 # Renderers and the browser grow with use, so both are replaced in time.
 _USES_OF_A_TAB = 30
 _USES_OF_A_BROWSER = 500
-# So many failures in a row may mean that a helper process is stuck.
+# So many loads in a row with no answer at all may mean that a helper process is stuck.
 _FAILURES_OF_A_BROWSER = 8
 
 
 class Chromium:
     def __init__(self, options: Options, guard: Guard, jars: Jars) -> None:
-        self._options, self._guard, self._jars = options, guard, jars
+        self._options, self._guard = options, guard
+        self._jars = jars
         self._scope = trio.CancelScope()
         self._ready, self.ended = trio.Event(), trio.Event()
         self._failure: CamoufoxError | None = None
-        self._contexts: dict[str, str] = {}
-        self._context_locks: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
         self._targets: dict[str, Target] = {}
+        self._worker_sites: set[object] = set()
         self._parked: list[Target] = []
         self._parking = self._waiting = self._in_use = self._uses = self._failures = 0
         self._changed = trio.Event()
@@ -78,6 +79,7 @@ class Chromium:
 
     async def _serve(self, process: Process) -> None:
         self._devtools, self.pid = process.devtools, process.pid
+        self._contexts = Contexts(process.devtools, self._jars)
         self._devtools.listeners[BROWSER] = self._on_event
         try:
             async with trio.open_nursery() as self._nursery:
@@ -117,7 +119,12 @@ class Chromium:
     async def _is_needed(self) -> bool:
         with trio.move_on_after(self._options.idle_seconds or float("inf")):
             while not self._in_use and not self._is_retired:
-                await self._changed.wait()
+                with trio.move_on_after(
+                    _SURPLUS_SECONDS if self._parked[1:] else float("inf")
+                ) as lull:
+                    await self._changed.wait()
+                while lull.cancelled_caught and self._parked[1:]:
+                    self._parked.pop(0).close()
         return self._in_use > 0
 
     def _announce(self) -> None:
@@ -142,9 +149,10 @@ class Chromium:
             self._in_use -= 1
             raise
         assert target
+        self._contexts.catch_up(session)
         target.begin(purpose, block_media=self._options.block_media)
         self._uses += 1
-        save = partial(self._start, self._save_cookies, session)
+        save = partial(self._start, self._contexts.save_cookies, session)
         return LocalTab(target, self._guard, save, partial(self._release, session))
 
     async def _unpark(self) -> Target | None:
@@ -164,7 +172,7 @@ class Chromium:
         try:
             made = await self._devtools.call(
                 BROWSER, "Target.createTarget", url="about:blank", newWindow=True,
-                browserContextId=await self._context(session),
+                browserContextId=await self._contexts.get(session),
             )  # fmt: skip
             target = self._targets[made["targetId"]]
             if self._options.headless:
@@ -173,39 +181,20 @@ class Chromium:
         except (Refused, KeyError):
             raise browser_lost() from None
 
-    async def _context(self, session: str) -> str:
-        call = partial(self._devtools.call, BROWSER)
-        async with self._context_locks[session]:
-            if session not in self._contexts:
-                context = (await call("Target.createBrowserContext"))["browserContextId"]
-                await call("Browser.setDownloadBehavior", behavior="deny", browserContextId=context)
-                with suppress(Refused):
-                    cookies = self._jars.setdefault(session, [])
-                    await call("Storage.setCookies", cookies=cookies, browserContextId=context)
-                self._contexts[session] = context
-            return self._contexts[session]
-
     def forget(self, session: str) -> None:
-        self._context_locks.pop(session, None)
-        if context := self._contexts.pop(session, None):
-            self._devtools.post(BROWSER, "Target.disposeBrowserContext", browserContextId=context)
-
-    async def _save_cookies(self, session: str) -> None:
-        with suppress(Refused, CamoufoxError, KeyError):
-            jar, context = self._jars[session], self._contexts[session]
-            found = await self._devtools.call(
-                BROWSER, "Storage.getCookies", browserContextId=context
-            )
-            jar[:] = found["cookies"]
+        if self.version:
+            self._contexts.dispose(session)
 
     def _release(self, session: str, target: Target, clean: bool) -> None:
         self._in_use -= 1
-        self._failures = 0 if clean else self._failures + 1
-        is_worn = self._uses >= _USES_OF_A_BROWSER or self._failures >= _FAILURES_OF_A_BROWSER
-        # An open page cannot move to a new browser, and its cookies must stay shared.
-        if is_worn and all(other.purpose != "page" for other in self._targets.values()):
+        heard_nothing = target.traffic.status is None and not target.traffic.error
+        self._failures = self._failures + 1 if heard_nothing and not clean else 0
+        # Its open pages stay with it until they close.
+        if self._uses >= _USES_OF_A_BROWSER or self._failures >= _FAILURES_OF_A_BROWSER:
             self._is_retired = True
-        is_pooled = self.is_usable and not session
+        is_pooled = (
+            self.is_usable and not session and len(self._parked) + self._parking < _MAX_PARKED
+        )
         is_reusable = clean and target.purpose == "read" and target.can_be_wiped
         reused = target if is_pooled and is_reusable and target.uses < _USES_OF_A_TAB else None
         if not reused:
@@ -242,7 +231,9 @@ class Chromium:
                 gone.died()
         elif name == "Target.attachedToTarget":
             info, session = params["targetInfo"], params["sessionId"]
-            target = Target(self._devtools, self._nursery, info["targetId"], session)
+            target = Target(
+                self._devtools, self._nursery, info["targetId"], session, self._worker_sites
+            )
             self._targets[target.id] = target
             opener = self._targets.get(info.get("openerId", ""))
             is_wanted = opener is not None and opener.purpose == "page" and len(opener.popups) < 5

@@ -62,7 +62,7 @@ class LocalTab(LocalFrame):
 
     async def goto(self, url: str, *, fresh: bool) -> None:
         target = self._target
-        target.devtools.post(target.session, "Network.setCacheDisabled", cacheDisabled=fresh)
+        target.prefer_network(url, fresh=fresh)
         try:
             answer = await target.call("Page.navigate", url=url)
             if answer.get("isDownload") and target.traffic.outcome is None:
@@ -75,9 +75,12 @@ class LocalTab(LocalFrame):
             return
         if reason := answer.get("errorText"):
             raise self._failure(reason)
-        await target.wait_for(lambda: target.url != "about:blank" and target.is_parsed, 0.5)
+        # Makes the isolated world while the page still waits for its scripts and styles.
+        with suppress(Moved):
+            await self.evaluate("0")
         # Or "back" would lead to the blank page that the tab was parked on.
         target.devtools.post(target.session, "Page.resetNavigationHistory")
+        await target.wait_for(lambda: target.url != "about:blank" and target.is_parsed, 0.5)
 
     async def pause(self, seconds: float) -> None:
         # The page was not done at first sight, so it may be waiting to be painted.

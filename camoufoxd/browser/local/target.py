@@ -1,6 +1,7 @@
 """One tab of Chromium, as DevTools shows it: its frames, events and traffic."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import trio
@@ -9,6 +10,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Lost, Moved, Purpose
 from camoufoxd.browser.local.devtools import BROWSER, DevTools, Params, Refused, browser_lost
 from camoufoxd.browser.local.traffic import Traffic, interception
+from camoufoxd.guard.urls import endpoint
 
 _MILESTONES = frozenset({"Page.domContentEventFired", "Page.loadEventFired", "Page.frameNavigated"})
 _FORGET = "try { window.name = ''; sessionStorage.clear() } catch {}"
@@ -16,9 +18,16 @@ _FORGET = "try { window.name = ''; sessionStorage.clear() } catch {}"
 
 class Target:
     def __init__(
-        self, devtools: DevTools, nursery: trio.Nursery, target_id: str, session: str
+        self,
+        devtools: DevTools,
+        nursery: trio.Nursery,
+        target_id: str,
+        session: str,
+        worker_sites: set[object],
     ) -> None:
         self.devtools, self._nursery = devtools, nursery
+        # Where any tab of the browser has seen a service worker start.
+        self._worker_sites = worker_sites
         self.id, self.session = target_id, session
         self.traffic = Traffic(devtools, nursery, target_id, takes_files=True)
         self.purpose: Purpose | None = None
@@ -32,6 +41,8 @@ class Target:
         self.frame_sessions: dict[str, str] = {}
         self._origins: set[str] = set()
         self._blocks_media = False
+        self._documents = 0
+        self._world: int | None = None
         self._window: int | None = None
         self._is_painting = True
         self._milestone = trio.Event()
@@ -67,6 +78,13 @@ class Target:
         )
         self._intercept(self.session)
 
+    def prefer_network(self, url: str, *, fresh: bool) -> None:
+        """A service worker could answer with an old copy. Bypassing one slows every load, so
+        that is done only where there is one."""
+        bypass = fresh or endpoint(url) in self._worker_sites
+        self.devtools.post(self.session, "Network.setBypassServiceWorker", bypass=bypass)
+        self.devtools.post(self.session, "Network.setCacheDisabled", cacheDisabled=fresh)
+
     async def call(self, method: str, session: str | None = None, **params: object) -> Params:
         """Raises `Moved` where a navigation got in the way."""
         try:
@@ -79,11 +97,20 @@ class Target:
 
     async def evaluate(self, session: str, frame: str, expression: str, *, by_value: bool) -> Any:
         # In an isolated world, the page can neither see our script nor change what it calls.
-        world = await self.call("Page.createIsolatedWorld", session, frameId=frame, worldName="cfx")
+        world = self._world if frame == self.id else None
+        if world is None:
+            made = await self.call(
+                "Page.createIsolatedWorld", session, frameId=frame, worldName="cfx"
+            )
+            world = made["executionContextId"]
+        self._world, documents = None, self._documents
         answer = await self.call(
             "Runtime.evaluate", session, expression=expression, awaitPromise=True,
-            contextId=world["executionContextId"], returnByValue=by_value,
+            contextId=world, returnByValue=by_value,
         )  # fmt: skip
+        if frame == self.id and documents == self._documents:
+            # Asking again would mean another wait behind the page's own work.
+            self._world = world
         return answer["result"].get("value" if by_value else "objectId")
 
     async def wait_for(self, is_so: Callable[[], bool], seconds: float) -> None:
@@ -132,7 +159,6 @@ class Target:
         self.devtools.listeners[session] = self._on_event
         # The browser would otherwise keep every response body for us to ask for.
         post(session, "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
-        post(session, "Network.setBypassServiceWorker", bypass=True)
         post(
             session, "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True,
             flatten=True,
@@ -180,7 +206,8 @@ class Target:
             self._origins.add(frame["securityOrigin"])
         if frame["id"] == self.id:
             self.url = frame["url"] + frame.get("urlFragment", "")
-            self.is_parsed = False
+            self.is_parsed, self._world = False, None
+            self._documents += 1
             self.traffic.forget_requests()
 
     def _on_attached(self, parent: str, session: str, info: Params) -> None:
@@ -189,7 +216,13 @@ class Target:
             self._origins.add(info["targetId"])
             self._watch(session)
             self._intercept(session)
-        self.devtools.post(session, "Runtime.runIfWaitingForDebugger")
-        if info["type"] != "iframe":
+        elif info["type"] == "service_worker":
+            self._worker_sites.add(endpoint(info["url"]))
+        self._nursery.start_soon(self._resume, parent, session, info["type"])
+
+    async def _resume(self, parent: str, session: str, kind: str) -> None:
+        with suppress(Refused, CamoufoxError), trio.move_on_after(10):
+            await self.devtools.call(session, "Runtime.runIfWaitingForDebugger")
+        if kind != "iframe":
             # A service worker lives for as long as it is attached to.
             self.devtools.post(parent, "Target.detachFromTarget", sessionId=session)
