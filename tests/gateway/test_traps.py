@@ -63,7 +63,7 @@ def test_only_safe_routes_are_used_and_limits_are_kept(
     failure(client.search, "tides", engine="google", fresh=True)
     urls = [web.page(article()) + "?_delay=300" for _ in range(10)]
     reads = threads.map(lambda url: Client(daemon.socket).read(url, wait_for="h1"), urls)
-    assert [page.url for page in reads] == urls
+    assert [(page.url, page.notes) for page in reads] == [(url, []) for url in urls]
     for page in pages:
         assert page.view().text
         page.close()

@@ -17,6 +17,7 @@ from camoufoxd.guard.guard import Guard
 _MAX_LANES = 4
 _SWEEP_SECONDS = 60
 _STRAY_SECONDS = 2
+_ROOM_SECONDS = 3
 _CLOSE_SECONDS = 4
 
 
@@ -56,6 +57,11 @@ class GatewayBrowser:
     async def _blank_tab(self, session: str) -> Handle:
         if not session and (spare := await self._take_spare()):
             return spare
+        lane = self._lanes_of(session)[0]
+        # Tabs that are just being closed will make room, and that beats doing without cookies.
+        with trio.move_on_after(_ROOM_SECONDS):
+            while not lane.has_room:
+                await trio.sleep(0.05)
         handle = self.new_handle(session)
         if self.tabs_move is not False:
             try:

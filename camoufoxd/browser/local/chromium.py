@@ -4,6 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from math import inf
 from typing import TypeVar
 
 import trio
@@ -104,7 +105,7 @@ class Chromium:
                 "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True,
                 filter=[{"type": "page"}],
             )  # fmt: skip
-            self._scope.deadline = float("inf")
+            self._scope.deadline = inf
             self._ready.set()
             log.info("Started Chromium %s (pid %d)", self.version, self.pid)
             while await self._is_needed():
@@ -117,11 +118,9 @@ class Chromium:
             self.stop()
 
     async def _is_needed(self) -> bool:
-        with trio.move_on_after(self._options.idle_seconds or float("inf")):
+        with trio.move_on_after(self._options.idle_seconds or inf):
             while not self._in_use and not self._is_retired:
-                with trio.move_on_after(
-                    _SURPLUS_SECONDS if self._parked[1:] else float("inf")
-                ) as lull:
+                with trio.move_on_after(_SURPLUS_SECONDS if self._parked[1:] else inf) as lull:
                     await self._changed.wait()
                 while lull.cancelled_caught and self._parked[1:]:
                     self._parked.pop(0).close()
