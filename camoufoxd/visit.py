@@ -188,6 +188,8 @@ class Visit:
                 f"Frames out of reach, whose text is not included: {len(frames)}{named}. "
                 'The full page links to each as "Frame not read"; read that address to get it.'
             )
+        if taken.is_scriptless:
+            notes.append("The page rendered almost nothing, so this is its <noscript> version.")
         if self.tab.lacks_cookies:
             notes.append(
                 "Pages that hang were holding up the session, so this was loaded without its "

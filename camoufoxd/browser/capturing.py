@@ -25,6 +25,7 @@ class Capture(Struct):
     requested: list[str] = []
     # 0 where elements get no refs.
     next_ref: int = 0
+    is_scriptless: bool = False
 
 
 async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -> Capture:
@@ -49,6 +50,7 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
     whole.sources.append(dom.address)
     whole.requested += dom.requested
     whole.next_ref = dom.next_ref
+    whole.is_scriptless |= dom.is_scriptless
     first, *rest = dom.html.split(f"<!--{token}:")
     parts = [first]
     for index, (address, after) in enumerate(zip(dom.frames, rest, strict=False)):

@@ -57,6 +57,7 @@ class Dom(Wire):
     frames: list[str]
     next_ref: int
     requested: list[str]
+    is_scriptless: bool
 
 
 class Fetched(Wire):

@@ -1,6 +1,7 @@
 """Deciding when a page has finished."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Literal
 
 import trio
@@ -109,10 +110,12 @@ class Judge:
 
 async def look_at(tab: Tab, rules: Rules, **options: object) -> Look:
     while True:
-        try:
-            return await script.run(tab, "look", Look, enough=rules.min_chars, **options)
-        except Moved:
-            await tab.pause(0.02)
+        with suppress(Moved):
+            look = await script.run(tab, "look", Look, enough=rules.min_chars, **options)
+            # An error page tells its cause only once it has loaded.
+            if look.parsed or not look.error:
+                return look
+        await tab.pause(0.02)
 
 
 async def settle(

@@ -239,3 +239,11 @@ def test_pages_that_render_by_animation_frames_do_so_side_by_side(client, web, t
         step()"""
     urls = [web.page(html(f"<main id=app>Loading…</main><script>{script}</script>")) for _ in "ab"]
     assert all("PAINTED" in page.text for page in threads.map(client.read, urls))
+
+
+def test_a_page_whose_scripts_fail_gives_its_scriptless_version(client, daemon, web):
+    daemon.configure(read={"waitForSettleMs": 400})
+    body = f"<noscript>{PROSE}<p hidden>HIDDEN</p></noscript><script src=/gone.js></script>"
+    page = client.read(web.page(html(body)))
+    assert ("Gauge A" in page.text, "HIDDEN" in page.text) == (True, False)
+    assert says(page, "<noscript>")

@@ -158,7 +158,9 @@ class GatewayTab:
 
     def failure(self, look: Look) -> CamoufoxError:
         url = look.address if look.address.startswith("http") else self._asked
-        return navigation_failure(look.error or "", url, self._owner.guard, self._since)
+        # The page behind a login prompt is blank, and only the status is left.
+        reason = f"HTTP ERROR {look.status}" if look.status == 401 else look.error or ""
+        return navigation_failure(reason, url, self._owner.guard, self._since)
 
     def activity(self) -> Activity:
         return Activity()

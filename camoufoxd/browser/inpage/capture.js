@@ -41,6 +41,7 @@ class Capture {
     this.nextRef = firstRef;
     this.frameToken = frameToken;
     this.seenRefs = new Set();
+    this.shownChars = 0;
   }
 
   ref(element) {
@@ -136,6 +137,7 @@ class Capture {
         const isBlank = !/\S/.test(text);
         if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(look);
         if (isBlank || !isUnseen) this.parts.push(escapeHtml(text));
+        if (!isBlank && !isUnseen) this.shownChars += text.trim().length;
       }
     }
   }
@@ -146,9 +148,17 @@ function requestedUrls() {
   return [...new Set([...performance.getEntriesByType("resource").map((entry) => entry.name), ...named])];
 }
 
+// Where the scripts drew next to nothing, what the page offers to browsers without scripts.
+function scriptlessVersion(capture) {
+  if (capture.shownChars >= 300 || capture.closedFrames.length) return "";
+  const offered = [...document.querySelectorAll("body noscript")].map((each) => each.textContent).join("");
+  return squeeze(offered.replace(/<[^<>]*>/g, "")).length >= 1000 ? offered : "";
+}
+
 function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   const capture = new Capture({ firstRef, frameToken });
   const [body, root] = [pageBody(document), document.documentElement];
+  let scriptless = "";
   if (plain) capture.parts.push(root.outerHTML);
   else if (asFrame) {
     if (body) capture.children(body, appearanceOf(body), { inFrame: true });
@@ -163,6 +173,9 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
       capture.children(body, look, { revealed: look.isInvisible });
     }
     capture.parts.push("</body></html>");
+    // That version has no computed styles, so it is not marked as rendered.
+    if (!firstRef) scriptless = scriptlessVersion(capture);
+    if (scriptless) capture.parts = [`<!doctype html><html>${head}<body>${scriptless}`];
   }
   const html = capture.parts.join("");
   handOver(capture.closedFrames, keepFrames);
@@ -172,6 +185,7 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
     document: performance.timeOrigin,
     address: location.href,
     frames: capture.closedFrames.map((frame) => frame.src),
+    isScriptless: Boolean(scriptless),
     nextRef: capture.nextRef,
     requested: keepFrames ? [] : requestedUrls().slice(0, 1000),
   };
