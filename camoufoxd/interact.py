@@ -87,6 +87,7 @@ class Interactor:
         async with self._using(call, asked.page_id) as page:
             tab, before = page.visit.tab, page.reading
             addresses = [before.url, (await page.visit.place(call)).url or ""]
+            page.is_outdated = True
             await tab.expect_action()
             look = await look_at(tab, call.rules, thorough=True, watchText=True)
             try:
@@ -96,18 +97,14 @@ class Interactor:
                 if step.action in ("type", "wait_for"):
                     look.fingerprint = None
                 for _ in range(2):
-                    contents = await page.visit.contents(
-                        call, first_ref=page.next_ref, acted_on=look
-                    )
-                    page.next_ref = max(page.next_ref, contents.next_ref)
+                    contents = await page.take(call, look)
                     # A popup may open only while the page settles.
                     later = await tab.catch_up()
                     events += later
                     if not later.followed_popup:
                         break
                 addresses.append(contents.url or "")
-                page.reading = await convert(self._workers, call, contents, before.url, _WITH_REFS)
-                page.contents = contents
+                await self._keep(call, page, contents)
             finally:
                 sites = set(map(site_of, addresses))
                 self._reader.forget(
@@ -126,6 +123,10 @@ class Interactor:
                 )
             answer.notes[:0] = [*notes, *_event_notes(events)]
             return answer
+
+    async def _keep(self, call: Call, page: OpenPage, contents: Contents) -> None:
+        page.reading = await convert(self._workers, call, contents, page.reading.url, _WITH_REFS)
+        page.contents, page.is_outdated = contents, False
 
     async def _changes(
         self, page: OpenPage, before: Reading, asked: params.Act, call: Call
@@ -156,7 +157,7 @@ class Interactor:
         changed = [ref for ref in now.refs if is_short or _identity(ref) not in known]
         _add_handles(answer, now, changed, call, links=False)
         summary = (
-            f"{len(added)} characters are new and {removed} have gone."
+            f"{len(added)} characters are new or moved, and {removed} have gone."
             if added or removed
             else "The page's text has not changed; if a change is due, use wait_for."
         )
@@ -166,6 +167,8 @@ class Interactor:
     async def view(self, call: Call, asked: params.View) -> Page:
         async with self._using(call, asked.page_id) as page:
             await page.visit.place(call)
+            if page.is_outdated:
+                await self._keep(call, page, await page.take(call))
             reading = page.reading
             reading.check(call.policy)
             if asked.format == "snapshot":
@@ -217,7 +220,7 @@ class Interactor:
             if error.code == "timeout":
                 advice = (
                     f"The page did not answer within {call.config.timeout_ms} ms (timeoutMs). An "
-                    "action may still have taken effect: look before you repeat it."
+                    "action may still have taken effect: `view` before you repeat it."
                 )
                 raise CamoufoxError("timeout", advice) from None
             if error.code in _STRANDED:
@@ -256,6 +259,8 @@ def _event_notes(events: Events) -> list[str]:
     notes = []
     if events.followed_popup:
         notes.append("A popup opened. The id now follows it, and the tab it left is closed.")
+    elif events.passed_over_popup:
+        notes.append("A popup opened but kept no page of its own, so the id stays here.")
     elif events.popups_unknown:
         notes.append("The browser would not say whether a popup opened; the next action checks.")
     if events.dialogs:

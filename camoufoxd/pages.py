@@ -10,6 +10,8 @@ import trio
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError
 from camoufoxd import clock
+from camoufoxd.browser.script import Look
+from camoufoxd.call import Call
 from camoufoxd.reading import Reading
 from camoufoxd.sessions import Sessions
 from camoufoxd.visit import Contents, Visit
@@ -28,6 +30,13 @@ class OpenPage:
         self.next_ref = contents.next_ref or 1
         self.turn = trio.StrictFIFOLock()
         self.last_used = clock.now()
+        # After an action that failed, the last capture may be why, or may no longer be true.
+        self.is_outdated = False
+
+    async def take(self, call: Call, acted_on: Look | None = None) -> Contents:
+        contents = await self.visit.contents(call, first_ref=self.next_ref, acted_on=acted_on)
+        self.next_ref = max(self.next_ref, contents.next_ref)
+        return contents
 
 
 class Pages:

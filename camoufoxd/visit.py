@@ -52,6 +52,11 @@ async def vetted(guard: Guard, call: Call, urls: list[str]) -> list[Source]:
     return sources
 
 
+def _is_plain_name(host: str) -> bool:
+    """Too short to spell out a sentence, since a note must not carry a page's words."""
+    return len(host) <= 40 and sum(map(host.count, ".-_")) <= 3
+
+
 class Visit:
     def __init__(self, tab: Tab, guard: Guard, served_by: str) -> None:
         self.tab, self._guard, self.served_by = tab, guard, served_by
@@ -182,7 +187,8 @@ class Visit:
                 "destinations."
             )
         if frames := [url for url in taken.unread_frames if not self._was_refused(url)]:
-            hosts = dict.fromkeys(place[0][:60] for url in frames if (place := endpoint(url)))
+            places = filter(None, map(endpoint, frames))
+            hosts = dict.fromkeys(host for host, _ in places if _is_plain_name(host))
             named = f" (from {', '.join(list(hosts)[:3])})" if hosts else ""
             notes.append(
                 f"Frames out of reach, whose text is not included: {len(frames)}{named}. "

@@ -38,6 +38,7 @@ class Step(Struct, frozen=True):
 
 def plan(action: Action, target: str | None, text: str | None, key: str | None) -> Step:
     """Checks that the arguments fit the action, before anything happens."""
+    target = (target or "").strip() or None
     needed = {"click": target, "wait_for": target, "type": text, "press": key, "scroll": ""}
     if needed[action] is None:
         name = {"type": "text", "press": "key"}.get(action, "target")
@@ -53,7 +54,6 @@ def plan(action: Action, target: str | None, text: str | None, key: str | None) 
 
 
 def _parse_target(written: str) -> dict[str, str]:
-    written = written.strip()
     if ref := re.fullmatch(r"[\[@]?(?:ref=)?(e\d+)\]?", written):
         return {"kind": "ref", "value": ref[1]}
     if text := re.fullmatch(r"""text=\s*(["']?)(.+)\1""", written, re.DOTALL):
@@ -106,22 +106,17 @@ async def _aim(where: Frame, step: Step) -> Aim:
         where, "target", Aim, action=step.action, target=step.target, text=step.text,
         token=secrets.token_hex(8), keepFrames=where.sees_into_frames,
     )  # fmt: skip
-    for index in range(len(aim.frames)):
+    for index in range(aim.frames):
         if frame := await where.frame(index):
             inner = await _aim(frame, step)
+            if step.action == "click" and not inner.problem:
+                # Bringing the element into view may scroll this page too.
+                await trio.sleep(0.15)
+                point = {"x": inner.x, "y": inner.y}
+                return await script.run(where, "target", Aim, frame=index, point=point)
             if inner.problem != "missing":
-                # Bringing the element into view may have scrolled this page too.
-                await trio.sleep(0.1)
-                origins = (await _origins(where))[index : index + 1] or [aim.frames[index]]
-                inner.x += origins[0].x
-                inner.y += origins[0].y
                 return inner
     return aim
-
-
-async def _origins(where: Frame) -> list[script.Point]:
-    nothing = {"kind": "css", "value": ":not(*)"}
-    return (await script.run(where, "target", Aim, action="wait_for", target=nothing)).frames
 
 
 def _explain(aim: Aim, step: Step) -> str:

@@ -7,6 +7,18 @@ from camoufoxd.browser.interface import NetworkChanged
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.urls import endpoint
 
+_REFUSED_BY_BROWSER = ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME")
+# Chromium's words, then Firefox's.
+_CAUSES = (
+    "ERR_CERT_AUTHORITY_INVALID", "ERR_CERT_COMMON_NAME_INVALID", "ERR_CERT_DATE_INVALID",
+    "ERR_CERT", "ERR_SSL", "ERR_NAME_NOT_RESOLVED", "DNS_PROBE", "ERR_CONNECTION_REFUSED",
+    "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED", "ERR_CONNECTION_TIMED_OUT",
+    "ERR_EMPTY_RESPONSE", "ERR_INVALID_RESPONSE", "ERR_TOO_MANY_REDIRECTS", "ERR_HTTP2",
+    "ERR_CONTENT_DECODING_FAILED", "ERR_PROXY", "ERR_TUNNEL", "ERR_SOCKS", "ERR_ABORTED",
+    "dnsNotFound", "connectionFailure", "netTimeout", "netReset", "nssBadCert", "redirectLoop",
+    "NS_ERROR_UNKNOWN_HOST", "NS_ERROR_CONNECTION_REFUSED", "SEC_ERROR", "SSL_ERROR",
+)  # fmt: skip
+
 
 def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> CamoufoxError:
     if "ERR_NETWORK_CHANGED" in reason:
@@ -18,15 +30,13 @@ def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> Cam
         return http_failure(int(status[1]), "")
     if "ERR_INVALID_AUTH_CREDENTIALS" in reason:
         return http_failure(401, "")
-    # Only a browser's own code is repeated, since a page can have a hand in the rest.
-    code = re.search(r"\b(?:ERR|DNS|NS_ERROR|SEC_ERROR|SSL_ERROR)_[A-Z_]{3,60}\b", reason)
-    if code and code[0] in ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME"):
+    if any(code in reason for code in _REFUSED_BY_BROWSER):
         return CamoufoxError(
             "blocked_url",
-            f"The address leads to a port or scheme that the browser refuses ({code[0]}). "
-            "Use another source.",
+            "The address leads to a port or scheme that the browser refuses. Use another source.",
         )
-    detail = f" ({code[0]})" if code else ""
+    # From a list, since a page can have a hand in `reason`.
+    detail = next((f" ({code})" for code in _CAUSES if code in reason), "")
     return CamoufoxError(
         "navigation_failed",
         f"The browser could not load the page{detail}. Check the address, or try again later.",

@@ -60,10 +60,13 @@ class Events(Struct):
     dialogs: int = 0
     followed_popup: bool = False
     popups_unknown: bool = False
+    # It stayed blank or closed itself.
+    passed_over_popup: bool = False
 
     def __add__(self, later: "Events") -> "Events":
         followed = self.followed_popup or later.followed_popup
-        return Events(self.dialogs + later.dialogs, followed, later.popups_unknown)
+        passed_over = self.passed_over_popup or later.passed_over_popup
+        return Events(self.dialogs + later.dialogs, followed, later.popups_unknown, passed_over)
 
 
 class Frame(Scriptable, Protocol):

@@ -67,19 +67,17 @@ class Fetched(Wire):
     is_arriving: bool = False
 
 
-class Point(Wire):
+class Aim(Wire):
     x: float = 0
     y: float = 0
-
-
-class Aim(Point):
     problem: str | None = None
     done: bool = False
     stuck: bool = False
     count: int = 0
     refs: list[str] = []
     selectors: list[str] = []
-    frames: list[Point] = []
+    # How many frames of other origins may hold what was not found.
+    frames: int = 0
 
 
 def is_html(content_type: str) -> bool:

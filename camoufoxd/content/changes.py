@@ -18,4 +18,12 @@ def compare(before: str, after: str) -> tuple[str, int]:
         elif line.strip() or runs[-1]:
             runs[-1].append(line)
     added = "\n\n".join("\n".join(run).rstrip("\n") for run in runs if run)
-    return added, sum(len(line) * count for line, count in unclaimed.items())
+    removed = sum(len(line) * count for line, count in unclaimed.items())
+    return added or ("" if removed else _reordered(before, after)), removed
+
+
+def _reordered(before: str, after: str) -> str:
+    """From the first line that has moved to the last, as after sorting a table."""
+    old, new = before.split("\n"), after.split("\n")
+    moved = [at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]]
+    return "\n".join(new[moved[0] : moved[-1] + 1]).strip("\n") if moved else ""

@@ -7,8 +7,11 @@ from camoufox_client.wire import CamoufoxError, Control
 
 _TYPES = ("string", "number", "integer", "boolean")
 _ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_DIGITS = re.compile(r"[-−]?\.?\d+(?:[.,'\s]\d+)*")
-_NUMBER = re.compile(r"[-−]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{0,18})(?:\.\d+)?")
+# One number, with nothing before it that could be its sign or point, nor a multiplier after it.
+_ONE_NUMBER = re.compile(
+    r"(?:[^\d.\-−]|[.-](?=[^\W\d]|\s[^\d$€£]))*?(?:(?<!\w)([-−]))?"
+    r"((?:[1-9]\d{0,2}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d+)?)(?![^\W_])\D*"
+)
 
 
 def check(schema: dict[str, Any]) -> None:
@@ -52,11 +55,11 @@ def _typed(name: str | None, kind: str) -> object:
         return name or None
     if kind == "boolean":
         return _ANSWERS.get(name.lower())
-    # "1,5" or two numbers could mean several things, and a guess would be believed.
-    numbers = _DIGITS.findall(name)
-    if len(numbers) != 1 or not _NUMBER.fullmatch(numbers[0]):
+    # "1,5", "No.5" or "1.5M" could mean several things, and a guess would be believed.
+    found = _ONE_NUMBER.fullmatch(name)
+    if not found:
         return None
-    plain = numbers[0].replace(",", "").replace("−", "-")
+    plain = ("-" if found[1] else "") + found[2].replace(",", "")
     if "." not in plain:
         return int(plain)
     number = float(plain)

@@ -23,11 +23,18 @@ NAMED_BY_CONTENT = frozenset({
     "button", "checkbox", "heading", "link", "menuitem", "option", "radio", "switch", "tab",
 })  # fmt: skip
 FIELDS = frozenset({"combobox", "searchbox", "slider", "spinbutton", "textbox"})
+# Any other word in a `role` is the page's own, and nobody sees it.
+_ROLES = {
+    *_BY_TAG.values(), *NAMED_BY_CONTENT, *FIELDS, "alert", "alertdialog", "application", "feed",
+    "grid", "gridcell", "listbox", "log", "math", "menu", "menubar", "note", "radiogroup", "region",
+    "rowheader", "status", "tablist", "tabpanel", "toolbar", "tooltip", "tree", "treeitem",
+}  # fmt: skip
 
 
 def role_of(element: Element) -> str:
-    if given := element.get("role", "").split():
-        return "" if given[0] in ("none", "presentation") or not given[0].isalpha() else given[0]
+    for given in element.get("role", "").split():
+        if given in _ROLES or given in ("none", "presentation"):
+            return given if given in _ROLES else ""
     if element.tag == "a":
         return "" if element.get("href") is None else "link"
     if element.tag == "input":

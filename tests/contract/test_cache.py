@@ -8,9 +8,9 @@ from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article, redirect
 
 
-def versions(**options):
+def versions(extra="", **options):
     numbers = itertools.count(1)
-    return lambda request: Reply(article(f"<p>Version {next(numbers)}</p>"), **options)
+    return lambda request: Reply(article(f"<p>Version {next(numbers)}</p>{extra}"), **options)
 
 
 def test_a_second_agent_gets_a_hit(client, daemon, web):
@@ -88,7 +88,8 @@ def test_fresh_gets_past_both_caches_and_replaces_the_entry(client, web):
 
 def test_a_miss_is_not_the_browsers_own_copy(client, daemon, web):
     daemon.configure(cache={"pageMs": 0})
-    url = web.page(versions(headers={"Cache-Control": "max-age=3600"}))
+    clings = "<script>onbeforeunload = () => 'stay'</script>"
+    url = web.page(versions(clings, headers={"Cache-Control": "max-age=3600"}))
     assert "Version 1" in client.read(url).text
     assert "Version 2" in client.read(url).text
 

@@ -245,3 +245,55 @@ def test_others_dead_links_and_bursts_cost_no_open_page(client, web, threads):
             assert call.result().code == "navigation_failed"
         assert [call.result().url for call in calls[len(dead) :]] == live
         assert "MARK-SCROLLED" in page.scroll().text
+
+
+@pytest.mark.parametrize("kind", ["blank", "closes itself", "download"])
+def test_a_popup_with_no_page_costs_nobody_theirs(client, web, kind):
+    address = {
+        "blank": "",
+        "closes itself": web.page(article("<script>setTimeout(close, 100)</script>")),
+        "download": web.page(Reply("a,b", type="text/csv")),
+    }[kind]
+    url = web.page(article(f"<button onclick=\"window.open('{address}')\">Go</button>"))
+    with client.open(FORM) as other, client.open(url) as page:
+        after = page.click("text=Go")
+        assert after.text == "a,b" if kind == "download" else says(after, "the id stays")
+        assert page.scroll().url == url
+        assert "MARK-SCROLLED" in other.scroll().text
+
+
+def test_a_covered_frame_and_an_empty_target_are_not_clicked(client, browser, web):
+    sites = [LAB, "https://www.example.org"][: 2 if browser == "chromium" else 1]
+    frames = "".join(
+        f"<iframe src='{web.page(html(f'<button>Under {n}</button>'), site=site)}'></iframe>"
+        for n, site in enumerate(sites)
+    )
+    cover = "<div style='position:fixed;inset:0' onclick=\"this.replaceWith('CLICKED')\"></div>"
+    with client.open(web.page(article(frames + cover))) as page:
+        for n in range(len(sites)):
+            assert "covers" in failure(page.click, f"text=Under {n}").message
+        assert failure(page.click, "").code == "unsupported"
+        assert "CLICKED" not in page.view().text
+
+
+def test_refs_stay_with_their_elements_and_view_catches_up(client, web):
+    gate = web.gate()
+    signal, done = web.page(Reply(gate=gate)), web.page(Reply())
+    body = f"""<button id=b>Old</button><script>fetch('{signal}').then(() => {{
+        const copy = b.cloneNode(); copy.append("Copy"); b.replaceWith(copy); fetch('{done}') }})
+        </script>"""
+    with client.open(web.page(article(body))) as page:
+        old = page.opened.controls[0].ref
+        gate.set()
+        eventually(lambda: web.hits(done))
+        assert "stale" in failure(page.click, old).message
+        snapshot = page.view(format="snapshot").text
+        assert ('"Copy"' in snapshot, f"[{old}]" in snapshot) == (True, False)
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_change_of_order_is_a_change(client, web):
+    sort = "<button onclick='list.append(list.firstChild)'>Sort</button>"
+    body = f"{sort}<ul id=list><li>Hull<li>Dover</ul>{'<p>Pilots wait.</p>' * 200}"
+    with client.open(web.page(article(body))) as page:
+        assert page.click("text=Sort").text == "- Dover\n- Hull"

@@ -121,7 +121,8 @@ def test_what_a_person_cannot_see_is_left_out(client, web):
         "height:0;overflow:hidden", "width:0;height:0;overflow:hidden", "transform:scale(0)",
         "position:absolute;clip:rect(0 0 0 0)", "position:absolute;left:99999px",
         "margin-left:-9999px;width:100px", "transform:translateX(-9999px)",
-        "opacity:0;transition:opacity 1s;position:absolute",
+        "opacity:0;transition:opacity 1s;position:absolute", "scale:0", "translate:-9999px",
+        "transform:scaleY(0)", "position:fixed;top:200vh", "position:fixed;left:100%",
     ]  # fmt: skip
     hidden = "".join(f'<p style="{style}">HIDDEN-{n}</p>' for n, style in enumerate(styles))
     sheet = web.route(f"{LAB}/late.css", Reply(".gone { display: none }", type="text/css"))
@@ -129,12 +130,12 @@ def test_what_a_person_cannot_see_is_left_out(client, web):
         <template>HIDDEN-TEMPLATE</template><noscript>HIDDEN-NOSCRIPT</noscript></p>
         <p><img alt="HIDDEN-ALT" style="visibility:hidden"><input type=hidden value=HIDDEN-FIELD>
         <iframe srcdoc="HIDDEN-FRAME" width=0 height=0></iframe></p>
-        <dialog>HIDDEN-DIALOG</dialog>"""
+        <div role="HIDDENROLE">.</div><dialog>HIDDEN-DIALOG</dialog>"""
     url = web.page(article(body, head=f"<link rel=stylesheet href='{sheet}?_delay=300'>"))
     for options in ({"full": True}, {"format": "snapshot"}):
         text = client.read(url, **options).text
         assert "Gauge A" in text
-        assert re.findall(r"HIDDEN-\w+", text) == []
+        assert re.findall(r"HIDDEN\S+", text) == []
 
 
 def test_what_a_person_can_unfold_stays(client, web):
@@ -149,9 +150,14 @@ def test_what_a_person_can_unfold_stays(client, web):
         <div style="opacity:0;transition:opacity 1s"><p>KEPT-9</p></div>
         <div class=animate-on-scroll style="visibility:hidden"><p>KEPT-10</p></div>
         <div style="overflow:hidden"><p style="position:absolute">KEPT-11</p></div>
+        <h2 style="background:red;background-clip:text;color:transparent"><span>KEPT-12</span></h2>
+        <div style="overflow:auto"><p style="position:relative;left:9000px">KEPT-13</p></div>
+        <div id=host></div><div id=end style="margin-top:5000px"></div><script>
+        host.attachShadow({mode: "open"}).innerHTML = "<p style='position:relative'>KEPT-14</p>";
+        end.scrollIntoView()</script>
         <div role=dialog style="position:fixed;inset:0;background:white">We use cookies</div>"""
     text = client.read(web.page(article(body)), full=True).text
-    assert re.findall(r"KEPT-(\d+)", text) == [str(n) for n in range(1, 12)]
+    assert re.findall(r"KEPT-(\d+)", text) == [str(n) for n in range(1, 15)]
 
 
 def test_injections_go_and_ordinary_text_is_untouched(client):
@@ -247,3 +253,10 @@ def test_a_page_whose_scripts_fail_gives_its_scriptless_version(client, daemon, 
     page = client.read(web.page(html(body)))
     assert ("Gauge A" in page.text, "HIDDEN" in page.text) == (True, False)
     assert says(page, "<noscript>")
+
+
+def test_a_page_that_reloads_itself_is_not_waited_for(client, web):
+    url = f"{LAB}/board"
+    web.route(url, article(head='<meta http-equiv=refresh content="8; url=/board">'))
+    assert client.read(url).settled
+    assert len(web.hits(url)) == 1

@@ -24,6 +24,8 @@ _BLANK = "about:blank"
 # How long a blank tab gets to move, on a gateway where none has been seen to.
 _UNPROVEN_SECONDS = 6
 _LISTING_SECONDS = 3
+_POPUP_SECONDS = 1
+_RELOAD_LOOKS = 50
 _KEEP_ALIVE_SECONDS = 60
 
 
@@ -94,8 +96,10 @@ class GatewayTab:
         """An answer that says it is not cached must not be the browser's copy either."""
         with suppress(Moved):
             stale = await script.run(self, "reload", float)
-            while stale and await self.evaluate("performance.timeOrigin") == stale:
-                await trio.sleep(0.05)
+            for _ in range(_RELOAD_LOOKS if stale else 0):
+                if await self.evaluate("performance.timeOrigin") != stale:
+                    break
+                await trio.sleep(0.1)
 
     async def _open_plainly(self, url: str) -> None:
         blank = self._handle
@@ -182,7 +186,7 @@ class GatewayTab:
 
     async def _count_dialogs(self) -> None:
         with suppress(Moved):
-            self._dialogs += await script.run(self, "dialogs", int)
+            self._dialogs += await script.run(self, "watch", int)
 
     async def click(self, aim: Aim) -> None:
         await self._act("click", selector=_selector(aim))
@@ -202,7 +206,7 @@ class GatewayTab:
             raise CamoufoxError(
                 "action_failed",
                 f"The gateway could not {route} there (HTTP {error.status}). The page may have "
-                "changed meanwhile: use the scroll action to see it anew before you try again.",
+                "changed meanwhile: `view` it before you try again.",
             ) from None
 
     async def catch_up(self) -> Events:
@@ -210,15 +214,21 @@ class GatewayTab:
         events, self._dialogs = Events(self._dialogs), 0
         handle = self._handle
         group = await self._group()
+        if group and len(group) > 1:
+            # A call on a popup that has closed itself would destroy the session.
+            await trio.sleep(_POPUP_SECONDS)
+            group = await self._group()
         if group is None:
             events.popups_unknown = True
         elif popups := [tab for tab in group if tab.get("tabId") != handle.tab_id]:
+            # A closed one stays listed, and only its missing title tells.
+            pages = [tab for tab in popups if tab.get("title") and tab.get("url") != _BLANK]
+            events.followed_popup, events.passed_over_popup = bool(pages), not pages
             await handle.quiet()
-            handle.tab_id = str(popups[-1].get("tabId"))
+            if pages:
+                handle.tab_id = str(pages[-1].get("tabId"))
+                await self._count_dialogs()
             await self._close_others(group)
-            events.followed_popup = True
-            with trio.move_on_after(5):
-                await self._until_it_moves()
         return events
 
     async def screenshot(self) -> bytes:

@@ -40,19 +40,14 @@ class Capture {
     this.closedFrames = [];
     this.nextRef = firstRef;
     this.frameToken = frameToken;
-    this.seenRefs = new Set();
     this.shownChars = 0;
   }
 
   ref(element) {
-    let ref = attribute(element, REF);
-    // A copy of an element carries its ref along, and needs one of its own.
-    if (!/^e\d+$/.test(ref ?? "") || this.seenRefs.has(ref)) {
-      ref = `e${this.nextRef++}`;
-      element.setAttribute(REF, ref);
-    }
-    this.seenRefs.add(ref);
-    return ref;
+    // A copy of an element has its attribute but not its property, and so gets a ref of its own.
+    const ref = (element[Symbol.for(REF)] ??= `e${this.nextRef++}`);
+    if (attribute(element, REF) !== ref) element.setAttribute(REF, ref);
+    return escapeHtml(ref);
   }
 
   openTag(element, tag, look, context) {
@@ -135,7 +130,7 @@ class Capture {
       else if (child.nodeType === 3) {
         const text = child.data;
         const isBlank = !/\S/.test(text);
-        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(look);
+        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(parent, look);
         if (isBlank || !isUnseen) this.parts.push(escapeHtml(text));
         if (!isBlank && !isUnseen) this.shownChars += text.trim().length;
       }

@@ -1,11 +1,12 @@
-// Shared by the other scripts. All of them keep to standard DOM, hold no state between calls and
-// set no timers, so that they run alike in Chromium, in Firefox and in an isolated world.
+// Shared by the other scripts. All of them keep to standard DOM, keep their state in the
+// page and set no timers, so that they run alike in Chromium, in Firefox and in an isolated world.
 
 const REF = "data-cfx-ref";
 const NOT_TEXT = new Set(["script", "style", "noscript", "template", "link", "meta", "head"]);
 
 const styleOf = (element) => getComputedStyle(element);
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
 // Read through the prototype: a form's field named "children", or an image named "title", would
@@ -35,7 +36,7 @@ function childrenOf(element) {
 
 function isShown(element) {
   while (element && styleOf(element).display === "contents") {
-    element = element.parentElement ?? element.getRootNode().host;
+    element = parentOf(element);
   }
   return !element || element.checkVisibility({ visibilityProperty: true });
 }

@@ -17,26 +17,33 @@ function appearanceOf(element) {
   return { style, display: style.display, isInvisible: style.visibility !== "visible" };
 }
 
-function hidesItsText({ style, isInvisible }) {
-  return (
-    isInvisible ||
-    parseFloat(style.fontSize) < 2 ||
-    (isTransparent(style.color) && style.backgroundClip !== "text")
-  );
+function isPaintedByBackground(element) {
+  return Boolean(element) && (styleOf(element).backgroundClip.includes("text") || isPaintedByBackground(parentOf(element)));
 }
 
-function isOffScreen(element, box) {
-  const view = element.ownerDocument.defaultView;
+function hidesItsText(element, { style, isInvisible }) {
+  return isInvisible || parseFloat(style.fontSize) < 2 || (isTransparent(style.color) && !isPaintedByBackground(element));
+}
+
+function isOffScreen(element, style, box) {
   const root = element.ownerDocument.documentElement;
+  const [width, height] = [root.clientWidth, element.ownerDocument.defaultView.innerHeight];
+  if (!box.width || !box.height) return false;
+  if (box.right > 0 && box.bottom > 0 && box.left < width && box.top < height) return false;
+  if (style.position === "fixed" && !element.offsetParent) return true;
   // What has only been scrolled away, in the page or in a pane of it, can be scrolled back.
   let [x, y] = [0, 0];
-  for (let parent = element.parentElement; parent; parent = parent.parentElement) {
+  for (let parent = parentOf(element); parent; parent = parentOf(parent)) {
     x += parent.scrollLeft;
     y += parent.scrollTop;
+    if (parent === root || !/auto|scroll/.test(styleOf(parent).overflow)) continue;
+    const pane = parent.getBoundingClientRect();
+    const [across, along] = [parent.scrollWidth - parent.clientWidth, parent.scrollHeight - parent.clientHeight];
+    const isWithin = box.right > pane.left - across && box.left < pane.right + across && box.bottom > pane.top - along;
+    if (isWithin && (across > 0 || along > 0)) return false;
   }
-  const pastStart = styleOf(root).direction === "rtl" ? box.left + x >= view.innerWidth : box.right + x <= 0;
-  const hasArea = box.width > 0 && box.height > 0;
-  return hasArea && (pastStart || box.bottom + y <= 0 || Math.abs(box.left + x) > view.innerWidth + 3000);
+  const isPastStart = styleOf(root).direction === "rtl" ? box.left + x >= width : box.right + x <= 0;
+  return isPastStart || box.bottom + y <= 0 || Math.abs(box.left + x) > width + 3000;
 }
 
 // Pages fade content in as it scrolls into view, and a reader would scroll. What floats above
@@ -65,18 +72,18 @@ function isHidden(element, name, { style, display }, isFolded) {
   if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
   const isPositioned = style.position !== "static";
   if (display === "inline" && !isPositioned) return false;
-  const transform = style.transform;
-  const isMoved = isPositioned || transform !== "none" || parseFloat(style.marginLeft) < -900;
+  const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
+  const isMoved = isPositioned || isTransformed || parseFloat(style.marginLeft) < -900;
   if (parseFloat(style.textIndent) < -900) return true;
   if (style.contentVisibility === "hidden") return true;
   if (/^inset\((50|100)%|^circle\(0(px|%)?[ )]/.test(style.clipPath)) return true;
   if (isPositioned && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
-  if (transform.startsWith("matrix(0, 0, 0, 0")) return true;
   const clips = style.overflowX !== "visible";
   if (isFolded || (!isMoved && !clips)) return false;
   const box = element.getBoundingClientRect();
   if (clips && (box.width <= 1 || box.height <= 1)) return !isField && !letsContentEscape(element, style);
-  return isMoved && isOffScreen(element, box);
+  const isSquashed = (element.offsetWidth > 1 && box.width < 1) || (element.offsetHeight > 1 && box.height < 1);
+  return isSquashed || (isMoved && isOffScreen(element, style, box));
 }
 
 const controlledIds = new Map();

@@ -39,8 +39,10 @@ function isStyled() {
 
 function isLeaving() {
   const refresh = document.querySelector('meta[http-equiv="refresh" i]:not(noscript *)');
-  const [, seconds] = /^\s*([\d.]+)\s*[;,\s]\s*\S/.exec(refresh?.content ?? "") ?? [];
-  return seconds === undefined ? null : Number(seconds) || 0;
+  const [, seconds, url] = /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*)/i.exec(refresh?.content ?? "") ?? [];
+  // A page that only reloads itself is where it is going to be.
+  if (!url || !URL.canParse(url, document.baseURI) || new URL(url, document.baseURI).href === location.href) return null;
+  return Number(seconds) || 0;
 }
 
 // The browser's own error page, which Firefox shows under the address that was asked for.

@@ -4,7 +4,6 @@ const MARK = "data-cfx-target";
 const CLICKABLE = "a[href],button,input,select,textarea,summary,label,[onclick],[role=button],[role=link],[role=tab]";
 const NOT_TYPABLE = /^(button|checkbox|color|file|hidden|image|radio|range|reset|submit)$/;
 
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 function contains(outer, node) {
   while (node && node !== outer) node = parentOf(node);
   return Boolean(node);
@@ -47,19 +46,19 @@ function byText(wanted) {
 function candidates({ kind, value }) {
   if (kind === "text") return byText(value);
   if (kind === "focus") return queryAll(":focus").filter((e) => !isFrame(e) && !e.shadowRoot?.activeElement);
-  return queryAll(kind === "ref" ? `[${REF}="${value}"]` : value);
+  if (kind === "ref") return queryAll(`[${REF}="${value}"]`).filter((e) => e[Symbol.for(REF)] === value);
+  return queryAll(value);
 }
 
-// Where a frame's content starts, in the viewport of the outermost page that we can see.
-function originOf(frame) {
-  if (!frame) return { x: 0, y: 0 };
+// A point of a frame's content, in the viewport of the outermost page that we can see.
+function outOf(frame, point) {
+  if (!frame) return point;
   const box = frame.getBoundingClientRect();
   const style = styleOf(frame);
-  const outer = originOf(frame.ownerDocument === document ? null : frame.ownerDocument.defaultView.frameElement);
-  return {
-    x: outer.x + box.left + frame.clientLeft + parseFloat(style.paddingLeft),
-    y: outer.y + box.top + frame.clientTop + parseFloat(style.paddingTop),
-  };
+  const x = point.x + box.left + frame.clientLeft + parseFloat(style.paddingLeft);
+  const y = point.y + box.top + frame.clientTop + parseFloat(style.paddingTop);
+  if (frame.getRootNode().elementFromPoint(x, y) !== frame) return { problem: "covered" };
+  return outOf(frameOf(frame), { x, y });
 }
 
 const frameOf = (element) => (element.ownerDocument === document ? null : element.ownerDocument.defaultView.frameElement);
@@ -79,10 +78,7 @@ function aim(element) {
   if (element.matches(":disabled,[aria-disabled=true]")) return { problem: "disabled" };
   for (const each of [element, ...(element.labels ?? [])]) {
     const point = freePoint(each);
-    if (point) {
-      const origin = originOf(frameOf(each));
-      return { element: each, x: origin.x + point.x, y: origin.y + point.y };
-    }
+    if (point) return { element: each, ...outOf(frameOf(each), point) };
   }
   return { problem: "covered" };
 }
@@ -136,7 +132,8 @@ function mark(element, token) {
   return [...mark(frameOf(element), token), `[${MARK}="${token}"]`];
 }
 
-function main({ action, target, text, token, keepFrames }) {
+function main({ action, target, text, token, keepFrames, frame, point }) {
+  if (point) return outOf(globalThis.cfxFrames[frame], point);
   if (!target) return scrollPage(text);
   let found;
   try {
@@ -148,7 +145,7 @@ function main({ action, target, text, token, keepFrames }) {
   if (!visible.length) {
     const closed = queryAll("iframe,frame").filter((frame) => !frame.contentDocument && isContentFrame(frame));
     handOver(closed, keepFrames);
-    return { problem: found.length ? "hidden" : "missing", frames: closed.map(originOf) };
+    return { problem: found.length ? "hidden" : "missing", frames: closed.length };
   }
   if (action === "wait_for") return { done: true };
   if (visible.length > 1) {
@@ -156,7 +153,7 @@ function main({ action, target, text, token, keepFrames }) {
     return { problem: "ambiguous", count: visible.length, refs: refs.slice(0, 5) };
   }
   const [chosen] = visible;
-  const block = action === "scroll" || !freePoint(chosen) ? "center" : "nearest";
+  const block = action === "scroll" || window !== top || frameOf(chosen) || !freePoint(chosen) ? "center" : "nearest";
   chosen.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
   if (action === "press") chosen.focus();
   if (action === "scroll" || action === "press") return { done: action === "scroll" };

@@ -1,5 +1,7 @@
 """The local browser: found or downloaded, started on need, and replaced when it ends."""
 
+import logging
+
 import trio
 
 from camoufox_client.wire import BrowserStatus
@@ -9,6 +11,8 @@ from camoufoxd.browser.local.chromium import Chromium
 from camoufoxd.browser.local.contexts import Jars
 from camoufoxd.browser.local.process import Options
 from camoufoxd.guard.guard import Guard
+
+log = logging.getLogger(__name__)
 
 _DOWNLOAD_RETRY_SECONDS = 3600
 
@@ -23,7 +27,10 @@ class _Download:
         nursery.start_soon(self._run)
 
     async def _run(self) -> None:
-        await executable.download(lambda state: setattr(self, "_state", state))
+        try:
+            await executable.download(lambda state: setattr(self, "_state", state))
+        except* OSError as errors:
+            log.error("The download could not run: %s", errors.exceptions[0])
         self._ended.set()
 
     async def wait(self, progress: Progress) -> None:

@@ -16,6 +16,7 @@ from camoufoxd.browser.local.target import Target
 from camoufoxd.browser.script import Aim, Look
 from camoufoxd.guard.guard import Guard
 
+_POPUP_SECONDS = 0.7
 _SHOWS_A_PAGE = (
     "/^(http|data|about:srcdoc)/.test(location.href) && /html|plain/.test(document.contentType)"
 )
@@ -165,11 +166,15 @@ class LocalTab(LocalFrame):
         while left.popups and not events.followed_popup:
             popup = left.popups.pop()
             await popup.wait_for(partial(_has_arrived, popup), 5)
+            # Sign-in windows and the like close themselves at once.
+            await popup.wait_for(lambda: False, _POPUP_SECONDS)
             if popup.traffic.outcome:
                 left.traffic.outcome = popup.traffic.outcome
-            elif popup.death is None:
+            elif popup.death is None and popup.url != "about:blank":
                 self._target, self._session, self._frame_id = popup, popup.session, popup.id
                 events.followed_popup = True
+            else:
+                events.passed_over_popup = True
             (left if events.followed_popup else popup).close()
         return events
 

@@ -5,6 +5,8 @@ function main() {
   const key = Symbol.for("cfxDialogs");
   if (!window[key]) {
     Object.defineProperty(window, key, { value: [] });
+    // A popup that closed itself under one of our calls would take the whole session with it.
+    window.close = new Proxy(window.close, { apply() {} });
     for (const kind of ["alert", "confirm", "prompt"]) {
       window[kind] = new Proxy(window[kind], {
         apply(...call) {
