@@ -1,5 +1,6 @@
 """A worker process: runs pickled calls from its input, and ends when that does."""
 
+import gc
 import os
 import pickle
 import resource
@@ -38,6 +39,9 @@ def _warm_up() -> None:
 
     shipped_model()
     produce("<p>Ready</p>", "about:blank", Job(), redact=True)
+    # A conversion makes many short-lived objects, and need not have these searched as it goes.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def main() -> None:

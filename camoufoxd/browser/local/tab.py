@@ -89,9 +89,8 @@ class LocalTab(LocalFrame):
         await self._target.next_milestone(seconds)
 
     async def place(self) -> Place:
-        # A call, so that a dead tab says so and the events before it have been seen.
-        with suppress(Moved):
-            await self._target.call("Page.getNavigationHistory")
+        if self._target.death:
+            raise self._target.death
         traffic = self._target.traffic
         return Place(self._target.url, traffic.status, traffic.hops)
 
