@@ -1,6 +1,7 @@
 """URLs, read as a browser reads them. No message echoes one: a page may have chosen it."""
 
 import re
+from functools import lru_cache
 
 import ada_url
 from msgspec import Struct
@@ -24,6 +25,7 @@ class Destination(Struct, frozen=True):
     port: int
 
 
+@lru_cache(maxsize=256)
 def parse(text: str) -> Destination:
     """What a user typed, or `blocked_url`."""
     text = text.strip()

@@ -30,7 +30,9 @@ _decoder = msgspec.json.Decoder(_Message)
 
 
 def camoufox_variables() -> dict[str, str]:
-    found = {k: v for k, v in os.environ.items() if k.startswith("CAMOUFOX_") and v}
+    # By the raw names: decoding the whole environment would be a sixth of a cached read.
+    names = [os.fsdecode(name) for name in os.environb if name.startswith(b"CAMOUFOX_")]
+    found = {name: value for name in names if (value := os.environ.get(name))}
     if path := found.get("CAMOUFOX_CONFIG_PATH"):
         found["CAMOUFOX_CONFIG_PATH"] = absolute(path)
     return found

@@ -1,6 +1,7 @@
 """One run of Chromium: its sessions, and the tabs that are in use or parked."""
 
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,8 @@ _START_SECONDS = 20
 _FROZEN_SECONDS = 5
 _PARK_SECONDS = 2
 _MAX_PARKED = 6
+_WAIT_SECONDS = 0.7
+_LONGEST_WAIT_SECONDS = 2
 # After so long with nothing to do, one parked tab is enough.
 _SURPLUS_SECONDS = 20
 # Renderers and the browser grow with use, so both are replaced in time.
@@ -155,16 +158,28 @@ class Chromium:
         return LocalTab(target, self._guard, save, partial(self._release, session))
 
     async def _unpark(self) -> Target | None:
-        """A tab that is being parked comes sooner than a new one."""
+        """Waits for a warm tab for as long as that is likely to be quicker than a new one."""
         self._waiting += 1
         try:
-            with trio.move_on_after(0.5):
-                while not self._parked and self._parking >= self._waiting:
+            with (
+                trio.move_on_after(_LONGEST_WAIT_SECONDS),
+                trio.move_on_after(_WAIT_SECONDS) as wait,
+            ):
+                while not self._parked and self._expects_a_tab():
                     await self._changed.wait()
+                    if self._parking:
+                        wait.relative_deadline = _WAIT_SECONDS
         finally:
             self._waiting -= 1
         self._parked = [target for target in self._parked if target.death is None]
         return self._parked.pop() if self._parked else None
+
+    def _expects_a_tab(self) -> bool:
+        # With a tab at work on every core, another helps only if they wait on the network,
+        # which shows when none comes back soon.
+        pages = sum(target.purpose == "page" for target in self._targets.values())
+        at_work = self._in_use - self._waiting - pages + self._parking
+        return self._parking >= self._waiting or at_work >= (os.cpu_count() or 1)
 
     async def _new_target(self, session: str) -> Target:
         # In a window of its own, since tabs behind another get no animation frames.
