@@ -18,6 +18,7 @@ from camoufoxd.loader import Loader
 from camoufoxd.methods import Method, Methods
 from camoufoxd.pages import Pages
 from camoufoxd.read import Key, Loaded, Reader
+from camoufoxd.rpc import Connection
 from camoufoxd.searching import Searcher
 from camoufoxd.sessions import Sessions
 from camoufoxd.settings import Settings, Version
@@ -31,7 +32,7 @@ class Daemon:
     def __init__(self, nursery: trio.Nursery, guard: Guard, socket_path: str) -> None:
         self._guard = guard
         self._started_at = clock.now()
-        self.clients = 0
+        self.connections: set[Connection] = set()
         self.settings = Settings(os.environ)
         self._applied: Version | None = None
         self._problem: str | None = None
@@ -127,7 +128,7 @@ class Daemon:
             version=wire.VERSION,
             pid=os.getpid(),
             uptime_ms=clock.ms_since(self._started_at),
-            clients=self.clients,
+            clients=len(self.connections),
             browser=wire.BrowserStatus("none", "unknown until the config is valid"),
             resting=self._searcher.chain.resting(),
             recent_failures=self.methods.recent_failures(),

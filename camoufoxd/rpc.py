@@ -1,5 +1,6 @@
 """JSON-RPC 2.0 on one connection, one object a line. What goes wrong here costs only it."""
 
+import os
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +21,6 @@ Id = int | float | str | None
 _MAX_CALLS = 512
 _MAX_PROGRESS_BACKLOG = 64 * 1024
 _UNREAD_SECONDS = 30
-_HEARTBEAT_SECONDS = 15
 _PARSE_ERROR, _INVALID_REQUEST, _UNKNOWN_METHOD = -32700, -32600, -32601
 
 
@@ -49,13 +49,13 @@ class Connection:
         self._stream, self._service, self._stop = stream, service, stop
         self._caller = Caller(secrets.token_hex(8))
         self._calls: dict[trio.CancelScope, Id] = {}
+        self._long_calls: set[trio.CancelScope] = set()
         self._room = trio.Semaphore(_MAX_CALLS)
         self._sending = trio.StrictFIFOLock()
         self._progress_backlog = 0
 
     async def run(self) -> None:
         async with self._stream, trio.open_nursery() as self._nursery:
-            self._nursery.start_soon(self._keep_callers_posted)
             with suppress(trio.BrokenResourceError, OSError):
                 await self._read_lines()
                 # socat closes its sending half and still wants the answers. A write of nothing
@@ -111,10 +111,12 @@ class Connection:
 
     async def _call(self, request: _Request, number: Id, scope: trio.CancelScope) -> None:
         method, params = request.method, {} if request.params is None else request.params
-        with scope:
-            progress = partial(self._report, scope)
-            result = await self._service.answer(method, params, self._caller, progress)
-        del self._calls[scope]
+        try:
+            with scope:
+                progress = partial(self._report, scope)
+                result = await self._service.answer(method, params, self._caller, progress)
+        finally:
+            del self._calls[scope]
         if scope.cancelled_caught:
             aborted = CamoufoxError("aborted", "The call was cancelled. Repeat it if need be.")
             result = self._service.failed(method, params, aborted)
@@ -133,21 +135,30 @@ class Connection:
             await self._send(line)
         self._progress_backlog -= len(line)
 
-    async def _keep_callers_posted(self) -> None:
-        """So that a client can tell a long call from a frozen daemon."""
-        while True:
-            running = set(self._calls)
-            await trio.sleep(_HEARTBEAT_SECONDS)
-            for call in running:
-                self._report(call, "Still working")
+    def heartbeat(self) -> None:
+        """Lets a client tell a long call from a frozen daemon."""
+        for call in self._long_calls:
+            self._report(call, "Still working")
+        self._long_calls = set(self._calls)
 
     async def _refuse(self, number: Id, code: int, message: str) -> None:
         await self._send(_line(id=number, error={"code": code, "message": message}))
 
     async def _send(self, line: bytes) -> None:
-        async with self._sending:
+        try:
+            self._sending.acquire_nowait()
+        except trio.WouldBlock:
+            await self._sending.acquire()
+        try:
+            # Nearly every line fits the socket's buffer, and then needs no timer and no wait.
+            with suppress(OSError):
+                line = line[os.write(self._stream.socket.fileno(), line) :]
+            if not line:
+                return await trio.lowlevel.checkpoint()
             with suppress(trio.BrokenResourceError), trio.move_on_after(_UNREAD_SECONDS):
                 return await self._stream.send_all(line)
+        finally:
+            self._sending.release()
         # Half a line may be out, so nothing more can follow it.
         self._nursery.cancel_scope.cancel()
 

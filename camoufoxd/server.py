@@ -19,6 +19,7 @@ from camoufoxd.rpc import Connection
 log = logging.getLogger(__name__)
 
 _TIDY_SECONDS = 2.0
+_HEARTBEAT_SECONDS = 15
 
 
 async def serve(claim: Claim) -> None:
@@ -32,6 +33,7 @@ async def serve(claim: Claim) -> None:
                 serving.start_soon(_accept, claim, daemon, serving)
                 serving.start_soon(_keep_house, claim, daemon, serving)
                 serving.start_soon(_feed_watchdog, daemon)
+                serving.start_soon(_send_heartbeats, daemon)
                 log.info("camoufoxd %s (pid %d) listens on %s", VERSION, os.getpid(), claim.path)
                 systemd.notify("READY=1")
                 async for number in signals:
@@ -66,18 +68,21 @@ async def _accept(claim: Claim, daemon: Daemon, serving: trio.Nursery) -> None:
 
 
 async def _serve_client(client: socket.socket, daemon: Daemon, serving: trio.CancelScope) -> None:
-    daemon.clients += 1
     try:
         if (uid := peer_uid(client)) != os.geteuid():
             log.warning("Refused a connection from uid %d", uid)
             return
         with trio.socket.from_stdlib_socket(client) as adopted:
-            await Connection(trio.SocketStream(adopted), daemon.methods, serving.cancel).run()
+            connection = Connection(trio.SocketStream(adopted), daemon.methods, serving.cancel)
+            daemon.connections.add(connection)
+            try:
+                await connection.run()
+            finally:
+                daemon.connections.remove(connection)
     except Exception:
         log.exception("A connection failed")
     finally:
         client.close()
-        daemon.clients -= 1
 
 
 async def _keep_house(claim: Claim, daemon: Daemon, serving: trio.Nursery) -> None:
@@ -90,6 +95,13 @@ async def _keep_house(claim: Claim, daemon: Daemon, serving: trio.Nursery) -> No
     # No client could ever reach this daemon again, not even to stop it.
     log.warning("The socket was removed")
     serving.cancel_scope.cancel()
+
+
+async def _send_heartbeats(daemon: Daemon) -> None:
+    while True:
+        await trio.sleep(_HEARTBEAT_SECONDS)
+        for connection in daemon.connections:
+            connection.heartbeat()
 
 
 async def _feed_watchdog(daemon: Daemon) -> None:

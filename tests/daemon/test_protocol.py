@@ -8,8 +8,11 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+import trio
+import trio.testing
 
 from camoufox_client import Client
+from camoufoxd.rpc import Connection
 from camoufoxd.turns import MAX_QUEUED_FOR_A_CLIENT
 from tests.support.processes import BIN, eventually
 from tests.support.rpc import Raw
@@ -114,3 +117,25 @@ def test_only_a_terminal_is_shown_progress(daemon, web):
     assert json.loads(printed)["settled"]
     os.close(ours)
     os.close(theirs)
+
+
+async def test_a_long_call_gets_heartbeats():
+    class Slow:
+        def has(self, method):
+            return True
+
+        async def answer(self, *_):
+            await trio.sleep_forever()
+
+    ours, theirs = map(trio.SocketStream, trio.socket.socketpair())
+    connection = Connection(theirs, Slow(), print)
+    async with trio.open_nursery() as nursery, ours:
+        nursery.start_soon(connection.run)
+        await ours.send_all(b'{"id": 7, "method": "read"}\n')
+        await trio.testing.wait_all_tasks_blocked(0.01)
+        connection.heartbeat()
+        connection.heartbeat()
+        assert json.loads(await ours.receive_some())["params"] == {
+            "id": 7,
+            "message": "Still working",
+        }
