@@ -66,8 +66,8 @@ def test_a_client_that_never_reads_holds_up_nobody(daemon, web):
     url = web.page(article("<p>Tide</p>" * 2000))
     daemon.client.read(url)
     with Raw(daemon) as deaf:
-        for _ in range(600):
-            deaf.send("read", url=url)
+        call = json.dumps({"id": 1, "method": "read", "params": {"url": url}})
+        deaf.socket.sendall(f"{call}\n".encode() * 600)
         assert "Gauge A" in daemon.client.read(web.page(article())).text
 
 
