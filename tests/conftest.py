@@ -12,6 +12,11 @@ from tests.support.processes import Daemon, Gateway
 from tests.support.web import Web
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Archives hold the time, and every worker must give a test the same name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
