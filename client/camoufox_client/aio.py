@@ -40,7 +40,9 @@ async def exchange(
             with await _connect(path, start) as sock:
                 try:
                     return await _converse(sock, request, call, progress)
-                except (anyio.BrokenResourceError, anyio.EndOfStream, TimeoutError) as error:
+                except anyio.BrokenResourceError:
+                    call.broke(ConnectionResetError(), path)
+                except (anyio.EndOfStream, TimeoutError) as error:
                     call.broke(error, path)
     except CamoufoxError as error:
         return call.failed(error)

@@ -38,7 +38,7 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
             with connect(path, start=start) as sock:
                 try:
                     return _converse(sock, request, call, progress)
-                except (ConnectionError, TimeoutError) as error:
+                except (ConnectionError, EOFError, TimeoutError) as error:
                     call.broke(error, path)
     except CamoufoxError as error:
         return call.failed(error)

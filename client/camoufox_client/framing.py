@@ -14,6 +14,7 @@ MAX_LINE_BYTES = 1024 * 1024
 SILENCE_SECONDS = 60
 # Repeating these cannot change anything on the web.
 REPEATABLE = frozenset({"read", "search", "status"})
+_UNHEARD_ATTEMPTS = 3
 
 R = TypeVar("R", bound=Result)
 Progress = Callable[[str], object]
@@ -50,6 +51,7 @@ class Exchange(Generic[R]):
     def __init__(self, method: str, params: Mapping[str, object], shape: type[R]) -> None:
         self.method = method
         self._attempts = 2 if method in REPEATABLE else 1
+        self._unheard = 0
         self._params = {key: value for key, value in params.items() if value is not None}
         self._shape = shape
         self._unread = bytearray()
@@ -68,7 +70,7 @@ class Exchange(Generic[R]):
     def receive(self, data: bytes) -> tuple[list[str], R | None]:
         """The progress messages in `data`, and the result once it is whole."""
         if not data:
-            raise ConnectionResetError
+            raise EOFError
         self._unread += data
         progress: list[str] = []
         if b"\n" not in data:
@@ -95,6 +97,11 @@ class Exchange(Generic[R]):
 
     def broke(self, cause: Exception, path: str) -> None:
         """Takes note of a lost connection, and raises unless the call is to be made again."""
+        # A reset, unlike a plain end, means that the request was never read. A dying daemon can
+        # still take a connection after it has dropped the others.
+        if isinstance(cause, ConnectionError) and self._unheard < _UNHEARD_ATTEMPTS:
+            self._unheard += 1
+            return
         self._attempts -= 1
         if isinstance(cause, TimeoutError):
             what = f"was silent for {SILENCE_SECONDS} s. Run `camoufoxctl restart`"

@@ -7,11 +7,14 @@ import socket
 import stat
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
+import trio
 
 from camoufox_client import Client
+from camoufox_client.aio import AsyncClient
 from tests.support.processes import BIN, eventually, failure, is_alive, says
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
@@ -81,6 +84,35 @@ def test_a_read_is_retried_once_after_a_disconnect_and_an_open_is_not(own_daemon
     gate.set()
     assert "Gauge A" in read.result().stdout
     assert daemon.client.read(urls[0], render=False).from_cache
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of unread requests")
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize(
+    ("method", "fates", "said"),
+    [
+        ("read", ["read", "unread", "answered"], "busy"),
+        ("close", ["unread", "answered"], "busy"),
+        ("close", ["unread", "read"], "may or may not"),
+        ("read", ["unread"] * 5, "hung up"),
+    ],
+)
+def test_a_request_that_was_never_read_is_no_attempt(
+    own_daemon, threads, is_async, method, fates, said
+):
+    path = own_daemon().home / "dying.sock"
+    call = getattr((AsyncClient if is_async else Client)(path), method)
+    with socket.socket(socket.AF_UNIX) as dying:
+        dying.bind(str(path))
+        dying.listen()
+        dying.settimeout(20)
+        error = threads.submit(failure, partial(trio.run, call) if is_async else call, STATIC)
+        for fate in fates:
+            with dying.accept()[0] as connection:
+                connection.recv(4096, socket.MSG_PEEK if fate == "unread" else 0)
+                if fate == "answered":
+                    connection.sendall(b'{"result": {"error": {"code": "busy", "message": ""}}}\n')
+        assert said in str(error.result())
 
 
 def test_a_caller_that_differs_is_told(daemon):
