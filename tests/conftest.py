@@ -1,14 +1,12 @@
 """Fixtures for tests that go through the real socket, Chromium and gateway."""
 
 import os
-import shlex
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
 
-from camoufoxd.browser.local import executable
-from tests.support.processes import Daemon, Gateway
+from tests.support.processes import Daemon, Gateway, write_chromium
 from tests.support.web import Web
 
 
@@ -43,14 +41,7 @@ def web(whole_web):
 
 @pytest.fixture(scope="session")
 def chromium_folder(whole_web, tmp_path_factory):
-    """Holds a `chromium` that is the machine's own, but trusts the tests' certificate."""
-    real = executable.find(None)
-    assert real, "no Chromium was found: run tests/run"
-    wrapper = tmp_path_factory.mktemp("bin") / "chromium"
-    trust = f"--ignore-certificate-errors-spki-list={whole_web.key_hash}"
-    wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(real)} {trust} "$@"\n')
-    wrapper.chmod(0o755)
-    return wrapper.parent
+    return write_chromium(tmp_path_factory.mktemp("bin"), whole_web)
 
 
 @pytest.fixture(scope="session")

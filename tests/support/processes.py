@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -16,6 +17,8 @@ import psutil
 import pytest
 
 from camoufox_client import CamoufoxError, Client
+from camoufoxd.browser.local import executable
+from camoufoxd.browser.local.process import WINDOW_PAGES
 
 HERE = Path(__file__).parent
 BIN = Path(sys.executable).parent
@@ -58,6 +61,22 @@ def kill_tree(pid):
         for process in [*parent.children(recursive=True), parent]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def write_chromium(folder, web):
+    """Puts a `chromium` there that is the machine's own, but trusts the tests' certificate."""
+    real = executable.find(None)
+    assert real, "no Chromium was found: run tests/run"
+    wrapper = folder / "chromium"
+    wrapper.write_text(
+        # Under a gateway, the browser's own toolbar would cost each tab more than its page does.
+        "#!/bin/sh\nfor word; do shift\n"
+        f"case $word in --disable-features=*) word=$word,{','.join(WINDOW_PAGES)};; esac\n"
+        'set -- "$@" "$word"; done\n'
+        f'exec {shlex.quote(real)} --ignore-certificate-errors-spki-list={web.key_hash} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    return folder
 
 
 class Daemon:

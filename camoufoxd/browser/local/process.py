@@ -37,11 +37,12 @@ _QUIET = (
     "--disable-backgrounding-occluded-windows", "--disable-hang-monitor",
     "--disable-blink-features=AutomationControlled", "--window-size=1280,900",
 )  # fmt: skip
+# Features that load pages of the browser's own into every window.
+WINDOW_PAGES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton")
 _FEATURES_OFF = (
     # These would start a new renderer for each page in a reused tab.
     "BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance",
-    # These load pages of the browser's own into every window.
-    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton",
+    *WINDOW_PAGES,
     # These make requests that nobody asked for.
     "Translate", "OptimizationHints", "MediaRouter", "NetworkTimeServiceQuerying", "AimEnabled",
     "PreconnectToSearch", "AutofillServerCommunication", "WebRtcHideLocalIpsWithMdns",

@@ -1,17 +1,15 @@
 """The daemon, its browser and the sites of one run, all on loopback."""
 
 import random
-import shlex
 import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from camoufoxd.browser.local import executable
 from tests.benchmarks.endurance_run import pages
 from tests.benchmarks.endurance_run.errands import Errand
 from tests.benchmarks.endurance_run.ledger import Ledger
 from tests.benchmarks.process_tree import end_descendants
-from tests.support.processes import Daemon, Gateway
+from tests.support.processes import Daemon, Gateway, write_chromium
 from tests.support.web import Web
 
 
@@ -49,17 +47,10 @@ def started(plan, browser):
         web = closers.enter_context(closing(Web(folder)))
         closers.callback(web.reset)
         pages.serve(web, plan.loop_seconds)
-        _write_trusting_chromium(folder, web)
+        write_chromium(folder, web)
         gateway = None
         if browser == "gateway":
             gateway = closers.enter_context(closing(Gateway(folder, web.proxy_port)))
             config["gatewayUrl"] = gateway.url
         daemon = closers.enter_context(closing(Daemon(web, folder, config)))
         yield World(plan, web, daemon.start(), gateway)
-
-
-def _write_trusting_chromium(folder, web):
-    trust = f"--ignore-certificate-errors-spki-list={web.key_hash}"
-    wrapper = folder / "chromium"
-    wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(executable.find(None))} {trust} "$@"\n')
-    wrapper.chmod(0o755)
