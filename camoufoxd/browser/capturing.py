@@ -15,6 +15,8 @@ from camoufoxd.guard.urls import endpoint
 
 _MAX_FRAMES = 20
 _FRAME_SECONDS = 2
+# Marks where a frame goes. The same for every page, so that the browser compiles the script once.
+_TOKEN = secrets.token_hex(8)
 
 
 class Capture(Struct):
@@ -38,10 +40,9 @@ async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -
 
 
 async def _html(where: Frame, whole: Capture, document: float | None, **options: bool) -> str:
-    token = secrets.token_hex(8)
     dom = await script.run(
         where, "capture", script.Dom, maxChars=MAX_HTML_BYTES, firstRef=whole.next_ref,
-        frameToken=token, keepFrames=where.sees_into_frames, **options,
+        frameToken=_TOKEN, keepFrames=where.sees_into_frames, **options,
     )  # fmt: skip
     if dom.html is None:
         raise too_large("page", MAX_HTML_BYTES)
@@ -51,7 +52,7 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
     whole.requested += dom.requested
     whole.next_ref = dom.next_ref
     whole.is_scriptless |= dom.is_scriptless
-    first, *rest = dom.html.split(f"<!--{token}:")
+    first, *rest = dom.html.split(f"<!--{_TOKEN}:")
     parts = [first]
     for index, (address, after) in enumerate(zip(dom.frames, rest, strict=False)):
         parts += [await _frame_html(where, index, address, whole), after.partition("-->")[2]]

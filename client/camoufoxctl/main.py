@@ -1,6 +1,7 @@
 """Parses the command line and runs one command."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -65,6 +66,8 @@ def main() -> int:
         try:
             return _run(sys.argv[1:])
         finally:
+            # Or Python would spend a seventh of a cached read looking for garbage as it exits.
+            gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes stdout once more as it exits.

@@ -130,7 +130,9 @@ def test_what_a_person_cannot_see_is_left_out(client, web):
         <template>HIDDEN-TEMPLATE</template><noscript>HIDDEN-NOSCRIPT</noscript></p>
         <p><img alt="HIDDEN-ALT" style="visibility:hidden"><input type=hidden value=HIDDEN-FIELD>
         <iframe srcdoc="HIDDEN-FRAME" width=0 height=0></iframe></p>
-        <div role="HIDDENROLE">.</div><dialog>HIDDEN-DIALOG</dialog>"""
+        <div role="HIDDENROLE">.</div><dialog>HIDDEN-DIALOG</dialog>
+        <p><b style="font-size:0">HIDDEN-WORD</b><span style="position:relative;left:-9999px">
+        HIDDEN-MOVED</span><i><!-- HIDDEN-IN-WORD --></i></p>"""
     url = web.page(article(body, head=f"<link rel=stylesheet href='{sheet}?_delay=300'>"))
     for options in ({"full": True}, {"format": "snapshot"}):
         text = client.read(url, **options).text
@@ -155,9 +157,12 @@ def test_what_a_person_can_unfold_stays(client, web):
         <div id=host></div><div id=end style="margin-top:5000px"></div><script>
         host.attachShadow({mode: "open"}).innerHTML = "<p style='position:relative'>KEPT-14</p>";
         end.scrollIntoView()</script>
+        <p><span><template shadowrootmode=open>KEPT-15</template>KEPT-0</span>
+        <constructor>KEPT-16</constructor></p>
         <div role=dialog style="position:fixed;inset:0;background:white">We use cookies</div>"""
     text = client.read(web.page(article(body)), full=True).text
-    assert re.findall(r"KEPT-(\d+)", text) == [str(n) for n in range(1, 15)]
+    assert re.findall(r"KEPT-(\d+)", text) == [str(n) for n in range(1, 17)]
+    assert "native code" not in text
 
 
 def test_injections_go_and_ordinary_text_is_untouched(client):

@@ -13,6 +13,9 @@ const REFERABLE =
   ROLES.split(" ").map((role) => `[role=${role}]`).join();
 const OURS = /^(data-cfx|on|style$|srcset$|srcdoc$|d$|value$|checked$|selected$)/;
 
+const tagFor = remembered((name) => (Object.hasOwn(RENAMED, name) ? RENAMED[name] : /^[a-z][\w-]*$/i.test(name) ? name : "span"));
+const isKept = remembered((name) => !OURS.test(name) && /^[\w:-]+$/.test(name));
+
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
 const SPECIAL = /[&<>"\r]/;
 const escapeHtml = (text) => (SPECIAL.test(text) ? text.replace(/[&<>"\r]/g, (each) => ESCAPES[each]) : text);
@@ -53,7 +56,7 @@ class Capture {
   openTag(element, tag, look, context) {
     let text = `<${tag}`;
     for (const name of Element.prototype.getAttributeNames.call(element)) {
-      if (name !== "class" && (OURS.test(name) || !/^[\w:-]+$/.test(name))) continue;
+      if (!isKept(name)) continue;
       const value = attribute(element, name) ?? "";
       if (value.startsWith("data:")) continue;
       const absolute = name === "href" && context.inFrame && typeof element.href === "string";
@@ -99,7 +102,7 @@ class Capture {
       else return this.children(element, look, context);
     }
     if (isFrame(element)) return this.frame(element, context);
-    const tag = RENAMED[name] ?? (/^[a-z][\w-]*$/i.test(name) ? name : "span");
+    const tag = tagFor(name);
     const hint = this.openTag(element, tag, look, context);
     if (VOID.has(tag)) return;
     // A parser drops the first line break after these tags, so it gets one to drop.
@@ -111,7 +114,7 @@ class Capture {
       const inMaths = context.inMaths || name === "math";
       const folded = context.folded || (name === "details" && !element.open);
       const { inFrame, revealed } = context;
-      this.children(element, look, { inCode, inRow, inMaths, folded, inFrame, revealed });
+      this.children(element, look, { inCode, inRow, inMaths, folded, inFrame, revealed }, name);
     }
     this.parts.push(`</${tag}>`);
   }
@@ -123,18 +126,23 @@ class Capture {
     if (id && fitsHere) this.parts.push(`<span id="${escapeHtml(id)}"></span>`);
   }
 
-  children(parent, look, context) {
-    let isUnseen;
-    for (const child of childrenOf(parent)) {
-      if (child.nodeType === 1) this.element(child, context);
-      else if (child.nodeType === 3) {
-        const text = child.data;
-        const isBlank = !/\S/.test(text);
-        if (!isBlank) isUnseen ??= !context.inMaths && !context.revealed && hidesItsText(parent, look);
-        if (isBlank || !isUnseen) this.parts.push(escapeHtml(text));
-        if (!isBlank && !isUnseen) this.shownChars += text.trim().length;
-      }
+  children(parent, look, context, name) {
+    // Most elements hold only text, which is far quicker to take without touching its node.
+    if (INLINE.has(name) && !parent.firstElementChild && !parent.shadowRoot) {
+      return this.text(parent.textContent, parent, look, context);
     }
+    for (const child of childrenOf(parent)) {
+      const type = child.nodeType;
+      if (type === 1) this.element(child, context);
+      else if (type === 3) this.text(child.data, parent, look, context);
+    }
+  }
+
+  text(text, parent, look, context) {
+    const shown = text.trim().length;
+    if (shown && (look.hidesText ??= !context.inMaths && !context.revealed && hidesItsText(parent, look))) return;
+    this.parts.push(escapeHtml(text));
+    this.shownChars += shown;
   }
 }
 

@@ -3,18 +3,20 @@
 const MATHS = 'math,script[type^="math/"]';
 const TAB_PANEL = /(^|[\s_-])(tab(bed|s)?[-_]*(pane|panel|content|block|item)|accordion|collapse)/i;
 const ENTRANCE = /animat|reveal|fade-?(in|up)|\bwow\b|\w-invisible/i;
+const WINDOW_WIDTH = innerWidth;
 
-// Most elements share a few colours, so each is parsed once.
-const alphas = new Map();
-function isTransparent(color) {
-  if (!alphas.has(color)) alphas.set(color, /^rgba\(.*, 0\)$|\/ 0\)$/.test(color));
-  return alphas.get(color);
+// Thousands of elements share a few colours and names, so each is judged once.
+function remembered(judge) {
+  const verdicts = new Map();
+  return (key) => verdicts.get(key) ?? verdicts.set(key, judge(key)).get(key);
 }
+
+const isTransparent = remembered((color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color));
 
 // Each read of a computed style is slow, so those that every element needs are made once.
 function appearanceOf(element) {
   const style = styleOf(element);
-  return { style, display: style.display, isInvisible: style.visibility !== "visible" };
+  return { style, display: style.display, isInvisible: style.visibility !== "visible", hidesText: null };
 }
 
 function isPaintedByBackground(element) {
@@ -23,6 +25,11 @@ function isPaintedByBackground(element) {
 
 function hidesItsText(element, { style, isInvisible }) {
   return isInvisible || parseFloat(style.fontSize) < 2 || (isTransparent(style.color) && !isPaintedByBackground(element));
+}
+
+// It has a size, and scrolling down would bring it into the window.
+function isInColumn({ x, y, width, height }) {
+  return width > 1 && height > 1 && x + width > 0 && y + height > 0 && x < WINDOW_WIDTH;
 }
 
 function isOffScreen(element, style, box) {
@@ -70,17 +77,21 @@ function isHidden(element, name, { style, display }, isFolded) {
   // Pages make real form fields transparent in order to draw their own over them.
   const isField = name === "input" || name === "select";
   if (Number(style.opacity) < 0.02 && !isField && !willFadeIn(element, style)) return true;
-  const isPositioned = style.position !== "static";
+  const position = style.position;
+  const isPositioned = position !== "static";
   if (display === "inline" && !isPositioned) return false;
-  const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
-  const isMoved = isPositioned || isTransformed || parseFloat(style.marginLeft) < -900;
   if (parseFloat(style.textIndent) < -900) return true;
   if (style.contentVisibility === "hidden") return true;
   if (/^inset\((50|100)%|^circle\(0(px|%)?[ )]/.test(style.clipPath)) return true;
   if (isPositioned && /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return !isField;
+  if (isFolded) return false;
+  // One look at the box spares most blocks the five reads below.
+  const box = Element.prototype.getBoundingClientRect.call(element);
+  if (position !== "fixed" && isInColumn(box)) return false;
+  const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
+  const isMoved = isPositioned || isTransformed || parseFloat(style.marginLeft) < -900;
   const clips = style.overflowX !== "visible";
-  if (isFolded || (!isMoved && !clips)) return false;
-  const box = element.getBoundingClientRect();
+  if (!isMoved && !clips) return false;
   if (clips && (box.width <= 1 || box.height <= 1)) return !isField && !letsContentEscape(element, style);
   const isSquashed = (element.offsetWidth > 1 && box.width < 1) || (element.offsetHeight > 1 && box.height < 1);
   return isSquashed || (isMoved && isOffScreen(element, style, box));

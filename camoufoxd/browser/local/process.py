@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import trio
 from msgspec import Struct
@@ -43,6 +43,8 @@ _FEATURES_OFF = (
     # These would start a new renderer for each page in a reused tab.
     "BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance",
     *WINDOW_PAGES,
+    # This would give the page in a minimised window less of the processor than its toolbar.
+    "PMProcessPriorityPolicy",
     # These make requests that nobody asked for.
     "Translate", "OptimizationHints", "MediaRouter", "NetworkTimeServiceQuerying", "AimEnabled",
     "PreconnectToSearch", "AutofillServerCommunication", "WebRtcHideLocalIpsWithMdns",
@@ -50,8 +52,8 @@ _FEATURES_OFF = (
     "PaintHolding",
 )  # fmt: skip
 
-# Chromium wants its pipe on descriptors 3 and 4.
-_LAUNCHER = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
+# It waits for the word to go. Chromium wants its pipe on descriptors 3 and 4.
+_LAUNCHER = 'read _ && exec "$@" 3<&0 4>&1 </dev/null >&2'
 # Its input ends when the daemon closes it or dies, even by SIGKILL. A frozen browser would not
 # notice that on its own pipe.
 _REAPER = 'trap "" HUP INT TERM; read _; kill -9 "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }'
@@ -119,6 +121,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
             env={"PATH": os.defpath}, start_new_session=True,
         )  # fmt: skip
     try:
+        await _let_go(browser)
         yield Process(browser)
     finally:
         with trio.move_on_after(5, shield=True):
@@ -128,6 +131,17 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
             await reaper.wait()
             browser.kill()
             await browser.wait()
+
+
+async def _let_go(launcher: trio.Process) -> None:
+    assert launcher.stdin
+    if sys.platform == "linux":
+        # No person waits on this browser's input, so its many threads need not interrupt the one
+        # that renders each time they wake. All its processes inherit this.
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(launcher.pid, os.SCHED_BATCH, os.sched_param(0))
+    await launcher.stdin.send_all(b"\n")
 
 
 async def _user_agent_flag(executable: str) -> str:

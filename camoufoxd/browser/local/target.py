@@ -40,7 +40,8 @@ class Target:
         # The sessions of frames that run in other processes, by frame id.
         self.frame_sessions: dict[str, str] = {}
         self._origins: set[str] = set()
-        self._blocks_media = False
+        self._interception = interception(block_media=False)
+        self._settings: dict[str, Params] = {}
         self._documents = 0
         self._world: int | None = None
         self._window: int | None = None
@@ -69,21 +70,28 @@ class Target:
 
     def begin(self, purpose: Purpose, *, block_media: bool) -> None:
         self.set_painting(purpose != "read")
-        self.purpose, self._blocks_media = purpose, block_media and purpose == "read"
+        self.purpose = purpose
         self.uses += 1
         self.dialogs = 0
         self._origins.clear()
         self.traffic = Traffic(
             self.devtools, self._nursery, self.id, takes_files=purpose != "picture"
         )
-        self._intercept(self.session)
+        self._interception = interception(block_media=block_media and purpose == "read")
+        self._set("Fetch.enable", **self._interception)
 
     def prefer_network(self, url: str, *, fresh: bool) -> None:
         """A service worker could answer with an old copy. Bypassing one slows every load, so
         that is done only where there is one."""
         bypass = fresh or endpoint(url) in self._worker_sites
-        self.devtools.post(self.session, "Network.setBypassServiceWorker", bypass=bypass)
-        self.devtools.post(self.session, "Network.setCacheDisabled", cacheDisabled=fresh)
+        self._set("Network.setBypassServiceWorker", bypass=bypass)
+        self._set("Network.setCacheDisabled", cacheDisabled=fresh)
+
+    def _set(self, method: str, **params: object) -> None:
+        """Sends a setting only if it is new, since the next load would queue behind it."""
+        if self._settings.get(method) != params:
+            self._settings[method] = params
+            self.devtools.post(self.session, method, **params)
 
     async def call(self, method: str, session: str | None = None, **params: object) -> Params:
         """Raises `Moved` where a navigation got in the way."""
@@ -168,10 +176,6 @@ class Target:
         self.devtools.listeners.pop(session, None)
         self.devtools.abandon(session)
 
-    def _intercept(self, session: str) -> None:
-        patterns = interception(block_media=self._blocks_media)
-        self.devtools.post(session, "Fetch.enable", patterns=patterns, handleAuthRequests=True)
-
     def _reached_milestone(self) -> None:
         self._milestone.set()
         self._milestone = trio.Event()
@@ -215,7 +219,7 @@ class Target:
             self.frame_sessions[info["targetId"]] = session
             self._origins.add(info["targetId"])
             self._watch(session)
-            self._intercept(session)
+            self.devtools.post(session, "Fetch.enable", **self._interception)
         elif info["type"] == "service_worker":
             self._worker_sites.add(endpoint(info["url"]))
         self._nursery.start_soon(self._resume, parent, session, info["type"])

@@ -13,10 +13,10 @@ from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 _MAX_REMEMBERED = 2000
 
 
-def interception(*, block_media: bool) -> list[Params]:
+def interception(*, block_media: bool) -> Params:
     documents = [{"resourceType": "Document", "requestStage": s} for s in ("Request", "Response")]
     media = [{"resourceType": kind} for kind in ("Image", "Media", "Font")]
-    return documents + media if block_media else documents
+    return {"patterns": documents + media if block_media else documents, "handleAuthRequests": True}
 
 
 class Traffic:
