@@ -23,7 +23,7 @@ class Browsers:
         self._jars: Jars = {}
         self._switching = trio.StrictFIFOLock()
         self._users = 0
-        self._left = trio.Event()
+        self._left = trio.lowlevel.ParkingLot()
         self._version: Version | None = None
         self.current: Browser | None = None
         # Called with the reason, before the browser's tabs go.
@@ -42,7 +42,7 @@ class Browsers:
             yield browser
         finally:
             self._users -= 1
-            self._left.set()
+            self._left.unpark_all()
 
     @asynccontextmanager
     async def resetting(self, version: Version) -> AsyncIterator[Browser]:
@@ -71,8 +71,7 @@ class Browsers:
 
     async def _drain(self) -> None:
         while self._users:
-            self._left = trio.Event()
-            await self._left.wait()
+            await self._left.park()
 
     async def _close(self, reason: str) -> None:
         browser, self.current = self.current, None

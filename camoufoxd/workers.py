@@ -48,7 +48,7 @@ class Workers:
         self._nursery = nursery
         self._count = self._starting = 0
         self._idle: list[_Worker] = []
-        self._became_idle = trio.Event()
+        self._became_idle = trio.lowlevel.ParkingLot()
 
     def warm(self) -> None:
         if not self._count:
@@ -94,7 +94,7 @@ class Workers:
         while not self._idle:
             self.warm()
             with trio.move_on_after(_GROW_AFTER_SECONDS) as wait:
-                await self._became_idle.wait()
+                await self._became_idle.park()
             if wait.cancelled_caught and not self._starting and self._count < _MAX_WORKERS:
                 self._grow()
         return self._idle.pop()
@@ -102,8 +102,7 @@ class Workers:
     def _offer(self, worker: _Worker) -> None:
         worker.idle_since = trio.current_time()
         self._idle.append(worker)
-        self._became_idle.set()
-        self._became_idle = trio.Event()
+        self._became_idle.unpark_all()
 
     def _grow(self) -> None:
         self._count += 1

@@ -16,7 +16,7 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.dialer import Dialer, Link, connection_failed
+from camoufoxd.guard.dialer import Dialer, connection_failed
 from camoufoxd.guard.streams import STREAM_ERRORS, Headers, HttpPeer, start_tls
 from camoufoxd.guard.urls import DEFAULT_PORTS, Destination, parse
 
@@ -55,7 +55,6 @@ class Fetched(Struct):
 class Fetcher:
     def __init__(self, guard: Dialer) -> None:
         self._guard = guard
-        self._links: set[Link] = set()
 
     async def get(
         self,
@@ -98,12 +97,6 @@ class Fetcher:
             f"The site redirected more than {MAX_REDIRECTS} times. Use another source.",
         )
 
-    async def aclose(self) -> None:
-        """Ends the transfers in progress. No connection is kept between calls."""
-        for link in self._links:
-            link.cut(CamoufoxError("aborted", "The daemon is stopping. Try again."))
-        await trio.lowlevel.checkpoint()
-
     async def _request(
         self, to: Destination, headers: Headers, limit: Limit, trusted: bool
     ) -> tuple[h11.Response, bytes]:
@@ -111,7 +104,6 @@ class Fetcher:
         secure = url.protocol == "https:"
         route = await self._guard.route(to.host, to.port, trusted=trusted)
         with await self._guard.connect(route, plain_http=not secure) as link:
-            self._links.add(link)
             try:
                 stream = await start_tls(link.stream, to.host) if secure else link.stream
                 site = HttpPeer(stream, h11.CLIENT)
@@ -126,8 +118,6 @@ class Fetcher:
                 return response, await _read_body(site, response, limit(_content_type(response)))
             except STREAM_ERRORS as error:
                 raise link.cut_by or connection_failed(route, error) from None
-            finally:
-                self._links.discard(link)
 
 
 def _encode(headers: Mapping[str, str], cookies: Mapping[bytes, bytes]) -> Headers:

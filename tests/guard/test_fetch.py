@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.fetch import MAX_REDIRECTS, Fetched, Fetcher
+from camoufoxd.guard.fetch import MAX_REDIRECTS, Fetched
 from camoufoxd.guard.policy import Policy
 from tests.guard.world import OTHER_PUBLIC, PUBLIC, redirect, response
 
@@ -164,20 +164,14 @@ async def test_certificates_are_checked(world, get, tls, monkeypatch):
         await get("site.test")
 
 
-@pytest.mark.parametrize("code", ["host_blocked", "aborted"])
-async def test_a_transfer_that_is_cut_says_why(guard, site, code):
-    fetcher = Fetcher(guard)
-
+async def test_a_transfer_that_is_cut_says_why(guard, site, get):
     async def interrupt(stream):
         await stream.send_all(b"HTTP/1.1 200 OK\r\n\r\nhalf")
-        if code == "aborted":
-            await fetcher.aclose()
-        else:
-            guard.apply(Policy.build(blocked_hosts=["site.test"]))
+        guard.apply(Policy.build(blocked_hosts=["site.test"]))
 
     site.answers["/"] = interrupt
-    with pytest.raises(CamoufoxError, match=code):
-        await fetcher.get(URL, limit=lambda _: 1000)
+    with pytest.raises(CamoufoxError, match="host_blocked"):
+        await get(URL)
 
 
 async def test_a_cancelled_call_closes_its_connection(site, get):

@@ -11,7 +11,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser import script
-from camoufoxd.browser.failures import navigation_failure
+from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Api, Json, Rejected
 from camoufoxd.browser.gateway.handle import Handle
 from camoufoxd.browser.interface import Activity, Events, File, Moved, Place
@@ -161,10 +161,11 @@ class GatewayTab:
         return File(download.get("url") or None, None, "", b64decode(download["dataBase64"]))
 
     def failure(self, look: Look) -> CamoufoxError:
-        url = look.address if look.address.startswith("http") else self._asked
         # The page behind a login prompt is blank, and only the status is left.
-        reason = f"HTTP ERROR {look.status}" if look.status == 401 else look.error or ""
-        return navigation_failure(reason, url, self._owner.guard, self._since)
+        if look.status == 401:
+            return http_failure(401, "")
+        url = look.address if look.address.startswith("http") else self._asked
+        return navigation_failure(look.error or "", url, self._owner.guard, self._since)
 
     def activity(self) -> Activity:
         return Activity()

@@ -49,7 +49,7 @@ class Chromium:
         self._worker_sites: set[object] = set()
         self._parked: list[Target] = []
         self._parking = self._waiting = self._in_use = self._uses = self._failures = 0
-        self._changed = trio.Event()
+        self._changed = trio.lowlevel.ParkingLot()
         self._is_retired = False
         self.pid: int | None = None
         self.version: str | None = None
@@ -124,18 +124,14 @@ class Chromium:
         with trio.move_on_after(self._options.idle_seconds or inf):
             while not self._in_use and not self._is_retired:
                 with trio.move_on_after(_SURPLUS_SECONDS if self._parked[1:] else inf) as lull:
-                    await self._changed.wait()
+                    await self._changed.park()
                 while lull.cancelled_caught and self._parked[1:]:
                     self._parked.pop(0).close()
         return self._in_use > 0
 
-    def _announce(self) -> None:
-        self._changed.set()
-        self._changed = trio.Event()
-
     async def open(self, session: str, purpose: Purpose) -> LocalTab:
         self._in_use += 1
-        self._announce()
+        self._changed.unpark_all()
         try:
             await self._ready.wait()
             if self.version is None:
@@ -166,7 +162,7 @@ class Chromium:
                 trio.move_on_after(_WAIT_SECONDS) as wait,
             ):
                 while not self._parked and self._expects_a_tab():
-                    await self._changed.wait()
+                    await self._changed.park()
                     if self._parking:
                         wait.relative_deadline = _WAIT_SECONDS
         finally:
@@ -216,7 +212,7 @@ class Chromium:
         if reused or (is_pooled and not self._parked and not self._parking):
             self._parking += 1
             self._start(self._park, reused)
-        self._announce()
+        self._changed.unpark_all()
 
     async def _park(self, target: Target | None) -> None:
         """Makes a tab ready for the next read: this one wiped, or a new one."""
@@ -233,7 +229,7 @@ class Chromium:
                 target.close()
         finally:
             self._parking -= 1
-            self._announce()
+            self._changed.unpark_all()
 
     def _start(self, task: Callable[[T], Awaitable[None]], argument: T) -> None:
         if not self._scope.cancel_called:

@@ -46,7 +46,7 @@ class Target:
         self._world: int | None = None
         self._window: int | None = None
         self._is_painting = True
-        self._milestone = trio.Event()
+        self._milestone = trio.lowlevel.ParkingLot()
         self._watch(session)
         devtools.post(session, "Page.enable")
         devtools.post(session, "Emulation.setFocusEmulationEnabled", enabled=True)
@@ -124,11 +124,11 @@ class Target:
     async def wait_for(self, is_so: Callable[[], bool], seconds: float) -> None:
         with trio.move_on_after(seconds):
             while not is_so() and self.death is None:
-                await self._milestone.wait()
+                await self._milestone.park()
 
     async def next_milestone(self, seconds: float) -> None:
         with trio.move_on_after(seconds):
-            await self._milestone.wait()
+            await self._milestone.park()
 
     @property
     def can_be_wiped(self) -> bool:
@@ -160,7 +160,7 @@ class Target:
         self.death = self.death or cause or (browser_lost() if self.devtools.is_closed else closed)
         for session in (self.session, *self.frame_sessions.values()):
             self._unwatch(session)
-        self._reached_milestone()
+        self._milestone.unpark_all()
 
     def _watch(self, session: str) -> None:
         post = self.devtools.post
@@ -175,10 +175,6 @@ class Target:
     def _unwatch(self, session: str) -> None:
         self.devtools.listeners.pop(session, None)
         self.devtools.abandon(session)
-
-    def _reached_milestone(self) -> None:
-        self._milestone.set()
-        self._milestone = trio.Event()
 
     def _on_event(self, session: str, name: str, params: Params) -> None:
         if name.startswith(("Network.", "Fetch.")):
@@ -203,7 +199,7 @@ class Target:
         elif name == "Inspector.targetCrashed" and session == self.session:
             self.died(Lost("tab_not_found", "The page crashed its tab. Try again, or elsewhere."))
         if name in _MILESTONES:
-            self._reached_milestone()
+            self._milestone.unpark_all()
 
     def _on_navigated(self, frame: Params) -> None:
         if frame["url"].startswith("http"):
