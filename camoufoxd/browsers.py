@@ -7,10 +7,12 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Browser
 from camoufoxd.browser.local.browser import LocalBrowser
 from camoufoxd.browser.local.contexts import Jars
 from camoufoxd.browser.local.process import Options
+from camoufoxd.call import patience
 from camoufoxd.config import Config
 from camoufoxd.guard.guard import Guard
 from camoufoxd.settings import Version
@@ -32,17 +34,25 @@ class Browsers:
     @asynccontextmanager
     async def use(self, version: Version) -> AsyncIterator[Browser]:
         """Calls in flight finish on the old browser, and new ones wait for the new."""
-        async with self._switching:
-            if self.current and self._is_outdated(version):
-                await self._drain()
-                await self._close("a change of settings relaunched the browser")
-            browser = self.current or await self._start(version)
-            self._users += 1
+        browser = await self._join(version)
         try:
             yield browser
         finally:
             self._users -= 1
             self._left.unpark_all()
+
+    async def _join(self, version: Version) -> Browser:
+        with trio.move_on_after(patience()):
+            async with self._switching:
+                if self.current and self._is_outdated(version):
+                    await self._drain()
+                    await self._close("a change of settings relaunched the browser")
+                browser = self.current or await self._start(version)
+                self._users += 1
+                return browser
+        raise CamoufoxError(
+            "busy", "The browser is to be relaunched, and earlier calls still hold it. Try again."
+        )
 
     @asynccontextmanager
     async def resetting(self, version: Version) -> AsyncIterator[Browser]:

@@ -14,6 +14,13 @@ from camoufoxd.guard.policy import Policy
 from camoufoxd.settings import Settings, Version
 
 _RESTART = "`camoufoxctl restart`"
+# A turn that comes later than this part of the time allowed would only time out.
+_QUEUE_SHARE = 0.8
+
+
+def patience() -> float:
+    """How long the running call may wait behind others."""
+    return max(0, trio.current_effective_deadline() - trio.current_time()) * _QUEUE_SHARE
 
 
 class Caller(Struct, frozen=True):
@@ -83,9 +90,9 @@ class Call(Struct, frozen=True):
         )
 
     @contextmanager
-    def time_limit(self) -> Iterator[None]:
-        with trio.move_on_after(self.config.timeout):
-            yield
+    def time_limit(self) -> Iterator[trio.CancelScope]:
+        with trio.move_on_after(self.config.timeout) as limit:
+            yield limit
             return
         raise CamoufoxError(
             "timeout",

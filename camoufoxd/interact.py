@@ -66,17 +66,15 @@ class Interactor:
             self._pages.add(page)
             return page
 
-        async with self._browsers.use(call.version) as browser:
-            session_limit = browser.max_pages_per_session
-        with self._pages.room_for_one(session, session_limit):
-            notes = await self._sessions.hold(session)
-            try:
-                page = await self._loader.in_tab(
-                    call, destination, work, session=session, purpose="page"
-                )
-            except BaseException:
-                self._sessions.release(session)
-                raise
+        notes = await self._sessions.hold(session)
+        try:
+            page = await self._loader.in_tab(
+                call, destination, work, session=session, purpose="page",
+                admit=lambda b: self._pages.room_for_one(session, b.max_pages_per_session),
+            )  # fmt: skip
+        except BaseException:
+            self._sessions.release(session)
+            raise
         answer = _whole(page, page.reading, 0, asked, call)
         _add_handles(answer, page.reading, page.reading.refs, call)
         answer.notes += notes
@@ -212,10 +210,9 @@ class Interactor:
     async def _using(self, call: Call, page_id: str) -> AsyncIterator[OpenPage]:
         self._pages.get(page_id)
         try:
-            async with self._browsers.use(call.version):
-                with call.time_limit():
-                    async with self._pages.use(page_id) as page:
-                        yield page
+            with call.time_limit():
+                async with self._browsers.use(call.version), self._pages.use(page_id) as page:
+                    yield page
         except CamoufoxError as error:
             if error.code == "timeout":
                 advice = (

@@ -1,14 +1,14 @@
 """Gets a call its tab, or its plain HTTP request, within its share and its time."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from math import inf
 from typing import TypeVar
-
-import trio
 
 from camoufoxd.browser.interface import Browser, File, Lost, Purpose
 from camoufoxd.browser.script import is_html
 from camoufoxd.browsers import Browsers
-from camoufoxd.call import Call
+from camoufoxd.call import Call, patience
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
 from camoufoxd.guard.fetch import Fetched, Fetcher
 from camoufoxd.guard.guard import Guard
@@ -19,8 +19,6 @@ from camoufoxd.visit import Contents, Visit, vetted
 T = TypeVar("T")
 
 _MAX_FETCHES = 8
-# A turn that comes later than this part of the time allowed would only time out.
-_QUEUE_SHARE = 0.8
 
 
 class Loader:
@@ -39,8 +37,12 @@ class Loader:
         session: str = "",
         purpose: Purpose = "read",
         fresh: bool = False,
+        admit: Callable[[Browser], AbstractContextManager[object]] = nullcontext,
     ) -> T:
-        """Runs `work` on a tab that has gone to `destination`. Tries again if it is lost."""
+        """Runs `work` on a tab that has gone to `destination`. Tries again if it is lost.
+
+        `admit` may refuse the call once it is known which browser would serve it.
+        """
 
         async def attempt(browser: Browser) -> T:
             call.progress("Opening the page")
@@ -56,11 +58,10 @@ class Loader:
                     visit.release(clean=False)
 
         call.policy.check(destination.host, destination.port)
-        async with self._browsers.use(call.version) as browser:
-            await browser.prepare(call.progress)
-            with call.time_limit():
-                await self._guard.vet(destination.host, destination.port)
-                async with self.turns.take(call.clients, browser.max_reads, _patience()):
+        async with self._ready_browser(call) as browser:
+            await self._guard.vet(destination.host, destination.port)
+            with admit(browser):
+                async with self.turns.take(call.clients, browser.max_reads, patience()):
                     retried = 0
                     while True:
                         try:
@@ -69,11 +70,21 @@ class Loader:
                             if (retried := retried + 1) > lost.retries:
                                 raise
 
+    @asynccontextmanager
+    async def _ready_browser(self, call: Call) -> AsyncIterator[Browser]:
+        """Starts the call's time, which stands still only while the browser prepares."""
+        with call.time_limit() as limit:
+            async with self._browsers.use(call.version) as browser:
+                left, limit.deadline = limit.relative_deadline, inf
+                await browser.prepare(call.progress)
+                limit.relative_deadline = left
+                yield browser
+
     async def fetch(
         self, call: Call, url: str, *, follow: bool = True, trusted: bool = False
     ) -> Fetched:
         """The caller sets the time limit."""
-        async with self._fetch_turns.take(call.clients, _MAX_FETCHES, _patience()):
+        async with self._fetch_turns.take(call.clients, _MAX_FETCHES, patience()):
             return await self._fetcher.get(url, limit=_limit, follow=follow, trusted=trusted)
 
     async def unrendered(self, call: Call, destination: Destination) -> Contents:
@@ -83,10 +94,6 @@ class Loader:
         return Contents(
             got.url, got.status, file, "http", await vetted(self._guard, call, got.hops)
         )
-
-
-def _patience() -> float:
-    return max(0, trio.current_effective_deadline() - trio.current_time()) * _QUEUE_SHARE
 
 
 def _limit(content_type: str) -> int:

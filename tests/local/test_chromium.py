@@ -98,6 +98,20 @@ def test_a_relaunch_lets_calls_in_flight_finish(client, daemon, web, threads):
     assert len(web.hits(url)) == 1
 
 
+def test_the_wait_for_a_relaunch_counts_against_a_calls_time(client, daemon, web, threads):
+    gate = web.gate()
+    url = web.page(Reply(article(), gate=gate))
+    first = threads.submit(client.read, url)
+    eventually(lambda: web.hits(url))
+    daemon.configure(browser={"blockMedia": False}, timeoutMs=1000, read={"waitForTimeoutMs": 500})
+    for call in (client.read, client.open):
+        error = failure(call, f"{LAB}/form?relaunch")
+        assert (error.code, "relaunched" in error.message) == ("busy", True)
+    daemon.configure()
+    gate.set()
+    assert "Gauge A" in first.result().text
+
+
 def test_nothing_says_headless(client, web):
     url = web.page(
         article("<p id=o></p><script>o.append(JSON.stringify(navigator.userAgentData))</script>")

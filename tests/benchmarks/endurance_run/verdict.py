@@ -12,8 +12,6 @@ _GRACE_SECONDS = {False: 2, True: 5}
 
 def _deadline(world, call):
     limits = 2 if call.name == "search" else 1
-    # After a change of browser, a call first waits for those that began on the old one.
-    limits += "edit-browser" in world.ledger.faults_during(call)
     return limits * world.plan.timeout_ms / 1000 + _GRACE_SECONDS[bool(world.gateway)]
 
 
