@@ -239,7 +239,9 @@ def test_a_challenge_gets_its_chance(client, web):
 
 @pytest.mark.parametrize("status", [200, 503])
 def test_a_challenge_that_stays(client, daemon, web, status):
-    daemon.configure(timeoutMs=5000, read={"waitForTimeoutMs": 1000, "waitForSettleMs": 400})
+    # So that the browser's start is not part of the short time.
+    client.read(web.page(article()))
+    daemon.configure(timeoutMs=7000, read={"waitForTimeoutMs": 1000, "waitForSettleMs": 400})
     url = web.page(Reply(html("Checking your browser", title="Just a moment..."), status))
     assert failure(client.read, url).code == "challenge"
 

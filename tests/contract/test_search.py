@@ -31,12 +31,15 @@ def engines(daemon, web):
             for url in urls:
                 web.route(url, replies.get(name, fixture(f"{name}-results")))
 
-    assert daemon.ctl("reset").returncode == 0
+    # A reset costs a new browser, so it is kept for where nothing less will do.
+    words = ["reset"] if daemon.client.status().resting else ["cache", "clear"]
+    assert daemon.ctl(*words).returncode == 0
     serve()
     return serve
 
 
 def test_the_default_engine_and_its_way_in(client, daemon, browser, engines, web):
+    daemon.ctl("reset")
     query = '潮位 & "tide" #1 +gauge consent.google.com /sorry/'
     found = client.search(query)
     assert (found.results, found.tried, found.query) == (ORGANIC, [], query)
@@ -79,7 +82,7 @@ def test_the_chain_moves_on_and_rests_a_walled_engine(client, daemon, engines, w
 def test_a_timeout_a_bare_refusal_and_a_blocked_host_move_on(client, daemon, engines, web):
     daemon.configure(
         engines=["google", "mojeek", "duckduckgo", "brave"], blockedHosts=["duckduckgo.com"],
-        timeoutMs=5000, read={"waitForTimeoutMs": 400},
+        timeoutMs=10_000, read={"waitForTimeoutMs": 400},
     )  # fmt: skip
     engines(google=Reply(gate=web.gate()), mojeek=Reply("", 403))
     found = client.search("tide gauge")

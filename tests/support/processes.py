@@ -160,6 +160,7 @@ class Gateway:
             "HOME": str(self.home),
             "TMPDIR": str(self.home),
             "CHROMIUM": str(chromium_folder / "chromium"),
+            "NODE_COMPILE_CACHE": str(GATEWAYS / "node-cache"),
             "CAMOFOX_PORT": str(self.port),
             "CAMOFOX_BIND_HOST": "127.0.0.1",
             "CAMOFOX_CRASH_REPORT_ENABLED": "false",
