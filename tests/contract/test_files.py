@@ -32,6 +32,14 @@ def test_a_pdf_behind_a_redirect(client, web, how):
     assert page.text.index("High water") < page.text.index("Page 2") < page.text.index("Low water")
 
 
+def test_a_pdf_that_the_gateways_browser_shows_in_its_viewer(own_gateway, own_daemon, web):
+    """The shared gateway's browser may have none, and download it instead."""
+    client = own_daemon({"gatewayUrl": own_gateway(lean=False).url}).start().client
+    file = web.page(Reply(pdf("High water at noon"), type="application/pdf"))
+    page = client.read(web.page(redirect(file)))
+    assert (page.url, "High water at noon" in page.text) == (file, True)
+
+
 @pytest.mark.parametrize(
     ("kind", "text"),
     [

@@ -18,7 +18,6 @@ import pytest
 
 from camoufox_client import CamoufoxError, Client
 from camoufoxd.browser.local import executable
-from camoufoxd.browser.local.process import WINDOW_PAGES
 
 HERE = Path(__file__).parent
 BIN = Path(sys.executable).parent
@@ -64,18 +63,15 @@ def kill_tree(pid):
 
 
 def write_chromium(folder, web):
-    """Puts a `chromium` there that is the machine's own, but trusts the tests' certificate."""
-    real = executable.find(None)
-    assert real, "no Chromium was found: run tests/run"
-    wrapper = folder / "chromium"
-    wrapper.write_text(
-        # Under a gateway, the browser's own toolbar would cost each tab more than its page does.
-        "#!/bin/sh\nfor word; do shift\n"
-        f"case $word in --disable-features=*) word=$word,{','.join(WINDOW_PAGES)};; esac\n"
-        'set -- "$@" "$word"; done\n'
-        f'exec {shlex.quote(real)} --ignore-certificate-errors-spki-list={web.key_hash} "$@"\n'
-    )
-    wrapper.chmod(0o755)
+    """Puts browsers there that are the machine's own, but trust the tests' certificate."""
+    full = executable.find(None)
+    assert full, "no Chromium was found: run tests/run"
+    # Under a gateway, the full browser's toolbar costs each tab more than its page does.
+    lean = shutil.which("chromium-headless-shell", path="/usr/lib/chromium") or full
+    trust = f"--ignore-certificate-errors-spki-list={web.key_hash}"
+    for name, real in (("chromium", full), ("lean-chromium", lean)):
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.quote(real)} {trust} "$@"\n')
+        (folder / name).chmod(0o755)
     return folder
 
 
@@ -141,7 +137,7 @@ class Daemon:
 class Gateway:
     """camofox-browser from npm, unchanged, on Chromium. `tests/run` installs it."""
 
-    def __init__(self, chromium_folder, proxy_port, version="1.17.0", **variables):
+    def __init__(self, chromium_folder, proxy_port, version="1.17.0", lean=True, **variables):
         package = GATEWAYS / f"gateway-{version}" / "node_modules/@askjo/camofox-browser"
         if not package.exists():
             end = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -159,7 +155,7 @@ class Gateway:
             "PATH": f"{GATEWAYS / 'node/bin'}:{os.environ['PATH']}",
             "HOME": str(self.home),
             "TMPDIR": str(self.home),
-            "CHROMIUM": str(chromium_folder / "chromium"),
+            "CHROMIUM": str(chromium_folder / ("lean-chromium" if lean else "chromium")),
             "NODE_COMPILE_CACHE": str(GATEWAYS / "node-cache"),
             "CAMOFOX_PORT": str(self.port),
             "CAMOFOX_BIND_HOST": "127.0.0.1",

@@ -37,12 +37,11 @@ _QUIET = (
     "--disable-backgrounding-occluded-windows", "--disable-hang-monitor",
     "--disable-blink-features=AutomationControlled", "--window-size=1280,900",
 )  # fmt: skip
-# Features that load pages of the browser's own into every window.
-WINDOW_PAGES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton")
 _FEATURES_OFF = (
     # These would start a new renderer for each page in a reused tab.
     "BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance",
-    *WINDOW_PAGES,
+    # These load pages of the browser's own into every window.
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton",
     # This would give the page in a minimised window less of the processor than its toolbar.
     "PMProcessPriorityPolicy",
     # These make requests that nobody asked for.
