@@ -9,7 +9,7 @@ import trio
 from camoufox_client import control, wire
 from camoufox_client.framing import camoufox_variables
 from camoufox_client.wire import CamoufoxError, Page, Result
-from camoufoxd import checkup, clock, params
+from camoufoxd import checkup, clock, heap, params
 from camoufoxd.browsers import Browsers
 from camoufoxd.cache import Cache
 from camoufoxd.guard.guard import Guard
@@ -101,6 +101,7 @@ class Daemon:
             self._cache.drop_older_than(longest)
             self._pages.sweep(config.pages.idle_ms)
             await self._sessions.sweep(config.pages.session_idle_ms)
+        heap.trim()
 
     def _note_problem(self, problem: str | None) -> None:
         if problem != self._problem:

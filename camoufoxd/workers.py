@@ -37,7 +37,7 @@ class _Worker:
         await self.process.stdin.send_all(request)
         answer = bytearray()
         while len(answer) < HEADER_BYTES + int.from_bytes(answer[:HEADER_BYTES]):
-            if not (chunk := await self.process.stdout.receive_some(1 << 20)):
+            if not (chunk := await self.process.stdout.receive_some()):
                 raise trio.BrokenResourceError
             answer += chunk
         return cast(tuple[bool, object], pickle.loads(memoryview(answer)[HEADER_BYTES:]))

@@ -93,7 +93,7 @@ class DevTools:
 
     async def _receive(self) -> None:
         unread = bytearray()
-        while chunk := await self._receiving.receive_some(1 << 20):
+        while chunk := await self._receiving.receive_some():
             unread += chunk
             if b"\0" in chunk:
                 *messages, unread = unread.split(b"\0")
