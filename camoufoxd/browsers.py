@@ -23,6 +23,7 @@ class Browsers:
         self._nursery, self._guard = nursery, guard
         self._identity = f"{socket.gethostname()}\0{os.geteuid()}\0{socket_path}"
         self._jars: Jars = {}
+        self._abandoned: set[str] = set()
         self._switching = trio.StrictFIFOLock()
         self._users = 0
         self._left = trio.lowlevel.ParkingLot()
@@ -98,7 +99,10 @@ class Browsers:
             from camoufoxd.browser.gateway.browser import GatewayBrowser
 
             gateway = GatewayBrowser(
-                Api(config.gateway_url, config.api_key), self._guard, self._identity
+                Api(config.gateway_url, config.api_key),
+                self._guard,
+                self._identity,
+                self._abandoned,
             )
             with trio.CancelScope(shield=True):
                 await self._nursery.start(gateway.run)

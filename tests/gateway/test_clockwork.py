@@ -52,7 +52,7 @@ async def test_up_is_remembered_for_a_minute_and_down_for_five_seconds(autojump_
 
 async def test_an_open_page_is_kept_alive_while_strays_are_swept(autojump_clock, nursery):
     gateway = Scripted()
-    browser = GatewayBrowser(gateway.api, None, "test")
+    browser = GatewayBrowser(gateway.api, None, "test", set())
     await nursery.start(browser.run)
     tab = await browser.open("", "page")
     await trio.sleep(301)

@@ -118,6 +118,28 @@ def test_a_tab_whose_answer_was_lost_is_swept(client, relay, gateway, web):
         assert page.view().text
 
 
+@pytest.mark.parametrize("cause", ["close", "session swept", "settings changed"])
+def test_a_tab_that_could_not_be_closed_is_swept_later(client, daemon, relay, gateway, cause):
+    page, refused = client.open(FORM, session=cause.split()[0]), []
+
+    def refuse_until_a_sweep_has_failed(call):
+        if call.route.startswith("DELETE") or call.route == "GET /tabs":
+            refused.append(call.route)
+            return 500, {}
+
+    relay.script = refuse_until_a_sweep_has_failed
+    if cause == "close":
+        page.close()
+    elif cause == "session swept":
+        daemon.configure(pages={"idleMs": 1, "sessionIdleMs": 1})
+    else:
+        daemon.configure(apiKey="another")
+    eventually(lambda: client.status() and "GET /tabs" in refused)
+    assert tabs_of(relay, gateway)
+    relay.script = None
+    eventually(lambda: not tabs_of(relay, gateway), 60)
+
+
 def test_errors_in_the_page_do_not_pass_for_the_gateways(client, web):
     spoil = "performance.getEntriesByType = () => { throw new Error('Browser closed') }"
     with client.open(FORM) as page:

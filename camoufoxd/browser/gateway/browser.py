@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 import trio
@@ -27,10 +28,13 @@ class GatewayBrowser:
     max_reads = 4
     max_pages_per_session = 5
 
-    def __init__(self, api: Api, guard: Guard, identity: str) -> None:
+    def __init__(self, api: Api, guard: Guard, identity: str, abandoned: set[str]) -> None:
         self.api, self.guard = api, guard
         self.tabs_move: bool | None = None
         self._identity = identity
+        # Sessions that were closed, also by the browser before this one. The close may have
+        # failed, or an open may have landed after it.
+        self._abandoned = abandoned
         self._lanes: dict[str, list[Lane]] = {}
         self._spare: tuple[Handle, trio.Event] | None = None
         self._was_used = False
@@ -118,18 +122,32 @@ class GatewayBrowser:
         due = trio.current_time() + _SWEEP_SECONDS
         while True:
             await trio.sleep(_STRAY_SECONDS)
-            is_due = self._was_used and trio.current_time() >= due
-            if is_due:
-                self._was_used, due = False, trio.current_time() + _SWEEP_SECONDS
-            for lane in self._used_lanes():
-                if is_due or lane.needs_sweep:
-                    await lane.sweep()
+            now = trio.current_time()
+            if self._was_used and now >= due:
+                self._was_used, due = False, now + _SWEEP_SECONDS
+                for lane in self._used_lanes():
+                    lane.sweep_at = now
+            while self._abandoned:
+                for lane in self._lanes_of(self._abandoned.pop()):
+                    lane.sweep_at = now + _STRAY_SECONDS
+            for session, lanes in list(self._lanes.items()):
+                await self._sweep(session, lanes)
+
+    async def _sweep(self, session: str, lanes: list[Lane]) -> None:
+        for lane in lanes:
+            # A session that was forgotten meanwhile may have new lanes, with tabs of their own.
+            if self._lanes.get(session) is lanes and lane.sweep_at <= trio.current_time():
+                await lane.sweep()
+        is_needed = any(lane.was_used or lane.groups or lane.sweep_at < inf for lane in lanes)
+        if not is_needed and self._lanes.get(session) is lanes:
+            del self._lanes[session]
 
     async def forget(self, session: str) -> bool:
         first, *others = self._lanes_of(session)
         if not session:
             self._spare = None
         del self._lanes[session]
+        self._abandoned.add(session)
         dropped = True
         for lane in [first, *(lane for lane in others if lane.was_used)]:
             dropped &= await lane.drop_cookies()
@@ -156,6 +174,7 @@ class GatewayBrowser:
                     await lane.close()
         self._nursery.cancel_scope.cancel()
         await self._ended.wait()
+        self._abandoned.update(self._lanes)
         await self.api.aclose()
 
 

@@ -52,7 +52,7 @@ class Handle:
             made = await self.lane.call("POST", "/tabs", sessionKey=self.group, **fields)
         except CamoufoxError:
             # The tab may appear only after we have closed its group.
-            self.lane.needs_sweep = True
+            self.lane.sweep_at = 0
             raise
         if not isinstance(made.get("tabId"), str):
             raise CamoufoxError("gateway_error", "The gateway opened no tab. Look at its log.")

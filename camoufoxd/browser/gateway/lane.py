@@ -7,6 +7,7 @@ whose cookies are its own but whose limits are too.
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from math import inf
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -29,6 +30,7 @@ _STUCK_SECONDS = 3
 _SAFE_FAILURES = 2
 # A tab that is opened right after the session was destroyed is lost with it.
 _RECOVERY_SECONDS = 1.0
+_SWEEP_AGAIN_SECONDS = 10
 
 
 class Jammed(Lost):
@@ -48,7 +50,7 @@ class Lane:
         # A group for each of our tabs, from before it is opened until after it is closed.
         self.groups: set[str] = set()
         self.failed_opens = 0
-        self.needs_sweep = False
+        self.sweep_at = inf
 
     @property
     def has_room(self) -> bool:
@@ -120,14 +122,18 @@ class Lane:
         try:
             await self.call("DELETE", f"/tabs/group/{quote(group, safe='')}")
         except (CamoufoxError, Moved):
-            self.needs_sweep = True
+            self.sweep_at = 0
         finally:
             self.groups.discard(group)
 
     async def sweep(self) -> None:
         """Closes the tabs that we have no use for, such as that of a lost open."""
-        self.needs_sweep = False
+        self.sweep_at = inf
         with trio.move_on_after(10), suppress(CamoufoxError, Moved):
-            listed = {str(tab.get("listItemId")) for tab in await self.tabs()}
-            for group in listed - self.groups:
+            strays = {str(tab.get("listItemId")) for tab in await self.tabs()} - self.groups
+            if not strays:
+                return
+            for group in strays:
                 await self.close_group(group)
+        # Until it is seen to be clear: a gateway that was frozen or jammed still has the tabs.
+        self.sweep_at = trio.current_time() + _SWEEP_AGAIN_SECONDS
