@@ -140,7 +140,9 @@ async def _let_go(launcher: trio.Process) -> None:
         with suppress(OSError):
             if os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(launcher.pid, os.SCHED_BATCH, os.sched_param(0))
-    await launcher.stdin.send_all(b"\n")
+    # If it has died, that shows on its other pipe.
+    with suppress(trio.BrokenResourceError):
+        await launcher.stdin.send_all(b"\n")
 
 
 async def _user_agent_flag(executable: str) -> str:
