@@ -10,7 +10,7 @@ from msgspec import Struct
 from camoufox_client.framing import failure
 from camoufox_client.wire import CamoufoxError, Error, Failure, Result
 from camoufoxd import clock, params
-from camoufoxd.browser.interface import Progress
+from camoufoxd.browser.interface import Moved, Progress
 from camoufoxd.browsers import Browsers
 from camoufoxd.call import Call, Caller
 from camoufoxd.settings import Version
@@ -84,6 +84,10 @@ def _coded(method: str, error: Exception) -> CamoufoxError:
         if error.__cause__:
             log.warning("%s failed with %s: %s", method, error.code, error.__cause__)
         return error
+    if isinstance(error, Moved):
+        return CamoufoxError(
+            "navigation_failed", "The page went elsewhere in mid-call. Read or `view` it again."
+        )
     log.error("%s hit a fault", method, exc_info=error)
     return CamoufoxError(
         "internal_error", "camoufoxd hit a fault of its own. Try again, and report it with the log."

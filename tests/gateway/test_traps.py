@@ -140,6 +140,18 @@ def test_a_tab_that_could_not_be_closed_is_swept_later(client, daemon, relay, ga
     eventually(lambda: not tabs_of(relay, gateway), 60)
 
 
+@pytest.mark.parametrize("route", ["POST /tabs", "stats", "evaluate"])
+def test_a_read_outlives_an_interrupted_navigation(client, relay, web, route):
+    def interrupt_once(call):
+        if call.route == route and "noreferrer" not in str(call.fields):
+            relay.script = None
+            return 409, {"code": "navigation_race"}
+
+    relay.script = interrupt_once
+    assert "Gauge A" in client.read(web.page(article())).text
+    assert relay.script is None
+
+
 def test_errors_in_the_page_do_not_pass_for_the_gateways(client, web):
     spoil = "performance.getEntriesByType = () => { throw new Error('Browser closed') }"
     with client.open(FORM) as page:

@@ -18,6 +18,7 @@ _CALL_SECONDS = 70
 _PROBE_SECONDS = 2
 _UP_SECONDS = 60
 _DOWN_SECONDS = 5
+_INTO_A_PAGE = ("/evaluate", "/click", "/type", "/press", "/screenshot")
 _HEALTH_FIELDS = (
     "ok", "recovering", "reason", "browserConnected", "browserRunning", "activeTabs",
     "activeSessions", "consecutiveFailures",
@@ -97,7 +98,7 @@ class Api:
         with trio.move_on_after(_PROBE_SECONDS):
             try:
                 await self.call("GET", "/")
-            except (Lost, Moved):
+            except Lost:
                 return self._unreachable()
             except CamoufoxError as error:
                 # Where a proxy stands before the gateway, this is how "down" sounds.
@@ -158,7 +159,10 @@ def _failure(response: httpx.Response) -> Exception:
             "The gateway rejected the key. Set apiKey (CAMOUFOX_API_KEY) to its access key.",
         )
     if answer.get("code") == "navigation_race":
-        return Moved()
+        # Only those who call into a page are ready to look at it again.
+        if response.url.path.endswith(_INTO_A_PAGE):
+            return Moved()
+        return Lost("gateway_error", "A navigation on the gateway was interrupted. Try again.")
     if answer.get("code") == "tab_timeout":
         return CamoufoxError("timeout", "The page stopped answering. Try another source.")
     if answer.get("code") == "session_expired":

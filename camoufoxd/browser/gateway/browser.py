@@ -12,7 +12,7 @@ from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.handle import Handle
 from camoufoxd.browser.gateway.lane import Lane
 from camoufoxd.browser.gateway.tab import GatewayTab
-from camoufoxd.browser.interface import Moved, Progress, Purpose, Tab
+from camoufoxd.browser.interface import Progress, Purpose, Tab
 from camoufoxd.guard.guard import Guard
 
 _MAX_LANES = 4
@@ -170,7 +170,7 @@ class GatewayBrowser:
                 # An open in flight would bring the session back.
                 await self._spare[1].wait()
             for lane in self._used_lanes():
-                with suppress(CamoufoxError, Moved):
+                with suppress(CamoufoxError):
                     await lane.close()
         self._nursery.cancel_scope.cancel()
         await self._ended.wait()
@@ -179,6 +179,6 @@ class GatewayBrowser:
 
 
 async def _open_spare(handle: Handle, opened: trio.Event) -> None:
-    with suppress(CamoufoxError, Moved):
+    with suppress(CamoufoxError):
         await handle.to_its_end(handle.create)
     opened.set()

@@ -15,7 +15,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Api, Json, SessionLost
-from camoufoxd.browser.interface import Lost, Moved
+from camoufoxd.browser.interface import Lost
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ class Lane:
     async def close_group(self, group: str) -> None:
         try:
             await self.call("DELETE", f"/tabs/group/{quote(group, safe='')}")
-        except (CamoufoxError, Moved):
+        except CamoufoxError:
             self.sweep_at = 0
         finally:
             self.groups.discard(group)
@@ -129,7 +129,7 @@ class Lane:
     async def sweep(self) -> None:
         """Closes the tabs that we have no use for, such as that of a lost open."""
         self.sweep_at = inf
-        with trio.move_on_after(10), suppress(CamoufoxError, Moved):
+        with trio.move_on_after(10), suppress(CamoufoxError):
             strays = {str(tab.get("listItemId")) for tab in await self.tabs()} - self.groups
             if not strays:
                 return

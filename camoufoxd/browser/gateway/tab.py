@@ -247,7 +247,7 @@ class GatewayTab:
         while not self._released.is_set():
             with trio.move_on_after(_KEEP_ALIVE_SECONDS):
                 return await self._released.wait()
-            with suppress(CamoufoxError, Moved):
+            with suppress(CamoufoxError):
                 await self._handle.call("GET", "downloads")
 
     def release(self, *, clean: bool) -> None:
