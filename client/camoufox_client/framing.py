@@ -51,7 +51,7 @@ class Exchange(Generic[R]):
     def __init__(self, method: str, params: Mapping[str, object], shape: type[R]) -> None:
         self.method = method
         self._attempts = 2 if method in REPEATABLE else 1
-        self._unheard = 0
+        self._unheard_attempts = _UNHEARD_ATTEMPTS
         self._params = {key: value for key, value in params.items() if value is not None}
         self._shape = shape
         self._unread = bytearray()
@@ -71,6 +71,8 @@ class Exchange(Generic[R]):
         """The progress messages in `data`, and the result once it is whole."""
         if not data:
             raise EOFError
+        # It was heard, whatever breaks from here on, such as a pipe that progress is shown on.
+        self._unheard_attempts = 0
         self._unread += data
         progress: list[str] = []
         if b"\n" not in data:
@@ -99,8 +101,8 @@ class Exchange(Generic[R]):
         """Takes note of a lost connection, and raises unless the call is to be made again."""
         # A reset, unlike a plain end, means that the request was never read. A dying daemon can
         # still take a connection after it has dropped the others.
-        if isinstance(cause, ConnectionError) and self._unheard < _UNHEARD_ATTEMPTS:
-            self._unheard += 1
+        if isinstance(cause, ConnectionError) and self._unheard_attempts:
+            self._unheard_attempts -= 1
             return
         self._attempts -= 1
         if isinstance(cause, TimeoutError):

@@ -115,6 +115,17 @@ def test_a_request_that_was_never_read_is_no_attempt(
         assert said in str(error.result())
 
 
+def test_a_broken_pipe_in_the_callers_progress_repeats_no_open(daemon):
+    heard = []
+
+    def show(message):
+        heard.append(message)
+        raise BrokenPipeError
+
+    error = failure(Client(daemon.socket, on_progress=show).open, STATIC)
+    assert (len(heard), "may or may not" in error.message) == (1, True)
+
+
 def test_a_caller_that_differs_is_told(daemon):
     other = daemon.ctl("read", STATIC, "--json", CAMOUFOX_API_KEY="sesame")
     (note,) = [note for note in json.loads(other.stdout)["notes"] if "restart" in note]
