@@ -97,19 +97,15 @@ function isHidden(element, name, { style, display }, isFolded) {
   return isSquashed || (isMoved && isOffScreen(element, style, box));
 }
 
-const controlledIds = new Map();
-function isControlled(element) {
-  const root = element.getRootNode();
-  if (!controlledIds.has(root)) {
-    const toggles = root.querySelectorAll("[aria-controls]:not([aria-haspopup]),[data-bs-target],[data-target]");
-    const ids = [...toggles].flatMap((toggle) => {
-      const named = ["aria-controls", "data-bs-target", "data-target"].map((name) => attribute(toggle, name));
-      return named.join(" ").split(/[\s#]+/);
-    });
-    controlledIds.set(root, new Set(ids.filter(Boolean)));
-  }
-  return controlledIds.get(root).has(attribute(element, "id"));
-}
+const controlledIds = remembered((root) => {
+  const toggles = root.querySelectorAll("[aria-controls]:not([aria-haspopup]),[data-bs-target],[data-target]");
+  const ids = [...toggles].flatMap((toggle) => {
+    const named = ["aria-controls", "data-bs-target", "data-target"].map((name) => attribute(toggle, name));
+    return named.join(" ").split(/[\s#]+/);
+  });
+  return new Set(ids.filter(Boolean));
+});
+const isControlled = (element) => controlledIds(element.getRootNode()).has(attribute(element, "id"));
 
 const isCodeBlock = (element) => {
   const code = element.localName === "pre" ? element : element.querySelector("pre");
