@@ -30,6 +30,10 @@ def tabs_of(relay, gateway):
     return gateway.api("GET", "/tabs", userId=user)["tabs"]
 
 
+def urls_of(relay, gateway):
+    return [tab["url"] for tab in tabs_of(relay, gateway)]
+
+
 def test_a_tab_is_not_closed_under_a_call(client, daemon, relay, gateway, web):
     """Which would destroy the session, open pages and all."""
     stall = "<script>for (const end = Date.now() + 3000; Date.now() < end; );</script>"
@@ -38,7 +42,7 @@ def test_a_tab_is_not_closed_under_a_call(client, daemon, relay, gateway, web):
             url = web.page(article(stall))
             leaver.send("read", url=url)
             eventually(lambda: web.hits(url) and relay.has_been_waiting("evaluate", 0.5))
-        eventually(lambda: url not in [tab["url"] for tab in tabs_of(relay, gateway)])
+        eventually(lambda: url not in urls_of(relay, gateway))
         assert "MARK-SCROLLED" in page.scroll().text
 
 
@@ -48,7 +52,7 @@ def test_failed_navigations_never_count_and_leave_no_tab(client, relay, gateway,
             assert failure(client.read, DEAD).code == "navigation_failed"
         assert client.read(web.page(Reply("a,b", type="text/csv"))).text == "a,b"
         assert "MARK-SCROLLED" in page.scroll().text
-    eventually(lambda: [tab["url"] for tab in tabs_of(relay, gateway)] == ["about:blank"])
+    eventually(lambda: urls_of(relay, gateway) == ["about:blank"])
     opens = [call.fields for call in relay.calls if call.route == "POST /tabs"]
     assert not any("url" in fields for fields in opens)
     assert len({fields["sessionKey"] for fields in opens}) == len(opens)
@@ -111,9 +115,7 @@ def test_a_tab_whose_answer_was_lost_is_swept(client, relay, gateway, web):
 
     relay.script = lose_the_first_open
     with client.open(FORM) as page:
-        eventually(
-            lambda: [tab["url"] for tab in tabs_of(relay, gateway)].count("about:blank") <= 1
-        )
+        eventually(lambda: urls_of(relay, gateway).count("about:blank") <= 1)
         eventually(lambda: "stray" not in [tab["listItemId"] for tab in tabs_of(relay, gateway)])
         assert page.view().text
 
@@ -135,9 +137,9 @@ def test_a_tab_that_could_not_be_closed_is_swept_later(client, daemon, relay, ga
     else:
         daemon.configure(apiKey="another")
     eventually(lambda: client.status() and "GET /tabs" in refused)
-    assert tabs_of(relay, gateway)
+    assert FORM in urls_of(relay, gateway)
     relay.script = None
-    eventually(lambda: not tabs_of(relay, gateway), 60)
+    eventually(lambda: FORM not in urls_of(relay, gateway), 60)
 
 
 @pytest.mark.parametrize("route", ["POST /tabs", "stats", "evaluate"])

@@ -28,6 +28,9 @@ _HEALTH_FIELDS = (
 class SessionLost(Lost):
     """The gateway is destroying every tab of the session."""
 
+    def __init__(self) -> None:
+        super().__init__("tab_not_found", "The gateway lost its session. Open the page again.")
+
 
 class Rejected(CamoufoxError):
     """The gateway answered with a failure. `said` may quote a page, so it is never shown."""
@@ -166,7 +169,7 @@ def _failure(response: httpx.Response) -> Exception:
     if answer.get("code") == "tab_timeout":
         return CamoufoxError("timeout", "The page stopped answering. Try another source.")
     if answer.get("code") == "session_expired":
-        return SessionLost("tab_not_found", "The gateway lost its session. Open the page again.")
+        return SessionLost()
     is_gone = status in (404, 410) and "/tabs/" in response.url.path
     if is_gone or answer.get("code") == "tab_unresponsive":
         what = "The page crashed" if answer.get("code") == "page_crashed" else "The tab was lost"

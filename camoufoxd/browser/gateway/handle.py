@@ -6,15 +6,16 @@ call runs to its end in the daemon's nursery, and the close waits for them.
 
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
 
-import outcome
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.gateway.api import Json
+from camoufoxd.browser.gateway.api import Json, SessionLost
+from camoufoxd.browser.gateway.detached import Detached
 from camoufoxd.browser.gateway.lane import Lane
 
 T = TypeVar("T")
@@ -29,25 +30,63 @@ class Handle:
         self._in_flight: set[trio.Event] = set()
         lane.groups.add(self.group)
 
+    @property
+    def has_tab(self) -> bool:
+        return bool(self.tab_id) and self.group in self.lane.gate.inside
+
     async def to_its_end(self, work: Callable[[], Awaitable[T]]) -> T:
-        done = trio.Event()
-        results: list[outcome.Outcome[T]] = []
-
-        async def run() -> None:
+        async def run() -> T:
             try:
-                results.append(outcome.Value(await work()))
-            except Exception as error:
-                results.append(outcome.Error(error))
-            self._in_flight.discard(done)
-            done.set()
+                return await work()
+            except CamoufoxError as error:
+                if error.code == "tab_not_found":
+                    self.lane.gate.inside.discard(self.group)
+                raise
+            finally:
+                self._in_flight.discard(call.ended)
 
-        self._in_flight.add(done)
-        self._nursery.start_soon(run)
-        await done.wait()
-        return results.pop().unwrap()
+        call = Detached(self._nursery, run)
+        self._in_flight.add(call.ended)
+        return await call.result()
 
-    async def create(self, **fields: object) -> Json:
-        await self.lane.ready()
+    async def create(self) -> None:
+        lane = self.lane
+
+        async def open_blank() -> None:
+            try:
+                # Where popups have filled the session, the gateway closes one to make room.
+                with lane.closing_a_page() if len(lane.gate.inside) > 1 else nullcontext():
+                    await self._open()
+            finally:
+                lane.gate.leave()
+
+        await lane.gate.enter(self.group)
+        await self.to_its_end(open_blank)
+
+    async def create_at(self, url: str) -> None:
+        lane = self.lane
+
+        async def open_counting_failures() -> None:
+            try:
+                await self._open(url=url)
+            except CamoufoxError:
+                if lane.has_failed_too_often:
+                    lane.gate.lose()
+                raise
+            lane.failed_opens = 0
+
+        # Counted beforehand, so that opens in flight cannot add up to three either.
+        lane.failed_opens += 1
+        try:
+            await lane.gate.enter(self.group)
+        except BaseException:
+            lane.failed_opens = max(0, lane.failed_opens - 1)
+            raise
+        # This open lasts as long as the site takes, and others cannot wait for that.
+        lane.gate.leave()
+        await self.to_its_end(open_counting_failures)
+
+    async def _open(self, **fields: object) -> None:
         try:
             made = await self.lane.call("POST", "/tabs", sessionKey=self.group, **fields)
         except CamoufoxError:
@@ -57,7 +96,9 @@ class Handle:
         if not isinstance(made.get("tabId"), str):
             raise CamoufoxError("gateway_error", "The gateway opened no tab. Look at its log.")
         self.tab_id = made["tabId"]
-        return made
+        if not self.has_tab:
+            self.lane.sweep_at = 0
+            raise SessionLost
 
     def path(self, route: str) -> str:
         return f"/tabs/{quote(self.tab_id, safe='')}/{route}"
@@ -77,7 +118,7 @@ class Handle:
 
     async def close_tab(self, tab_id: str) -> None:
         """Closes another tab of the group, on which no call is in flight."""
-        await self.to_its_end(partial(self.lane.call, "DELETE", f"/tabs/{quote(tab_id, safe='')}"))
+        await self.to_its_end(partial(self.lane.close_tab, tab_id))
 
     def close(self) -> None:
         async def when_quiet() -> None:

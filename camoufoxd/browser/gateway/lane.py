@@ -4,9 +4,8 @@ A session normally has one lane. While that is jammed by pages that hang, new ta
 whose cookies are its own but whose limits are too.
 """
 
-import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from math import inf
 from typing import TypeVar
 from urllib.parse import quote
@@ -15,9 +14,8 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Api, Json, SessionLost
+from camoufoxd.browser.gateway.gate import Gate
 from camoufoxd.browser.interface import Lost
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -28,59 +26,74 @@ _SLOTS = 3
 _STUCK_SECONDS = 3
 # It destroys the session at the third failed open in a row.
 _SAFE_FAILURES = 2
-# A tab that is opened right after the session was destroyed is lost with it.
-_RECOVERY_SECONDS = 1.0
 _SWEEP_AGAIN_SECONDS = 10
-
-
-class Jammed(Lost):
-    """Other pages hold all the lane's slots."""
+# After this long it stops trying to close a page, and answers as if it had.
+_GIVES_UP_SECONDS = 5
 
 
 class Lane:
-    def __init__(self, api: Api, name: str, number: int, *, keeps_cookies: bool) -> None:
+    def __init__(
+        self, nursery: trio.Nursery, api: Api, name: str, number: int, *, keeps_cookies: bool
+    ) -> None:
         self._api, self.user = api, f"{name}-{number}"
         self.is_overflow = number > 0
-        self._keeps_cookies = keeps_cookies
+        self.is_shared = keeps_cookies and not self.is_overflow
+        self.gate = Gate(nursery, api, self.user, keeps_cookies=keeps_cookies)
         self._slots = trio.Semaphore(_SLOTS)
         self._slot_times: list[float] = []
-        self._clearing = trio.Lock()
-        self.was_used = False
-        self._recovered_at = 0.0
         # A group for each of our tabs, from before it is opened until after it is closed.
         self.groups: set[str] = set()
+        self.vacancy = trio.lowlevel.ParkingLot()
         self.failed_opens = 0
         self.sweep_at = inf
+
+    @property
+    def is_needed(self) -> bool:
+        return self.gate.was_used or self.gate.is_busy or bool(self.groups) or self.sweep_at < inf
 
     @property
     def has_room(self) -> bool:
         return len(self.groups) < _MAX_TABS
 
     @property
-    def can_risk_open(self) -> bool:
-        return self.failed_opens < _SAFE_FAILURES or not self.groups
+    def has_failed_too_often(self) -> bool:
+        return self.failed_opens > _SAFE_FAILURES
+
+    def can_risk_open(self, *, spares: int) -> bool:
+        return self.failed_opens < _SAFE_FAILURES or len(self.groups) <= spares
 
     @property
     def is_jammed(self) -> bool:
         now = trio.current_time()
-        return sum(now - began > _STUCK_SECONDS for began in self._slot_times) >= _SLOTS
+        stuck = sum(now - began > _STUCK_SECONDS for began in self._slot_times)
+        return stuck >= _SLOTS or self.gate.is_stuck
 
     async def call(self, method: str, path: str, **fields: object) -> Json:
         try:
             return await self._api.call(method, path, userId=self.user, **fields)
         except SessionLost:
-            self.may_be_destroyed()
+            self.gate.lose()
             raise
 
-    def may_be_destroyed(self) -> None:
-        self._recovered_at = trio.current_time() + _RECOVERY_SECONDS
+    @contextmanager
+    def closing_a_page(self) -> Iterator[None]:
+        """Chromium, for one, drops a close that comes just as a navigation commits."""
+        began = trio.current_time()
+        try:
+            yield
+        finally:
+            self.gate.may_leak |= trio.current_time() - began >= _GIVES_UP_SECONDS
+
+    async def close_tab(self, tab_id: str) -> None:
+        with self.closing_a_page():
+            await self.call("DELETE", f"/tabs/{quote(tab_id, safe='')}")
 
     async def wait_for_slot(self) -> None:
         """Queues here, where a wait can be given up, and not in the gateway."""
         while not self.is_jammed:
             with trio.move_on_after(0.5):
                 return await self._slots.acquire()
-        raise Jammed("busy", "Pages that hang are holding up the gateway. Try again in 30 s.")
+        raise Lost("busy", "Pages that hang are holding up the gateway. Try again in 30 s.")
 
     async def use_slot(self, work: Callable[[], Awaitable[T]]) -> T:
         began = trio.current_time()
@@ -91,28 +104,6 @@ class Lane:
             self._slot_times.remove(began)
             self._slots.release()
 
-    async def ready(self) -> None:
-        """Before a tab is opened: clears, once, what an earlier run of the daemon left."""
-        async with self._clearing:
-            if not self.was_used:
-                await (self.close() if self._keeps_cookies else self.drop_cookies())
-                self.was_used = True
-        await trio.sleep_until(self._recovered_at)
-
-    async def close(self) -> None:
-        await self._api.call("DELETE", f"/sessions/{self.user}")
-
-    async def drop_cookies(self) -> bool:
-        """Closes the lane too. False where the gateway would not."""
-        try:
-            await self._api.call("DELETE", f"/sessions/{self.user}/storage_state")
-        except CamoufoxError as error:
-            log.warning("The gateway kept a session's cookies: %s", error.code)
-            with suppress(CamoufoxError):
-                await self.close()
-            return False
-        return True
-
     async def tabs(self) -> list[Json]:
         """Hangs while any page of the lane does, so callers bound the wait."""
         listed = (await self.call("GET", "/tabs")).get("tabs")
@@ -120,11 +111,17 @@ class Lane:
 
     async def close_group(self, group: str) -> None:
         try:
-            await self.call("DELETE", f"/tabs/group/{quote(group, safe='')}")
+            with self.closing_a_page():
+                await self.call("DELETE", f"/tabs/group/{quote(group, safe='')}")
         except CamoufoxError:
             self.sweep_at = 0
         finally:
-            self.groups.discard(group)
+            self.vacate(group)
+
+    def vacate(self, group: str) -> None:
+        self.groups.discard(group)
+        self.gate.inside.discard(group)
+        self.vacancy.unpark_all()
 
     async def sweep(self) -> None:
         """Closes the tabs that we have no use for, such as that of a lost open."""

@@ -60,7 +60,7 @@ class GatewayTab:
     async def evaluate(self, expression: str) -> Any:
         if not self._handle.tab_id:
             # Where URLs are opened plainly, no blank tab is made beforehand.
-            await self._handle.to_its_end(self._handle.create)
+            await self._handle.create()
         return (await self._handle.call("POST", "evaluate", expression=expression)).get("result")
 
     async def frame(self, index: int) -> None:
@@ -104,24 +104,12 @@ class GatewayTab:
     async def _open_plainly(self, url: str) -> None:
         blank = self._handle
         if not blank.tab_id:
-            blank.lane.groups.discard(blank.group)
+            blank.lane.vacate(blank.group)
         handle = self._handle = self._owner.new_handle(self._session, risks_failing=True)
         if blank.tab_id:
             blank.close()
-
-        async def open_counting_failures() -> None:
-            # Counted beforehand, so that opens in flight cannot add up to three either.
-            handle.lane.failed_opens += 1
-            try:
-                await handle.create(url=url)
-            except CamoufoxError:
-                if handle.lane.failed_opens > 2:
-                    handle.lane.may_be_destroyed()
-                raise
-            handle.lane.failed_opens = 0
-
         try:
-            await handle.to_its_end(open_counting_failures)
+            await handle.create_at(url)
         except Rejected as error:
             raise navigation_failure(error.said, url, self._owner.guard, self._since) from None
 

@@ -54,10 +54,10 @@ def _tabs(world):
         yield f"{active} tabs on the gateway, of which {tabs.spare} spare"
     # The daemon's own count cannot show a tab that it has forgotten.
     renderers = with_role("renderer")
-    beats, used = pages.heartbeats(world.web), cpu_seconds(renderers)
+    beats, used = len(pages.heartbeats(world.web)), cpu_seconds(renderers)
     time.sleep(1.2)
-    if pages.heartbeats(world.web) > beats:
-        yield "a page that still runs its timers"
+    for page in set(pages.heartbeats(world.web)[beats:]):
+        yield f"a page that still runs its timers: {page}"
     if cpu_seconds(renderers) - used > 0.3:
         yield "a renderer that still spins"
 

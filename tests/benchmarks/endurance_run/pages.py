@@ -97,5 +97,5 @@ def serve(web, loop_seconds):
 
 
 def heartbeats(web):
-    """Grows for as long as any page lives, whatever the daemon believes."""
-    return len(web.hits(f"{LAB}/beat"))
+    """The page behind each. It grows for as long as any lives, whatever the daemon believes."""
+    return [beat.headers.get("Referer", "?") for beat in web.hits(f"{LAB}/beat")]
