@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from camoufox_client.wire import CamoufoxError, Control, Page, Result, Screenshot
 from camoufoxd import answers, params
 from camoufoxd.browser import acting
-from camoufoxd.browser.interface import Events, File
+from camoufoxd.browser.interface import Browser, Events, File
 from camoufoxd.browser.settling import look_at
 from camoufoxd.browsers import Browsers
 from camoufoxd.call import Call
@@ -66,15 +66,22 @@ class Interactor:
             self._pages.add(page)
             return page
 
-        notes = await self._sessions.hold(session)
-        try:
-            page = await self._loader.in_tab(
-                call, destination, work, session=session, purpose="page",
-                admit=lambda b: self._pages.room_for_one(session, b.max_pages_per_session),
-            )  # fmt: skip
-        except BaseException:
-            self._sessions.release(session)
-            raise
+        notes: list[str] = []
+
+        @asynccontextmanager
+        async def admit(browser: Browser) -> AsyncIterator[None]:
+            with self._pages.room_for_one(session, browser.max_pages_per_session):
+                # Last, so that a call which is refused pushes out nobody's session.
+                notes.extend(await self._sessions.hold(session))
+                try:
+                    yield
+                except BaseException:
+                    self._sessions.release(session)
+                    raise
+
+        page = await self._loader.in_tab(
+            call, destination, work, session=session, purpose="page", admit=admit
+        )
         answer = _whole(page, page.reading, 0, asked, call)
         _add_handles(answer, page.reading, page.reading.refs, call)
         answer.notes += notes

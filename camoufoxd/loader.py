@@ -1,7 +1,7 @@
 """Gets a call its tab, or its plain HTTP request, within its share and its time."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from math import inf
 from typing import TypeVar
 
@@ -37,7 +37,7 @@ class Loader:
         session: str = "",
         purpose: Purpose = "read",
         fresh: bool = False,
-        admit: Callable[[Browser], AbstractContextManager[object]] = nullcontext,
+        admit: Callable[[Browser], AbstractAsyncContextManager[object]] = nullcontext,
     ) -> T:
         """Runs `work` on a tab that has gone to `destination`. Tries again if it is lost.
 
@@ -60,15 +60,14 @@ class Loader:
         call.policy.check(destination.host, destination.port)
         async with self._ready_browser(call) as browser:
             await self._guard.vet(destination.host, destination.port)
-            with admit(browser):
-                async with self.turns.take(call.clients, browser.max_reads, patience()):
-                    retried = 0
-                    while True:
-                        try:
-                            return await attempt(browser)
-                        except Lost as lost:
-                            if (retried := retried + 1) > lost.retries:
-                                raise
+            async with admit(browser), self.turns.take(call.clients, browser.max_reads, patience()):
+                retried = 0
+                while True:
+                    try:
+                        return await attempt(browser)
+                    except Lost as lost:
+                        if (retried := retried + 1) > lost.retries:
+                            raise
 
     @asynccontextmanager
     async def _ready_browser(self, call: Call) -> AsyncIterator[Browser]:

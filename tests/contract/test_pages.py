@@ -218,6 +218,8 @@ def test_the_least_used_session_makes_room(client, daemon, web):
     url = web.page(article())
     for name in range(9):
         assert says(client.read(url, session=str(name)), "session is new")
+    assert failure(client.open, web.canary, session="refused").code == "private_network"
+    assert not says(client.read(url, session="1", fresh=True), "session is new")
     assert client.read(url, session="8").from_cache
     assert says(client.read(url, session="0"), "session is new")
 
