@@ -1,9 +1,13 @@
 """Where a read may go, and what a page may reach."""
 
 import socket
+from contextlib import suppress
+from functools import partial
 
+import psutil
 import pytest
 
+from camoufox_client import CamoufoxError
 from tests.support.processes import eventually, failure, free_port, says
 from tests.support.web import LAB, Reply, article, html, redirect
 
@@ -142,4 +146,32 @@ def test_a_gateway_behind_the_guard_reaches_nothing_inside(own_daemon, own_gatew
     with daemon.client.open(f"{LAB}/form") as form:
         assert "MARK-DISMISSED" in form.click("#ask").text
     eventually(lambda: gateway.health()["activeTabs"] <= 1)
+    assert web.leaks == []
+
+
+@pytest.mark.parametrize("kind", ["chromium", "gateway"])
+def test_the_guard_outlives_the_browsers_network_process(own_daemon, own_gateway, web, kind):
+    """Chromium starts another, and forgets a proxy that was set for one context alone."""
+    port = free_port()
+    gateway = own_gateway(proxy_port=port) if kind == "gateway" else None
+    config = {"network": {"guardPort": port}} | ({"gatewayUrl": gateway.url} if gateway else {})
+    daemon = own_daemon(config).start()
+    sessions = [None, "named"]
+    for session in sessions:
+        daemon.client.read(web.page(article()), session=session)
+    killed = 0
+    for process in psutil.Process((gateway or daemon).process.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "--utility-sub-type=network." in " ".join(process.cmdline()):
+                process.kill()
+                killed += 1
+    assert killed == 1
+
+    def read(session):
+        url = web.page(reaching_in(web))
+        with suppress(CamoufoxError):
+            return daemon.client.read(url, wait_for="#tried", session=session)
+
+    for session in sessions:
+        assert says(eventually(partial(read, session)), "The guard refused")
     assert web.leaks == []

@@ -97,6 +97,4 @@ FAULTS = {
 
 
 def applies(name, world):
-    # Once its network service is killed, the gateway's Chromium never reaches our sites again. It
-    # may have lost its proxy, which is all that keeps it on loopback.
-    return name != "kill-utility" if world.gateway else "gateway" not in name
+    return bool(world.gateway) or "gateway" not in name
