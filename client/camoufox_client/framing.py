@@ -55,9 +55,12 @@ class Exchange(Generic[R]):
         self._params = {key: value for key, value in params.items() if value is not None}
         self._shape = shape
         self._unread = bytearray()
+        self._was_heard = False
 
     def request(self) -> bytes:
+        """Begins an attempt."""
         self._unread.clear()
+        self._was_heard = False
         call = {"jsonrpc": "2.0", "id": 1, "method": self.method, "params": self._params}
         try:
             line = msgspec.json.encode(call) + b"\n"
@@ -71,8 +74,8 @@ class Exchange(Generic[R]):
         """The progress messages in `data`, and the result once it is whole."""
         if not data:
             raise EOFError
-        # It was heard, whatever breaks from here on, such as a pipe that progress is shown on.
-        self._unheard_attempts = 0
+        # Whatever breaks from here on, such as a pipe that progress is shown on.
+        self._was_heard = True
         self._unread += data
         progress: list[str] = []
         if b"\n" not in data:
@@ -101,7 +104,7 @@ class Exchange(Generic[R]):
         """Takes note of a lost connection, and raises unless the call is to be made again."""
         # A reset, unlike a plain end, means that the request was never read. A dying daemon can
         # still take a connection after it has dropped the others.
-        if isinstance(cause, ConnectionError) and self._unheard_attempts:
+        if isinstance(cause, ConnectionError) and not self._was_heard and self._unheard_attempts:
             self._unheard_attempts -= 1
             return
         self._attempts -= 1

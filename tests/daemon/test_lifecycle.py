@@ -92,6 +92,8 @@ def test_a_read_is_retried_once_after_a_disconnect_and_an_open_is_not(own_daemon
     ("method", "fates", "said"),
     [
         ("read", ["read", "unread", "answered"], "busy"),
+        ("read", ["begun", "unread", "answered"], "busy"),
+        ("read", ["begun", "begun"], "hung up"),
         ("close", ["unread", "answered"], "busy"),
         ("close", ["unread", "read"], "may or may not"),
         ("read", ["unread"] * 5, "hung up"),
@@ -110,6 +112,8 @@ def test_a_request_that_was_never_read_is_no_attempt(
         for fate in fates:
             with dying.accept()[0] as connection:
                 connection.recv(4096, socket.MSG_PEEK if fate == "unread" else 0)
+                if fate == "begun":
+                    connection.sendall(b'{"method": "progress", "params": {"message": ""}}\n')
                 if fate == "answered":
                     connection.sendall(b'{"result": {"error": {"code": "busy", "message": ""}}}\n')
         assert said in str(error.result())
