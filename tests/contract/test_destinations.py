@@ -4,11 +4,10 @@ import socket
 from contextlib import suppress
 from functools import partial
 
-import psutil
 import pytest
 
 from camoufox_client import CamoufoxError
-from tests.support.processes import eventually, failure, free_port, says
+from tests.support.processes import eventually, failure, free_port, kill_services, says
 from tests.support.web import LAB, Reply, article, html, redirect
 
 
@@ -150,8 +149,8 @@ def test_a_gateway_behind_the_guard_reaches_nothing_inside(own_daemon, own_gatew
 
 
 @pytest.mark.parametrize("kind", ["chromium", "gateway"])
-def test_the_guard_outlives_the_browsers_network_process(own_daemon, own_gateway, web, kind):
-    """Chromium starts another, and forgets a proxy that was set for one context alone."""
+def test_the_guard_outlives_the_browsers_services(own_daemon, own_gateway, web, kind):
+    """A new network process forgets a proxy that was set for one context alone."""
     port = free_port()
     gateway = own_gateway(proxy_port=port) if kind == "gateway" else None
     config = {"network": {"guardPort": port}} | ({"gatewayUrl": gateway.url} if gateway else {})
@@ -159,13 +158,7 @@ def test_the_guard_outlives_the_browsers_network_process(own_daemon, own_gateway
     sessions = [None, "named"]
     for session in sessions:
         daemon.client.read(web.page(article()), session=session)
-    killed = 0
-    for process in psutil.Process((gateway or daemon).process.pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if "--utility-sub-type=network." in " ".join(process.cmdline()):
-                process.kill()
-                killed += 1
-    assert killed == 1
+    kill_services((gateway or daemon).process.pid)
 
     def read(session):
         url = web.page(reaching_in(web))

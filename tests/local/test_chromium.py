@@ -3,13 +3,15 @@
 import os
 import shutil
 import signal
+import sys
+from functools import partial
 
 import psutil
 import pytest
 
 from camoufox_client import Client
 from camoufoxd.browser.local import executable
-from tests.support.processes import BIN, eventually, failure, is_alive, says
+from tests.support.processes import BIN, eventually, failure, is_alive, kill_services, says
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
 
@@ -37,6 +39,22 @@ def test_a_read_and_the_cookies_survive_the_browser(client, web, threads, blow):
     assert cookie in web.hits(url)[1].headers["Cookie"]
     assert "crashed" in failure(page.scroll).message
     eventually(lambda: not is_alive(browser))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the network keeps its own process")
+def test_a_read_and_the_cookies_survive_the_browsers_services(own_daemon, web, threads):
+    daemon = own_daemon().start()
+    read = partial(daemon.client.read, session="shop")
+    read(web.page(Reply(article(), headers={"Set-Cookie": "login=kept; HttpOnly"})))
+    gate = web.gate()
+    url = web.page(Reply(article(), gate=gate))
+    in_flight = threads.submit(read, url)
+    eventually(lambda: web.hits(url))
+    kill_services(daemon.process.pid)
+    gate.set()
+    assert "Gauge A" in read(after := web.page(article())).text
+    assert web.hits(after)[0].headers.get("Cookie") == "login=kept"
+    assert "Gauge A" in in_flight.result().text
 
 
 def test_a_page_that_never_yields_costs_only_its_read(client, daemon, web):

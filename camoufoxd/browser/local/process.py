@@ -50,6 +50,9 @@ _FEATURES_OFF = (
     "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "HttpsFirstModeIncognito",
     "PaintHolding",
 )  # fmt: skip
+# A network process dies unannounced: loads hang or fail, and cookies are forgotten. Inside the
+# browser it shares a death that we do notice. On Linux it has no sandbox to lose.
+_NETWORK_INSIDE = "--enable-features=NetworkServiceInProcess2"
 
 # It waits for the word to go. Chromium wants its pipe on descriptors 3 and 4.
 _LAUNCHER = 'read _ && exec "$@" 3<&0 4>&1 </dev/null >&2'
@@ -98,6 +101,8 @@ class Process:
 async def launched(executable: str, options: Options, guard_port: int) -> AsyncIterator[Process]:
     arguments = [*_CONFINED, *_QUIET, f"--disable-features={','.join(_FEATURES_OFF)}"]
     arguments += [f"--proxy-server=socks5://127.0.0.1:{guard_port}", "--remote-debugging-pipe"]
+    if sys.platform == "linux":
+        arguments.append(_NETWORK_INSIDE)
     if options.headless:
         arguments += ["--headless", "--disable-gpu", await _user_agent_flag(executable)]
     # Chromium refuses to sandbox root.

@@ -83,7 +83,7 @@ FAULTS = {
     "freeze-browser": _freezes("browser"),
     "kill-renderer": _kills("renderer"),
     "freeze-renderer": _freezes("renderer"),
-    # Chromium's network and storage services.
+    # Chromium's storage service and, under a gateway, its network service.
     "kill-utility": _kills("utility"),
     "freeze-utility": _freezes("utility"),
     "kill-worker": _kills("worker"),

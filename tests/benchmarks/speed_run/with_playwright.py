@@ -6,7 +6,7 @@ import tempfile
 
 from playwright.sync_api import sync_playwright
 
-from camoufoxd.browser.local.process import _CONFINED, _FEATURES_OFF, _QUIET
+from camoufoxd.browser.local.process import _CONFINED, _FEATURES_OFF, _NETWORK_INSIDE, _QUIET
 
 
 def flags(profile):
@@ -15,6 +15,7 @@ def flags(profile):
     return [
         *ours, f"--disable-features={','.join(_FEATURES_OFF)}", "--remote-debugging-pipe",
         "--headless", "--disable-gpu", "--no-sandbox", f"--user-data-dir={profile}",
+        _NETWORK_INSIDE,
         # The daemon blocks images too, and this is Playwright's cheapest way.
         "--blink-settings=imagesEnabled=false",
     ]  # fmt: skip
