@@ -45,6 +45,16 @@ def with_role(wanted, parent=None):
     return [process for process in descendants(parent) if role(process) == wanted]
 
 
+def kill_services(pid):
+    """Kills the utility processes of the Chromium under `pid`. Counts the network's among them."""
+    services = with_role("utility", psutil.Process(pid))
+    assert services
+    networks = sum("--utility-sub-type=network." in " ".join(s.cmdline()) for s in services)
+    for service in services:
+        service.kill()
+    return networks
+
+
 def megabytes(processes):
     """PSS, which counts a page that several processes share only once."""
     return _total(processes, lambda process: process.memory_full_info().pss) / 1e6

@@ -1,13 +1,15 @@
 """Where a read may go, and what a page may reach."""
 
 import socket
+import sys
 from contextlib import suppress
 from functools import partial
 
 import pytest
 
 from camoufox_client import CamoufoxError
-from tests.support.processes import eventually, failure, free_port, kill_services, says
+from tests.benchmarks.process_tree import kill_services
+from tests.support.processes import eventually, failure, free_port, says
 from tests.support.web import LAB, Reply, article, html, redirect
 
 
@@ -158,7 +160,8 @@ def test_the_guard_outlives_the_browsers_services(own_daemon, own_gateway, web, 
     sessions = [None, "named"]
     for session in sessions:
         daemon.client.read(web.page(article()), session=session)
-    kill_services((gateway or daemon).process.pid)
+    networks = kill_services((gateway or daemon).process.pid)
+    assert networks == (0 if kind == "chromium" and sys.platform == "linux" else 1)
 
     def read(session):
         url = web.page(reaching_in(web))

@@ -11,7 +11,8 @@ import pytest
 
 from camoufox_client import Client
 from camoufoxd.browser.local import executable
-from tests.support.processes import BIN, eventually, failure, is_alive, kill_services, says
+from tests.benchmarks.process_tree import kill_services
+from tests.support.processes import BIN, eventually, failure, is_alive, says
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
 

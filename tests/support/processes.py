@@ -62,17 +62,6 @@ def kill_tree(pid):
                 process.kill()
 
 
-def kill_services(pid):
-    """Kills the network and storage processes of the Chromium that descends from `pid`."""
-    killed = []
-    for process in psutil.Process(pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if "--type=utility" in " ".join(process.cmdline()):
-                process.kill()
-                killed.append(process)
-    assert killed
-
-
 def write_chromium(folder, web):
     """Puts browsers there that are the machine's own, but trust the tests' certificate."""
     full = executable.find(None)
