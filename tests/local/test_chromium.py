@@ -11,7 +11,7 @@ import pytest
 
 from camoufox_client import Client
 from camoufoxd.browser.local import executable
-from tests.benchmarks.process_tree import kill_services
+from tests.benchmarks.process_tree import kill_services, with_role
 from tests.support.processes import BIN, eventually, failure, is_alive, says
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
@@ -248,5 +248,30 @@ def test_a_browser_that_hears_nothing_is_replaced_beside_its_open_page(client, d
     page.click("text=Accept all")
     client.read(echo)
     assert "seen=yes" in web.hits(echo)[1].headers["Cookie"]
+    page.close()
+    eventually(lambda: not is_alive(old))
+
+
+def test_tabs_and_the_browser_are_recycled_beside_a_call_and_an_open_page(own_daemon, web, threads):
+    client = own_daemon({"timeoutMs": 120_000}).start().client
+    page, url, gate = client.open(f"{LAB}/form"), web.page(article()), web.gate()
+    old = psutil.Process(client.status().browser.pid)
+
+    def read(times):
+        assert all("Gauge A" in client.read(url, fresh=True).text for _ in range(times))
+
+    read(5)
+    renderers = with_role("renderer", old)
+    read(30)
+    eventually(lambda: not all(map(is_alive, renderers)))
+    read(455)
+    in_flight = threads.submit(client.read, slow := web.page(Reply(article(), gate=gate)))
+    eventually(lambda: web.hits(slow))
+    assert client.status().browser.pid == old.pid
+    read(10)
+    assert client.status().browser.pid != old.pid
+    gate.set()
+    assert ("Gauge A" in in_flight.result().text, len(web.hits(slow))) == (True, 1)
+    assert "MARK-DISMISSED" in page.click("#ask").text
     page.close()
     eventually(lambda: not is_alive(old))
