@@ -1,6 +1,7 @@
 """What is particular to the local browser."""
 
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -12,6 +13,7 @@ import pytest
 from camoufox_client import Client
 from camoufoxd.browser.local import executable
 from tests.benchmarks.process_tree import kill_services, with_role
+from tests.support import late_settings
 from tests.support.processes import BIN, eventually, failure, is_alive, says
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
@@ -87,6 +89,25 @@ def test_a_reused_tab_carries_nothing_over(client, daemon, web):
     assert (in_reused_tab.text, in_reused_tab.notes) == (in_new_tab, [])
     assert "name=[] stored=0" in in_new_tab
     assert (len(web.hits(f"{LAB}/beat")), web.hits(f"{LAB}/late")) == (beats, [])
+
+
+def test_no_load_overtakes_its_tabs_settings(own_daemon, chromium_folder, web, tmp_path):
+    relay = shlex.join([sys.executable, late_settings.__file__])
+    real = shlex.quote(str(chromium_folder / "chromium"))
+    slow = program(tmp_path, f'{relay} <&3 4>&- | {real} "$@" 3<&0')
+    client = own_daemon({"browser": {"executable": str(slow)}}).start().client
+    versions = iter(["first", "second"])
+    kept = {"Cache-Control": "max-age=999"}
+    script = web.page(lambda _: Reply(f"v = '{next(versions)}'", 200, "text/javascript", kept))
+    report = f"""<p id=out></p><script src={script}></script>
+        <script>out.append(`${{v}} ${{document.hasFocus()}} [${{name}}]`);
+        onpagehide = () => name = 'left'</script>"""
+    url = web.page(article(report))
+    in_new_tab = client.read(url)
+    assert (in_new_tab.url, "first true []" in in_new_tab.text) == (url, True)
+    eventually(lambda: client.status().tabs.spare == 1)
+    assert "first true []" in client.read(f"{url}?in-reused-tab").text
+    assert "second true []" in client.read(url, fresh=True).text
 
 
 def test_media_is_blocked_on_reads_unless_the_config_says(client, daemon, web):

@@ -19,7 +19,7 @@ class Refused(Exception):
     """Chromium answered a command with an error, or its target went away first."""
 
 
-class _Reply:
+class Reply:
     def __init__(self, session: str) -> None:
         self.session = session
         self.arrived = trio.Event()
@@ -32,13 +32,13 @@ class DevTools:
         self._ids = itertools.count(1)
         self._unsent = bytearray()
         self._has_unsent = trio.Event()
-        self._replies: dict[int, _Reply] = {}
+        self._replies: dict[int, Reply] = {}
         # By session. Each is called with the session, the event's name and its params.
         self.listeners: dict[str, Listener] = {}
         self.is_closed = False
 
     def post(self, session: str, method: str, **params: object) -> int:
-        """Sends a command without waiting. Commands to one session keep their order."""
+        """Sends a command without waiting. A later command may take effect before it."""
         number = next(self._ids)
         command = {"id": number, "method": method, "params": params}
         if session:
@@ -48,14 +48,18 @@ class DevTools:
             self._has_unsent.set()
         return number
 
+    def ask(self, session: str, method: str, **params: object) -> Reply:
+        """Sends a command, whose reply can be waited for later."""
+        reply = Reply(session)
+        if self.is_closed:
+            reply.arrived.set()
+        else:
+            self._replies[self.post(session, method, **params)] = reply
+        return reply
+
     async def call(self, session: str, method: str, **params: object) -> Params:
-        number = self.post(session, method, **params)
-        reply = self._replies[number] = _Reply(session)
-        try:
-            if not self.is_closed:
-                await reply.arrived.wait()
-        finally:
-            del self._replies[number]
+        reply = self.ask(session, method, **params)
+        await reply.arrived.wait()
         if "result" in reply.message:
             result: Params = reply.message["result"]
             return result
@@ -65,9 +69,9 @@ class DevTools:
 
     def abandon(self, session: str) -> None:
         """Fails the calls to a target that will never answer them."""
-        for reply in self._replies.values():
+        for number, reply in list(self._replies.items()):
             if reply.session == session:
-                reply.arrived.set()
+                self._replies.pop(number).arrived.set()
 
     async def run(self) -> None:
         """Returns when the browser has gone."""
@@ -106,7 +110,7 @@ class DevTools:
             session = message.get("sessionId", BROWSER)
             if listener := self.listeners.get(session):
                 listener(session, message["method"], message.get("params", {}))
-        elif reply := self._replies.get(message["id"]):
+        elif reply := self._replies.pop(message["id"], None):
             reply.message = message
             reply.arrived.set()
 

@@ -65,11 +65,11 @@ class LocalTab(LocalFrame):
         target = self._target
         target.prefer_network(url, fresh=fresh)
         try:
-            answer = await target.call("Page.navigate", url=url)
+            answer = await target.navigate(url)
             if answer.get("isDownload") and target.traffic.outcome is None:
                 # It had no content type, and the browser found that it is not a page.
                 target.traffic.takes_untyped = True
-                answer = await target.call("Page.navigate", url=url)
+                answer = await target.navigate(url)
         except Moved:
             answer = {"errorText": "refused"}
         if target.traffic.outcome is not None:

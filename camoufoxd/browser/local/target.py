@@ -8,7 +8,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Lost, Moved, Purpose
-from camoufoxd.browser.local.devtools import BROWSER, DevTools, Params, Refused, browser_lost
+from camoufoxd.browser.local.devtools import BROWSER, DevTools, Params, Refused, Reply, browser_lost
 from camoufoxd.browser.local.traffic import Traffic, interception
 from camoufoxd.guard.urls import endpoint
 
@@ -42,14 +42,15 @@ class Target:
         self._origins: set[str] = set()
         self._interception = interception(block_media=False)
         self._settings: dict[str, Params] = {}
+        self._unconfirmed: list[Reply] = []
         self._documents = 0
         self._world: int | None = None
         self._window: int | None = None
         self._is_painting = True
         self._milestone = trio.lowlevel.ParkingLot()
         self._watch(session)
-        devtools.post(session, "Page.enable")
-        devtools.post(session, "Emulation.setFocusEmulationEnabled", enabled=True)
+        self._set("Page.enable")
+        self._set("Emulation.setFocusEmulationEnabled", enabled=True)
 
     async def find_window(self) -> None:
         found = await self.devtools.call(BROWSER, "Browser.getWindowForTarget", targetId=self.id)
@@ -88,10 +89,19 @@ class Target:
         self._set("Network.setCacheDisabled", cacheDisabled=fresh)
 
     def _set(self, method: str, **params: object) -> None:
-        """Sends a setting only if it is new, since the next load would queue behind it."""
+        """Sends a setting only if it is new, since the next load has to wait for it."""
         if self._settings.get(method) != params:
             self._settings[method] = params
-            self.devtools.post(self.session, method, **params)
+            self._unconfirmed.append(self.devtools.ask(self.session, method, **params))
+
+    async def _confirm_settings(self) -> None:
+        while self._unconfirmed and self.death is None:
+            await self._unconfirmed.pop().arrived.wait()
+
+    async def navigate(self, url: str) -> Params:
+        # A page that loads in another process starts with only the settings confirmed by then.
+        await self._confirm_settings()
+        return await self.call("Page.navigate", url=url)
 
     async def call(self, method: str, session: str | None = None, **params: object) -> Params:
         """Raises `Moved` where a navigation got in the way."""
@@ -140,12 +150,13 @@ class Target:
         self.purpose = None
         self.set_painting(False)
         # Scripts off first, or the page's unload handlers could write it all again.
-        self.devtools.post(self.session, "Emulation.setScriptExecutionDisabled", value=True)
+        self._set("Emulation.setScriptExecutionDisabled", value=True)
+        await self._confirm_settings()
         await self.evaluate(self.session, self.id, _FORGET, by_value=True)
-        await self.call("Page.navigate", url="about:blank")
+        await self.navigate("about:blank")
         await self.wait_for(lambda: self.url == "about:blank" and self.is_parsed, 1)
         self.devtools.post(self.session, "Page.resetNavigationHistory")
-        self.devtools.post(self.session, "Emulation.setScriptExecutionDisabled", value=False)
+        self._set("Emulation.setScriptExecutionDisabled", value=False)
         if self.url != "about:blank":
             raise Moved
 
