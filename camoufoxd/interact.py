@@ -90,6 +90,7 @@ class Interactor:
     async def act(self, call: Call, asked: params.Act) -> Page:
         step = acting.plan(asked.action, asked.target, asked.text, asked.key)
         async with self._using(call, asked.page_id) as page:
+            await _require_a_page(page)
             tab, before = page.visit.tab, page.reading
             addresses = [before.url, (await page.visit.place(call)).url or ""]
             page.is_outdated = True
@@ -171,7 +172,8 @@ class Interactor:
 
     async def view(self, call: Call, asked: params.View) -> Page:
         async with self._using(call, asked.page_id) as page:
-            await page.visit.place(call)
+            if not await page.is_only_a_file():
+                await page.visit.place(call)
             if page.is_outdated:
                 await self._keep(call, page, await page.take(call))
             reading = page.reading
@@ -200,6 +202,7 @@ class Interactor:
 
         if asked.page_id and not asked.url:
             async with self._using(call, asked.page_id) as page:
+                await _require_a_page(page)
                 return await photograph(page.visit)
         if asked.url and not asked.page_id:
             destination = parse(asked.url)
@@ -231,6 +234,14 @@ class Interactor:
                 advice = f"{error.message} The page cannot go on from there: close it."
                 raise CamoufoxError(error.code, advice) from None
             raise
+
+
+async def _require_a_page(page: OpenPage) -> None:
+    if await page.is_only_a_file():
+        raise CamoufoxError(
+            "unreadable_content",
+            "This id holds a file, with no page to act on or photograph. `view` has its text.",
+        )
 
 
 def _whole(page: OpenPage, reading: Reading, offset: int, asked: params.Slice, call: Call) -> Page:

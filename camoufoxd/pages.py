@@ -38,6 +38,10 @@ class OpenPage:
         self.next_ref = max(self.next_ref, contents.next_ref)
         return contents
 
+    async def is_only_a_file(self) -> bool:
+        """A file is taken on its way in, which leaves a new tab blank."""
+        return self.contents.look is None and (await self.visit.tab.place()).url == "about:blank"
+
 
 class Pages:
     def __init__(self, sessions: Sessions) -> None:

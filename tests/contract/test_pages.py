@@ -136,6 +136,21 @@ def test_a_click_on_a_download(client, web):
         assert "Gauge A" in page.scroll().text
 
 
+def test_an_opened_file_can_be_paged_through(client, daemon, web):
+    rows = "".join(f"{number},tide\n" for number in range(6000))
+    with client.open(web.page(Reply(rows, type="text/csv"))) as page:
+        for call in (page.scroll, page.screenshot):
+            error = failure(call)
+            assert (error.code, "`view`" in error.message) == ("unreadable_content", True)
+        slices = [page.view()]
+        while slices[-1].has_more:
+            slices.append(page.view(offset=slices[-1].next_offset))
+        assert (len(slices) > 1, "".join(each.text for each in slices)) == (True, rows)
+        assert "0,tide" in page.view(format="snapshot").text
+        daemon.configure(blockedHosts=["example.com"])
+        assert failure(page.view).code == "host_blocked"
+
+
 @pytest.mark.parametrize("popup", ["", "target=_blank"])
 def test_the_guard_checks_after_every_action(client, browser, web, popup):
     with client.open(web.page(article(f"<a href='{web.intranet}' {popup}>Staff</a>"))) as page:
