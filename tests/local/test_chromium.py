@@ -101,6 +101,7 @@ def test_no_load_overtakes_its_tabs_settings(own_daemon, chromium_folder, web, t
     script = web.page(lambda _: Reply(f"v = '{next(versions)}'", 200, "text/javascript", kept))
     report = f"""<p id=out></p><script src={script}></script>
         <script>out.append(`${{v}} ${{document.hasFocus()}} [${{name}}]`);
+        setInterval(() => name = 'left', 10);
         onpagehide = () => name = 'left'</script>"""
     url = web.page(article(report))
     in_new_tab = client.read(url)
