@@ -29,7 +29,8 @@ registerHooks({
     if (!FIREFOX || !url.endsWith("/coreBundle.js")) return loaded;
     let source = String(loaded.source);
     for (const [from, to] of editsForFirefox) {
-      if (!source.includes(from)) throw new Error(`made for playwright-core 1.66, which has ${from}`);
+      if (!source.includes(from))
+        throw new Error(`made for playwright-core 1.66, which has ${from}`);
       source = source.replaceAll(from, to);
     }
     return { ...loaded, source };
@@ -47,7 +48,13 @@ const firefoxUserPrefs = {
 };
 firefox.launch = (options) =>
   FIREFOX
-    ? launchFirefox({ ...options, channel: "moz-firefox", executablePath: FIREFOX, headless: true, firefoxUserPrefs })
+    ? launchFirefox({
+        ...options,
+        channel: "moz-firefox",
+        executablePath: FIREFOX,
+        headless: true,
+        firefoxUserPrefs,
+      })
     : chromium.launch({ ...options, executablePath: CHROMIUM, headless: true });
 
 // The gateway tidies up once a minute. A test cannot wait for that, and sends a signal.

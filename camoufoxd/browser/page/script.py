@@ -3,21 +3,21 @@
 import json
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Protocol, TypeVar, overload
 
 import msgspec
 
 from camoufox_client.wire import CamoufoxError, Wire
+from camoufoxd.browser.page.linker import link
 
 T = TypeVar("T")
 
+_FOLDER = Path(__file__).with_name("scripts")
 # Read at once, since an upgrade may replace the files under a call.
 _SOURCES = {
-    file.name.removesuffix(".js"): file.read_text("utf-8")
-    for entry in (files(__package__) / "scripts").iterdir()
-    for file in (entry.iterdir() if entry.is_dir() else [entry])
+    file.relative_to(_FOLDER).as_posix(): file.read_text("utf-8") for file in _FOLDER.rglob("*.js")
 }
 
 
@@ -135,7 +135,7 @@ async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> 
     # Arguments go in as JSON, so text stays text. Errors are caught in the page, because the
     # gateway can mistake one for its own and close the tab.
     expression = (
-        f"(async () => {{ try {{ {_source(name)}\n"
+        f"(async () => {{ try {{ const {{ main }} = {_source(name)};\n"
         f"return {{ value: await main({json.dumps(arguments)}) }}; "
         "} catch (error) { return { failed: String(error) }; } })()"
     )
@@ -156,8 +156,6 @@ def _fault(outcome: object) -> str:
 
 @cache
 def _source(name: str) -> str:
-    """With the scripts that its line `// Needs: a b` names, which must have no `main`."""
-    needs = re.search(r"(?m)^// Needs: (.*)", _SOURCES[name])
-    whole = "\n".join(_SOURCES[part] for part in [*(needs[1].split() if needs else ()), name])
-    # It is sent with every call.
-    return re.sub(r"(?m)^ *(//.*\n)?", "", whole)
+    """The module `name`.js, from whichever folder, with all that it imports."""
+    (entry,) = (path for path in _SOURCES if Path(path).stem == name)
+    return link(_SOURCES, entry)

@@ -1,6 +1,7 @@
+// @ts-nocheck
 // The first look at a document on the gateway, which shows neither its cache nor its cookies.
 
-async function main() {
+export async function main() {
   const mayHaveStrictCookie = await seesStrictCookie();
   return { mayHaveStrictCookie, leaving: reloadIfCached() };
 }
@@ -20,7 +21,9 @@ async function seesStrictCookie() {
 // Gives the id of the document that is being left, or 0.
 function reloadIfCached() {
   const navigation = performance.getEntriesByType("navigation")[0];
-  const isCached = navigation?.deliveryType === "cache" || (navigation?.transferSize === 0 && navigation.decodedBodySize > 0);
+  const isCached =
+    navigation?.deliveryType === "cache" ||
+    (navigation?.transferSize === 0 && navigation.decodedBodySize > 0);
   if (!isCached) return 0;
   try {
     // This drops the page's listeners: the gateway would answer "Leave this page?" with no.

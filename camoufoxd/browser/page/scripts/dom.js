@@ -1,14 +1,27 @@
+// @ts-nocheck
 // Shared by the other scripts. All of them keep to standard DOM, keep their state in the
 // page and set no timers, so that they run alike in Chromium, in Firefox and in an isolated world.
 
-const REF = "data-cfx-ref";
-const NOT_TEXT = new Set(["script", "style", "noscript", "template", "link", "meta", "head"]);
+export const REF = "data-cfx-ref";
+export const NOT_TEXT = new Set([
+  "script",
+  "style",
+  "noscript",
+  "template",
+  "link",
+  "meta",
+  "head",
+]);
 
 // Looking a name up on the window is slow.
-const styleOf = ((compute) => (element) => compute(element))(getComputedStyle.bind(window));
-const squeeze = (text) => text.replace(/\s+/g, " ").trim();
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
-const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+export const styleOf = (
+  (compute) => (element) =>
+    compute(element)
+)(getComputedStyle.bind(window));
+export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+export const parentOf = (node) =>
+  node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
 // Read through the prototype: a form's field named "children", or an image named "title", would
 // stand in for the property.
@@ -16,16 +29,17 @@ const getter = (type, name) => {
   const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
   return (node) => get.call(node);
 };
-const firstChild = getter(Node, "firstChild");
+export const firstChild = getter(Node, "firstChild");
 const nextSibling = getter(Node, "nextSibling");
-const pageBody = getter(Document, "body");
-const pageTitle = getter(Document, "title");
-const { matches: matchesSelector, getAttribute, getAttributeNames } = Element.prototype;
-const isA = (element, selector) => matchesSelector.call(element, selector);
-const attribute = (element, name) => getAttribute.call(element, name);
+export const pageBody = getter(Document, "body");
+export const pageTitle = getter(Document, "title");
+const { matches: matchesSelector, getAttribute } = Element.prototype;
+export const getAttributeNames = Element.prototype.getAttributeNames;
+export const isA = (element, selector) => matchesSelector.call(element, selector);
+export const attribute = (element, name) => getAttribute.call(element, name);
 
 // The children as they are shown, through shadow roots and slots.
-function childrenOf(element) {
+export function childrenOf(element) {
   if (element.localName === "slot") {
     const assigned = element.assignedNodes?.() ?? [];
     if (assigned.length) return assigned;
@@ -36,9 +50,9 @@ function childrenOf(element) {
   return children;
 }
 
-const elementsIn = (parent) => childrenOf(parent).filter((node) => node.nodeType === 1);
+export const elementsIn = (parent) => childrenOf(parent).filter((node) => node.nodeType === 1);
 
-function isShown(element) {
+export function isShown(element) {
   while (element && styleOf(element).display === "contents") {
     element = parentOf(element);
   }
@@ -46,13 +60,13 @@ function isShown(element) {
 }
 
 // Trackers and consent plumbing live in frames too small to read.
-function isContentFrame(frame) {
+export function isContentFrame(frame) {
   return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
 }
 
 // Calls `visit(node, state)` in reading order. What it returns for an element is the state of
 // that element's children, and null skips them.
-function walk(node, state, visit) {
+export function walk(node, state, visit) {
   const inner = visit(node, state);
   if (node.nodeType !== 1 || inner === null) return;
   const children = isFrame(node) ? [node.contentDocument?.body] : childrenOf(node);
@@ -63,7 +77,7 @@ function walk(node, state, visit) {
 }
 
 // The document, and every open shadow root and same-origin frame in it.
-function rootsOf(root) {
+export function rootsOf(root) {
   const roots = [root];
   for (const element of root.querySelectorAll("*")) {
     const inner = isFrame(element) ? element.contentDocument : element.shadowRoot;
@@ -72,9 +86,12 @@ function rootsOf(root) {
   return roots;
 }
 
-const queryAll = (selector) => rootsOf(document).flatMap((r) => [...r.querySelectorAll(selector)]);
+export const queryAll = (selector) =>
+  rootsOf(document).flatMap((r) => [...r.querySelectorAll(selector)]);
 
 // Frames that only the browser can look into. It finds them again by their place in this list.
-function handOver(frames, wanted) {
+export function handOver(frames, wanted) {
   if (wanted) globalThis.cfxFrames = frames;
 }
+
+export const boxOf = (element) => Element.prototype.getBoundingClientRect.call(element);

@@ -1,8 +1,10 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // The bytes of the file that the tab shows, rather than the browser's viewer for it.
 // They stay inside Blobs: from an isolated world, the page's typed arrays cannot be read.
 // With `url`, those of another file of the same origin.
 
-async function main(options) {
+export async function main(options) {
   // Laying out megabytes of text would keep the tab busy for longer than any call may take.
   const root = document.documentElement;
   root.hidden = true;
@@ -36,11 +38,16 @@ async function fetchAgain({ maxBytes, url = location.href }) {
 // The file's own security policy may forbid the request. Text is then still on show.
 function shownText(maxBytes) {
   const { contentType } = document;
-  const shown = /html/.test(contentType) ? undefined : document.querySelector("body > pre")?.textContent;
+  const shown = /html/.test(contentType)
+    ? undefined
+    : document.querySelector("body > pre")?.textContent;
   if (shown === undefined) return { contentType };
   if (document.readyState === "loading") return { contentType, isArriving: true };
   if (new Blob([shown]).size > maxBytes) return { contentType, tooLarge: true };
-  return { contentType: "text/plain; charset=utf-8", body: btoa(unescape(encodeURIComponent(shown))) };
+  return {
+    contentType: "text/plain; charset=utf-8",
+    body: btoa(unescape(encodeURIComponent(shown))),
+  };
 }
 
 function toBase64(blob) {

@@ -1,9 +1,23 @@
+// @ts-nocheck
 // A quick look at how far the page has got. camoufoxd/browser/page/settling.py judges it.
-// Needs: dom lists gaps
+
+import {
+  attribute,
+  isContentFrame,
+  isFrame,
+  isShown,
+  pageBody,
+  parentOf,
+  queryAll,
+  squeeze,
+  walk,
+} from "./dom.js";
+import { gapsOf } from "./gaps.js";
 
 const FURNITURE_TAGS = new Set(["header", "footer", "nav", "aside"]);
 const FURNITURE_ROLES = new Set(["banner", "contentinfo", "navigation", "complementary"]);
-const FURNITURE_NAMES = /(^|\s)((site|page|global)[-_])?(header|footer|nav|navbar|menu|sidebar)(\s|$)/i;
+const FURNITURE_NAMES =
+  /(^|\s)((site|page|global)[-_])?(header|footer|nav|navbar|menu|sidebar)(\s|$)/i;
 // A number field with arrows is called a spinner too.
 const PLACEHOLDERS =
   '[class*="skeleton" i],[class*="spinner" i]:not(input,:has(input),input ~ *),[class*="shimmer" i],[role=progressbar]:not([aria-valuenow])';
@@ -24,13 +38,21 @@ function isFurniture(element) {
   );
 }
 
-const inFurniture = (element, area) => element !== area && (isFurniture(element) || inFurniture(parentOf(element), area));
+const inFurniture = (element, area) =>
+  element !== area && (isFurniture(element) || inFurniture(parentOf(element), area));
 
 // A spinner by any name: something small that turns for ever.
 function spins() {
   return document.getAnimations().some(({ effect, playState }) => {
-    const turns = effect?.getKeyframes().some((frame) => /rotate|matrix/.test(frame.transform ?? "") || frame.rotate);
-    return turns && playState === "running" && effect.getTiming().iterations === Infinity && isShown(effect.target);
+    const turns = effect
+      ?.getKeyframes()
+      .some((frame) => /rotate|matrix/.test(frame.transform ?? "") || frame.rotate);
+    return (
+      turns &&
+      playState === "running" &&
+      effect.getTiming().iterations === Infinity &&
+      isShown(effect.target)
+    );
   });
 }
 
@@ -57,9 +79,15 @@ function isStyled() {
 
 function isLeaving() {
   const refresh = document.querySelector('meta[http-equiv="refresh" i]:not(noscript *)');
-  const [, seconds, url] = /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*)/i.exec(refresh?.content ?? "") ?? [];
+  const [, seconds, url] =
+    /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*)/i.exec(refresh?.content ?? "") ?? [];
   // A page that only reloads itself is where it is going to be.
-  if (!url || !URL.canParse(url, document.baseURI) || new URL(url, document.baseURI).href === location.href) return null;
+  if (
+    !url ||
+    !URL.canParse(url, document.baseURI) ||
+    new URL(url, document.baseURI).href === location.href
+  )
+    return null;
   return Number(seconds) || 0;
 }
 
@@ -83,7 +111,11 @@ function hasPlaceholder(area) {
   let found = false;
   walk(area, true, (node) => {
     if (node.nodeType === 1) return found || /^(pre|code)$/.test(node.localName) ? null : true;
-    found ||= node.nodeType === 3 && /[.…]\s*$/.test(node.data) && WAITING_WORDS.test(node.data.trim()) && isShown(node.parentElement);
+    found ||=
+      node.nodeType === 3 &&
+      /[.…]\s*$/.test(node.data) &&
+      WAITING_WORDS.test(node.data.trim()) &&
+      isShown(node.parentElement);
     return null;
   });
   return found;
@@ -129,7 +161,8 @@ function fingerprint() {
   let hash = 0;
   walk(pageBody(document), true, (node) => {
     if (node.nodeType === 3 && node.data.trim() && isShown(node.parentElement)) {
-      for (const letter of node.data.replace(/\d/g, "")) hash = (hash * 31 + letter.charCodeAt(0)) | 0;
+      for (const letter of node.data.replace(/\d/g, ""))
+        hash = (hash * 31 + letter.charCodeAt(0)) | 0;
     }
     return true;
   });
@@ -144,7 +177,7 @@ function matches(selector) {
   }
 }
 
-function main({ enough, most, selector, thorough, watchText }) {
+export function main({ enough, most, selector, thorough, watchText }) {
   const navigation = performance.getEntriesByType("navigation")[0];
   const look = {
     document: performance.timeOrigin,
@@ -176,11 +209,16 @@ function main({ enough, most, selector, thorough, watchText }) {
   const area = marked ?? pageBody(document);
   const found = measure(area, Boolean(marked), enough);
   const frames = [...area.querySelectorAll("iframe,frame")].filter(isContentFrame).length;
-  const anyShown = (query) => area.matches(query) || [...area.querySelectorAll(query)].some(isShown);
+  const anyShown = (query) =>
+    area.matches(query) || [...area.querySelectorAll(query)].some(isShown);
   // A script may have removed its own tag.
   const scripts =
-    [...document.querySelectorAll("script")].some((script) => !/json|template|math/i.test(script.type)) ||
-    performance.getEntriesByType("resource").some((entry) => /script|fetch|xml/.test(entry.initiatorType));
+    [...document.querySelectorAll("script")].some(
+      (script) => !/json|template|math/i.test(script.type),
+    ) ||
+    performance
+      .getEntriesByType("resource")
+      .some((entry) => /script|fetch|xml/.test(entry.initiatorType));
   const placeholder = scripts && found.prose >= enough && hasPlaceholder(area);
   return {
     ...look,
@@ -190,11 +228,24 @@ function main({ enough, most, selector, thorough, watchText }) {
     frames,
     scripted: scripts || frames > 0 || Boolean(document.querySelector("[onload],[onerror]")),
     // Until its deferred scripts have arrived, none of them runs.
-    busy: (!look.complete && navigation?.domContentLoadedEventStart === 0) || Boolean(area.closest(BUSY)) || anyShown(BUSY),
+    busy:
+      (!look.complete && navigation?.domContentLoadedEventStart === 0) ||
+      Boolean(area.closest(BUSY)) ||
+      anyShown(BUSY),
     // Beside a main area full of text, a spinner is for something else, such as comments.
-    waiting: !(marked && found.prose >= enough) && (found.waiting || anyShown(`${PLACEHOLDERS},${APP_ROOTS}`) || (found.chars < 200 && spins())),
-    hasFields: found.prose < enough && [...area.querySelectorAll(FIELDS)].some((field) => isShown(field) && !inFurniture(field, area)),
-    setsTimers: found.prose < enough && [...document.querySelectorAll("script:not([src])")].some((script) => TIMERS.test(script.text)),
+    waiting:
+      !(marked && found.prose >= enough) &&
+      (found.waiting || anyShown(`${PLACEHOLDERS},${APP_ROOTS}`) || (found.chars < 200 && spins())),
+    hasFields:
+      found.prose < enough &&
+      [...area.querySelectorAll(FIELDS)].some(
+        (field) => isShown(field) && !inFurniture(field, area),
+      ),
+    setsTimers:
+      found.prose < enough &&
+      [...document.querySelectorAll("script:not([src])")].some((script) =>
+        TIMERS.test(script.text),
+      ),
     gaps: { ...gapsOf(area, scripts), placeholder },
     leavesIn: isLeaving(),
     fingerprint: watchText ? fingerprint() : found.steady,

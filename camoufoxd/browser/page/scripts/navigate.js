@@ -1,4 +1,5 @@
-function main({ url }) {
+// @ts-nocheck
+export function main({ url }) {
   if (url !== "about:blank") {
     // A link can be told to send no referrer, and `location` cannot.
     Object.assign(document.createElement("a"), { href: url, rel: "noreferrer" }).click();

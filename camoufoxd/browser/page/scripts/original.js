@@ -1,3 +1,4 @@
+// @ts-nocheck
 // What a page was made from: its HTML as it was sent, its scripts and its style sheets.
 
 const MAX_SCRIPTS = 40;
@@ -23,14 +24,20 @@ function* sheetsFrom(sheet, known) {
     return yield { url: sheet.href, text: null };
   }
   const isImport = (rule) => rule.type === CSSRule.IMPORT_RULE;
-  for (const rule of rules) if (isImport(rule) && rule.styleSheet) yield* sheetsFrom(rule.styleSheet, known);
-  yield { url: sheet.href ?? "", text: rules.map((rule) => (isImport(rule) ? "" : rule.cssText)).join("") };
+  for (const rule of rules)
+    if (isImport(rule) && rule.styleSheet) yield* sheetsFrom(rule.styleSheet, known);
+  yield {
+    url: sheet.href ?? "",
+    text: rules.map((rule) => (isImport(rule) ? "" : rule.cssText)).join(""),
+  };
 }
 
 // `known` are the addresses of scripts and sheets whose text is not needed.
-async function main({ maxChars, known }) {
+export async function main({ maxChars, known }) {
   const entries = performance.getEntriesByType("resource");
-  const loaded = entries.filter((entry) => entry.initiatorType === "script" || /\.m?js(\?|$)/.test(entry.name));
+  const loaded = entries.filter(
+    (entry) => entry.initiatorType === "script" || /\.m?js(\?|$)/.test(entry.name),
+  );
   const named = [...document.querySelectorAll("script[src]")].map((script) => script.src);
   const urls = [...new Set([...named, ...loaded.map((entry) => entry.name)])];
   if (urls.length > MAX_SCRIPTS) return HEAVY;
@@ -39,7 +46,12 @@ async function main({ maxChars, known }) {
     ...urls.map((url) => (known.includes(url) ? "" : cached(url, { cache: "force-cache" }))),
   ]);
   const scripts = urls.map((url, at) => ({ url, text: texts[at] }));
-  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].flatMap((sheet) => [...sheetsFrom(sheet, known)]);
-  const size = [...scripts, ...sheets].reduce((sum, { text }) => sum + (text?.length ?? 0), html?.length ?? 0);
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].flatMap((sheet) => [
+    ...sheetsFrom(sheet, known),
+  ]);
+  const size = [...scripts, ...sheets].reduce(
+    (sum, { text }) => sum + (text?.length ?? 0),
+    html?.length ?? 0,
+  );
   return size > maxChars ? HEAVY : { html, scripts, sheets };
 }

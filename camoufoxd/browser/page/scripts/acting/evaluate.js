@@ -1,3 +1,5 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // Runs the caller's script in the page, and gives its result as JSON.
 
 async function resultOf(source) {
@@ -11,7 +13,8 @@ async function resultOf(source) {
     }
   };
   // As an expression if it is one; as a function's body if it returns or awaits; else as a script.
-  const wrapped = parses(`return (${source}\n)`) ?? (/\b(return|await)\b/.test(source) && parses(source));
+  const wrapped =
+    parses(`return (${source}\n)`) ?? (/\b(return|await)\b/.test(source) && parses(source));
   const result = await (wrapped ? wrapped() : run(`{${source}\n}`));
   return typeof result === "function" ? result() : result;
 }
@@ -25,7 +28,7 @@ function plain(_, value) {
   return value?.[Symbol.iterator] && !Array.isArray(value) ? [...value] : value;
 }
 
-async function main({ source, maxChars }) {
+export async function main({ source, maxChars }) {
   try {
     const json = JSON.stringify(await resultOf(source), plain) ?? "null";
     return { json: json.slice(0, maxChars).toWellFormed(), chars: json.length };

@@ -1,26 +1,53 @@
+// @ts-nocheck
 // The elements that a target names.
 
-const CLICKABLE = "a[href],button,input,select,textarea,summary,label,option,[onclick],[role=button],[role=link],[role=tab],[role=option]";
-const MODALS = "dialog:modal,[aria-modal=true],[role=dialog],[role=alertdialog],[role=menu],[role=listbox]";
+import {
+  attribute,
+  isA,
+  isFrame,
+  isShown,
+  NOT_TEXT,
+  parentOf,
+  queryAll,
+  REF,
+  squeeze,
+  styleOf,
+} from "../dom.js";
+import { refOf } from "./controls.js";
 
-function contains(outer, node) {
+const CLICKABLE =
+  "a[href],button,input,select,textarea,summary,label,option,[onclick],[role=button],[role=link],[role=tab],[role=option]";
+export const MODALS =
+  "dialog:modal,[aria-modal=true],[role=dialog],[role=alertdialog],[role=menu],[role=listbox]";
+
+export function contains(outer, node) {
   while (node && node !== outer) node = parentOf(node);
   return Boolean(node);
 }
 
-function isVisible(element) {
-  if (element.localName === "option") return Boolean(element.closest("select")) && isVisible(element.closest("select"));
+export function isVisible(element) {
+  if (element.localName === "option")
+    return Boolean(element.closest("select")) && isVisible(element.closest("select"));
   const frame = element.ownerDocument.defaultView.frameElement;
   return isShown(element) && element.getClientRects().length > 0 && (!frame || isVisible(frame));
 }
 
 // Nobody can tell from our text which apostrophe, quote or dash a page has.
-const fold = (text) =>
-  squeeze(text.normalize("NFKC").replace(/[‘’ʼ`´′]/g, "'").replace(/[“”„]/g, '"').replace(/[‐-―−]/g, "-").replace(/[\u00ad\u200b]/g, "")).toLowerCase();
+export const fold = (text) =>
+  squeeze(
+    text
+      .normalize("NFKC")
+      .replace(/[‘’ʼ`´′]/g, "'")
+      .replace(/[“”„]/g, '"')
+      .replace(/[‐-―−]/g, "-")
+      .replace(/[\u00ad\u200b]/g, ""),
+  ).toLowerCase();
 
 function labelsOf(element) {
   const isButton = element.localName === "input" && /button|submit|reset/.test(element.type);
-  const labels = ["aria-label", "placeholder", "alt", "title"].map((name) => attribute(element, name));
+  const labels = ["aria-label", "placeholder", "alt", "title"].map((name) =>
+    attribute(element, name),
+  );
   return [isButton && element.value, ...labels].filter(Boolean).map(fold);
 }
 
@@ -49,44 +76,78 @@ function bestMatches(seen, needle) {
 
 function byText(wanted, action) {
   const needle = fold(wanted);
-  const mentions = (element) => [fold(element.textContent), ...labelsOf(element)].some((name) => name.includes(needle));
-  const near = queryAll("body *, :host *").filter((element) => !NOT_TEXT.has(element.localName) && mentions(element));
-  const shown = (element) => fold(element.localName === "option" ? element.label : (element.innerText ?? element.textContent));
-  const seen = near.filter(isVisible).map((element) => [element, [shown(element), ...labelsOf(element)]]);
-  const floats = (box) => isA(box, ":modal,[aria-modal=true]") || /fixed|absolute/.test(styleOf(box).position + styleOf(parentOf(box)).position);
+  const mentions = (element) =>
+    [fold(element.textContent), ...labelsOf(element)].some((name) => name.includes(needle));
+  const near = queryAll("body *, :host *").filter(
+    (element) => !NOT_TEXT.has(element.localName) && mentions(element),
+  );
+  const shown = (element) =>
+    fold(
+      element.localName === "option" ? element.label : (element.innerText ?? element.textContent),
+    );
+  const seen = near
+    .filter(isVisible)
+    .map((element) => [element, [shown(element), ...labelsOf(element)]]);
+  const floats = (box) =>
+    isA(box, ":modal,[aria-modal=true]") ||
+    /fixed|absolute/.test(styleOf(box).position + styleOf(parentOf(box)).position);
   const onTop = queryAll(MODALS).filter((box) => isVisible(box) && floats(box) && !isCovered(box));
-  const within = bestMatches(seen.filter(([element]) => onTop.some((box) => contains(box, element))), needle);
+  const within = bestMatches(
+    seen.filter(([element]) => onTop.some((box) => contains(box, element))),
+    needle,
+  );
   let found = within.length ? within : bestMatches(seen, needle);
   const wantsField = /type|select|upload/.test(action);
   const takesClicks = (e) => e.closest(`[${REF}]:not(h1,h2,h3,h4,h5,h6)`) || e.control;
   // A library that draws its own select keeps the real one out of sight.
   const isMeant = (e) => !e.closest("select[aria-hidden=true]");
-  for (const isBetter of [isMeant, (e) => !isCovered(e), takesClicks, (e) => wantsField && isA(e.control ?? e, "input,select,textarea")]) {
+  for (const isBetter of [
+    isMeant,
+    (e) => !isCovered(e),
+    takesClicks,
+    (e) => wantsField && isA(e.control ?? e, "input,select,textarea"),
+  ]) {
     if (found.length > 1 && found.some(isBetter)) found = found.filter(isBetter);
   }
   return found;
 }
 
-function candidates({ kind, value }, action) {
+export function candidates({ kind, value }, action) {
   if (kind === "text") return byText(value, action);
-  if (kind === "again") return [document[Symbol.for("cfxAimed")]?.[value]].filter((e) => e?.isConnected);
-  if (kind === "focus") return queryAll(":focus").filter((e) => !isFrame(e) && !e.shadowRoot?.activeElement);
-  if (kind === "ref") return queryAll(`[${REF}="${value}"]`).filter((e) => e[Symbol.for(REF)] === value);
+  if (kind === "again")
+    return [document[Symbol.for("cfxAimed")]?.[value]].filter((e) => e?.isConnected);
+  if (kind === "focus")
+    return queryAll(":focus").filter((e) => !isFrame(e) && !e.shadowRoot?.activeElement);
+  if (kind === "ref")
+    return queryAll(`[${REF}="${value}"]`).filter((e) => e[Symbol.for(REF)] === value);
   return queryAll(value);
 }
 
 // For an element that no capture has listed. Its surroundings tell it from its like.
-function describe(element, counter) {
+export function describe(element, counter) {
   if (counter) refOf(element, counter);
   const textOf = (each) => squeeze(each.innerText ?? each.textContent);
   const own = isA(element, "select,textarea") ? "" : textOf(element);
   let around = parentOf(element);
-  while (around && parentOf(around) && textOf(around).length <= own.length + 1) around = parentOf(around);
-  const label = ["aria-label", "placeholder", "alt", "title"].map((name) => attribute(element, name)).find(Boolean);
+  while (around && parentOf(around) && textOf(around).length <= own.length + 1)
+    around = parentOf(around);
+  const label = ["aria-label", "placeholder", "alt", "title"]
+    .map((name) => attribute(element, name))
+    .find(Boolean);
   const name = own || (element.labels?.[0] && textOf(element.labels[0])) || label || "";
   const near = around && textOf(around).length < 400 ? textOf(around) : "";
-  const clip = (text) => [...text].slice(0, 60).join("").toWellFormed() + (text.length > 60 ? "…" : "");
-  const role = { a: "link", input: "textbox", select: "combobox", textarea: "textbox" }[element.localName];
-  const known = /^(button|option|label|canvas|img)$/.test(element.localName) ? element.localName : "element";
-  return { ref: element[Symbol.for(REF)] ?? "", role: role ?? known, name: clip(name), near: clip(near) };
+  const clip = (text) =>
+    [...text].slice(0, 60).join("").toWellFormed() + (text.length > 60 ? "…" : "");
+  const role = { a: "link", input: "textbox", select: "combobox", textarea: "textbox" }[
+    element.localName
+  ];
+  const known = /^(button|option|label|canvas|img)$/.test(element.localName)
+    ? element.localName
+    : "element";
+  return {
+    ref: element[Symbol.for(REF)] ?? "",
+    role: role ?? known,
+    name: clip(name),
+    near: clip(near),
+  };
 }

@@ -1,15 +1,36 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // The events of a mouse, for what a gateway has no route for. A page can tell them from real ones.
 
 function fire(type, { element, x, y }, options = {}) {
   const view = element.ownerDocument.defaultView;
-  const Kind = /^drag|drop/.test(type) ? view.DragEvent : /^pointer/.test(type) ? view.PointerEvent : view.MouseEvent;
-  const always = { bubbles: !/enter$/.test(type) || /^drag/.test(type), cancelable: true, composed: true, view };
-  const where = { clientX: x, clientY: y, screenX: x, screenY: y, pointerId: 1, pointerType: "mouse", isPrimary: true };
-  const under = type === "dragend" ? element : (element.getRootNode().elementFromPoint?.(x, y) ?? element);
+  const Kind = /^drag|drop/.test(type)
+    ? view.DragEvent
+    : /^pointer/.test(type)
+      ? view.PointerEvent
+      : view.MouseEvent;
+  const always = {
+    bubbles: !/enter$/.test(type) || /^drag/.test(type),
+    cancelable: true,
+    composed: true,
+    view,
+  };
+  const where = {
+    clientX: x,
+    clientY: y,
+    screenX: x,
+    screenY: y,
+    pointerId: 1,
+    pointerType: "mouse",
+    isPrimary: true,
+  };
+  const under =
+    type === "dragend" ? element : (element.getRootNode().elementFromPoint?.(x, y) ?? element);
   return under.dispatchEvent(new Kind(type, { ...always, ...where, ...options }));
 }
 
-const both = (phase, at, options) => ["pointer", "mouse"].forEach((kind) => fire(kind + phase, at, options));
+const both = (phase, at, options) =>
+  ["pointer", "mouse"].forEach((kind) => fire(kind + phase, at, options));
 
 function click(at, detail, button) {
   both("down", at, { detail, button, buttons: button || 1 });
@@ -33,7 +54,7 @@ function drag(from, to) {
   both("up", to, { detail: 1 });
 }
 
-function main({ gesture }) {
+export function main({ gesture }) {
   const { target, drop } = document[Symbol.for("cfxAimed")];
   for (const phase of ["over", "enter", "move"]) both(phase, target);
   if (gesture === "drag") drag(target, drop);

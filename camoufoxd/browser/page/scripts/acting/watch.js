@@ -1,3 +1,5 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // The gateway dismisses dialogs and choosers without a word, so the page's own functions are
 // wrapped. The two sides talk through attributes, since they may be in different worlds.
 
@@ -23,12 +25,18 @@ function wrap() {
     input.setAttribute("data-cfx-chooser", "");
     tell({ kind: "chooser" });
   };
-  replace(HTMLElement.prototype, "click", (click, element) => (element.type === "file" ? choose(element) : click.call(element)));
-  addEventListener("click", (event) => event.target.type === "file" && (event.preventDefault(), choose(event.target)), true);
+  replace(HTMLElement.prototype, "click", (click, element) =>
+    element.type === "file" ? choose(element) : click.call(element),
+  );
+  addEventListener(
+    "click",
+    (event) => event.target.type === "file" && (event.preventDefault(), choose(event.target)),
+    true,
+  );
   root.setAttribute("data-cfx-events", "[]");
 }
 
-function main({ accept, text }) {
+export function main({ accept, text }) {
   const root = document.documentElement;
   root.setAttribute("data-cfx-answer", JSON.stringify({ accept, text }));
   if (!root.hasAttribute("data-cfx-events")) {

@@ -1,47 +1,88 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // The page as a person sees it, as HTML: without what is hidden, with shadow roots and frames.
-// Needs: dom hiding folds tables meaning controls
 
-const VOID = new Set("area base br col embed hr img input source track wbr".split(" "));
-const INLINE = new Set("a b code em i kbd label samp small span strong time".split(" "));
+import { controlMarks, iconMarks, refOf } from "../acting/controls.js";
+import {
+  attribute,
+  childrenOf,
+  firstChild,
+  getAttributeNames,
+  handOver,
+  isContentFrame,
+  isFrame,
+  NOT_TEXT,
+  pageBody,
+  pageTitle,
+  parentOf,
+  REF,
+  squeeze,
+  styleOf,
+} from "../dom.js";
+import { memoize } from "../memoize.js";
+import { canUnfold, opensByClick, plainTabs } from "./folds.js";
+import { appearanceOf, hidesItsText, isHidden, isMathSource, willFadeIn } from "./hiding.js";
+import { escapeHtml, INLINE, VOID } from "./html.js";
+import {
+  FIELD_TAGS,
+  hasPicture,
+  isCell,
+  isDrawnByLabel,
+  isHolder,
+  isPlainToken,
+  isUnseenField,
+  meaningMarks,
+  spokenLabel,
+  standsApart,
+  statedFacts,
+} from "./meaning.js";
+import { drawnTable } from "./tables.js";
+
 // Their children are fallbacks that a browser does not show, or are read as raw text by a parser.
 const EMPTIED = new Set("audio datalist noembed noframes object title video".split(" "));
 const RENAMED = { xmp: "pre", listing: "pre", plaintext: "pre", frameset: "div", body: "div" };
-const EDITOR_GUTTERS = ".margin-view-overlays,.CodeMirror-gutter-wrapper,.CodeMirror-gutters,.cm-gutters,.ace_gutter";
+const EDITOR_GUTTERS =
+  ".margin-view-overlays,.CodeMirror-gutter-wrapper,.CodeMirror-gutters,.cm-gutters,.ace_gutter";
 const TABLE_HOLDERS = new Set(["div", "section"]);
 const LONGEST_TOKEN = 24;
 const OURS = /^(data-cfx|on|style$|srcset$|srcdoc$|d$|value$|checked$|selected$)/;
 
-const tagFor = remembered((name) => (Object.hasOwn(RENAMED, name) ? RENAMED[name] : /^[a-z][\w-]*$/i.test(name) ? name : "span"));
-const isKept = remembered((name) => !OURS.test(name) && /^[\w:-]+$/.test(name));
-
-const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
-const SPECIAL = /[&<>"\r]/;
-const escapeHtml = (text) => (SPECIAL.test(text) ? text.replace(/[&<>"\r]/g, (each) => ESCAPES[each]) : text);
+const tagFor = memoize((name) =>
+  Object.hasOwn(RENAMED, name) ? RENAMED[name] : /^[a-z][\w-]*$/i.test(name) ? name : "span",
+);
+const isKept = memoize((name) => !OURS.test(name) && /^[\w:-]+$/.test(name));
 
 function fieldState(element, tag) {
   if (tag === "option") return element.selected ? " selected" : "";
   if (tag === "li") return element.value ? ` value="${element.value}"` : "";
   if (tag !== "input") return "";
-  const isDotted = element.type === "password" || (element.value && /disc|circle|square/.test(styleOf(element).webkitTextSecurity));
+  const isDotted =
+    element.type === "password" ||
+    (element.value && /disc|circle|square/.test(styleOf(element).webkitTextSecurity));
   const value = isDotted ? "•".repeat(element.value.length) : element.value;
   return ` value="${escapeHtml(value)}"${element.checked ? " checked" : ""}`;
 }
 
 function layoutHint(element, tag, look, context) {
   const { style, display } = look;
-  if (FIELD_TAGS.has(tag)) return !context.revealed && isUnseenField(element, tag, look) ? "unseen" : "";
+  if (FIELD_TAGS.has(tag))
+    return !context.revealed && isUnseenField(element, tag, look) ? "unseen" : "";
   if (tag === "option" || tag === "optgroup") return "";
-  const mayBeGutter = context.inCode || (look.outer?.keepsSpaces && /^\s*\d+\s*$/.test(firstChild(element)?.data ?? ""));
+  const mayBeGutter =
+    context.inCode ||
+    (look.outer?.keepsSpaces && /^\s*\d+\s*$/.test(firstChild(element)?.data ?? ""));
   if (mayBeGutter && (style.userSelect ?? style.webkitUserSelect) === "none") return "gutter";
   if (!context.inCode) {
     const whiteSpace = style.whiteSpace;
-    look.keepsSpaces = whiteSpace === "pre" || whiteSpace === "pre-wrap" || whiteSpace === "break-spaces";
+    look.keepsSpaces =
+      whiteSpace === "pre" || whiteSpace === "pre-wrap" || whiteSpace === "break-spaces";
     if (tag !== "pre" && whiteSpace === "pre") return "pre";
   }
   if (display === "inline") return tag === "div" ? "inline" : "";
   if (display === "table-cell" && INLINE.has(tag)) return "block";
   // The items of a flex row are reported as blocks, though they stand on one line.
-  if (INLINE.has(tag)) return /^(block|flex|grid|table-row|list-item)$/.test(display) && !context.inRow ? "block" : "";
+  if (INLINE.has(tag))
+    return /^(block|flex|grid|table-row|list-item)$/.test(display) && !context.inRow ? "block" : "";
   return tag === "div" && display.startsWith("inline") ? "inline" : "";
 }
 
@@ -62,11 +103,18 @@ class Capture {
     // On an open page the click can be made, and what it shows should then be news.
     this.guesses = !firstRef;
     const tabs = this.guesses ? plainTabs() : [];
-    this.tabs = new Map(tabs.flatMap(([panel, tab], at) => [[panel, ` data-cfx-panel="${at}"`], [tab, ` data-cfx-tab="${at}"`]]));
+    this.tabs = new Map(
+      tabs.flatMap(([panel, tab], at) => [
+        [panel, ` data-cfx-panel="${at}"`],
+        [tab, ` data-cfx-tab="${at}"`],
+      ]),
+    );
   }
 
   unfolds(element) {
-    return canUnfold(element) || (this.guesses && (this.tabs.has(element) || opensByClick(element)));
+    return (
+      canUnfold(element) || (this.guesses && (this.tabs.has(element) || opensByClick(element)))
+    );
   }
 
   ref(element) {
@@ -80,7 +128,8 @@ class Capture {
       if (!isKept(name)) continue;
       const value = attribute(element, name) ?? "";
       if (value.startsWith("data:")) continue;
-      const absolute = context.inFrame && /^(href|src|data)$/.test(name) && typeof element[name] === "string";
+      const absolute =
+        context.inFrame && /^(href|src|data)$/.test(name) && typeof element[name] === "string";
       text += ` ${name}="${escapeHtml(absolute ? element[name] : value)}"`;
     }
     look.isHolder = isHolder(element, tag, names.includes("role"));
@@ -100,7 +149,8 @@ class Capture {
     const inner = frame.contentDocument;
     // It may be a viewer, whose document is worth a link.
     const type = /pdf/.test(inner?.contentType) ? ' type="application/pdf"' : "";
-    if (/^http/.test(frame.src)) this.parts.push(`<iframe src="${escapeHtml(frame.src)}"${type}></iframe>`);
+    if (/^http/.test(frame.src))
+      this.parts.push(`<iframe src="${escapeHtml(frame.src)}"${type}></iframe>`);
     const isBlank = inner?.URL === "about:blank" && /^http/.test(frame.src);
     if (inner?.body && !isBlank && /html|plain/.test(inner.contentType)) {
       this.parts.push("<div data-cfx-frame>");
@@ -121,19 +171,26 @@ class Capture {
     if (NOT_TEXT.has(name) || this.gutters.has(element)) return;
     const look = appearanceOf(element, outer);
     const isInvisible = look.isInvisible && !context.revealed;
-    const hidden = !context.inMaths && name !== "option" && isHidden(element, name, look, context.folded);
+    const hidden =
+      !context.inMaths && name !== "option" && isHidden(element, name, look, context.folded);
     if (hidden || isInvisible) {
       if (isMathSource(element)) context = { ...context, inMaths: true };
       else if (this.unfolds(element) || (!hidden && willFadeIn(element, look.style))) {
         context = { ...context, folded: true, revealed: isInvisible || context.revealed };
-      } else if (look.display !== "none" && isCell(element, name)) return this.unseenCell(element, name, hidden ? null : look, context);
+      } else if (look.display !== "none" && isCell(element, name))
+        return this.unseenCell(element, name, hidden ? null : look, context);
       else if (hidden) return this.trace(element, look, context);
       // Its own attributes are unseen, but a child can be made visible again.
       else return this.children(element, look, context);
     }
     if (isFrame(element)) return this.frame(element, context);
     const tag = tagFor(name);
-    const mayBeTable = this.guesses && !context.inCode && !context.folded && TABLE_HOLDERS.has(name) && !attribute(element, "role");
+    const mayBeTable =
+      this.guesses &&
+      !context.inCode &&
+      !context.folded &&
+      TABLE_HOLDERS.has(name) &&
+      !attribute(element, "role");
     const rows = mayBeTable ? drawnTable(element, look) : null;
     const hint = this.openTag(element, tag, look, context);
     if (VOID.has(tag)) return;
@@ -142,7 +199,9 @@ class Capture {
     if (name === "textarea") this.parts.push(escapeHtml(element.value));
     else if (rows) this.table(rows, context);
     // A grid that is painted keeps the rows in view as a table too.
-    else if (name === "canvas") for (const grid of element.querySelectorAll(":scope > table[role=grid]")) this.element(grid, context, look);
+    else if (name === "canvas")
+      for (const grid of element.querySelectorAll(":scope > table[role=grid]"))
+        this.element(grid, context, look);
     else if (!EMPTIED.has(name) || (name === "title" && element.ownerSVGElement)) {
       const inCode = context.inCode || tag === "pre" || hint === "pre";
       const inRow = look.display.endsWith("flex") && look.style.flexDirection.startsWith("row");
@@ -151,7 +210,12 @@ class Capture {
       const { inFrame, revealed } = context;
       const inHolder = context.inHolder || look.isHolder;
       const inItem = context.inItem || name === "li";
-      this.children(element, look, { inCode, inRow, inMaths, folded, inFrame, revealed, inHolder, inItem }, name);
+      this.children(
+        element,
+        look,
+        { inCode, inRow, inMaths, folded, inFrame, revealed, inHolder, inItem },
+        name,
+      );
     }
     this.parts.push(`</${tag}>`);
   }
@@ -182,7 +246,9 @@ class Capture {
     const icon = this.refs.next && look.display !== "none" ? iconMarks(element, look) : null;
     if (icon) this.parts.push(`<span ${REF}="${this.ref(element)}"${icon}></span>`);
     const [id, label] = [attribute(element, "id"), context.inHolder && spokenLabel(element, look)];
-    const marks = (id ? ` id="${escapeHtml(id)}"` : "") + (label ? ` data-cfx-label="${escapeHtml(label)}"` : "");
+    const marks =
+      (id ? ` id="${escapeHtml(id)}"` : "") +
+      (label ? ` data-cfx-label="${escapeHtml(label)}"` : "");
     // An old way to draw an icon moves its words off the background picture.
     const drawn = label && hasPicture(look.style) ? ' data-cfx-drawn=""' : "";
     if (marks) this.parts.push(`<span data-cfx="gone"${marks}${drawn}></span>`);
@@ -190,9 +256,13 @@ class Capture {
 
   // It cannot be seen, but keeps the cells after it in their columns. With `look`, a child may show.
   unseenCell(element, name, look, context) {
-    const kept = ["role", "colspan", "rowspan", "aria-colindex"].filter((each) => attribute(element, each));
+    const kept = ["role", "colspan", "rowspan", "aria-colindex"].filter((each) =>
+      attribute(element, each),
+    );
     const tag = tagFor(name);
-    this.parts.push(`<${tag}${kept.map((each) => ` ${each}="${escapeHtml(attribute(element, each))}"`).join("")}>`);
+    this.parts.push(
+      `<${tag}${kept.map((each) => ` ${each}="${escapeHtml(attribute(element, each))}"`).join("")}>`,
+    );
     if (look) this.children(element, look, context);
     this.parts.push(`</${tag}>`);
   }
@@ -211,7 +281,8 @@ class Capture {
       if (type === 3) this.text(child.data, parent, look, context);
       else if (type === 1 && tokens) this.token(child, context, look, tokens);
       else if (type === 1) {
-        if (touches && !this.startsLine && standsApart(child, this.lastParent, this.lastText)) this.parts.push(" ");
+        if (touches && !this.startsLine && standsApart(child, this.lastParent, this.lastText))
+          this.parts.push(" ");
         this.element(child, context, look);
       }
       if (type !== 8) touches = type === 1;
@@ -221,9 +292,11 @@ class Capture {
   // A highlighter's short tokens are a third of a manual's elements. Once one has proved to be
   // plain text, its siblings of that class are taken for the same.
   token(element, context, outer, plainClasses) {
-    const isToken = isPlainToken(element, element.localName) && !element.firstElementChild && !element.shadowRoot;
+    const isToken =
+      isPlainToken(element, element.localName) && !element.firstElementChild && !element.shadowRoot;
     const text = isToken ? element.textContent : "";
-    if (!text || text.length > LONGEST_TOKEN || text.includes("\n")) return this.element(element, context, outer);
+    if (!text || text.length > LONGEST_TOKEN || text.includes("\n"))
+      return this.element(element, context, outer);
     const names = element.className;
     const plain = `<span class="${escapeHtml(names)}">${escapeHtml(text)}</span>`;
     if (plainClasses.has(names)) {
@@ -239,7 +312,11 @@ class Capture {
 
   text(text, parent, look, context) {
     const shown = text.trim().length;
-    if (shown && (look.hidesText ??= !context.inMaths && !context.revealed && hidesItsText(parent, look))) return;
+    if (
+      shown &&
+      (look.hidesText ??= !context.inMaths && !context.revealed && hidesItsText(parent, look))
+    )
+      return;
     this.parts.push(escapeHtml(text));
     this.shownChars += shown;
     if (text) {
@@ -253,17 +330,21 @@ class Capture {
 
 function requestedUrls() {
   const named = [...document.querySelectorAll("iframe[src]")].map((frame) => frame.src);
-  return [...new Set([...performance.getEntriesByType("resource").map((entry) => entry.name), ...named])];
+  return [
+    ...new Set([...performance.getEntriesByType("resource").map((entry) => entry.name), ...named]),
+  ];
 }
 
 // Where the scripts drew next to nothing, what the page offers to browsers without scripts.
 function scriptlessVersion(capture) {
   if (capture.shownChars >= 300 || capture.closedFrames.length) return "";
-  const offered = [...document.querySelectorAll("body noscript")].map((each) => each.textContent).join("");
+  const offered = [...document.querySelectorAll("body noscript")]
+    .map((each) => each.textContent)
+    .join("");
   return squeeze(offered.replace(/<[^<>]*>/g, "")).length >= 1000 ? offered : "";
 }
 
-function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
+export function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   const capture = new Capture({ firstRef, frameToken });
   const [body, root] = [pageBody(document), document.documentElement];
   let scriptless = "";
@@ -271,9 +352,13 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   else if (asFrame) {
     if (body) capture.children(body, appearanceOf(body), { inFrame: true });
   } else {
-    const base = document.querySelector("base[href]") ? `<base href="${escapeHtml(document.baseURI)}">` : "";
+    const base = document.querySelector("base[href]")
+      ? `<base href="${escapeHtml(document.baseURI)}">`
+      : "";
     const head = `<head><title>${escapeHtml(pageTitle(document))}</title>${base}${statedFacts()}</head>`;
-    capture.parts.push(`<!doctype html><html data-cfx-rendered lang="${escapeHtml(root?.lang ?? "")}">${head}`);
+    capture.parts.push(
+      `<!doctype html><html data-cfx-rendered lang="${escapeHtml(root?.lang ?? "")}">${head}`,
+    );
     if (body) {
       // The body's own style is passed over: pages hide it whole until their fonts or tests load.
       const look = appearanceOf(body);
@@ -289,7 +374,8 @@ function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrames }) {
   handOver(capture.closedFrames, keepFrames);
   return {
     // Half a surrogate pair cannot be encoded further on.
-    html: html.length > maxChars ? null : html.isWellFormed?.() ? html : html.replace(/\p{Cs}/gu, ""),
+    html:
+      html.length > maxChars ? null : html.isWellFormed?.() ? html : html.replace(/\p{Cs}/gu, ""),
     document: performance.timeOrigin,
     address: location.href,
     frames: capture.closedFrames.map((frame) => frame.src),

@@ -1,35 +1,48 @@
+// @ts-nocheck
+// biome-ignore-all lint: not yet typed
 // Whether a person can see an element.
+
+import { attribute, boxOf, isA, parentOf, queryAll, squeeze, styleOf } from "../dom.js";
+import { memoize } from "../memoize.js";
 
 const MATHS = 'math,script[type^="math/"]';
 const ENTRANCE = /animat|reveal|fade-?(in|up)|\bwow\b|\w-invisible/i;
 const WINDOW_WIDTH = innerWidth;
 
-// Thousands of elements share a few colours and names, so each is judged once.
-function remembered(judge) {
-  const verdicts = new Map();
-  return (key) => verdicts.get(key) ?? verdicts.set(key, judge(key)).get(key);
-}
-
-const isTransparent = remembered((color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color));
+const isTransparent = memoize((color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color));
 
 // Each read of a computed style is slow, so those that every element needs are made once.
 // `outer` is the appearance of its parent, if that is at hand.
-function appearanceOf(element, outer = null) {
+export function appearanceOf(element, outer = null) {
   const style = styleOf(element);
   const display = style.display;
   const isInvisible = style.visibility !== "visible";
-  return { style, display, isInvisible, outer, hidesText: null, backing: null, keepsSpaces: false, isHolder: false };
+  return {
+    style,
+    display,
+    isInvisible,
+    outer,
+    hidesText: null,
+    backing: null,
+    keepsSpaces: false,
+    isHolder: false,
+  };
 }
 
 function isPaintedByBackground(element) {
-  return Boolean(element) && (styleOf(element).backgroundClip.includes("text") || isPaintedByBackground(parentOf(element)));
+  return (
+    Boolean(element) &&
+    (styleOf(element).backgroundClip.includes("text") || isPaintedByBackground(parentOf(element)))
+  );
 }
 
-function hidesItsText(element, look) {
+export function hidesItsText(element, look) {
   const { style, isInvisible } = look;
   if (isInvisible || parseFloat(style.fontSize) < 2) return true;
   const color = style.color;
-  return isTransparent(color) ? !isPaintedByBackground(element) : isCamouflaged(element, look, color);
+  return isTransparent(color)
+    ? !isPaintedByBackground(element)
+    : isCamouflaged(element, look, color);
 }
 
 // It has a size, and scrolling down would bring it into the window.
@@ -50,21 +63,32 @@ function isOffScreen(element, style, box) {
     y += parent.scrollTop;
     if (parent === root || !/auto|scroll/.test(styleOf(parent).overflow)) continue;
     const pane = parent.getBoundingClientRect();
-    const [across, along] = [parent.scrollWidth - parent.clientWidth, parent.scrollHeight - parent.clientHeight];
-    const isWithin = box.right > pane.left - across && box.left < pane.right + across && box.bottom > pane.top - along;
+    const [across, along] = [
+      parent.scrollWidth - parent.clientWidth,
+      parent.scrollHeight - parent.clientHeight,
+    ];
+    const isWithin =
+      box.right > pane.left - across &&
+      box.left < pane.right + across &&
+      box.bottom > pane.top - along;
     if (isWithin && (across > 0 || along > 0)) return false;
   }
-  const isPastStart = styleOf(root).direction === "rtl" ? box.left + x >= width : box.right + x <= 0;
+  const isPastStart =
+    styleOf(root).direction === "rtl" ? box.left + x >= width : box.right + x <= 0;
   return isPastStart || box.bottom + y <= 0 || Math.abs(box.left + x) > width + 3000;
 }
 
 // Pages fade content in as it scrolls into view, and a reader would scroll. What floats above
 // the page that way is a tooltip or a menu.
-function willFadeIn(element, style) {
+export function willFadeIn(element, style) {
   if (style.position === "absolute" || style.position === "fixed") return false;
   if (ENTRANCE.test(attribute(element, "class") ?? "")) return true;
-  const fades = /opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0;
-  return style.visibility === "visible" && (fades || style.animationName !== "none" || style.transform !== "none");
+  const fades =
+    /opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0;
+  return (
+    style.visibility === "visible" &&
+    (fades || style.animationName !== "none" || style.transform !== "none")
+  );
 }
 
 // An app's root often has no height, because all that is in it is positioned outside it.
@@ -76,7 +100,7 @@ function letsContentEscape(element, style) {
 }
 
 // Inside something folded away, sizes and places mean nothing.
-function isHidden(element, name, { style, display }, isFolded) {
+export function isHidden(element, name, { style, display }, isFolded) {
   if (display === "none") return true;
   if (display === "contents") return false;
   // Pages make real form fields transparent in order to draw their own over them.
@@ -93,19 +117,26 @@ function isHidden(element, name, { style, display }, isFolded) {
   // One look at the box spares most blocks the five reads below.
   const box = Element.prototype.getBoundingClientRect.call(element);
   if (position !== "fixed" && isInColumn(box)) return false;
-  const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
+  const isTransformed =
+    style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
   const isMoved = isPositioned || isTransformed || parseFloat(style.marginLeft) < -900;
   const clips = style.overflowX !== "visible";
   if (!isMoved && !clips) return false;
-  if (clips && (box.width <= 1 || box.height <= 1)) return !isField && !letsContentEscape(element, style);
-  const isSquashed = (element.offsetWidth > 1 && box.width < 1) || (element.offsetHeight > 1 && box.height < 1);
+  if (clips && (box.width <= 1 || box.height <= 1))
+    return !isField && !letsContentEscape(element, style);
+  const isSquashed =
+    (element.offsetWidth > 1 && box.width < 1) || (element.offsetHeight > 1 && box.height < 1);
   return isSquashed || (isMoved && isOffScreen(element, style, box));
 }
 
 // Typeset maths is a picture, and its source sits hidden beside it.
-function isMathSource(element) {
+export function isMathSource(element) {
   const maths = isA(element, MATHS) ? element : element.firstElementChild;
-  return Boolean(maths) && isA(maths, MATHS) && squeeze(element.textContent) === squeeze(maths.textContent);
+  return (
+    Boolean(maths) &&
+    isA(maths, MATHS) &&
+    squeeze(element.textContent) === squeeze(maths.textContent)
+  );
 }
 
 // The rest is about text in the colour of what is behind it.
@@ -115,7 +146,7 @@ const FAINTEST = 12;
 const PAINTING_TAGS = "img,video,canvas,svg,picture,iframe,object,embed";
 
 // [red, green, blue, alpha], or null for a colour in another space, such as oklch.
-const channelsOf = remembered((color) => {
+const channelsOf = memoize((color) => {
   if (!color.startsWith("rgb")) return null;
   const [red, green, blue, alpha = 1] = color.match(/[\d.]+/g).map(Number);
   return [red, green, blue, alpha];
@@ -124,7 +155,11 @@ const channelsOf = remembered((color) => {
 function isAlike(color, background) {
   const [front, back] = [channelsOf(color), channelsOf(background)];
   if (!front || !back) return color === background;
-  const most = Math.max(Math.abs(front[0] - back[0]), Math.abs(front[1] - back[1]), Math.abs(front[2] - back[2]));
+  const most = Math.max(
+    Math.abs(front[0] - back[0]),
+    Math.abs(front[1] - back[1]),
+    Math.abs(front[2] - back[2]),
+  );
   return most * front[3] <= FAINTEST;
 }
 
@@ -134,7 +169,9 @@ function canvasColour(element) {
   if (page.defaultView.parent !== page.defaultView) return "unknown";
   const named = page.querySelector("meta[name=color-scheme]")?.content ?? "";
   const schemes = `${styleOf(page.documentElement).colorScheme} ${named}`;
-  const isDark = /dark/.test(schemes) && (!/light/.test(schemes) || matchMedia("(prefers-color-scheme: dark)").matches);
+  const isDark =
+    /dark/.test(schemes) &&
+    (!/light/.test(schemes) || matchMedia("(prefers-color-scheme: dark)").matches);
   return isDark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)";
 }
 
@@ -149,30 +186,40 @@ function backingOf(element, look) {
   return (look.backing = known ?? outer ?? { element, color: canvasColour(element) });
 }
 
-const placeOf = (element) => Element.prototype.getBoundingClientRect.call(element);
-const hasPseudo = (element) => ["::before", "::after"].some((part) => isPainted(getComputedStyle(element, part), true));
+const hasPseudo = (element) =>
+  ["::before", "::after"].some((part) => isPainted(getComputedStyle(element, part), true));
 const isPainted = (style, isPseudo) =>
-  !(isPseudo && style.content === "none") && (style.backgroundImage !== "none" || !isTransparent(style.backgroundColor));
+  !(isPseudo && style.content === "none") &&
+  (style.backgroundImage !== "none" || !isTransparent(style.backgroundColor));
 
-const paintedBoxes = remembered(() =>
+const paintedBoxes = memoize(() =>
   queryAll("body *").flatMap((element) => {
     const style = styleOf(element);
     const isPlain = !isA(element, PAINTING_TAGS) && style.backgroundImage === "none";
     if (isPlain && isTransparent(style.backgroundColor)) return [];
-    return [{ element, box: placeOf(element), color: isPlain ? style.backgroundColor : "unknown" }];
+    return [{ element, box: boxOf(element), color: isPlain ? style.backgroundColor : "unknown" }];
   }),
 );
 
 // White words on a photograph have a white ancestor too. This is slow, and rarely needed.
 function mayStandOut(element, style, backing) {
-  if (element.ownerSVGElement || style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth)) return true;
-  if (style.webkitTextFillColor !== style.color || (channelsOf(backing.color)?.[3] ?? 1) < 0.95) return true;
+  if (
+    element.ownerSVGElement ||
+    style.textShadow !== "none" ||
+    parseFloat(style.webkitTextStrokeWidth)
+  )
+    return true;
+  if (style.webkitTextFillColor !== style.color || (channelsOf(backing.color)?.[3] ?? 1) < 0.95)
+    return true;
   for (let holder = element; holder; holder = parentOf(holder)) {
-    const { backgroundImage, boxShadow, mixBlendMode, filter, position, borderImageSource } = styleOf(holder);
-    if (backgroundImage !== "none" || borderImageSource !== "none" || boxShadow.includes("inset")) return true;
+    const { backgroundImage, boxShadow, mixBlendMode, filter, position, borderImageSource } =
+      styleOf(holder);
+    if (backgroundImage !== "none" || borderImageSource !== "none" || boxShadow.includes("inset"))
+      return true;
     if (mixBlendMode !== "normal" || filter !== "none" || hasPseudo(holder)) return true;
     // A picture that has not loaded has no size yet.
-    const around = position === "absolute" ? [...(holder.offsetParent?.querySelectorAll("img") ?? [])] : [];
+    const around =
+      position === "absolute" ? [...(holder.offsetParent?.querySelectorAll("img") ?? [])] : [];
     if (around.some((picture) => !picture.naturalWidth)) return true;
     if (holder === backing.element) break;
   }
@@ -183,9 +230,12 @@ function mayStandOut(element, style, backing) {
   if (!words.width) return !element.style?.color;
   const [x, y] = [words.x + words.width / 2, words.y + words.height / 2];
   const isUnder = (box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
-  if (!isA(backing.element, "html,body") && !isUnder(placeOf(backing.element))) return true;
+  if (!isA(backing.element, "html,body") && !isUnder(boxOf(backing.element))) return true;
   return paintedBoxes().some(
-    (other) => isUnder(other.box) && !isAlike(style.color, other.color) && !other.element.contains(backing.element),
+    (other) =>
+      isUnder(other.box) &&
+      !isAlike(style.color, other.color) &&
+      !other.element.contains(backing.element),
   );
 }
 
