@@ -55,13 +55,13 @@ def test_an_editors_lines_come_in_order_and_unnumbered(client, web):
 
 def test_a_ref_is_never_given_twice(client, web):
     """An address that keeps changing makes the daemon throw captures away."""
-    body = """<button>First</button><script>let n = 0; new MutationObserver(() => {
-        if (n++ > 1) return; history.replaceState(0, "", "?" + n);
-        out.before(Object.assign(document.createElement("button"), {textContent: "Late " + n}))
-        }).observe(document.body, {subtree: true, attributeFilter: ["data-cfx-ref"]})</script>"""
+    body = """<button>First</button><script>let n = 0; setInterval(() => {
+        history.replaceState(0, "", "?" + ++n);
+        const late = Object.assign(document.createElement("button"), {textContent: "Late " + n});
+        if (n <= 40) document.body.prepend(late) }, 10)</script>"""
     with opened(client, web, body) as page:
-        refs = [each.ref for each in page.act("wait_for", target="text=Late 2").controls]
-        assert len(set(refs)) == len(refs) == 3
+        refs = [each.ref for each in page.act("wait_for", target="text=Late 40").controls]
+        assert len(set(refs)) == len(refs) == 41
 
 
 @pytest.mark.parametrize("browser", ["chromium"])

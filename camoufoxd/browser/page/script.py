@@ -127,6 +127,11 @@ def is_html(content_type: str) -> bool:
     return content_type.partition(";")[0].strip().lower() in ("text/html", "application/xhtml+xml")
 
 
+def stored(name: str) -> str:
+    """An expression for what the scripts keep under `name` in state.js."""
+    return f'globalThis[Symbol.for("cfx")]?.values.get({json.dumps(name)})'
+
+
 @overload
 async def run(where: Scriptable, name: str, shape: type[T], **arguments: object) -> T: ...
 @overload

@@ -20,7 +20,7 @@ from camoufoxd.browser.interface import (
     Place,
     Profile,
 )
-from camoufoxd.browser.page.script import Look
+from camoufoxd.browser.page.script import Look, stored
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response
 
@@ -49,7 +49,7 @@ class LocalFrame:
     async def frame(self, index: int) -> "LocalFrame | None":
         target, session = self._target, self._session
         element = await target.evaluate(
-            session, self._frame_id, f"globalThis.cfxFrames?.[{index}]", by_value=False
+            session, self._frame_id, f"{stored('frames')}?.[{index}]", by_value=False
         )
         if element is None:
             return None

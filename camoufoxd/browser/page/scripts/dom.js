@@ -1,46 +1,111 @@
-// @ts-nocheck
-// Shared by the other scripts. All of them keep to standard DOM, keep their state in the
-// page and set no timers, so that they run alike in Chromium, in Firefox and in an isolated world.
+// Reading the DOM as it is rendered: through shadow roots, slots and same-origin frames.
+//
+// All of our scripts keep to the standard DOM, so that they run alike in Chromium, in Firefox and
+// in an isolated world. `instanceof` fails across frames, so nodes are told apart by the functions
+// here. Elements are typed as HTMLElement, though SVG and MathML ones lack `innerText` and `offset*`.
 
-export const REF = "data-cfx-ref";
-export const NOT_TEXT = new Set([
-  "script",
-  "style",
-  "noscript",
-  "template",
-  "link",
-  "meta",
-  "head",
-]);
+export const NOT_TEXT = new Set("script style noscript template link meta head".split(" "));
 
-// Looking a name up on the window is slow.
+/**
+ * Bound once, because looking a name up on the window is slow.
+ * @type {(element: Element) => CSSStyleDeclaration}
+ */
 export const styleOf = (
   (compute) => (element) =>
     compute(element)
 )(getComputedStyle.bind(window));
+
+/**
+ * Trims the text and collapses its white space.
+ * @param {string} text
+ */
 export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
-export const parentOf = (node) =>
-  node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+
+/**
+ * @param {Node} node
+ * @returns {node is HTMLElement}
+ */
+export const isElement = (node) => node.nodeType === 1;
+
+/**
+ * @param {Node} node
+ * @returns {node is Text}
+ */
+export const isText = (node) => node.nodeType === 3;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element | null | undefined} element
+ * @param {Tag} tag
+ * @returns {element is HTMLElementTagNameMap[Tag]}
+ */
+export const isTag = (element, tag) => element?.localName === tag;
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLIFrameElement}
+ */
 export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
-// Read through the prototype: a form's field named "children", or an image named "title", would
-// stand in for the property.
-const getter = (type, name) => {
-  const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
+/**
+ * Reads a property through its prototype. Read from the node, it could be shadowed by a form's
+ * field named "firstChild" or an image named "title".
+ * @template {Node} Owner
+ * @template {keyof Owner} Name
+ * @param {Owner} prototype
+ * @param {Name} name
+ * @returns {(node: Owner) => Owner[Name]}
+ */
+function getter(prototype, name) {
+  const { get } = /** @type {{ get(): any }} */ (Object.getOwnPropertyDescriptor(prototype, name));
   return (node) => get.call(node);
-};
-export const firstChild = getter(Node, "firstChild");
-const nextSibling = getter(Node, "nextSibling");
-export const pageBody = getter(Document, "body");
-export const pageTitle = getter(Document, "title");
-const { matches: matchesSelector, getAttribute } = Element.prototype;
+}
+
+export const firstChild = getter(Node.prototype, "firstChild");
+const nextSibling = getter(Node.prototype, "nextSibling");
+export const pageBody = getter(Document.prototype, "body");
+export const pageTitle = getter(Document.prototype, "title");
+
+// Methods can be shadowed in the same way.
+const { matches, getAttribute, getBoundingClientRect } = Element.prototype;
 export const getAttributeNames = Element.prototype.getAttributeNames;
-export const isA = (element, selector) => matchesSelector.call(element, selector);
+
+/** @type {(element: Element, selector: string) => boolean} */
+export const isA = (element, selector) => matches.call(element, selector);
+
+/** @type {(element: Element, name: string) => string | null} */
 export const attribute = (element, name) => getAttribute.call(element, name);
 
-// The children as they are shown, through shadow roots and slots.
+/** @type {(element: Element) => DOMRect} */
+export const boxOf = (element) => getBoundingClientRect.call(element);
+
+/**
+ * The document or shadow root that the node is in, which is the scope of its ids.
+ * @param {Node} node
+ */
+export const rootOf = (node) => /** @type {Document | ShadowRoot} */ (node.getRootNode());
+
+/**
+ * The element whose shadow root the node is in.
+ * @param {Node} node
+ */
+export const hostOf = (node) =>
+  /** @type {HTMLElement | undefined} */ (/** @type {ShadowRoot} */ (node.getRootNode()).host);
+
+/**
+ * The parent as it is rendered: a slot, an ordinary parent or a shadow root's host.
+ * @param {Element | Text} node
+ * @returns {HTMLElement | undefined}
+ */
+export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? hostOf(node);
+
+/**
+ * The children as they are rendered, through shadow roots and slots.
+ * @param {Element} element
+ * @returns {Node[]}
+ */
 export function childrenOf(element) {
-  if (element.localName === "slot") {
+  if (isTag(element, "slot")) {
     const assigned = element.assignedNodes?.() ?? [];
     if (assigned.length) return assigned;
   }
@@ -50,8 +115,23 @@ export function childrenOf(element) {
   return children;
 }
 
-export const elementsIn = (parent) => childrenOf(parent).filter((node) => node.nodeType === 1);
+/** @param {Element} parent */
+export const elementsIn = (parent) => childrenOf(parent).filter(isElement);
 
+/**
+ * `querySelectorAll`, as an array.
+ * @template {Element} [Found=HTMLElement]
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @returns {NoInfer<Found>[]}
+ */
+export const select = (root, selector) =>
+  /** @type {Found[]} */ ([...root.querySelectorAll(selector)]);
+
+/**
+ * Whether the browser renders the element. capturing/hiding.js judges whether a person can see it.
+ * @param {Element | null | undefined} element
+ */
 export function isShown(element) {
   while (element && styleOf(element).display === "contents") {
     element = parentOf(element);
@@ -59,25 +139,39 @@ export function isShown(element) {
   return !element || element.checkVisibility({ visibilityProperty: true });
 }
 
-// Trackers and consent plumbing live in frames too small to read.
+/**
+ * Trackers and consent scripts live in frames that are too small to read.
+ * @param {HTMLElement} frame
+ */
 export function isContentFrame(frame) {
   return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
 }
 
-// Calls `visit(node, state)` in reading order. What it returns for an element is the state of
-// that element's children, and null skips them.
+/**
+ * Calls `visit` on each node in reading order. What it returns for an element is the state for
+ * that element's children, and null skips them.
+ * @template State
+ * @param {Node} node
+ * @param {State} state
+ * @param {(node: Node, state: State) => State | null} visit
+ */
 export function walk(node, state, visit) {
   const inner = visit(node, state);
-  if (node.nodeType !== 1 || inner === null) return;
+  if (!isElement(node) || inner === null) return;
   const children = isFrame(node) ? [node.contentDocument?.body] : childrenOf(node);
   for (const child of children) {
-    const skipped = !child || (child.nodeType === 1 && NOT_TEXT.has(child.localName));
-    if (!skipped) walk(child, inner, visit);
+    if (child && !(isElement(child) && NOT_TEXT.has(child.localName))) walk(child, inner, visit);
   }
 }
 
-// The document, and every open shadow root and same-origin frame in it.
+/**
+ * `root`, and every open shadow root and same-origin frame's document under it.
+ * @template {ParentNode} Root
+ * @param {Root} root
+ * @returns {(Root | Document | ShadowRoot)[]}
+ */
 export function rootsOf(root) {
+  /** @type {(Root | Document | ShadowRoot)[]} */
   const roots = [root];
   for (const element of root.querySelectorAll("*")) {
     const inner = isFrame(element) ? element.contentDocument : element.shadowRoot;
@@ -86,12 +180,10 @@ export function rootsOf(root) {
   return roots;
 }
 
-export const queryAll = (selector) =>
-  rootsOf(document).flatMap((r) => [...r.querySelectorAll(selector)]);
-
-// Frames that only the browser can look into. It finds them again by their place in this list.
-export function handOver(frames, wanted) {
-  if (wanted) globalThis.cfxFrames = frames;
-}
-
-export const boxOf = (element) => Element.prototype.getBoundingClientRect.call(element);
+/**
+ * Like `select`, but also in shadow roots and same-origin frames.
+ * @param {string} selector
+ * @param {ParentNode} root
+ */
+export const queryAll = (selector, root = document) =>
+  rootsOf(root).flatMap((each) => select(each, selector));

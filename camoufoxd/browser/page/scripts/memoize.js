@@ -1,6 +1,13 @@
-// @ts-nocheck
-// Thousands of elements share a few colours and names, so each is judged once.
-export function memoize(judge) {
-  const verdicts = new Map();
-  return (key) => verdicts.get(key) ?? verdicts.set(key, judge(key)).get(key);
+/**
+ * Computes each key's value once per call of the script.
+ * @template K, V
+ * @param {(key: K) => V} compute
+ * @returns {(key: K) => V}
+ */
+export function memoize(compute) {
+  const values = new Map();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key);
+  };
 }

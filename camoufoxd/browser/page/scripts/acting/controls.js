@@ -10,15 +10,19 @@ import {
   isShown,
   NOT_TEXT,
   parentOf,
-  REF,
   rootsOf,
   squeeze,
   styleOf,
 } from "../dom.js";
+import { closestWithRef } from "../refs.js";
 
 const ROLES =
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem textbox searchbox combobox slider spinbutton";
 export const EDITORS = ".monaco-editor,.CodeMirror,.cm-editor,.ace_editor";
+// The elements through which a code editor takes keys, as opposed to the fields of its panels.
+export const EDITOR_INPUTS =
+  ".native-edit-context,.ime-text-area,textarea.inputarea,.cm-content,.ace_text-input,.CodeMirror > div > textarea,.CodeMirror-code";
+const PANEL_CONTROLS = "input,textarea,select,button,[role=button],[role=checkbox]";
 const CONTROLS =
   'a[href],button,input,select,textarea,summary,[contenteditable=""],[contenteditable=true],[contenteditable=plaintext-only],' +
   ROLES.split(" ")
@@ -35,21 +39,6 @@ const CONTAINERS =
 const HANDLERS = ["onclick", "ondblclick", "oncontextmenu", "onmousedown", "ondrop"];
 // Set by a browser that can list an element's listeners, to the kind of thing they are for.
 const LISTENS = Symbol.for("cfxListens");
-
-// A capture may be thrown away after it has given out refs, so the page keeps count as well.
-function newRef(least) {
-  const number = Math.max(least, document[Symbol.for("cfxNextRef")] ?? 0);
-  document[Symbol.for("cfxNextRef")] = number + 1;
-  return number;
-}
-
-export function refOf(element, counter) {
-  // A copy of an element has its attribute but not its property, and so gets a ref of its own.
-  const ref = (element[Symbol.for(REF)] ??= `e${newRef(counter.next)}`);
-  counter.next = Math.max(counter.next, Number(ref.slice(1)) + 1 || 0);
-  if (attribute(element, REF) !== ref) element.setAttribute(REF, ref);
-  return ref;
-}
 
 const mark = (name, value) =>
   ` data-cfx-${name}="${value.replace(/[&"<]/g, (each) => `&#${each.charCodeAt(0)};`)}"`;
@@ -218,7 +207,8 @@ function editorMarks(editor) {
 // `look` is the element's appearance. Gives attributes for a control, and null for anything else.
 export function controlMarks(element, { style }) {
   const editor = element.closest(EDITORS);
-  if (editor) return editor === element ? editorMarks(editor) : null;
+  if (editor === element) return editorMarks(editor);
+  if (editor && (!isA(element, PANEL_CONTROLS) || element.closest(EDITOR_INPUTS))) return null;
   if (isA(element, HEADINGS) && !element[LISTENS]) return "";
   if (isA(element, "[role=presentation],[role=none]") && element.parentElement?.closest(CONTROLS))
     return null;
@@ -246,11 +236,7 @@ export function iconMarks(element, look) {
     isShown(element) &&
     width > 4 &&
     height > 4;
-  if (
-    !isSeen ||
-    element.parentElement?.closest(`[${REF}]:is(${CONTROLS})`) ||
-    isA(element, HEADINGS)
-  )
+  if (!isSeen || closestWithRef(element.parentElement, CONTROLS) || isA(element, HEADINGS))
     return null;
   const marks = controlMarks(element, look);
   const label =

@@ -9,11 +9,10 @@ import {
   NOT_TEXT,
   parentOf,
   queryAll,
-  REF,
   squeeze,
   styleOf,
 } from "../dom.js";
-import { refOf } from "./controls.js";
+import { assignRef, closestWithRef, elementWithRef, refOf } from "../refs.js";
 
 const CLICKABLE =
   "a[href],button,input,select,textarea,summary,label,option,[onclick],[role=button],[role=link],[role=tab],[role=option]";
@@ -98,7 +97,7 @@ function byText(wanted, action) {
   );
   let found = within.length ? within : bestMatches(seen, needle);
   const wantsField = /type|select|upload/.test(action);
-  const takesClicks = (e) => e.closest(`[${REF}]:not(h1,h2,h3,h4,h5,h6)`) || e.control;
+  const takesClicks = (e) => closestWithRef(e, ":not(h1,h2,h3,h4,h5,h6)") || e.control;
   // A library that draws its own select keeps the real one out of sight.
   const isMeant = (e) => !e.closest("select[aria-hidden=true]");
   for (const isBetter of [
@@ -118,14 +117,13 @@ export function candidates({ kind, value }, action) {
     return [document[Symbol.for("cfxAimed")]?.[value]].filter((e) => e?.isConnected);
   if (kind === "focus")
     return queryAll(":focus").filter((e) => !isFrame(e) && !e.shadowRoot?.activeElement);
-  if (kind === "ref")
-    return queryAll(`[${REF}="${value}"]`).filter((e) => e[Symbol.for(REF)] === value);
+  if (kind === "ref") return [elementWithRef(value)].filter(Boolean);
   return queryAll(value);
 }
 
 // For an element that no capture has listed. Its surroundings tell it from its like.
 export function describe(element, counter) {
-  if (counter) refOf(element, counter);
+  if (counter) assignRef(element, counter);
   const textOf = (each) => squeeze(each.innerText ?? each.textContent);
   const own = isA(element, "select,textarea") ? "" : textOf(element);
   let around = parentOf(element);
@@ -145,7 +143,7 @@ export function describe(element, counter) {
     ? element.localName
     : "element";
   return {
-    ref: element[Symbol.for(REF)] ?? "",
+    ref: refOf(element),
     role: role ?? known,
     name: clip(name),
     near: clip(near),

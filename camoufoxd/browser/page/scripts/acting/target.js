@@ -2,7 +2,9 @@
 // biome-ignore-all lint: not yet typed
 // Finds the one element that an action is meant for, and does what needs no real input.
 
-import { handOver, isA, isContentFrame, queryAll, REF, styleOf } from "../dom.js";
+import { isA, isContentFrame, queryAll, styleOf } from "../dom.js";
+import { closestWithRef, refOf } from "../refs.js";
+import { rememberedFrame, rememberFrames } from "../state.js";
 import { EDITORS } from "./controls.js";
 import { choose, clickOption, fieldOf, inputOf, readyToType } from "./fields.js";
 import { candidates, contains, describe, isVisible, MODALS } from "./finding.js";
@@ -44,12 +46,12 @@ function freePoint(element) {
       const y = top + (Math.min(box.bottom, view.innerHeight) - top) * down;
       const found = element.getRootNode().elementFromPoint(x, y);
       // A control inside it would take the click for itself.
-      const inner = found?.closest(`[${REF}]`);
+      const inner = closestWithRef(found);
       const isAnothers =
         inner &&
         inner !== element &&
         contains(element, inner) &&
-        isA(element, `[${REF}]`) &&
+        refOf(element) &&
         !element.control;
       if (hits(element, found) && !isAnothers) return { x, y };
       if (hits(element, found)) cover = { x, y };
@@ -175,7 +177,7 @@ function prepare(element, asked) {
 
 function act(asked, counter) {
   const { action, target, token } = asked;
-  if (asked.through) return outOf(globalThis.cfxFrames[asked.frame], asked.through);
+  if (asked.through) return outOf(rememberedFrame(asked.frame), asked.through);
   if (!target) return scrollPane(asked.text || "down");
   let found;
   try {
@@ -190,7 +192,7 @@ function act(asked, counter) {
     const closed = queryAll("iframe,frame").filter(
       (frame) => !frame.contentDocument && isContentFrame(frame),
     );
-    handOver(closed, asked.keepFrames);
+    if (asked.keepFrames) rememberFrames(closed);
     return { problem: found.length ? "hidden" : "missing", frames: closed.length };
   }
   if (action === "wait_for") return { done: true, named: describe(visible[0]) };
@@ -215,7 +217,7 @@ function act(asked, counter) {
   aimed[token] = chosen;
   aimed[action === "drop" ? "drop" : "target"] = { element, x: inner?.x, y: inner?.y };
   // Words inside a control are known to the caller by that control.
-  const listed = chosen.closest(`[${REF}]:not(svg)`);
+  const listed = closestWithRef(chosen, ":not(svg)");
   const named = describe(
     /type|select/.test(action)
       ? element

@@ -2,24 +2,24 @@
 // biome-ignore-all lint: not yet typed
 // The page as a person sees it, as HTML: without what is hidden, with shadow roots and frames.
 
-import { controlMarks, iconMarks, refOf } from "../acting/controls.js";
+import { controlMarks, iconMarks } from "../acting/controls.js";
 import {
   attribute,
   childrenOf,
   firstChild,
   getAttributeNames,
-  handOver,
   isContentFrame,
   isFrame,
   NOT_TEXT,
   pageBody,
   pageTitle,
   parentOf,
-  REF,
   squeeze,
   styleOf,
 } from "../dom.js";
 import { memoize } from "../memoize.js";
+import { assignRef } from "../refs.js";
+import { rememberFrames } from "../state.js";
 import { canUnfold, opensByClick, plainTabs } from "./folds.js";
 import { appearanceOf, hidesItsText, isHidden, isMathSource, willFadeIn } from "./hiding.js";
 import { escapeHtml, INLINE, VOID } from "./html.js";
@@ -118,7 +118,7 @@ class Capture {
   }
 
   ref(element) {
-    return escapeHtml(refOf(element, this.refs));
+    return assignRef(element, this.refs);
   }
 
   openTag(element, tag, look, context) {
@@ -139,7 +139,7 @@ class Capture {
     text += meaningMarks(element, tag, look, context, this.startsLine);
     if (this.tabs.size) text += this.tabs.get(element) ?? "";
     const marks = this.refs.next ? controlMarks(element, look) : null;
-    if (marks !== null) text += ` ${REF}="${this.ref(element)}"${marks}`;
+    if (marks !== null) text += ` data-cfx-ref="${this.ref(element)}"${marks}`;
     this.parts.push(`${text}${fieldState(element, tag)}>`);
     return hint;
   }
@@ -244,7 +244,7 @@ class Capture {
       this.parts.push(`<input type="checkbox"${element.checked ? " checked" : ""}>`);
     }
     const icon = this.refs.next && look.display !== "none" ? iconMarks(element, look) : null;
-    if (icon) this.parts.push(`<span ${REF}="${this.ref(element)}"${icon}></span>`);
+    if (icon) this.parts.push(`<span data-cfx-ref="${this.ref(element)}"${icon}></span>`);
     const [id, label] = [attribute(element, "id"), context.inHolder && spokenLabel(element, look)];
     const marks =
       (id ? ` id="${escapeHtml(id)}"` : "") +
@@ -371,7 +371,7 @@ export function main({ plain, maxChars, firstRef, frameToken, asFrame, keepFrame
     if (scriptless) capture.parts = [`<!doctype html><html>${head}<body>${scriptless}`];
   }
   const html = capture.parts.join("");
-  handOver(capture.closedFrames, keepFrames);
+  if (keepFrames) rememberFrames(capture.closedFrames);
   return {
     // Half a surrogate pair cannot be encoded further on.
     html:
