@@ -110,21 +110,26 @@ class Settings:
         return count
 
     def describe(self) -> list[Setting]:
-        values = schema.flatten(msgspec.to_builtins(self.current().config))
+        current = self.current()
+        values = dict(schema.flatten(msgspec.to_builtins(current.config)))
+        from_environment = self._from_environment()
+        if current.config.network.proxy is None and (
+            proxies := current.policy.upstreams.describe()
+        ):
+            values["network.proxy"] = from_environment["network.proxy"] = proxies
         layers = {
             "config set": self._changes,
-            "environment": self._from_environment(self._tree),
+            "environment": from_environment,
             "file": dict(schema.flatten(self._tree)),
             "default": schema.KEYS,
         }
         return [
             Setting(key, _masked(key, value), next(n for n in layers if key in layers[n]))
-            for key, value in values
+            for key, value in values.items()
         ]
 
     def _load(self) -> ConfigSnapshot | str:
         """The version that the file now gives, or what is wrong with it."""
-        tree: dict[str, Any] = {}
         changes: dict[str, Any] = {}
         try:
             tree = self._read()
@@ -133,7 +138,7 @@ class Settings:
             changes = {k: v for k, v in self._changes.items() if before.get(k) == after.get(k)}
             version = self._build(tree, changes)
         except ValueError as error:
-            return self._explain(str(error), tree, changes)
+            return self._explain(str(error), changes)
         self._tree, self._changes = tree, changes
         return version
 
@@ -170,21 +175,15 @@ class Settings:
             raise ValueError("it must hold one JSON object, such as {}")
         return tree
 
-    def _from_environment(self, tree: dict[str, Any]) -> dict[str, Any]:
+    def _from_environment(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for variable, key in _VARIABLES.items():
             if value := self._environment.get(variable, "").strip():
                 found[key] = _SWITCHES.get(value.lower(), value) if "." in key else value
-        proxy = self._either_case("HTTPS_PROXY")
-        if proxy and dict(schema.flatten(tree)).get("network.proxy") is None:
-            found["network.proxy"] = proxy
         return found
 
-    def _either_case(self, variable: str) -> str:
-        return self._environment.get(variable) or self._environment.get(variable.lower(), "")
-
     def _build(self, tree: dict[str, Any], changes: dict[str, Any]) -> ConfigSnapshot:
-        config = schema.parse(schema.with_values(tree, self._from_environment(tree) | changes))
+        config = schema.parse(schema.with_values(tree, self._from_environment() | changes))
         self._check(config)
         policy = Policy.build(
             blocked_hosts=config.blocked_hosts,
@@ -192,15 +191,17 @@ class Settings:
             blocked_ports=config.network.blocked_ports,
             allow_private=config.network.allow_private_hosts,
             proxy=config.network.proxy,
-            no_proxy=self._either_case("NO_PROXY"),
+            environment=self._environment,
         )
         self._count += 1
         return ConfigSnapshot(self._count, config, policy)
 
-    def _explain(self, problem: str, tree: dict[str, Any], changes: dict[str, Any]) -> str:
+    def _explain(self, problem: str, changes: dict[str, Any]) -> str:
         problem = problem if problem.endswith("?") else f"{problem.rstrip('.')}."
-        given = self._from_environment(tree)
-        for variable, key in {**_VARIABLES, "HTTPS_PROXY": "network.proxy"}.items():
+        given = self._from_environment()
+        if re.match(r"\w+_proxy: ", problem, re.IGNORECASE):
+            return f"{problem} Correct it, then run `camoufoxctl restart`."
+        for variable, key in _VARIABLES.items():
             if problem.startswith(key) and key in given:
                 return f"{variable}: {problem} Correct it, then run `camoufoxctl restart`."
         for key in changes:

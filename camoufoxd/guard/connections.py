@@ -113,11 +113,11 @@ class Connections:
         headers: Headers,
         body: bytes | None,
         *,
-        secure: bool,
         owner: Hashable,
         any_certificate: bool = False,
     ) -> AsyncIterator[Exchange]:
         """Owners share no connection, or a site could tell that two sessions are one user."""
+        secure = route.secure
         origin = httpcore.Origin(b"https" if secure else b"http", b"checked", route.port)
         trust = await system_trust(http2=True) if secure else None
         trust = _trusting_anyone() if secure and any_certificate else trust

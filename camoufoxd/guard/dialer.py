@@ -35,6 +35,8 @@ class Route:
     addresses: tuple[str, ...]
     upstream: Upstream | None
     trusted: bool
+    # Whether it is for TLS, which may have another upstream than plain HTTP.
+    secure: bool
 
     @property
     def http_proxy(self) -> Upstream | None:
@@ -102,7 +104,8 @@ class Dialer:
 
     async def vet(self, host: str, port: int) -> tuple[str, ...]:
         """Raises the refusal, or returns the addresses: none if the name does not resolve here."""
-        return self._resolver.unwrapped(await self._resolve(host, port, trusted=False) or ())
+        addresses = await self._resolve(host, port, trusted=False, secure=port == 443)
+        return self._resolver.unwrapped(addresses or ())
 
     def failure(self, host: str, port: int, since: float) -> CamoufoxError | None:
         """Why the latest connection there failed, if it did, at or after that trio time."""
@@ -123,11 +126,13 @@ class Dialer:
         record = (trio.current_time(), error.code, error.message)
         _remember(self._failures, (canonical_host(host) or host[:255], port), record)
 
-    async def route(self, host: str, port: int, *, trusted: bool = False) -> Route:
+    async def route(
+        self, host: str, port: int, *, secure: bool = True, trusted: bool = False
+    ) -> Route:
         """The way to a destination, or the refusal. `trusted` lets it be private."""
         try:
-            addresses = await self._resolve(host, port, trusted)
-            route = self._plan(host, port, addresses or (), trusted)
+            addresses = await self._resolve(host, port, trusted, secure)
+            route = self._plan(host, port, addresses or (), trusted, secure)
             if not addresses and route.upstream is None:
                 raise _unresolved(route.host, dns_answered=addresses is not None)
         except CamoufoxError as error:
@@ -154,20 +159,24 @@ class Dialer:
             return replace(self._policy, allow_private=True, blocked_ports=frozenset())
         return self._policy
 
-    async def _resolve(self, host: str, port: int, trusted: bool) -> tuple[str, ...] | None:
+    async def _resolve(
+        self, host: str, port: int, trusted: bool, secure: bool
+    ) -> tuple[str, ...] | None:
         name = canonical_host(host)
         if name is None:
             raise invalid_host()
         # Before the lookup too, so that a blocked name is not even sent to DNS.
         self._policy_for(trusted).check(name, port)
-        proxied = self._policy.upstream_for(name, port) is not None
+        proxied = self._policy.upstream_for(name, port, secure=secure) is not None
         patience = LOOKUP_SECONDS_BEHIND_PROXY if proxied else LOOKUP_SECONDS
         addresses = await self._resolver.resolve(name, patience)
         await self._resolver.learn_prefixes(addresses or ())
         self._policy_for(trusted).check(name, port, self._resolver.unwrapped(addresses or ()))
         return addresses
 
-    def _plan(self, host: str, port: int, addresses: tuple[str, ...], trusted: bool) -> Route:
+    def _plan(
+        self, host: str, port: int, addresses: tuple[str, ...], trusted: bool, secure: bool
+    ) -> Route:
         host = canonical_host(host) or host
         policy = self._policy_for(trusted)
         policy.check(host, port, self._resolver.unwrapped(addresses))
@@ -175,7 +184,7 @@ class Dialer:
             raise CamoufoxError(
                 "blocked_url", f"Port {port} is this daemon's own proxy. Correct the URL."
             )
-        upstream = policy.upstream_for(host, port, addresses)
+        upstream = policy.upstream_for(host, port, addresses, secure=secure)
         unchecked = upstream is not None and not addresses
         if unchecked and is_intranet_name(host) and not policy.opens_private(host, port):
             raise CamoufoxError(
@@ -183,11 +192,14 @@ class Dialer:
                 f"{host} is not a name on the public internet. "
                 + how_to_allow(authority(host, port)),
             )
-        return Route(host, port, addresses, upstream, trusted)
+        return Route(host, port, addresses, upstream, trusted, secure)
 
     def _confirm(self, route: Route) -> None:
         """Raises unless the present policy would choose the same route."""
-        if self._plan(route.host, route.port, route.addresses, route.trusted) != route:
+        if (
+            self._plan(route.host, route.port, route.addresses, route.trusted, route.secure)
+            != route
+        ):
             raise CamoufoxError(
                 "navigation_failed", "network.proxy changed during the load. Try again."
             )

@@ -137,15 +137,19 @@ class Fetcher:
             hops.append(here.url)
             site = settings_for(sites or {}, here.url) or SiteSettings()
             sent = _encode(_titled(site.headers) | given, cookie_rules.header_for(jar, here.url))
-            route = await self._guard.route(here.host, here.port, trusted=trusted)
+            secure = address.protocol == "https:"
+            route = await self._guard.route(here.host, here.port, secure=secure, trusted=trusted)
             async with (
                 turn(here),
                 self._connections.exchange(
-                    route, (address.pathname + address.search).encode(),
-                    sent, body, secure=address.protocol == "https:", owner=owner,
+                    route,
+                    (address.pathname + address.search).encode(),
+                    sent,
+                    body,
+                    owner=owner,
                     any_certificate=site.insecure_tls,
                 ) as exchange,
-            ):  # fmt: skip
+            ):
                 await _keep_cookies(jar, here.url, exchange.headers)
                 named = {k.decode("latin-1"): v.decode("latin-1") for k, v in exchange.headers}
                 head = Response(here.url, exchange.status, named, b"", hops)

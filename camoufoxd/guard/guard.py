@@ -94,9 +94,9 @@ class Guard(Dialer):
             if (link.route.host, link.route.port) in endpoints:
                 link.cut(CamoufoxError("aborted", "The page that needed it has gone."))
 
-    async def _route_for_a_page(self, host: str, port: int) -> Route:
+    async def _route_for_a_page(self, host: str, port: int, *, secure: bool) -> Route:
         """The browser checks each request's frame, but sockets and workers pass it by."""
-        route = await self.route(host, port)
+        route = await self.route(host, port, secure=secure)
         if not self.invitations and needs_invitation(
             self.policy, route.host, port, route.addresses
         ):

@@ -1,14 +1,14 @@
 """Which destinations are allowed, and which go through the upstream proxy. No I/O."""
 
 import shlex
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.guard.rules import Rule, parse_rule
 from camoufoxd.guard.upstream import Upstream
+from camoufoxd.guard.upstream_choice import Upstreams
 from camoufoxd.web.addresses import (
     FAKE_IP_RANGE,
     Address,
@@ -49,8 +49,7 @@ class Policy:
     allowed: frozenset[Rule]
     blocked_ports: frozenset[int]
     allow_private: bool
-    upstream: Upstream | None
-    unproxied: frozenset[Rule]
+    upstreams: Upstreams
     # Every cached read is checked, and a blocklist can be long.
     _passed: set[tuple[object, ...]] = field(
         default_factory=set, init=False, compare=False, repr=False
@@ -65,20 +64,17 @@ class Policy:
         blocked_ports: Iterable[int] = DEFAULT_BLOCKED_PORTS,
         allow_private: bool = False,
         proxy: str | None = None,
-        no_proxy: str = "",
+        environment: Mapping[str, str] | None = None,
     ) -> Self:
-        """Raises ValueError, starting with the config key, for an entry that makes no sense."""
+        """Raises ValueError, starting with the setting's name, for an entry that makes no sense."""
         blocked = _rules("blockedHosts", blocked_hosts, subdomains=True, ports=False)
         allowed = _rules("network.allowHosts", allow_hosts, subdomains=False, ports=True)
         ports = frozenset(blocked_ports)
         for port in ports:
             if not 0 < port < 65536:
                 raise ValueError(f"network.blockedPorts: {port} is outside 1 to 65535")
-        upstream = Upstream.parse(proxy) if proxy and proxy.strip() else None
-        exceptions = no_proxy.replace(",", " ").split()
-        if "*" in exceptions:
-            upstream = None
-        return cls(blocked, allowed, ports, allow_private, upstream, _no_proxy_rules(exceptions))
+        upstreams = Upstreams.build(proxy, environment or {})
+        return cls(blocked, allowed, ports, allow_private, upstreams)
 
     @property
     def is_off(self) -> bool:
@@ -105,14 +101,14 @@ class Policy:
         """Whether this host may lead to any address at all."""
         return self.allow_private or any(rule.covers(host, port) for rule in self.allowed)
 
-    def upstream_for(self, host: str, port: int, addresses: Sequence[str] = ()) -> Upstream | None:
-        """The proxy that a connection goes through, if any."""
+    def upstream_for(
+        self, host: str, port: int, addresses: Sequence[str] = (), *, secure: bool = True
+    ) -> Upstream | None:
+        """The proxy that a connection goes through, if any. `secure` means https or wss."""
         # A proxy's loopback is not the one that the user allowed.
-        if self.upstream is None or any(map(is_this_machine, (host, *addresses))):
+        if any(map(is_this_machine, (host, *addresses))):
             return None
-        targets: list[str | Address] = [host, *_parsed(host, addresses)]
-        exempt = any(rule.covers(target, port) for rule in self.unproxied for target in targets)
-        return None if exempt else self.upstream
+        return self.upstreams.choose([host, *_parsed(host, addresses)], port, secure=secure)
 
     def _blocks(self, target: str | Address) -> bool:
         if isinstance(target, str):
@@ -197,13 +193,4 @@ def _rules(key: str, entries: Iterable[str], *, subdomains: bool, ports: bool) -
             shown = "an entry with an @" if "@" in entry else repr(entry)
             raise ValueError(f"{key}: {shown} {error}") from None
         rules.add(rule)
-    return frozenset(rules)
-
-
-def _no_proxy_rules(entries: Iterable[str]) -> frozenset[Rule]:
-    rules = set()
-    for entry in entries:
-        # Other programs share this variable, each with a syntax of its own.
-        with suppress(ValueError):
-            rules.add(parse_rule(entry, subdomains=True))
     return frozenset(rules)

@@ -3,8 +3,9 @@
 import re
 import socket
 import struct
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 import h11
 import trio
@@ -23,11 +24,15 @@ _TLS_HANDSHAKE = b"\x16"
 _ABSOLUTE_URI = re.compile(rb"(?:http|ws)://([^/?#]*)/?([^#]*)", re.IGNORECASE)
 
 
+class Router(Protocol):
+    async def __call__(self, host: str, port: int, *, secure: bool) -> Route: ...
+
+
 class ProxySession:
     def __init__(
         self,
         dialer: Dialer,
-        route: Callable[[str, int], Awaitable[Route]],
+        route: Router,
         client: trio.SocketStream,
         links: set[Link],
     ) -> None:
@@ -108,7 +113,7 @@ class ProxySession:
     async def _forward(
         self, client: HttpPeer, request: h11.Request, site: Endpoint, path: bytes
     ) -> None:
-        route = await self._route(*site)
+        route = await self._route(*site, secure=False)
         # Proxies pass WebSockets only through a tunnel.
         link = await self._dialer.connect(route, plain_http=not is_upgrade(request))
         with self._using(link):
@@ -116,9 +121,10 @@ class ProxySession:
                 self._dialer.record_failure(*site, error)
 
     async def _open_tunnel(self, host: str, port: int) -> tuple[Route, Link | None]:
-        """No link yet, if the way to ask the upstream depends on what the client will send."""
-        route = await self._route(host, port)
-        if route.http_proxy and port != 443:
+        """Gives no link yet where the way depends on whether the client goes on to speak TLS."""
+        route = await self._route(host, port, secure=port == 443)
+        for_tls = self._dialer.policy.upstream_for(route.host, port, route.addresses, secure=True)
+        if not route.secure and (route.http_proxy or route.upstream != for_tls):
             return route, None
         return route, await self._dialer.connect(route)
 
@@ -133,6 +139,7 @@ class ProxySession:
             if not early.startswith(_TLS_HANDSHAKE):
                 await self._serve_http(early, (route.host, route.port))
                 return
+            route = await self._route(route.host, route.port, secure=True)
             link = await self._dialer.connect(route)
         with self._using(link):
             if success:

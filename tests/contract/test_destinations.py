@@ -130,9 +130,17 @@ def test_the_proxy_defaults_to_the_environments(own_daemon, web):
     assert len(web.proxied) == 1
 
 
-@pytest.mark.parametrize(
-    "options", [{"PROXY_PROTOCOL": "socks5"}, {"version": "1.14.0"}], ids=["1.17.0", "1.14.0"]
-)
+def test_the_browser_and_plain_http_follow_curls_variables(own_daemon, web):
+    client = own_daemon(http_proxy=f"127.0.0.1:{web.proxy_port}").start().client
+    for render in (True, False):
+        web.proxied.clear()
+        client.read(web.page(article()), render=render)
+        assert not any(b"lab.example.com" in head for head in web.proxied)
+        client.read(web.page(article(), site="http://www.example.org"), render=render)
+        assert web.proxied[0].startswith(b"GET http://www.example.org/")
+
+
+@pytest.mark.parametrize("options", [{"PROXY_PROTOCOL": "socks5"}, {}], ids=["socks5", "http"])
 def test_a_gateway_behind_the_guard_reaches_nothing_inside(own_daemon, own_gateway, web, options):
     port = free_port()
     gateway = own_gateway(proxy_port=port, **options)

@@ -230,6 +230,9 @@ def test_a_fake_ip_is_not_a_dev_server():
         ("", "localhost", [], True),
         ("", "dev.test", ["127.0.0.1"], True),
         ("*", "a.test", [], True),
+        ("b.test,*", "a.test", [], False),
+        ("A.TEST.", "a.test", [], True),
+        ("::1,2606:4700::/32", "2606:4700::1", [], True),
         ("<local>, .a.test b.test", "x.a.test", [], True),
         ("a.test", "xa.test", [], False),
         ("a.test:443", "a.test", [], True),
@@ -238,5 +241,25 @@ def test_a_fake_ip_is_not_a_dev_server():
     ],
 )
 def test_no_proxy(no_proxy, host, addresses, direct):
-    policy = Policy.build(proxy="http://p.test:3128", no_proxy=no_proxy)
+    policy = Policy.build(proxy="http://p.test:3128", environment={"NO_PROXY": no_proxy})
     assert (policy.upstream_for(host, 443, addresses) is None) == direct
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ("ALL_PROXY=socks5h://a", "socks5h://a:1080"),
+        ("all_proxy=a ALL_PROXY=b", "http://a:1080"),
+        ("all_proxy= ALL_PROXY=socks://b/", "socks4://b:1080"),
+        ("http_proxy=a:1", "http://a:1 for http"),
+        ("HTTP_PROXY=a:1", ""),
+        ("https_proxy=https://me:pw@a HTTPS_PROXY=b", "https://a:443"),
+        ("HTTPS_PROXY=a:1 ALL_PROXY=b:2", "http://b:2 for http, http://a:1 for https"),
+        ("http_proxy=a:1 https_proxy=a:1 ALL_PROXY=unused://b", "http://a:1"),
+        ("ALL_PROXY=a no_proxy=* NO_PROXY=b", ""),
+    ],
+)
+def test_the_proxy_variables(variables, expected):
+    environment = dict(each.split("=") for each in variables.split())
+    assert Policy.build(environment=environment).upstreams.describe() == expected
+    assert Policy.build(proxy="c", environment={"ALL_PROXY": "a"}).upstreams.https.host == "c"

@@ -1,13 +1,14 @@
 """Traffic that goes on through `network.proxy`."""
 
 from base64 import b64encode
+from socket import inet_aton
 
 import pytest
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.guard import dialer
 from camoufoxd.guard.policy import Policy
-from tests.guard.world import PUBLIC, response, switch_to_echo
+from tests.guard.world import PUBLIC, echo, response, switch_to_echo
 
 LOGIN = "me:hunter2%40%2F"
 BASIC = "Basic " + b64encode(b"me:hunter2@/").decode()
@@ -46,6 +47,45 @@ async def test_what_a_socks_proxy_is_given(world, guard, connect, scheme, host, 
     assert await client.socks(host, 443) == 0
     assert await client.echoes()
     assert proxy.seen[0].target == f"{given}:443"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "target"),
+    [("socks4", inet_aton(PUBLIC) + b"me\0"), ("socks4a", b"\0\0\0\1me\0site.test\0")],
+    ids=["socks4", "socks4a"],
+)
+async def test_what_a_socks4_proxy_is_given(world, guard, connect, scheme, target):
+    async def handle(server, stream):
+        server.seen.append(await stream.receive_some())
+        await stream.send_all(bytes([0, 90, 0, 0, 0, 0, 0, 0]))
+        await echo(stream)
+
+    proxy = await world.serve(handle)
+    use(guard, scheme, proxy)
+    client = await connect()
+    assert await client.socks("site.test", 443) == 0
+    assert await client.echoes()
+    assert proxy.seen == [b"\4\1\1\xbb" + target]
+
+
+async def test_each_scheme_has_its_proxy_on_any_port(world, guard, connect, get):
+    plain = await world.socks_proxy(await world.site())
+    secure = await world.socks_proxy(await world.echo())
+    variables = {
+        "http_proxy": f"socks5h://127.0.0.1:{plain.port}",
+        "ALL_PROXY": f"socks5h://127.0.0.1:{secure.port}",
+    }
+    guard.apply(Policy.build(environment=variables))
+    client = await connect()
+    await client.socks("site.test", 8080)
+    assert await client.ask("GET /") == 200
+    await get("http://site.test:443/")
+    client = await connect()
+    await client.socks("site.test", 8443)
+    await client.stream.send_all(b"\x16")  # The first byte of TLS.
+    assert await client.stream.receive_some() == b"\x16"
+    assert [seen.target for seen in plain.seen] == ["site.test:8080", "site.test:443"]
+    assert [seen.target for seen in secure.seen] == ["site.test:8443"]
 
 
 async def test_plain_http_needs_no_tunnel_whoever_asks(world, guard, connect, get):
@@ -117,7 +157,7 @@ async def test_dns_that_hangs_delays_little(world, guard, autojump_clock):
 async def test_no_proxy_and_loopback_go_direct(world, guard, get):
     proxy, dev = await world.http_proxy(), await world.site()
     site = await world.site(at=(PUBLIC, 80))
-    use(guard, "http", proxy, no_proxy="site.test", allow_hosts=["localhost"])
+    use(guard, "http", proxy, environment={"no_proxy": "site.test"}, allow_hosts=["localhost"])
     await get("http://site.test/")
     await get(f"localhost:{dev.port}")
     assert (site.connections, dev.connections, proxy.connections) == (1, 1, 0)

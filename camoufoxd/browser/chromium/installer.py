@@ -12,12 +12,19 @@ import stat
 import sys
 import urllib.request
 import zipfile
+from dataclasses import replace
 from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
 
 import platformdirs
+import trio
 import truststore
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.config.settings import Settings
+from camoufoxd.guard.guard import Guard
+from camoufoxd.web.urls import endpoint
 
 # From browsers.json in Playwright 1.66.1.
 _REVISION, _VERSION = 1260, "161.0.8219.4"
@@ -79,20 +86,43 @@ def _address() -> str:
     return f"{host.rstrip('/')}/builds/cft/{_VERSION}/{build}/chrome-{build}.zip"
 
 
-def _fetch(address: str, file: Path) -> None:
+async def _fetch(address: str, file: Path) -> None:
+    """Goes through a guard of its own, and so through the user's proxy, of whatever kind."""
+    policy = Settings(os.environ).current().policy
+    # The lists are meant for pages, and a mirror may well be private.
+    guard = Guard(
+        replace(policy, allow_private=True, blocked=frozenset(), blocked_ports=frozenset())
+    )
+    failure: Exception | None = None
+    async with trio.open_nursery() as nursery:
+        await nursery.start(guard.serve)
+        try:
+            await trio.to_thread.run_sync(_save, address, file, f"http://127.0.0.1:{guard.port}")
+        except (OSError, ValueError, HTTPException) as error:
+            place = endpoint(address)
+            failure = (place and guard.failure(*place, since=0)) or error
+        nursery.cancel_scope.cancel()
+    if failure:
+        raise failure
+
+
+def _save(address: str, file: Path, proxy: str) -> None:
     trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if extra := os.environ.get("NODE_EXTRA_CA_CERTS"):
         trust.load_verify_locations(extra)
     silence = float(os.environ.get("PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT") or 0) or _SILENCE_MS
-    with (
-        urllib.request.urlopen(address, timeout=silence / 1000, context=trust) as answer,
-        file.open("wb") as saved,
-    ):
-        size, told = int(answer.headers.get("Content-Length", 0)), -1
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({"http": proxy, "https": proxy}),
+        urllib.request.HTTPSHandler(context=trust),
+    )
+    with opener.open(address, timeout=silence / 1000) as answer, file.open("wb") as saved:
+        size = int(answer.headers.get("Content-Length", 0))
+        reported = None
         while chunk := answer.read(1 << 20):
             saved.write(chunk)
-            if size and told != (told := saved.tell() * 10 // size):
-                print(f"{told * 10}%", flush=True)
+            if size and (tenths := saved.tell() * 10 // size) != reported:
+                reported = tenths
+                print(f"{tenths * 10}%", flush=True)
 
 
 def _unpack(file: Path, folder: Path) -> None:
@@ -124,7 +154,7 @@ def _install() -> None:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            _fetch(address, draft / "zip")
+            trio.run(_fetch, address, draft / "zip")
             _unpack(draft / "zip", unpacked := draft / "unpacked")
             if not (programs := _programs(unpacked)):
                 raise ValueError("the archive holds no browser")
@@ -140,6 +170,8 @@ def main() -> str | None:
     """Why it failed, in words that the server did not choose."""
     try:
         _install()
+    except CamoufoxError as error:
+        return error.message.rstrip(".")
     except HTTPError as error:
         return f"the server answered HTTP {error.code}"
     except (zipfile.BadZipFile, HTTPException):

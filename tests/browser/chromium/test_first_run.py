@@ -1,6 +1,7 @@
 """A first read succeeds whatever browsers the machine has, or lacks."""
 
 import io
+import json
 import os
 import stat
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 from camoufox_client import Client
 from camoufoxd.browser.chromium import executable, installer
 from tests.browser.chromium.test_chromium import program
-from tests.support.processes import BIN, failure, says
+from tests.support.processes import BIN, HERE, failure, free_port, says
 from tests.support.web import LAB, Reply
 
 pytestmark = pytest.mark.skipif(
@@ -161,6 +162,17 @@ def test_a_mac_application_keeps_its_links_and_modes(fetch, web, tmp_path):
     assert url.endswith("/mac-arm64/chrome-mac-arm64.zip")
     [helper] = tmp_path.glob(f"chromium-*/{MAC}/Frameworks/Versions/Current/Helper")
     assert os.access(helper, os.X_OK)
+
+
+def test_the_download_goes_through_the_proxy_or_not_at_all(fetch, web):
+    files = archive({"chrome-linux64/chrome": ""})
+    web.route("http://proxied.example.com/*", files)
+    mirror = {"PLAYWRIGHT_CHROMIUM_DOWNLOAD_HOST": "http://proxied.example.com"}
+    sealed = {"PYTHONPATH": str(HERE / "sealed"), "TEST_PORTS": json.dumps(web.ports)}
+    down = fetch(files, ALL_PROXY=f"socks5h://127.0.0.1:{free_port()}", **mirror, **sealed)
+    assert "ALL_PROXY" in down.stderr and not downloads(web)
+    done = fetch(files, ALL_PROXY=f"127.0.0.1:{web.proxy_port}", **mirror, **sealed)
+    assert (done.returncode, len(web.proxied)) == (0, 1)
 
 
 @pytest.mark.parametrize(
