@@ -1,4 +1,4 @@
-"""Puts the real parts together, and keeps them tidy."""
+"""Wires the real parts together, and does their periodic housekeeping."""
 
 import logging
 import os
@@ -13,10 +13,11 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.services import Services
 from camoufoxd.rpc.connection import Connection
 from camoufoxd.rpc.dispatch import Dispatcher
+from camoufoxd.rpc.listener import Listener
 from camoufoxd.rpc.upgrade import Install
 from camoufoxd.search.choice import check_engines
 from camoufoxd.state import heap
-from camoufoxd.state.folders import folders_of
+from camoufoxd.state.folders import gateway_identity
 from camoufoxd.workers.pool import Workers
 
 log = logging.getLogger(__name__)
@@ -24,17 +25,19 @@ log = logging.getLogger(__name__)
 
 class Daemon:
     def __init__(
-        self, nursery: trio.Nursery, guard: Guard, socket_path: str, install: Install
+        self, nursery: trio.Nursery, guard: Guard, listener: Listener, install: Install
     ) -> None:
         self.connections: set[Connection] = set()
+        identity = gateway_identity(listener.folders, listener.path)
         self.services = Services(
             nursery,
             Settings(os.environ, check_engines),
             guard,
             Workers(nursery, lambda: install.has_changed(max_age=0)),
-            Launcher(nursery, guard, socket_path).launch,
-            folders_of(socket_path),
+            Launcher(nursery, guard, identity).launch,
+            listener.folders,
         )
+        self.services.socket_path = listener.path
         self.services.build = install.build.digest
         self.services.count_clients = lambda: len(self.connections)
         self.dispatcher = Dispatcher(self.services, camoufox_variables())

@@ -7,13 +7,14 @@ import resource
 import sys
 from contextlib import suppress
 
-from camoufox_client.connecting import ALREADY_RUNNING
+from camoufox_client.connecting import ALREADY_RUNNING, find_socket
 from camoufox_client.paths import absolute, log_path, socket_path
-from camoufox_client.wire import VERSION
-from camoufoxd.rpc.listener import AlreadyRunning, Claim
+from camoufox_client.wire import VERSION, CamoufoxError
+from camoufoxd.rpc.listener import Listener
+from camoufoxd.rpc.locks import AlreadyRunning
 from camoufoxd.rpc.log import start_logging
-from camoufoxd.rpc.takeover import take_over
-from camoufoxd.rpc.upgrade import Install, start_anew
+from camoufoxd.rpc.takeover import replace_outdated
+from camoufoxd.rpc.upgrade import Install, exec_new_build
 
 _WANTED_DESCRIPTORS = 8192
 
@@ -27,35 +28,40 @@ def main() -> int:
     parser.add_argument("--detach", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--replace", action="store_true", help=argparse.SUPPRESS)
     flags = parser.parse_args()
-    detach, install = flags.detach, Install()
-    # Before the slow imports: those who lose the race leave at once, and the winner's callers
-    # can queue on the socket.
+    path = socket_path()
+    install = Install()
+    # Take the socket before the slow imports. A daemon that loses a race to start then exits at
+    # once, and the winner's callers can queue on the socket.
     try:
-        if flags.replace and not take_over(socket_path()):
+        if flags.replace and not replace_outdated(find_socket(path)):
             raise AlreadyRunning
-        claim = Claim(socket_path(), install.build)
+        listener = Listener(path, install.build)
     except AlreadyRunning:
         print(
-            f"A daemon already serves {socket_path()}. See `camoufoxctl status`.", file=sys.stderr
+            f"A daemon already serves {path} or its state folder. See `camoufoxctl status`.",
+            file=sys.stderr,
         )
         return ALREADY_RUNNING
+    except CamoufoxError as error:
+        print(error.message, file=sys.stderr)
+        return 1
     except OSError as error:
         print(f"{error}.", file=sys.stderr)
         return 1
     if config_path := os.environ.get("CAMOUFOX_CONFIG_PATH"):
         os.environ["CAMOUFOX_CONFIG_PATH"] = absolute(config_path)
-    if detach:
+    if flags.detach:
         _detach()
-        claim.sign()
-    start_logging(log_path(claim.path) if detach else None)
+        listener.record_process()
+    start_logging(log_path(listener.path) if flags.detach else None)
     _allow_more_descriptors()
     try:
         import trio
 
         from camoufoxd.server import serve
 
-        if trio.run(serve, claim, install):
-            start_anew(claim.hand_over())
+        if trio.run(serve, listener, install):
+            exec_new_build(listener.hand_over())
     except Exception:
         logging.exception("camoufoxd failed")
         return 1
@@ -70,7 +76,7 @@ def _detach() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     os.close(nowhere)
-    # They were meant for the caller, if that is a service.
+    # If the caller is a systemd service, its notification socket is not meant for the daemon.
     os.environ.pop("NOTIFY_SOCKET", None)
 
 

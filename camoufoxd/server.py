@@ -14,8 +14,9 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.policy import Policy
 from camoufoxd.rpc import systemd
 from camoufoxd.rpc.connection import Connection
-from camoufoxd.rpc.listener import Claim
-from camoufoxd.rpc.upgrade import Install
+from camoufoxd.rpc.listener import Listener
+from camoufoxd.rpc.locks import AlreadyRunning
+from camoufoxd.rpc.upgrade import DRAIN_SECONDS, Install
 
 log = logging.getLogger(__name__)
 
@@ -23,21 +24,21 @@ _TIDY_SECONDS = 2.0
 _HEARTBEAT_SECONDS = 15
 
 
-async def serve(claim: Claim, install: Install) -> bool:
-    """True where the socket is to pass to the build that has replaced this one's files."""
+async def serve(listener: Listener, install: Install) -> bool:
+    """Returns True if the daemon's files were upgraded, and the new build is to get the socket."""
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with trio.open_nursery() as parts:
             guard = Guard(Policy.build())
             await parts.start(guard.serve)
-            daemon = Daemon(parts, guard, claim.path, install)
+            daemon = Daemon(parts, guard, listener, install)
             await daemon.tidy()
             async with trio.open_nursery() as serving:
-                door = _Door(claim, install, daemon, serving)
-                serving.start_soon(door.keep)
-                serving.start_soon(_keep_house, claim, daemon, serving)
+                acceptor = _Acceptor(listener, install, daemon, serving)
+                serving.start_soon(acceptor.run)
+                serving.start_soon(_do_housekeeping, listener, daemon, serving)
                 serving.start_soon(_feed_watchdog, daemon)
                 serving.start_soon(_send_heartbeats, daemon)
-                log.info("camoufoxd %s (pid %d) listens on %s", VERSION, os.getpid(), claim.path)
+                log.info("camoufoxd %s (pid %d) listens on %s", VERSION, os.getpid(), listener.path)
                 systemd.notify("READY=1")
                 async for number in signals:
                     if number != signal.SIGHUP:
@@ -51,49 +52,54 @@ async def serve(claim: Claim, install: Install) -> bool:
             systemd.notify("STOPPING=1")
             await daemon.services.browsers.aclose()
             parts.cancel_scope.cancel()
-    return door.hands_over
+    return acceptor.hands_over
 
 
-class _Door:
-    """Lets callers in until the daemon is outdated. Later ones queue for its successor."""
+class _Acceptor:
+    """Accepts connections until the daemon is outdated. Later ones queue for its successor."""
 
     def __init__(
-        self, claim: Claim, install: Install, daemon: Daemon, serving: trio.Nursery
+        self, listener: Listener, install: Install, daemon: Daemon, serving: trio.Nursery
     ) -> None:
-        self._claim, self._install, self._daemon, self._serving = claim, install, daemon, serving
+        self._listener = listener
+        self._install = install
+        self._daemon = daemon
+        self._serving = serving
         self._accepting = trio.CancelScope()
         self.hands_over = False
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         try:
             with self._accepting:
                 await self._accept()
             log.info("Making way for another build, once the calls in flight have ended")
-            await self._drain()
+            with trio.move_on_after(DRAIN_SECONDS):
+                await self._drain()
             # systemd keeps its own socket, and starts the service again for whoever is queued.
-            self.hands_over = self._claim.is_ours and not self._accepting.cancel_called
+            was_retired = self._accepting.cancel_called
+            self.hands_over = not self._listener.is_from_systemd and not was_retired
             self._serving.cancel_scope.cancel()
         finally:
             if not self.hands_over:
-                self._claim.stop_listening()
+                self._listener.stop_listening()
 
     async def _accept(self) -> None:
         while True:
-            await trio.lowlevel.wait_readable(self._claim.socket)
+            await trio.lowlevel.wait_readable(self._listener.socket)
             if self._install.has_changed():
                 return
             try:
-                client, _ = self._claim.socket.accept()
+                client, _ = self._listener.socket.accept()
             except BlockingIOError:
                 continue
             except OSError:
-                # Out of descriptors, which passes as calls end.
+                # Out of file descriptors. Calls that end will free some.
                 await trio.sleep(0.1)
                 continue
             self._serving.start_soon(self._serve_client, client)
 
     async def _drain(self) -> None:
-        # For the requests of those who were let in just now.
+        # Give the clients that have just connected time to send their requests.
         await trio.sleep(0.1)
         for connection in self._daemon.connections:
             connection.is_closing = True
@@ -107,11 +113,11 @@ class _Door:
                 log.warning("Refused a connection from uid %d", uid)
                 return
             with trio.socket.from_stdlib_socket(client) as adopted:
-                orders = {
+                commands = {
                     "stop": self._serving.cancel_scope.cancel,
                     "retire": self._accepting.cancel,
                 }
-                connection = Connection(trio.SocketStream(adopted), daemon.dispatcher, orders)
+                connection = Connection(trio.SocketStream(adopted), daemon.dispatcher, commands)
                 daemon.connections.add(connection)
                 try:
                     await connection.run()
@@ -123,15 +129,21 @@ class _Door:
             client.close()
 
 
-async def _keep_house(claim: Claim, daemon: Daemon, serving: trio.Nursery) -> None:
-    while claim.is_intact():
+async def _do_housekeeping(listener: Listener, daemon: Daemon, serving: trio.Nursery) -> None:
+    while True:
         await trio.sleep(_TIDY_SECONDS)
+        if not listener.has_socket_file():
+            # No client could reach this daemon again.
+            log.warning("The socket was removed")
+            break
         try:
+            listener.state_lock.acquire()
             await daemon.tidy()
+        except AlreadyRunning:
+            log.warning("Another daemon has taken the state folder")
+            break
         except Exception:
             log.exception("Housekeeping failed")
-    # No client could ever reach this daemon again, not even to stop it.
-    log.warning("The socket was removed")
     serving.cancel_scope.cancel()
 
 

@@ -65,7 +65,9 @@ class Services:
         self.chain = Chain()
         self._applied: ConfigSnapshot | None = None
         # For `status`. A failure is its method, its code and its time.
-        self.build, self.started_at = "", clock.now()
+        self.build = ""
+        self.socket_path = ""
+        self.started_at = clock.now()
         self.count_clients: Callable[[], int] = lambda: 0
         self.failures: deque[tuple[str, str, float]] = deque(maxlen=5)
 

@@ -1,10 +1,8 @@
-"""Claiming the socket: a private directory, one daemon's lock, then the socket itself."""
+"""The daemon's listening socket, with the locks that make it the only daemon there."""
 
-import fcntl
 import os
 import socket
 import stat
-import time
 from contextlib import suppress
 
 import msgspec
@@ -19,52 +17,62 @@ from camoufox_client.paths import (
     write_atomically,
 )
 from camoufoxd.rpc import systemd
+from camoufoxd.rpc.locks import AlreadyRunning, StateLock, take_lock, write_lock
+from camoufoxd.rpc.takeover import evict
+from camoufoxd.state.folders import folders_of
 
-# The descriptors of the socket and the lock, left to the next build. This never changes.
+# Passes the descriptors of the socket and its lock to the next build, so it never changes.
 _HANDOVER = "CAMOUFOXD_HANDOVER"
 
 
-class AlreadyRunning(Exception):
-    pass
-
-
-class Claim:
-    """Raises `AlreadyRunning`, or `OSError` with what to do."""
+class Listener:
+    """Raises `AlreadyRunning`, or an `OSError` that says what to do."""
 
     def __init__(self, path: str, build: Build) -> None:
         inherited = systemd.inherited_socket()
         self.path: str = inherited.getsockname() if inherited else path
-        self.is_ours = inherited is None
+        self.is_from_systemd = inherited is not None
         self._build = build
         if len(os.fsencode(self.path)) > MAX_SOCKET_PATH_BYTES:
             raise OSError(
                 f"{path} is too long for a socket. Set CAMOUFOXD_SOCKET to a shorter path"
             )
+        # The state folder comes first: clients take a locked socket to mean that its daemon serves.
+        self.folders = folders_of(self.path)
+        self.state_lock = StateLock(self.folders.state, self.path)
+        self._lock_state_folder()
         if handed := os.environ.pop(_HANDOVER, None):
             descriptor, self._lock = map(int, handed.split())
             inherited = socket.socket(fileno=descriptor)
         else:
-            if self.is_ours:
+            if not self.is_from_systemd:
                 _make_private_directory(path)
-            # The kernel drops the lock however the daemon dies, so it is never stale.
-            flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
-            self._lock = os.open(lock_path(self.path), flags, 0o600)
-            _take_lock(self._lock)
-        self.sign()
+            self._lock = take_lock(lock_path(self.path))
+        self.record_process()
         self.socket = inherited or _bind(path)
         self.socket.setblocking(False)
         self._set_inheritable(False)
         self._inode = os.stat(self.path).st_ino
 
-    def sign(self) -> None:
+    def _lock_state_folder(self) -> None:
+        try:
+            self.state_lock.acquire()
+        except AlreadyRunning:
+            if not self.is_from_systemd:
+                raise
+            # The service has callers waiting, and replaces a daemon that a cron job has started.
+            evict(self.state_lock.owner())
+            self.state_lock.acquire()
+
+    def record_process(self) -> None:
+        """Tells clients which process and which build serve the socket."""
         holder = f"{os.getpid()} {pid_namespace()}"
         build = msgspec.structs.replace(self._build, holder=holder)
         write_atomically(build_path(self.path), msgspec.json.encode(build).decode())
-        os.ftruncate(self._lock, 0)
-        os.pwrite(self._lock, holder.encode(), 0)
+        write_lock(self._lock, holder)
 
     def hand_over(self) -> dict[str, str]:
-        """The variables by which the next build takes the socket, and the callers queued on it."""
+        """The variables that give the next build this socket, with the callers queued on it."""
         self._set_inheritable(True)
         return {_HANDOVER: f"{self.socket.fileno()} {self._lock}", "CAMOUFOXD_SOCKET": self.path}
 
@@ -72,7 +80,7 @@ class Claim:
         for descriptor in (self.socket.fileno(), self._lock):
             os.set_inheritable(descriptor, is_inheritable)
 
-    def is_intact(self) -> bool:
+    def has_socket_file(self) -> bool:
         try:
             return os.stat(self.path).st_ino == self._inode
         except OSError:
@@ -80,23 +88,9 @@ class Claim:
 
     def stop_listening(self) -> None:
         # systemd's socket stays, and holds the calls that come during a restart.
-        if self.is_ours and self.is_intact():
+        if not self.is_from_systemd and self.has_socket_file():
             os.unlink(self.path)
         self.socket.close()
-
-
-def _take_lock(lock: int) -> None:
-    for _ in range(200):
-        with suppress(BlockingIOError):
-            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # A client that asks whether a daemon runs holds the lock too, shared and for a moment.
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            break
-        fcntl.flock(lock, fcntl.LOCK_UN)
-        time.sleep(0.005)
-    raise AlreadyRunning
 
 
 def _make_private_directory(path: str) -> None:
@@ -112,7 +106,7 @@ def _make_private_directory(path: str) -> None:
     if stat.S_IMODE(info.st_mode) & 0o077:
         ours = (path, log_path(path))
         others = [n for n in os.listdir(folder) if not os.path.join(folder, n).startswith(ours)]
-        # A directory that has other uses is not ours to close.
+        # Change the mode only of a directory that nothing else uses.
         if path != default_socket_path() and (others or info.st_mode & stat.S_ISVTX):
             raise OSError(
                 f"{folder} is open to other users. Run `chmod 700` on it, or set CAMOUFOXD_SOCKET "
@@ -126,7 +120,7 @@ def _bind(path: str) -> socket.socket:
         if not stat.S_ISSOCK(os.lstat(path).st_mode):
             raise OSError(f"{path} is not a socket. Remove it, or set CAMOUFOXD_SOCKET")
         with socket.socket(socket.AF_UNIX) as probe:
-            # Such as systemd, on behalf of a service that it has yet to start.
+            # systemd may listen there for a service that it has not started yet.
             if probe.connect_ex(path) == 0:
                 raise AlreadyRunning
         os.unlink(path)

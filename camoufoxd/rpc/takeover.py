@@ -1,68 +1,60 @@
-"""Has the daemon of another install leave, once its calls in flight have ended."""
+"""Makes another daemon leave, after giving its calls in flight some time to end."""
 
 import fcntl
-import json
-import os
-import socket
 import time
 from contextlib import suppress
 
 from camoufox_client import builds
 from camoufox_client.connecting import lock_holder, try_connect
+from camoufox_client.stopping import stop_daemon, wait_for_exit
+from camoufoxd.rpc.upgrade import DRAIN_SECONDS
 
-# Past this the old daemon serves the call, and the next process to call tries again.
-_PATIENCE_SECONDS = 45
-# Longer than a call that holds no tab. A connection that is still there is an idle one.
-_IDLE_SECONDS = 35
+_STATUS = b'{"jsonrpc":"2.0","id":1,"method":"status"}\n'
+_RETIRE = b'{"jsonrpc":"2.0","method":"retire"}\n'
 
 
-def take_over(path: str) -> bool:
-    """True where the socket is now free for this process to claim."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    with open(builds.attempts_path(path), "a") as attempts:
-        # One at a time, or each would take the others' connections for calls.
-        fcntl.flock(attempts, fcntl.LOCK_EX)
-        if lock_holder(path) is None or (link := try_connect(path)) is None:
+def replace_outdated(path: str) -> bool:
+    """Ends the daemon on `path` if it is an older build. True if its place is now free."""
+    with open(builds.restarts_path(path), "a") as restarts:
+        # One process at a time, so that the later ones find the new daemon.
+        fcntl.flock(restarts, fcntl.LOCK_EX)
+        holder = lock_holder(path)
+        if holder is None or not builds.should_replace(path, holder):
             return False
-        with link, suppress(OSError, ValueError, LookupError):
-            # A daemon that answers has finished writing down its build.
-            _status(link)
-            if (holder := lock_holder(path)) is None or not builds.should_replace(path, holder):
-                return False
-            build = builds.running(path, holder)
-            attempt = builds.attempt(path, build)
-            if build.digest:
-                _send(link, method="retire")
-            elif _falls_idle(link, deadline):
-                # The first release knows only how to stop at once.
-                _send(link, method="stop")
-            # Briskly, to be ahead of the old install's clients, which will want to start theirs.
-            while lock_holder(path) == holder and time.monotonic() < deadline:
-                time.sleep(0.002)
-            if lock_holder(path) != holder:
-                if not os.path.exists(path):
-                    return True
-                attempts.write(attempt)
-    return False
-
-
-def _falls_idle(link: socket.socket, deadline: float) -> bool:
-    began = time.monotonic()
-    while time.monotonic() < deadline:
-        clients, is_loading = _status(link)
-        if clients <= 1 or (not is_loading and time.monotonic() - began > _IDLE_SECONDS):
+        build = builds.running_build(path, holder)
+        record = builds.restart_record(path, build) if build else ""
+        if not evict(path):
+            return False
+        if (link := try_connect(path)) is None:
             return True
-        time.sleep(0.02)
+        # systemd holds the socket, and starts whichever build its unit names.
+        link.close()
+        restarts.write(record)
     return False
 
 
-def _status(link: socket.socket) -> tuple[int, bool]:
-    _send(link, id=1, method="status")
-    with link.makefile("rb") as lines:
-        status = json.loads(next((line for line in lines if b'"result"' in line), b""))["result"]
-    tabs = status["tabs"] or {}
-    return status["clients"], bool(tabs.get("reading") or tabs.get("queued"))
+def evict(path: str) -> bool:
+    """Ends the daemon on `path`. False if there is none, or it has upgraded itself meanwhile."""
+    deadline = time.monotonic() + DRAIN_SECONDS
+    holder = lock_holder(path)
+    if holder is None:
+        return False
+    build = builds.running_build(path, holder)
 
+    def is_same_daemon() -> bool:
+        return lock_holder(path) == holder and builds.running_build(path, holder) == build
 
-def _send(link: socket.socket, **members: object) -> None:
-    link.sendall(json.dumps({"jsonrpc": "2.0", **members}).encode() + b"\n")
+    if link := try_connect(path):
+        with link, suppress(OSError):
+            # A daemon whose own files have changed leaves this connection to its successor,
+            # which must not be told to retire. So wait to see who answers.
+            link.settimeout(DRAIN_SECONDS)
+            link.sendall(_STATUS)
+            link.recv(1 << 16)
+            if not is_same_daemon():
+                return False
+            link.sendall(_RETIRE)
+            wait_for_exit(path, holder, deadline - time.monotonic())
+    if is_same_daemon():
+        stop_daemon(path)
+    return True

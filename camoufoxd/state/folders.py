@@ -1,27 +1,39 @@
-"""Where a daemon keeps what outlives it."""
+"""Where a daemon keeps the files that outlive it."""
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
-from camoufox_client.paths import default_socket_path
+from camoufox_client import paths
 
 
 class Folders(NamedTuple):
-    # What cannot be had again, and what can.
+    # Sessions and secrets, which cannot be fetched again.
     state: Path
+    # The page store, which can.
     cache: Path
 
 
 def folders_of(socket_path: str) -> Folders:
-    """A daemon on a socket of its own shares nothing with the usual one."""
-    path, own = os.path.realpath(socket_path), ""
-    if path != os.path.realpath(default_socket_path()):
-        own = f"socket-{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}"
-    return Folders(
-        platformdirs.user_state_path("camoufoxd").absolute() / own,
-        platformdirs.user_cache_path("camoufoxd").absolute() / own,
-    )
+    """A daemon on a socket other than the default shares nothing with the default daemon."""
+    subfolder = ""
+    if not paths.is_default_socket(socket_path):
+        digest = hashlib.sha256(os.fsencode(os.path.realpath(socket_path))).hexdigest()
+        subfolder = f"socket-{digest[:16]}"
+    return Folders(Path(paths.state_dir(), subfolder), Path(paths.cache_dir(), subfolder))
+
+
+def gateway_identity(folders: Folders, socket_path: str) -> str:
+    """The name under which a gateway keeps this state folder's sign-ins.
+
+    It is the socket path of the folder's first daemon. A later daemon may listen elsewhere, and
+    must still find the same sign-ins.
+    """
+    file = folders.state / "gateway-identity"
+    with suppress(OSError, ValueError):
+        if not file.exists():
+            paths.write_atomically(str(file), socket_path)
+        return file.read_text("utf-8") or socket_path
+    return socket_path

@@ -16,7 +16,7 @@ from anyio.abc import UNIXSocketStream
 from anyio.lowlevel import RunVar
 
 from camoufox_client.client import Client, OpenPage
-from camoufox_client.connecting import connect, is_outdated, try_connect
+from camoufox_client.connecting import connect, find_socket, is_outdated, try_connect
 from camoufox_client.framing import SILENCE_SECONDS, Exchange, Progress, R, checked, hello
 from camoufox_client.wire import CamoufoxError, Page, Result
 
@@ -52,7 +52,7 @@ async def _connect(path: str, start: bool) -> socket.socket:
     # Connecting to a Unix socket never waits. Only starting the daemon needs a thread.
     if not start:
         return connect(path, start=False)
-    while is_outdated(path) or (sock := try_connect(path)) is None:
+    while is_outdated(found := find_socket(path)) or (sock := try_connect(found)) is None:
         # One thread at a time, so that a burst of calls launches one daemon.
         limiter = _starting.get(anyio.CapacityLimiter(1))
         _starting.set(limiter)

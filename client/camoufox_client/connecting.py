@@ -1,99 +1,97 @@
-"""Reaching the user's own daemon, and starting it if there is none, or an outdated one."""
+"""Finds the user's daemon and connects to it. Starts one if none runs, or an outdated one does."""
 
 import os
 import socket
 import sys
 import time
 
-from camoufox_client import builds
+from camoufox_client import builds, paths
 from camoufox_client.framing import SILENCE_SECONDS, camoufox_variables
-from camoufox_client.paths import lock_path, peer_uid, units_socket_path
+from camoufox_client.paths import service_socket_path
 from camoufox_client.wire import CamoufoxError
 
-# The daemon's exit status where another one holds the socket's lock.
+# The daemon's exit status when another daemon holds its socket or its state folder.
 ALREADY_RUNNING = 3
 _START_SECONDS = 30
 # Long enough for `service install` to pass the socket from a daemon to systemd.
 _HANDOVER_SECONDS = 3
-# For each socket, when the one was made whose daemon's build has been dealt with.
-_accepted: dict[str, int] = {}
+# The creation time of each socket whose daemon's build has been checked, to check it only once.
+_checked_sockets: dict[str, int | None] = {}
 
 
 def connect(path: str, *, start: bool) -> socket.socket:
+    """`path` is the socket that the caller's environment names; see `find_socket`."""
+    found = find_socket(path)
     if not start:
-        return _connect_if_running(path)
-    if is_outdated(path):
+        return _connect_if_running(found)
+    if is_outdated(found):
         _start_daemon(path, "--replace")
-        _accept(path)
+        found = find_socket(path)
+        _checked_sockets[found] = _created_at(found)
     began = time.monotonic()
-    while (sock := try_connect(path)) is None:
+    while (sock := try_connect(found)) is None:
         waited = time.monotonic() - began
-        if path == units_socket_path():
-            if waited > (_HANDOVER_SECONDS if lock_holder(path) is None else _START_SECONDS):
-                raise _socket_unit_is_down(path)
+        if found == service_socket_path():
+            if waited > (_HANDOVER_SECONDS if lock_holder(found) is None else _START_SECONDS):
+                raise _socket_unit_is_down(found)
             time.sleep(0.05)
-            continue
-        if not _may_start():
+        elif not _may_start():
             raise _unreachable(
-                f"No daemon is running on {path}, and CAMOUFOXD_NO_AUTOSTART is set. "
+                f"No daemon is running on {found}, and CAMOUFOXD_NO_AUTOSTART is set. "
                 "Run `camoufoxd`, or unset the variable."
             )
-        if waited > _START_SECONDS:
-            raise _unreachable(f"A daemon holds {path} but does not listen. End that process.")
-        if not _start_daemon(path):
+        elif waited > _START_SECONDS:
+            raise _does_not_listen(path, found)
+        elif not _start_daemon(path):
             time.sleep(0.1)
+        found = find_socket(path)
     return sock
 
 
+def find_socket(path: str) -> str:
+    """The socket on which a client of `path` reaches its daemon.
+
+    The default socket depends on XDG_RUNTIME_DIR, which differs under cron or sudo, while the
+    state folder does not. A state folder has one daemon, which names its socket in a file there.
+    """
+    if lock_holder(path) is not None or not paths.is_default_socket(path):
+        return path
+    service = service_socket_path()
+    if service and not os.path.exists(service):
+        service = None
+    if path == service:
+        return path
+    try:
+        recorded, is_locked = read_lock(paths.state_lock_path(paths.state_dir()))
+    except OSError:
+        return path
+    # systemd starts the service again for whoever connects.
+    return recorded if recorded and (is_locked or recorded == service) else path
+
+
 def is_outdated(path: str) -> bool:
-    """Whether a daemon runs that this install should replace, and may."""
-    made = _made_at(path)
-    if made is None or _accepted.get(path) == made or (holder := lock_holder(path)) is None:
+    """Whether a daemon runs on `path` that this install should replace, and may."""
+    created = _created_at(path)
+    if created is None or _checked_sockets.get(path) == created:
         return False
-    if builds.should_replace(path, holder) and (_may_start() or path == units_socket_path()):
+    holder = lock_holder(path)
+    if holder is None:
+        return False
+    if builds.should_replace(path, holder) and (_may_start() or path == service_socket_path()):
         return True
-    _accepted[path] = made
+    _checked_sockets[path] = created
     return False
 
 
-def _accept(path: str) -> None:
-    _accepted[path] = _made_at(path) or 0
-
-
-def _made_at(path: str) -> int | None:
-    try:
-        return os.stat(path).st_ctime_ns
-    except OSError:
-        return None
-
-
-def _may_start() -> bool:
-    return os.environ.get("CAMOUFOXD_NO_AUTOSTART", "").lower() in ("", "0", "false", "no")
-
-
-def _connect_if_running(path: str) -> socket.socket:
-    # Where systemd holds the socket, to connect is to start the daemon. So ask the lock first.
-    if lock_holder(path) is not None and (sock := try_connect(path)):
-        return sock
-    try:
-        _require_own(path, os.stat(path).st_uid)
-    except FileNotFoundError:
-        if path == units_socket_path():
-            raise _socket_unit_is_down(path) from None
-    except OSError as error:
-        raise _unusable(path, error) from None
-    raise _unreachable(f"No daemon is running on {path}. A read or search starts one.")
-
-
 def try_connect(path: str) -> socket.socket | None:
-    """A connection, or None where nothing listens."""
+    """A connection, or None if nothing listens."""
     sock = None
     try:
         _require_own(path, os.stat(path).st_uid)
         sock = socket.socket(socket.AF_UNIX)
         sock.settimeout(SILENCE_SECONDS)
         sock.connect(path)
-        _require_own(path, peer_uid(sock))
+        _require_own(path, paths.peer_uid(sock))
     except BaseException as error:
         if sock:
             sock.close()
@@ -106,49 +104,56 @@ def try_connect(path: str) -> socket.socket | None:
 
 
 def lock_holder(path: str) -> str | None:
-    """What the running daemon wrote in its lock file, or None where none runs."""
-    import fcntl
-
+    """The pid and pid namespace of the daemon on a socket, or None if none runs."""
     try:
-        with open(lock_path(path)) as lock:
-            _require_own(path, os.fstat(lock.fileno()).st_uid)
-            try:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return lock.read()
+        _require_own(path, os.stat(paths.lock_path(path)).st_uid)
+        holder, is_locked = read_lock(paths.lock_path(path))
     except FileNotFoundError:
-        pass
+        return None
     except OSError as error:
         raise _unusable(path, error) from None
-    return None
+    return holder if is_locked else None
 
 
-def _socket_unit_is_down(path: str) -> CamoufoxError:
-    return _unreachable(
-        f"{path} is systemd's to serve, and camoufoxd.socket is not listening. Run "
-        "`camoufoxctl restart`, or `camoufoxctl service uninstall` to do without systemd."
-    )
+def read_lock(file: str) -> tuple[str, bool]:
+    """The text of a lock file, and whether a daemon holds it."""
+    import fcntl
+
+    with open(file, "rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return os.fsdecode(lock.read()), True
+        return os.fsdecode(lock.read()), False
 
 
-def _unusable(path: str, error: OSError) -> CamoufoxError:
-    if isinstance(error, PermissionError):
-        return _unreachable(
-            f"This process is not permitted to use {path}, most likely by a sandbox. "
-            "Allow that Unix socket in the sandbox, or run the command outside it."
-        )
-    return _unreachable(f"Cannot use {path}: {error}. Check CAMOUFOXD_SOCKET.")
+def _created_at(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ctime_ns
+    except OSError:
+        return None
 
 
-def _require_own(path: str, uid: int) -> None:
-    if uid != os.geteuid():
-        raise _unreachable(
-            f"{path} belongs to another user (uid {uid}), so nothing was sent to it. "
-            "Set CAMOUFOXD_SOCKET to a path in a directory of your own."
-        )
+def _may_start() -> bool:
+    return os.environ.get("CAMOUFOXD_NO_AUTOSTART", "").lower() in ("", "0", "false", "no")
+
+
+def _connect_if_running(path: str) -> socket.socket:
+    # Connecting to a socket that systemd holds would start the daemon, so check the lock first.
+    if lock_holder(path) is not None and (sock := try_connect(path)):
+        return sock
+    try:
+        _require_own(path, os.stat(path).st_uid)
+    except FileNotFoundError:
+        if path == service_socket_path():
+            raise _socket_unit_is_down(path) from None
+    except OSError as error:
+        raise _unusable(path, error) from None
+    raise _unreachable(f"No daemon is running on {path}. A read or search starts one.")
 
 
 def _start_daemon(path: str, *flags: str) -> bool:
-    """False where another daemon is just starting or stopping."""
+    """False if another daemon is in the way, which may be just starting or stopping."""
     import subprocess  # Too slow to import for the calls that find a daemon.
 
     launcher = subprocess.run(
@@ -163,6 +168,40 @@ def _start_daemon(path: str, *flags: str) -> bool:
     if launcher.returncode not in (0, ALREADY_RUNNING):
         raise _unreachable(f"The daemon could not start. {launcher.stderr.strip()}")
     return launcher.returncode == 0
+
+
+def _require_own(path: str, uid: int) -> None:
+    if uid != os.geteuid():
+        raise _unreachable(
+            f"{path} belongs to another user (uid {uid}), so nothing was sent to it. "
+            "Set CAMOUFOXD_SOCKET to a path in a directory of your own."
+        )
+
+
+def _does_not_listen(path: str, found: str) -> CamoufoxError:
+    if lock_holder(found) is not None:
+        return _unreachable(f"A daemon holds {found} but does not listen. Run `camoufoxctl stop`.")
+    return _unreachable(
+        f"The state folder for {path} is in use by a daemon that cannot be reached from here, "
+        "such as one in a container or on another machine with the same home. Stop that daemon, "
+        "or set XDG_STATE_HOME to another folder here."
+    )
+
+
+def _socket_unit_is_down(path: str) -> CamoufoxError:
+    return _unreachable(
+        f"systemd should serve {path}, but camoufoxd.socket is not listening. Run "
+        "`camoufoxctl restart`, or `camoufoxctl service uninstall` to do without systemd."
+    )
+
+
+def _unusable(path: str, error: OSError) -> CamoufoxError:
+    if isinstance(error, PermissionError):
+        return _unreachable(
+            f"This process is not permitted to use {path}, most likely by a sandbox. "
+            "Allow that Unix socket in the sandbox, or run the command outside it."
+        )
+    return _unreachable(f"Cannot use {path}: {error}. Check CAMOUFOXD_SOCKET.")
 
 
 def _unreachable(message: str) -> CamoufoxError:

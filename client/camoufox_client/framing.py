@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from camoufox_client.paths import absolute, default_config_path, log_path, units_socket_path
+from camoufox_client.paths import absolute, default_config_path, log_path, service_socket_path
 from camoufox_client.wire import VERSION, CamoufoxError, Error, Result
 
 MAX_LINE_BYTES = 1024 * 1024
@@ -121,7 +121,9 @@ class Exchange(Generic[R]):
             what = "hung up twice without answering. Try again"
         else:
             what = "hung up, so the call may or may not have taken effect. Check, then try again"
-        log = "`journalctl --user -u camoufoxd`" if path == units_socket_path() else log_path(path)
+        log = (
+            "`journalctl --user -u camoufoxd`" if path == service_socket_path() else log_path(path)
+        )
         message = f"The daemon {what}. Its log is in {log}."
         raise CamoufoxError("daemon_unreachable", message) from None
 

@@ -8,6 +8,8 @@ import warnings
 import platformdirs
 
 MAX_SOCKET_PATH_BYTES = 103 if sys.platform == "darwin" else 107
+# These move our folders. An empty or relative value counts as unset.
+XDG_HOMES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME")
 
 
 def socket_path() -> str:
@@ -17,6 +19,10 @@ def socket_path() -> str:
 
 def default_socket_path() -> str:
     return os.path.join(runtime_dir(), "camoufoxd", "daemon.sock")
+
+
+def is_default_socket(path: str) -> bool:
+    return os.path.realpath(path) == os.path.realpath(default_socket_path())
 
 
 def runtime_dir() -> str:
@@ -29,15 +35,27 @@ def runtime_dir() -> str:
     return f"/tmp/{fallback}" if os.path.basename(runtime) == fallback else runtime
 
 
+def config_dir() -> str:
+    return platformdirs.user_config_dir("camoufoxd")
+
+
+def state_dir() -> str:
+    return platformdirs.user_state_dir("camoufoxd")
+
+
+def cache_dir() -> str:
+    return platformdirs.user_cache_dir("camoufoxd")
+
+
 def default_config_path() -> str:
-    return os.path.join(platformdirs.user_config_dir("camoufoxd"), "config.json")
+    return os.path.join(config_dir(), "config.json")
 
 
 def units_dir() -> str:
     return os.path.join(platformdirs.user_config_dir("systemd"), "user")
 
 
-def units_socket_path() -> str | None:
+def service_socket_path() -> str | None:
     """Where the installed socket unit listens, if there is one."""
     try:
         with open(os.path.join(units_dir(), "camoufoxd.socket"), "rb") as unit:
@@ -61,6 +79,11 @@ def lock_path(socket_file: str) -> str:
     return f"{socket_file}.lock"
 
 
+def state_lock_path(state_folder: str) -> str:
+    """The daemon that uses the folder keeps this file locked, with its socket's path in it."""
+    return os.path.join(state_folder, "daemon.lock")
+
+
 def pid_namespace() -> str:
     return os.readlink("/proc/self/ns/pid") if os.path.exists("/proc/self/ns/pid") else ""
 
@@ -72,20 +95,20 @@ def absolute(path: str) -> str:
 def write_atomically(path: str, text: str, mode: int = 0o600) -> None:
     import tempfile  # Too slow to import for a read.
 
-    # Through a link, such as one into a repository of dotfiles.
+    # Write to a symlink's target, so that a link into a dotfiles repository stays a link.
     folder, name = os.path.split(os.path.realpath(path))
     os.makedirs(folder, exist_ok=True)
-    # Made 0600, and renamed only once it is whole.
-    handle, draft = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
+    # The temporary file has mode 0600, and is renamed only once it is complete.
+    handle, temporary = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
     try:
         with open(handle, "w", encoding="utf-8", newline="") as file:
             file.write(text)
             file.flush()
             os.fchmod(handle, mode)
             os.fsync(handle)
-        os.replace(draft, os.path.join(folder, name))
+        os.replace(temporary, os.path.join(folder, name))
     except BaseException:
-        os.unlink(draft)
+        os.unlink(temporary)
         raise
 
 

@@ -4,20 +4,40 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 # No host name looks like this, so one argument can take a page id or a URL.
 PAGE_ID = r"p_[0-9a-f]+"
 
 Code = Literal[
-    "unsupported", "config_error", "timeout", "aborted", "busy", "internal_error",
+    "unsupported",
+    "config_error",
+    "timeout",
+    "aborted",
+    "busy",
+    "internal_error",
     "daemon_unreachable",
-    "blocked_url", "host_blocked", "private_network", "destination_unreported",
-    "gateway_unreachable", "gateway_unauthorized", "gateway_error", "browser_unavailable",
+    "blocked_url",
+    "host_blocked",
+    "private_network",
+    "destination_unreported",
+    "gateway_unreachable",
+    "gateway_unauthorized",
+    "gateway_error",
+    "browser_unavailable",
     "tab_not_found",
-    "navigation_failed", "http_error", "challenge", "empty_page", "unreadable_content",
-    "too_large", "extraction_empty", "action_failed",
-    "consent_wall", "empty_results", "parse_error",
-]  # fmt: skip
+    "navigation_failed",
+    "http_error",
+    "challenge",
+    "empty_page",
+    "unreadable_content",
+    "too_large",
+    "extraction_empty",
+    "action_failed",
+    "consent_wall",
+    "empty_results",
+    "parse_error",
+    "pending",
+]
 Format = Literal["markdown", "snapshot", "html"]
 ViewFormat = Literal["markdown", "snapshot", "html", "log"]
 Since = Literal["day", "week", "month", "year"]
@@ -223,6 +243,7 @@ class Status(Result):
     build: str = ""
     # None where the store is turned off.
     store: StoreStatus | None = None
+    socket: str = ""
 
 
 class CamoufoxError(Exception):

@@ -33,11 +33,11 @@ def doctor(arguments: Namespace) -> int:
 
 
 def _examine(online: bool) -> Checks:
-    path = paths.socket_path()
     status = call("status", Status, {})
     if status.error:
         return Checks(checks=[_failed("socket", status.error), _not_reached("the daemon")])
-    owner = "systemd holds" if path == paths.units_socket_path() else "it listens on"
+    path = status.socket or paths.socket_path()
+    owner = "systemd holds" if path == paths.service_socket_path() else "it listens on"
     checks = [Check("socket", "ok", f"The daemon answers (pid {status.pid}); {owner} {path}.")]
     if status.version != VERSION:
         message = (
@@ -105,7 +105,7 @@ def _unused_pi_config(settings: Settings) -> str | None:
 
 def _hardening_hint(checks: list[Check], path: str) -> str | None:
     did_not_start = any(c.name == "browser" and c.code == "browser_unavailable" for c in checks)
-    if did_not_start and path == paths.units_socket_path():
+    if did_not_start and path == paths.service_socket_path():
         return (
             "The service lets no program gain privileges, which a setuid sandbox needs. "
             "If the browser has one, `camoufoxctl service uninstall` lets it start."

@@ -5,18 +5,19 @@ from argparse import Namespace
 import msgspec
 
 from camoufox_client import builds
+from camoufox_client.connecting import find_socket
 from camoufox_client.control import Settings
-from camoufox_client.paths import socket_path, units_socket_path
+from camoufox_client.paths import service_socket_path, socket_path
 from camoufox_client.prose import describe, duration
+from camoufox_client.stopping import stop_daemon
 from camoufox_client.wire import CamoufoxError, Error, Result, Status
-from camoufoxctl.stopping import stop_daemon
 from camoufoxctl.terminal import UsageError, call, report
 
 
 def status(arguments: Namespace) -> int:
     now = call("status", Status, {}, start=False)
-    if not now.error and now.build != (ours := builds.installed(builds.listing()).digest):
-        is_service = socket_path() == units_socket_path()
+    if not now.error and now.build != (ours := builds.build_of(builds.source_files()).digest):
+        is_service = now.socket == service_socket_path()
         now.notes.append(
             f"The daemon is another build than this command, which is {ours}. `camoufoxctl "
             f"{'service install' if is_service else 'restart'}` replaces it with this one."
@@ -26,16 +27,26 @@ def status(arguments: Namespace) -> int:
 
 def stop(arguments: Namespace) -> int:
     try:
-        result = Result(notes=[stop_daemon(socket_path())])
+        path = find_socket(socket_path())
+        result = Result(notes=[stop_daemon(path, before_kill=lambda: _stop_service(path))])
     except CamoufoxError as error:
         result = Result(error=Error(error.code, error.message))
     return report(result, arguments, _notes)
 
 
+def _stop_service(path: str) -> None:
+    """systemd would restart a service that was simply killed."""
+    if path == service_socket_path():
+        from camoufoxctl.service import systemctl, units
+
+        systemctl.succeeds("stop", units.SERVICE)
+
+
 def restart(arguments: Namespace) -> int:
-    path, notes = socket_path(), []
+    notes = []
     try:
-        if path == units_socket_path():
+        path = find_socket(socket_path())
+        if path == service_socket_path():
             from camoufoxctl.service.install import restart_service
 
             notes = restart_service(path)
@@ -92,7 +103,8 @@ def _settings_prose(result: Settings) -> str:
 
 def _status_prose(now: Status) -> str:
     rows = {"daemon": f"camoufoxd {now.version}, pid {now.pid}, up {duration(now.uptime_ms)}"}
-    rows["build"] = now.build or "unknown"
+    rows["build"] = now.build
+    rows["socket"] = now.socket
     if browser := now.browser:
         name = " ".join(filter(None, [browser.kind, browser.version, browser.address]))
         rows["browser"] = f"{name}: {browser.health}"

@@ -45,6 +45,39 @@ def test_eight_clients_at_once_leave_one_daemon_also_after_a_kill(own_daemon, th
         eventually(lambda process=process: not is_alive(process))
 
 
+def test_one_home_has_one_daemon_whatever_the_runtime_folder(own_daemon, threads):
+    daemon = own_daemon()
+    del daemon.env["CAMOUFOXD_SOCKET"]
+    shell, cron = (partial(daemon.ctl, XDG_RUNTIME_DIR=str(daemon.home / name)) for name in "ab")
+    for name in "ab":
+        (daemon.home / name).mkdir(mode=0o700)
+    daemon.env["XDG_RUNTIME_DIR"] = str(daemon.home / "a")
+
+    def pid(ctl):
+        return json.loads(ctl("status", "--json").stdout)["pid"]
+
+    for first, second in ((cron, shell), (shell, cron)):
+        first("secret", "set", "wiki", "--site", "a.example", stdin="sesame")
+        assert pid(first) == pid(second) != 0
+        assert second("secret", "forget", "wiki").returncode == 0
+        assert "No secrets" in first("secret", "list").stdout
+        assert second("stop").stdout.startswith("Stopped")
+
+    shell("restart")
+    killed = psutil.Process(pid(shell))
+    killed.kill()
+    eventually(lambda: not is_alive(killed))
+    assert all(run.returncode == 0 for run in threads.map(lambda c: c("config"), [shell, cron] * 2))
+    program = (
+        "import asyncio, camoufox_client as blocking, camoufox_client.aio as aio\n"
+        f"asyncio.run(aio.AsyncClient().read({STATIC!r}, render=False))\n"
+        "print(blocking.Client().status().pid)"
+    )
+    for name in "ab":
+        env = daemon.env | {"XDG_RUNTIME_DIR": str(daemon.home / name)}
+        assert int(subprocess.check_output([sys.executable, "-c", program], env=env)) == pid(cron)
+
+
 def test_status_and_stop_start_nothing_and_autostart_can_be_off(own_daemon):
     daemon = own_daemon()
     status, stop = daemon.ctl("status"), daemon.ctl("stop")

@@ -15,6 +15,7 @@ async def status(services: Services, _: Params) -> Status:
     now = Status(
         version=VERSION,
         build=services.build,
+        socket=services.socket_path,
         pid=os.getpid(),
         uptime_ms=clock.ms_since(services.started_at),
         clients=services.count_clients(),

@@ -8,14 +8,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from camoufox_client import paths
 from camoufox_client.connecting import try_connect
+from camoufox_client.stopping import stop_daemon
 from camoufox_client.wire import CamoufoxError
 from camoufoxctl.service import systemctl, units
 from camoufoxctl.service.units import SERVICE, SOCKET
-from camoufoxctl.stopping import stop_daemon
 
 _NO_SYSTEMD = (
     "This machine does not run systemd, and no service is needed: "
@@ -91,7 +89,7 @@ def restart_service(path: str) -> list[str]:
     steps.write(override, units.service_override(sys.executable, environment))
     steps.systemctl("daemon-reload")
     _start(steps, path, new_socket=False)
-    if units.environment_text(variables) == installed:
+    if all(line in installed for line in units.environment_text(variables).splitlines()):
         return []
     return [
         "systemd runs the daemon with this shell's variables until your systemd session ends. "
@@ -110,10 +108,12 @@ def _install(steps: _Steps) -> str:
     socket_text = units.socket_unit(path)
     service_text = units.service_unit(sys.executable, environment)
     inherited = "" if steps.dry else systemctl.run("show-environment")
-    old_path = paths.units_socket_path()
+    old_path = paths.service_socket_path()
 
     try:
-        steps.write_variables(environment, _variables(inherited))
+        # Blank where the caller has none, or the service would use systemd's and so other folders.
+        unset_homes = dict.fromkeys(paths.XDG_HOMES, "")
+        steps.write_variables(environment, unset_homes | _variables(inherited))
         steps.write(service_file, service_text)
         # From here on clients wait for systemd, instead of starting a daemon of their own.
         steps.write(socket_file, socket_text)
@@ -188,7 +188,7 @@ def _unit_files() -> tuple[Path, Path]:
 
 
 def _environment_file() -> Path:
-    return platformdirs.user_config_path("camoufoxd") / "service.env"
+    return Path(paths.config_dir(), "service.env")
 
 
 def _override_files() -> tuple[Path, Path]:

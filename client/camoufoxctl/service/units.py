@@ -6,22 +6,31 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from camoufox_client.framing import camoufox_variables
-from camoufox_client.paths import MAX_SOCKET_PATH_BYTES, absolute
+from camoufox_client.paths import MAX_SOCKET_PATH_BYTES, XDG_HOMES, absolute
 from camoufox_client.wire import CamoufoxError
 
 SOCKET, SERVICE = "camoufoxd.socket", "camoufoxd.service"
 
-# What decides which config, browser and certificates the daemon finds. None is a secret.
-_PLACES = (
-    "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "PLAYWRIGHT_BROWSERS_PATH", "SSL_CERT_FILE",
-    "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
-)  # fmt: skip
+# Files and folders of the browser and of certificates.
+_PATHS = ("PLAYWRIGHT_BROWSERS_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS")
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
-_MIRRORS = ("PLAYWRIGHT_DOWNLOAD_HOST", "PLAYWRIGHT_CHROMIUM_DOWNLOAD_HOST")
+_BROWSER_DOWNLOAD = (
+    "PLAYWRIGHT_DOWNLOAD_HOST",
+    "PLAYWRIGHT_CHROMIUM_DOWNLOAD_HOST",
+    "PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT",
+    "PLAYWRIGHT_HOST_PLATFORM_OVERRIDE",
+)
+# A dry run shows the values of these, and masks all others.
 _PUBLIC = {
-    *_PLACES, *_DISPLAY, "PATH", "NO_PROXY", "CAMOUFOX_CONFIG_PATH", "CAMOUFOX_ALLOW_PRIVATE_HOSTS",
-}  # fmt: skip
+    *XDG_HOMES,
+    *_PATHS,
+    *_DISPLAY,
+    "PATH",
+    "NO_PROXY",
+    "CAMOUFOX_CONFIG_PATH",
+    "CAMOUFOX_ALLOW_PRIVATE_HOSTS",
+}
 
 
 def socket_unit(socket_path: str) -> str:
@@ -48,10 +57,18 @@ def service_override(python: str, environment_file: Path) -> str:
 
 
 def callers_variables() -> dict[str, str]:
-    names = ["PATH", *_DISPLAY, *_MIRRORS, *_PROXIES, *map(str.lower, _PROXIES)]
+    """Every variable that the daemon reads, so that the service behaves as the caller's would."""
+    names = [
+        "PATH",
+        *XDG_HOMES,
+        *_DISPLAY,
+        *_BROWSER_DOWNLOAD,
+        *_PROXIES,
+        *map(str.lower, _PROXIES),
+    ]
     found = {name: value for name in names if (value := os.environ.get(name))}
     # The service has another working directory.
-    found |= {name: absolute(value) for name in _PLACES if (value := os.environ.get(name))}
+    found |= {name: absolute(value) for name in _PATHS if (value := os.environ.get(name))}
     return found | camoufox_variables()
 
 

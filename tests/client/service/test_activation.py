@@ -11,6 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from camoufoxd.rpc import locks
 from tests.support.processes import BIN, eventually
 from tests.support.web import Reply, article
 
@@ -66,6 +67,29 @@ def test_only_a_real_call_activates_the_daemon(user, spawn):
     assert f"Stopped the daemon (pid {activator.pid})" in user.ctl("stop").stdout
     assert activator.wait(20) == 0
     assert stat.S_ISSOCK(user.socket.stat().st_mode)
+
+
+@pytest.mark.skipif(not shutil.which("systemd-socket-activate"), reason="systemd is not installed")
+def test_the_service_replaces_a_daemon_from_cron_and_cron_finds_it(user, spawn):
+    del user.env["CAMOUFOXD_SOCKET"]
+    path = user.home / "runtime/camoufoxd/daemon.sock"
+    (user.home / "cron").mkdir(mode=0o700)
+    cron = {"XDG_RUNTIME_DIR": str(user.home / "cron")}
+    user.ctl("secret", "set", "wiki", "--site", "a.example", stdin="sesame", **cron)
+    user.ctl("service", "install")
+    variables = [f"--setenv={name}={value}" for name, value in user.env.items()]
+
+    def activate():
+        command = ["systemd-socket-activate", "-l", path, *variables, BIN / "camoufoxd"]
+        activator = spawn(command, stderr=subprocess.PIPE, text=True)
+        assert "Listening" in activator.stderr.readline()
+        return activator
+
+    for first_caller in ({}, cron):
+        activator = activate()
+        assert "wiki" in user.ctl("secret", "list", **first_caller).stdout
+        assert f"Stopped the daemon (pid {activator.pid})" in user.ctl("stop", **cron).stdout
+        activator.wait(20)
 
 
 def test_calls_across_a_restart_wait_and_are_answered(user, spawn, web, threads):
@@ -139,11 +163,8 @@ def test_a_client_starts_no_daemon_on_the_units_socket(user):
 
 
 def test_a_client_that_looks_at_the_lock_is_not_taken_for_a_daemon(tmp_path, monkeypatch):
-    from camoufoxd.rpc import listener
-
-    with (tmp_path / "lock").open("w") as client, (tmp_path / "lock").open() as daemon:
+    with (file := tmp_path / "lock").open("w") as client:
         fcntl.flock(client, fcntl.LOCK_SH)
-        monkeypatch.setattr(listener.time, "sleep", lambda _: fcntl.flock(client, fcntl.LOCK_UN))
-        listener._take_lock(daemon.fileno())
-        with pytest.raises(listener.AlreadyRunning):
-            listener._take_lock(client.fileno())
+        monkeypatch.setattr(locks.time, "sleep", lambda _: fcntl.flock(client, fcntl.LOCK_UN))
+        with open(locks.take_lock(str(file))), pytest.raises(locks.AlreadyRunning):
+            locks.take_lock(str(file))

@@ -90,6 +90,14 @@ def test_variables_stay_text_and_secrets_stay_private(user):
     assert files(user) == installed
 
 
+def test_the_service_gets_the_callers_folders_and_no_others(user):
+    homes = {"XDG_STATE_HOME": str(user.home / "state"), "XDG_CACHE_HOME": "relative"}
+    user.ctl("service", "install", **homes)
+    environment = user.config_file.with_name("service.env")
+    assert {name: variable(environment, name) for name in homes} == homes
+    assert variable(environment, "XDG_DATA_HOME") == ""
+
+
 @needs_systemd
 def test_systemd_accepts_the_units_as_shipped(user):
     program = user.home / ".local/bin/camoufoxd"
@@ -109,14 +117,14 @@ def test_systemd_accepts_odd_paths(user, monkeypatch):
     assert r'"/opt/a b%%h$$HOME\x22q\x27\x5cz\x60x\x60\x2a\x0aUser\x3dx/python"' in service
     assert "EnvironmentFile=/tmp/a b%%h$HOME\"q'\\\\z`x`\\*/service.env\n" in service
     monkeypatch.setenv("XDG_CONFIG_HOME", user.env["XDG_CONFIG_HOME"])
-    assert paths.units_socket_path() == path
+    assert paths.service_socket_path() == path
 
 
 def test_the_shipped_socket_unit_listens_where_clients_look(user, monkeypatch):
     shutil.copytree(ROOT / "systemd", user.units)
     for name in ("XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"):
         monkeypatch.setenv(name, user.env[name])
-    assert paths.units_socket_path() == paths.default_socket_path()
+    assert paths.service_socket_path() == paths.default_socket_path()
 
 
 @pytest.mark.parametrize(
