@@ -47,7 +47,6 @@ class Read(Section, frozen=True):
     settle_min_chars: Positive = 1_500
     wait_for_timeout_ms: Positive = 5_000
     max_links: Annotated[int, Meta(ge=0, le=1000)] = 25
-    skip_browser: bool = True
 
 
 class Cache(Section, frozen=True):
@@ -147,6 +146,7 @@ KEYS = dict(flatten(msgspec.to_builtins(Config())))
 
 def parse(tree: dict[str, Any]) -> Config:
     """Raises ValueError, starting with the key at fault."""
+    tree = _without_retired_keys(tree)
     sections = {key.partition(".")[0] for key in KEYS}
     for name, value in tree.items():
         if name in KEYS and name not in sections:
@@ -168,6 +168,14 @@ def parse(tree: dict[str, Any]) -> Config:
         raise ValueError("browser.executable must name a program, or be left out")
     url = gateway_url(config.gateway_url)
     return msgspec.structs.replace(config, gateway_url=url, api_key=api_key)
+
+
+def _without_retired_keys(tree: dict[str, Any]) -> dict[str, Any]:
+    """A config file of any release must load, and `read.skipBrowser` no longer has an effect."""
+    read = tree.get("read")
+    if not isinstance(read, dict):
+        return tree
+    return tree | {"read": {key: value for key, value in read.items() if key != "skipBrowser"}}
 
 
 def unknown_key(key: str) -> ValueError:

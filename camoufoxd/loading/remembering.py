@@ -5,8 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
@@ -15,29 +13,18 @@ from camoufoxd.notes.loading import unrendered
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.state.store.database import Kept, Name
 from camoufoxd.state.store.store import Store
-from camoufoxd.state.stored_page import Grounds, StoredPage
+from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.addresses import authority
 from camoufoxd.web.credentials import has_credentials, settings_for
 from camoufoxd.web.sites import site_of
 
 _MAX_CHANGES = 256
-_MAX_SKIPPED = 20_000
-
-
-class _LearnedBefore:
-    """The grounds on which an earlier daemon skipped the browser."""
-
-    is_learned = True
-
-
-_LEARNED_BEFORE = _LearnedBefore()
 
 
 class Remembering:
     def __init__(self, store: Store, sessions: Sessions) -> None:
         self._store, self._sessions = store, sessions
         self._changes: deque[tuple[float, Callable[[str], bool]]] = deque(maxlen=_MAX_CHANGES)
-        self._skipped: dict[Name, Grounds] = {}
 
     def keep(self, call: Call, wanted: Wanted, page: StoredPage) -> None:
         if not self._is_public(call, wanted):
@@ -50,11 +37,6 @@ class Remembering:
             self._store.put(name, None)
         elif page.verdict != "unfinished" and not has_credentials(page.url):
             self._store.put(name, Kept(page, time.time()))
-            self._skipped.pop(name, None)
-            if page.skipped_on:
-                self._skipped[name] = page.skipped_on
-            if len(self._skipped) > _MAX_SKIPPED:
-                del self._skipped[next(iter(self._skipped))]
 
     def is_gone(self, call: Call, wanted: Wanted) -> None:
         if self._is_public(call, wanted):
@@ -69,22 +51,12 @@ class Remembering:
             name = _name(call, wanted, route)
             kept = await self._store.get(name)
             if kept and kept.page.serves(fragment):
-                if name.is_complete and kept.page.served_by == "http":
-                    page = replace(kept.page, skipped_on=self._skipped.get(name, _LEARNED_BEFORE))
-                    kept = kept._replace(page=page)
                 return kept if self._may_answer(call, wanted, kept) else None
         return None
 
     def changed(self, matches: Callable[[str], bool]) -> None:
         """An agent has done something there. What was stored before can still be searched."""
         self._changes.append((time.time(), matches))
-
-    def tidy(self) -> None:
-        """Removes the pages that skipped a browser which has since been seen to matter."""
-        unsound = {grounds for grounds in set(self._skipped.values()) if not grounds.is_learned}
-        for name in [name for name, grounds in self._skipped.items() if grounds in unsound]:
-            del self._skipped[name]
-            self._store.put(name, None)
 
     def _is_public(self, call: Call, wanted: Wanted) -> bool:
         to = wanted.destination
@@ -105,9 +77,6 @@ class Remembering:
 
     def _may_answer(self, call: Call, wanted: Wanted, kept: Kept) -> bool:
         page = kept.page
-        may_skip = call.config.read.skip_browser and not wanted.render
-        if page.skipped_on and not (may_skip and page.skipped_on.is_learned):
-            return False
         for at, matches in self._changes:
             if at >= kept.loaded_at and (matches(wanted.destination.url) or matches(page.url)):
                 return False

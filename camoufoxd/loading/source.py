@@ -93,8 +93,6 @@ class PageSource:
         if (entry := self._entry(call, key, wanted)) and _may_answer(entry, wanted, call):
             return Got(entry.value, [notes.from_cache(entry.age_ms)], entry.age_ms)
         got = await self._load_shared(call, wanted, key, kept.page if kept else None)
-        if got.page.skipped_on and wanted.render:
-            got = await self._load_shared(call, replace(wanted, fresh=True), key)
         # A shared load may have begun under a looser policy.
         got.page.check(call.policy)
         return Got(got.page, [*got.notes, notes.offsets_moved()]) if wanted.goes_on else got
@@ -123,17 +121,12 @@ class PageSource:
             return matches(Key(origin, "", session, Job(), True, False, None), origin)
 
         self._cache.drop(is_stale)
-        self._routes.skipping.forget(is_changed)
         self.remembering.changed(partial(is_changed, ""))
         self.loads.disown(lambda key: matches(key, key.address))
 
     async def _recall(self, call: Call, wanted: Wanted) -> Kept | None:
         """Only where the stored copy could answer, or be revalidated."""
-        if (
-            _max_stored_ms(call, wanted)
-            or wanted.max_age_ms == 0
-            or await self._routes.is_plain(call, wanted)
-        ):
+        if _max_stored_ms(call, wanted) or wanted.max_age_ms == 0 or wanted.render is False:
             with trio.move_on_after(_RECALL_SECONDS):
                 return await self.remembering.recall(call, wanted)
         return None
@@ -225,10 +218,6 @@ def _may_answer(entry: Entry[StoredPage], wanted: Wanted, call: Call) -> bool:
     if wanted.fresh or wanted.wait_for or wanted.job.refs:
         return False
     page = entry.value
-    if page.skipped_on and (wanted.render or not call.config.read.skip_browser):
-        return False
-    if page.skipped_on and not page.skipped_on.is_learned and not wanted.goes_on:
-        return False
     names_an_age = wanted.max_age_ms is not None
     is_old = page.verdict == "short" and entry.age_ms >= _SHORT_PAGE_MS and not names_an_age
     is_private = page.is_private and (wanted.is_one_of_many or not names_an_age)

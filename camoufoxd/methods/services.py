@@ -88,7 +88,6 @@ class Services:
         if self._applied:
             config = self._applied.config
             self.cache.drop_older_than(max(config.cache.page_ms, config.cache.serp_ms))
-            self.source.remembering.tidy()
             self.store.tidy()
             self.pages.sweep(config.pages.idle_ms)
             await self.sessions.sweep(config.pages.session_idle_ms)

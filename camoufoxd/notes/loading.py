@@ -20,14 +20,6 @@ def unrendered(reason: str = "") -> str:
 
 
 @Kind
-def browser_skipped() -> str:
-    return (
-        "Read without the browser, which added nothing to this site's pages of this kind; "
-        "`render: true` uses it."
-    )
-
-
-@Kind
 def address_unreported() -> str:
     return "The browser did not report the final address; this is the one asked for."
 

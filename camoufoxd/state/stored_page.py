@@ -1,7 +1,6 @@
 """A converted page with how it was got, as the cache holds it and answers are cut from it."""
 
 import sys
-from typing import Protocol
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -17,12 +16,6 @@ from camoufoxd.notes.kind import Note
 _BYTES_AN_ITEM = 200
 
 
-class Grounds(Protocol):
-    @property
-    def is_learned(self) -> bool:
-        """False once a later page has shown that the browser matters after all."""
-
-
 class StoredPage(Struct):
     document: Document
     url: str
@@ -36,8 +29,6 @@ class StoredPage(Struct):
     selector: str | None
     # The fragment that makes this a page of its own, if any.
     route: str = ""
-    # Why the browser was skipped, if it was.
-    skipped_on: Grounds | None = None
     # The headers that ask whether it has changed, where it came by plain HTTP.
     validators: dict[str, str] = {}
     # Its headers were seen, and do not say `no-store`.

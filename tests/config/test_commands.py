@@ -50,7 +50,7 @@ def test_a_call_sees_one_version_from_start_to_end(own_daemon, web, threads):
 
 
 def test_set_lasts_until_a_restart_and_save_for_good(own_daemon):
-    daemon = own_daemon({"timeoutMs": 9000}, always_renders=False)
+    daemon = own_daemon({"timeoutMs": 9000})
     changed = daemon.ctl("config", "set", "read.maxLinks=3", "browser.blockMedia=false")
     assert re.search(r"read\.maxLinks +config set +3\n", changed.stdout)
     refused = daemon.ctl("config", "set", "read.maxLinks=4", "network.allowPrivateHosts=true")

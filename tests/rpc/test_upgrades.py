@@ -77,7 +77,7 @@ def older(request):
 
 @pytest.fixture
 def home(web, chromium_folder):
-    with closing(Daemon(web, chromium_folder, always_renders=False)) as daemon:
+    with closing(Daemon(web, chromium_folder)) as daemon:
         yield daemon
 
 

@@ -134,7 +134,6 @@ class FakeDaemon:
 
     def __init__(self, nursery, folder, **config):
         file = folder / "config.json"
-        config["read"] = {"skipBrowser": False} | config.get("read", {})
         file.write_text(json.dumps(config))
         self.browser = FakeBrowser()
         settings = Settings({"CAMOUFOX_CONFIG_PATH": str(file)})

@@ -100,15 +100,13 @@ def _write_firefox(folder, web):
 class Daemon:
     """A home of its own, where the installed commands start the daemon as they do for users."""
 
-    def __init__(self, web, chromium_folder, config=None, *, always_renders=True, **variables):
+    def __init__(self, web, chromium_folder, config=None, **variables):
         # Short, because a socket's path must be.
         self.home = Path(tempfile.mkdtemp(prefix="cfx", dir="/tmp"))
         self.socket = self.home / "run" / "daemon.sock"
         self.config_file = self.home / "config" / "camoufoxd" / "config.json"
         self.config_file.parent.mkdir(parents=True)
         self.base_config = config or {}
-        # Most tests are about the browser, which a static page would otherwise not reach.
-        self._always_renders = always_renders
         self.configure()
         self.env = {
             "PATH": f"{chromium_folder}:{BIN}:{os.environ['PATH']}",
@@ -129,8 +127,6 @@ class Daemon:
         """Rewrites the config file: the base config, with these top-level keys."""
         draft = self.config_file.with_suffix(".new")
         config = self.base_config | config
-        if self._always_renders:
-            config["read"] = {"skipBrowser": False} | config.get("read", {})
         draft.write_text(json.dumps(config))
         draft.replace(self.config_file)
 
