@@ -12,6 +12,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium import executable, installer
+from camoufoxd.browser.chromium.confinement import Unconfined
 from camoufoxd.browser.chromium.process import Unsuited
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Progress
@@ -24,6 +25,8 @@ _DOWNLOAD_RETRY_SECONDS = 3600
 # One that failed rests this many times as long as its failure took. So a repair soon shows, and
 # a browser that hangs holds up few calls.
 _REST_FACTOR = 20
+# These come from how the machine is set up, so they are no reason to download another browser.
+_SETUP_ERRORS = (Unsuited, Unconfined)
 
 
 class Chooser:
@@ -85,7 +88,9 @@ class Chooser:
         return None
 
     def _download_may_help(self) -> bool:
-        is_the_machine = any(isinstance(error, Unsuited) for _, error in self._failures.values())
+        is_the_machine = any(
+            isinstance(error, _SETUP_ERRORS) for _, error in self._failures.values()
+        )
         is_due = trio.current_time() > self._download_at + _DOWNLOAD_RETRY_SECONDS
         return is_due and not is_the_machine and installer.is_needed()
 
@@ -104,7 +109,7 @@ class Chooser:
     def _why_none(self) -> str:
         errors = [error for _, error in self._failures.values()]
         # One that lacks only a setting is the nearest to working.
-        errors.sort(key=lambda error: not isinstance(error, Unsuited))
+        errors.sort(key=lambda error: not isinstance(error, _SETUP_ERRORS))
         reason = errors[0].message if errors else "No browser is installed (a snap cannot be used)."
         if len(errors) > 1:
             reason += f" None of the {len(errors)} browsers here starts; the log has each reason."

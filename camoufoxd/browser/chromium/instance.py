@@ -13,6 +13,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium import certificates, memory
+from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused, browser_lost
 from camoufoxd.browser.chromium.process import Options, Process, launched
@@ -95,12 +96,11 @@ class Chromium:
     async def _serve(self, process: Process) -> None:
         self._devtools, self.pid = process.devtools, process.pid
         self._downloads = OwnDownloads(process.devtools, Path(process.folder, "downloads"))
-        self._devtools.listeners[BROWSER] = self._on_event
         try:
             async with trio.open_nursery() as self._nursery:
                 self._contexts = Contexts(process.devtools, self._nursery, self._downloads.allow)
                 self._nursery.start_soon(process.listen_to_stderr)
-                self._nursery.start_soon(self._supervise)
+                self._nursery.start_soon(self._supervise, process.executable)
                 self._nursery.start_soon(self._watch_memory, process.pid)
                 await self._devtools.run()
                 if not self._ready.is_set():
@@ -112,16 +112,24 @@ class Chromium:
             for target in self._targets.values():
                 target.died()
 
-    async def _supervise(self) -> None:
+    async def _supervise(self, executable: str) -> None:
         """Ends a browser that is frozen, or that nobody has needed for long."""
         call = partial(self._devtools.call, BROWSER)
         with suppress(CamoufoxError):
-            self.version = (await call("Browser.getVersion"))["product"].rpartition("/")[2]
+            product = (await call("Browser.getVersion"))["product"]
+            try:
+                await require_confined(self._devtools, self._guard, executable)
+            except Unconfined as error:
+                self._failure = error
+                self.stop()
+                return
+            self._devtools.listeners[BROWSER] = self._on_event
             await call(
                 "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True,
                 filter=[{"type": "page"}],
             )  # fmt: skip
             await certificates.take_over(self._devtools, self._options.sites)
+            self.version = product.rpartition("/")[2]
             self._scope.deadline = inf
             self._ready.set()
             log.info("Started Chromium %s (pid %d)", self.version, self.pid)

@@ -12,20 +12,12 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.chromium import confinement
 from camoufoxd.browser.chromium.devtools import DevTools, Params
 from camoufoxd.browser.chromium.identity import identity
 from camoufoxd.web.credentials import SiteSettings
 
-_CONFINED = (
-    "--proxy-bypass-list=<-loopback>",
-    # Names are the guard's to resolve, and UDP cannot pass through it.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-quic",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--deny-permission-prompts",
-    "--js-flags=--max-old-space-size=1024",
-)
+_LIMITS = ("--deny-permission-prompts", "--js-flags=--max-old-space-size=1024")
 _QUIET = (
     "--no-first-run", "--no-default-browser-check", "--no-startup-window", "--mute-audio",
     "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -83,7 +75,8 @@ class Process:
         self, process: trio.Process, folder: str, executable: str, claims: Params | None
     ) -> None:
         assert process.stdin and process.stdout
-        self._process, self._executable = process, executable
+        self._process = process
+        self.executable = executable
         self._last_words = b""
         self.pid, self.folder = process.pid, folder
         self.devtools = DevTools(process.stdin, process.stdout)
@@ -95,13 +88,18 @@ class Process:
             self._last_words = (self._last_words + output)[-4000:]
 
     def why_it_failed(self) -> CamoufoxError:
-        return _failure(self._executable, self._last_words.decode(errors="replace").strip())
+        return _failure(self.executable, self._last_words.decode(errors="replace").strip())
 
 
 @asynccontextmanager
 async def launched(executable: str, options: Options, guard_port: int) -> AsyncIterator[Process]:
-    arguments = [*_CONFINED, *_QUIET, f"--disable-features={','.join(_FEATURES_OFF)}"]
-    arguments += [f"--proxy-server=socks5://127.0.0.1:{guard_port}", "--remote-debugging-pipe"]
+    arguments = [
+        *confinement.flags(guard_port),
+        *_LIMITS,
+        *_QUIET,
+        f"--disable-features={','.join(_FEATURES_OFF)}",
+        "--remote-debugging-pipe",
+    ]
     if sys.platform == "linux":
         arguments.append(_NETWORK_INSIDE)
     environment = {k: v for k, v in os.environ.items() if not k.startswith("CAMOUFOX_")}

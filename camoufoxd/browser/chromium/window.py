@@ -6,6 +6,7 @@ from contextlib import suppress
 import trio
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused
 from camoufoxd.browser.chromium.process import Options, Process, launched
@@ -23,6 +24,7 @@ class Window:
         self._session, self._url, self._on_open = session, url, on_open
         self._tabs: dict[str, str] = {}
         self._has_opened = False
+        self._refusal: Unconfined | None = None
 
     async def show(self, executable: str, options: Options, guard: Guard, end: trio.Event) -> None:
         """Returns when the person has closed it, or `end` is set."""
@@ -30,26 +32,34 @@ class Window:
             # The person may go wherever the policy allows.
             guard.invitations.add(self)
             try:
-                await self._serve(process, end)
+                await self._serve(process, guard, end)
             finally:
                 guard.invitations.discard(self)
 
-    async def _serve(self, process: Process, end: trio.Event) -> None:
+    async def _serve(self, process: Process, guard: Guard, end: trio.Event) -> None:
         async with trio.open_nursery() as nursery:
             nursery.cancel_scope.relative_deadline = _START_SECONDS
             nursery.start_soon(process.listen_to_stderr)
-            nursery.start_soon(self._attend, process, nursery, end)
+            nursery.start_soon(self._attend, process, guard, nursery, end)
             await process.devtools.run()
             await trio.sleep(0.2)  # For its last words.
             nursery.cancel_scope.cancel()
         if not self._has_opened:
-            raise process.why_it_failed()
+            raise self._refusal or process.why_it_failed()
 
-    async def _attend(self, process: Process, nursery: trio.Nursery, end: trio.Event) -> None:
+    async def _attend(
+        self, process: Process, guard: Guard, nursery: trio.Nursery, end: trio.Event
+    ) -> None:
         self._devtools = devtools = process.devtools
         self._contexts = Contexts(devtools, nursery, lambda _: trio.lowlevel.checkpoint())
-        devtools.listeners[BROWSER] = self._on_event
         with suppress(Refused, CamoufoxError):
+            try:
+                await require_confined(devtools, guard, process.executable)
+            except Unconfined as error:
+                self._refusal = error
+                nursery.cancel_scope.cancel()
+                return
+            devtools.listeners[BROWSER] = self._on_event
             await devtools.call(
                 BROWSER, "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True,
                 flatten=True, filter=[{"type": "page"}],
