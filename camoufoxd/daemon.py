@@ -11,6 +11,7 @@ from camoufoxd.browser.launcher import Launcher
 from camoufoxd.config.settings import Settings
 from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.services import Services
+from camoufoxd.methods.signing_in.persisting import persist_all
 from camoufoxd.rpc.connection import Connection
 from camoufoxd.rpc.dispatch import Dispatcher
 from camoufoxd.rpc.listener import Listener
@@ -53,7 +54,14 @@ class Daemon:
             log.warning("%s", problem or "The config is valid again")
         self._problem = problem
         await self.services.sweep()
+        # Retries the writes that failed.
+        await self.services.sessions.flush_all()
         heap.trim()
+
+    async def aclose(self) -> None:
+        await persist_all(self.services)
+        await self.services.browsers.aclose()
+        await self.services.sessions.flush_all()
 
     def summary(self) -> str:
         """The line that `systemctl status` shows."""

@@ -50,7 +50,7 @@ async def serve(listener: Listener, install: Install) -> bool:
                 serving.cancel_scope.cancel()
             log.info("Stopping")
             systemd.notify("STOPPING=1")
-            await daemon.services.browsers.aclose()
+            await daemon.aclose()
             parts.cancel_scope.cancel()
     return acceptor.hands_over
 

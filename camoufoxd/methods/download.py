@@ -31,7 +31,8 @@ class Asked(Params):
 
 
 async def download(services: Services, call: Call, asked: Asked) -> Download:
-    destination, session = parse(asked.url), asked.session or ""
+    destination = parse(asked.url)
+    session = asked.session or ""
     call.policy.check(destination.host, destination.port)
     if not abilities_of(call.config).allows_plain_http:
         return await _by_browser(services, call, destination, session)
@@ -54,18 +55,22 @@ async def _by_http(
     with call.time_limit() as limit, services.sessions.holding(session):
         await services.guard.vet(destination.host, destination.port)
         async with services.loader.stream(call, destination.url, session=session) as arriving:
-            response, head = arriving.head, b""
+            response = arriving.head
             _require_success(response)
-            told_at, pieces = -inf, 0
-            async with services.downloads.saving(name_of(response), arriving.length) as saving:
+            head = b""
+            pieces = 0
+            reported_at = -inf
+            async with services.downloads.saving(
+                name_of(response), arriving.length, session
+            ) as saving:
                 while chunk := await arriving.read():
                     await saving.write(chunk)
                     head += chunk[: HEAD_BYTES - len(head)]
                     if saving.size // _PIECE_BYTES > pieces:
                         pieces = saving.size // _PIECE_BYTES
                         limit.relative_deadline = call.timeout
-                    if trio.current_time() - told_at >= _PROGRESS_SECONDS:
-                        told_at = trio.current_time()
+                    if trio.current_time() - reported_at >= _PROGRESS_SECONDS:
+                        reported_at = trio.current_time()
                         call.progress(_progress(saving.size, arriving.length))
     return answer_for(call, response, saving, head, "http")
 
@@ -94,7 +99,7 @@ async def _by_browser(
             f"The file is larger than the {MAX_FILE_BYTES >> 20} MB that can be saved through a "
             "browser, so nothing was saved. Fetch it with another tool.",
         ) from None
-    answer = await save(services, call, raw.response, raw.served_by)
+    answer = await save(services, call, raw, session)
     tell(answer, *raw.notes)
     return answer
 

@@ -1,4 +1,4 @@
-"""Puts a file that has arrived in our folder, and says where."""
+"""Saves a response in the downloads folder, and builds the answer that says where."""
 
 from camoufox_client.wire import Download, Page
 from camoufoxd.browser.raw_page import RawPage
@@ -17,26 +17,31 @@ HEAD_BYTES = 8192
 
 async def save_into(answer: Page, services: Services, call: Call, raw: RawPage) -> None:
     """Saves the file that an action led to, and says in `answer` where."""
-    saved = await save(services, call, raw.response, raw.served_by)
-    answer.saved_to, answer.size = saved.saved_to, saved.size
+    session = services.pages.get(answer.page_id or "").session
+    saved = await save(services, call, raw, session)
+    answer.saved_to = saved.saved_to
+    answer.size = saved.size
     answer.content_type = saved.content_type
     answer.notes += saved.notes
 
 
-async def save(services: Services, call: Call, response: Response, served_by: str) -> Download:
-    async with services.downloads.saving(name_of(response), len(response.body)) as saving:
+async def save(services: Services, call: Call, raw: RawPage, session: str) -> Download:
+    response = raw.response
+    async with services.downloads.saving(name_of(response), len(response.body), session) as saving:
         await saving.write(response.body)
-    return answer_for(call, response, saving, response.body[:HEAD_BYTES], served_by)
+    return answer_for(call, response, saving, response.body[:HEAD_BYTES], raw.served_by)
 
 
 def answer_for(
     call: Call, response: Response, saving: Saving, head: bytes, served_by: str
 ) -> Download:
     answer = Download(
-        url=cleaner_for(call).clean(response.url or "", code=True), saved_to=str(saving.path),
-        size=saving.size, content_type=type_of(response, saving.path.name, head),
+        url=cleaner_for(call).clean(response.url or "", code=True),
+        saved_to=str(saving.path),
+        size=saving.size,
+        content_type=type_of(response, saving.path.name, head),
         served_by=served_by,
-    )  # fmt: skip
+    )
     if answer.content_type == "text/html":
         tell(answer, notes.saved_a_page())
     if saving.evicted:

@@ -6,7 +6,7 @@ from camoufoxd.notes.kind import Kind, counted
 _HOW_TO_KEEP = "The user can make one last with `camoufoxctl session keep NAME`."
 
 
-def _called(name: str) -> str:
+def _subject(name: str) -> str:
     return f"Session {name!r}" if name else "The shared session"
 
 
@@ -32,39 +32,56 @@ def swept(idle_ms: int) -> str:
 
 
 @Kind
-def damaged(set_aside_as: str) -> str:
+def damaged(path: str) -> str:
     return (
-        "A kept session's file was damaged or of a newer format, so that session is signed out "
-        f"and no longer kept. The file was set aside as {set_aside_as}. The user can sign in "
-        "again with `camoufoxctl login`."
+        f"A kept session's file is damaged, so its sign-ins are lost: {path}. The user can sign "
+        "in again with `camoufoxctl login`, or remove it with `camoufoxctl session forget`."
     )
 
 
 @Kind
-def not_saved(problem: str) -> str:
-    return f"The session's latest state is not on disk: {problem}"
+def not_loaded(problem: str) -> str:
+    return f"A kept session's sign-ins cannot be used: {problem}"
+
+
+@Kind
+def not_saved(name: str, problem: str, is_sign_out_safe: bool) -> str:
+    risk = "lose its newest sign-ins" if is_sign_out_safe else "undo its sign-ins and sign-outs"
+    return (
+        f"{_subject(name)} has changes that are not on disk, so a restart would {risk}. "
+        f"The daemon keeps trying to save them. {problem}"
+    )
 
 
 @Kind
 def kept(name: str) -> str:
-    return f"{_called(name)} is kept{'' if name else ', and every agent uses it'}."
+    return f"{_subject(name)} is kept{'' if name else ', and every agent uses it'}."
 
 
 @Kind
 def imported(cookies: int, sites: list[str], origins: int, expired: int) -> str:
-    storage = f" and the localStorage of {counted(origins, 'origin')}" * bool(origins)
-    left = f" Left out {counted(expired, 'cookie')} that had expired." * bool(expired)
+    storage = f" and the localStorage of {counted(origins, 'origin')}" if origins else ""
+    left = f" Left out {counted(expired, 'cookie')} that had expired." if expired else ""
     return f"Imported {counted(cookies, 'cookie')}{storage} for {', '.join(sites)}.{left}"
 
 
 @Kind
 def signed_in(cookies: int, sites: list[str]) -> str:
-    return f"It has {counted(cookies, 'cookie')}{' for ' * bool(sites)}{', '.join(sites)}."
+    where = f" for {', '.join(sites)}" if sites else ""
+    return f"It has {counted(cookies, 'cookie')}{where}."
 
 
 @Kind
 def forgotten(name: str) -> str:
-    return f"{_called(name)} is forgotten, with its cookies, storage and cached pages."
+    return f"{_subject(name)} is forgotten, with its cookies, storage and cached pages."
+
+
+@Kind
+def downloads_remain(count: int, places: str) -> str:
+    return (
+        f"Its downloads ({counted(count, 'file')}) were not deleted, and are in {places}. "
+        "Delete them there if you no longer want them."
+    )
 
 
 @Kind
@@ -96,13 +113,16 @@ def secret_forgotten(name: str) -> str:
 
 
 @Kind
-def secret_damaged(set_aside_as: str) -> str:
-    return f"A secret's file was damaged or of a newer format, and was set aside as {set_aside_as}."
+def secret_damaged(path: str) -> str:
+    return (
+        f"A secret's file is damaged: {path}. The user can store it again with `camoufoxctl "
+        "secret set`, or remove it with `camoufoxctl secret forget`."
+    )
 
 
 @Kind
-def secret_unread(problem: str) -> str:
-    return f"A secret was not loaded when the daemon started: {problem}"
+def secret_not_loaded(problem: str) -> str:
+    return f"A secret cannot be used until this is fixed and the daemon restarted: {problem}"
 
 
 @Kind

@@ -11,6 +11,7 @@ from camoufoxd.call import Call, Progress
 from camoufoxd.methods import params
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.hiding import with_hidden
+from camoufoxd.methods.signing_in.persisting import persist_after_call
 from camoufoxd.methods.table import METHODS, Method
 from camoufoxd.notes.kind import tell
 from camoufoxd.rpc.caller import Caller
@@ -36,6 +37,8 @@ class Dispatcher:
         return result
 
     async def answer(self, method: str, given: Any, caller: Caller, progress: Progress) -> Result:
+        # Before the call, which may close the page.
+        session = self._session_of(given)
         try:
             result = await self._run(METHODS[method], given, caller, progress)
         except Exception as error:
@@ -48,11 +51,20 @@ class Dispatcher:
             if browser and coded.code in _DIAGNOSED and (health := await browser.diagnose()):
                 result.error = Error(coded.code, f"{coded.message}\n{health[0]}")
                 result.gateway_health = health[1]
-        if "session" in METHODS[method].params.__struct_fields__ and isinstance(given, dict):
+        if METHODS[method].uses_web or method == "close":
+            await persist_after_call(self._services, session, result)
+        if "session" in METHODS[method].params.__struct_fields__:
             # Also after a failure, which being signed out may explain.
-            tell(result, *self._services.sessions.take_losses(str(given.get("session") or "")))
+            tell(result, *self._services.sessions.take_losses(session))
         tell(result, *caller.differences(self._variables))
         return result
+
+    def _session_of(self, given: Any) -> str:
+        """The session that a call works in. Its arguments have not been checked yet."""
+        if not isinstance(given, dict):
+            return ""
+        page = self._services.pages.find(str(given.get("pageId")))
+        return page.session if page else str(given.get("session") or "")
 
     async def _run(self, method: Method, given: Any, caller: Caller, progress: Progress) -> Result:
         asked = params.check(given, method.params)

@@ -1,6 +1,7 @@
 """The passwords that agents may type but not see."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -46,19 +47,26 @@ class Secret(msgspec.Struct, frozen=True):
 
 class Secrets:
     def __init__(self, folder: Path | None) -> None:
-        self._files = folder and PrivateFiles(folder / "secrets")
+        self._files = folder and PrivateFiles(
+            folder / "secrets", lambda content: msgspec.convert(content, Secret)
+        )
         self._changing = trio.Lock()
         self.by_name: dict[str, Secret] = {}
-        self.losses: list[Note] = []
         for file in self._files.names() if self._files else ():
             assert self._files
-            try:
-                if secret := self._files.read(file, lambda tree: msgspec.convert(tree, Secret)):
+            with suppress(Damaged, CamoufoxError):
+                if secret := self._files.read(file):
                     self.by_name[secret.name] = secret
-            except Damaged as damage:
-                self.losses.append(notes.secret_damaged(damage.set_aside_as))
-            except CamoufoxError as error:
-                self.losses.append(notes.secret_unread(error.message))
+
+    @property
+    def losses(self) -> list[Note]:
+        """A note for each secret whose file cannot be used."""
+        return [
+            notes.secret_damaged(each.path)
+            if isinstance(each, Damaged)
+            else notes.secret_not_loaded(each.message)
+            for each in (self._files.problems() if self._files else ())
+        ]
 
     def get(self, name: str) -> Secret:
         if name in self.by_name:
@@ -75,13 +83,16 @@ class Secrets:
             raise CamoufoxError("unsupported", f"There are {MAX_SECRETS} secrets. Forget one.")
         async with self._changing:
             if self._files:
+                self._files.require_replaceable(file_name(secret.name))
                 tree = msgspec.structs.asdict(secret)
                 await trio.to_thread.run_sync(self._files.write, file_name(secret.name), tree)
             self.by_name[secret.name] = secret
 
     async def remove(self, name: str) -> None:
         async with self._changing:
-            self.get(name)
+            # A secret whose file is damaged can be forgotten too.
+            if not (self._files and file_name(name) in self._files.names()):
+                self.get(name)
             if self._files:
                 await trio.to_thread.run_sync(self._files.remove, file_name(name))
-            del self.by_name[name]
+            self.by_name.pop(name, None)

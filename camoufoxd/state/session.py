@@ -1,4 +1,4 @@
-"""What one session owns, and how that is written down."""
+"""A session's cookies and storage, and the format of its file."""
 
 import hashlib
 import re
@@ -34,8 +34,9 @@ class _Saved(msgspec.Struct, rename="camel"):
 class Session:
     """Browsers borrow its cookies and storage, so they outlive any one browser."""
 
-    def __init__(self, name: str, on_change: Callable[["Session"], None] = lambda _: None) -> None:
-        self.name, self.on_change = name, on_change
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.on_change: Callable[[Session], None] = lambda _: None
         self.cookies: Jar = {}
         self.storage = Storage()
         # The sites whose pages may be private: typed into, or given cookies by the person.
@@ -45,20 +46,20 @@ class Session:
         self._news = [notes.is_new()] if name else []
 
     def changed(self) -> None:
-        """Its cookies or storage may have."""
+        """Call this whenever the cookies or the storage may have changed."""
         self.on_change(self)
 
     def take_news(self) -> list[Note]:
-        """What no answer has said of it yet."""
+        """The notes about this session that no answer has carried yet."""
         news, self._news = self._news, []
         return [] if self.is_kept else news
 
-    def stamp(self) -> object:
+    def revision(self) -> object:
         """Equal for as long as there is nothing new to write."""
         return dict(self.cookies), self.storage.changes, set(self.signed_in), self.is_kept
 
-    def to_tree(self) -> dict[str, Any]:
-        """A copy, which a thread may read. Only a kept session has its state in it."""
+    def to_json(self) -> dict[str, Any]:
+        """A copy, which a thread may read. Only a kept session's has cookies and storage."""
         origins = self.storage.origins if self.is_kept else {}
         return {
             "name": self.name,
@@ -68,14 +69,24 @@ class Session:
             "signedIn": sorted(self.signed_in),
         }
 
-    def take_in(self, tree: dict[str, Any]) -> "Session":
-        saved = msgspec.convert(tree, _Saved)
-        self.name, self.is_kept, self.signed_in = saved.name, saved.kept, set(saved.signed_in)
-        self.cookies, self.storage = jar_of(tree["cookies"]), Storage(saved.local_storage)
-        return self
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> "Session":
+        saved = msgspec.convert(content, _Saved)
+        session = cls(saved.name)
+        session.is_kept = saved.kept
+        session.signed_in = set(saved.signed_in)
+        session.cookies = jar_of(content["cookies"])
+        session.storage = Storage(saved.local_storage)
+        return session
+
+
+def validated(content: dict[str, Any]) -> dict[str, Any]:
+    """Raises `ValueError` unless this is the content of a session's file."""
+    msgspec.convert(content, _Saved)
+    return content
 
 
 def file_name(name: str) -> str:
-    """Safe whatever the name, also where files that differ only in case are one."""
+    """A safe and unique file name for any name, also on a file system that ignores case."""
     digest = hashlib.sha256(name.encode()).hexdigest()[:16]
     return f"{re.sub('[^A-Za-z0-9]', '_', name)[:40]}-{digest}" if name else "shared"

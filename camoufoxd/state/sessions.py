@@ -1,4 +1,4 @@
-"""Which sessions exist, which are kept, and when each is let go."""
+"""Which sessions exist, which are kept, and when each is dropped."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
@@ -11,8 +11,9 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
+from camoufoxd.state.private_files import Damaged, NewerFormat
 from camoufoxd.state.session import Session as Session
-from camoufoxd.state.session_files import SessionFiles
+from camoufoxd.state.session_files import SessionFiles, note_for
 
 MAX_SESSIONS = 8
 _REMEMBERED_LOSSES = 1000
@@ -25,36 +26,56 @@ class Sessions:
         forget: Callable[[Session], Awaitable[bool]],
         folder: Path | None,
     ) -> None:
-        """`forget` takes a session out of the browser and the cache. With no folder, none lasts."""
+        """`forget` drops a session from browser and cache. Without a folder, none is saved."""
         self._forget = forget
-        self._losses: dict[str | None, list[Note]] = {}
-        self._files = folder and SessionFiles(nursery, folder / "sessions", self._report)
+        self._losses: dict[str, list[Note]] = {}
+        self._files = folder and SessionFiles(nursery, folder / "sessions")
         self._named: dict[str, Session] = {}
         self._holds: Counter[str] = Counter()
-        self._changing = trio.Lock()
+        self._lock = trio.Lock()
         try:
-            self.shared = self._saved("") or Session("")
+            self.shared = self._load("") or Session("")
         except CamoufoxError as error:
             self.shared = Session("")
-            self._report("", notes.not_saved(error.message))
+            self._report("", note_for(error))
 
     @property
     def all(self) -> list[Session]:
-        """Those that a browser may have."""
+        """The sessions that are in use, which a browser may have a copy of."""
         return [self.shared, *self._named.values()]
 
     def known(self) -> list[Session]:
-        """With the kept ones that are not loaded."""
-        return list(dict.fromkeys([*self.all, *(self._files.all() if self._files else ())]))
+        """`all`, and the kept sessions that are only on disk."""
+        return list(dict.fromkeys([*self.all, *(self._files.load_all() if self._files else ())]))
 
     def find(self, name: str) -> Session | None:
-        return (self._named.get(name) or self._saved(name)) if name else self.shared
+        return (self._named.get(name) or self._load(name)) if name else self.shared
 
-    def _saved(self, name: str) -> Session | None:
-        return self._files.find(name) if self._files else None
+    def _load(self, name: str) -> Session | None:
+        try:
+            return self._files.load(name) if self._files else None
+        except (Damaged, NewerFormat) as problem:
+            self._report(name, note_for(problem))
+            return None
+
+    def on_disk(self, name: str) -> Session | None:
+        """The session of that name, if it has a file and is loaded."""
+        return self._files.loaded(name) if self._files else None
+
+    async def flush(self, session: Session) -> Note | None:
+        """Writes the session if it has changed. Returns a note if that failed."""
+        return await self._files.flush(session) if self._files else None
+
+    async def flush_all(self) -> None:
+        if self._files:
+            await self._files.flush_all()
+
+    async def problems(self) -> list[Note]:
+        """A note for each session that is unsaved, or whose file cannot be used."""
+        return await self._files.problems() if self._files else []
 
     def hold(self, name: str) -> None:
-        """Keeps the session of that name, once there is one, until `release`."""
+        """Protects the session of that name from eviction until `release`. It need not exist."""
         self._holds[name] += 1
 
     def release(self, name: str) -> None:
@@ -72,26 +93,28 @@ class Sessions:
             self.release(name)
 
     async def get(self, name: str) -> Session:
-        """A new one may push out another, so ask only once the call can no longer be refused."""
+        """Creating a session may evict another, so call this after checking the request."""
         if not name:
             return self.shared
-        async with self._changing:
+        async with self._lock:
             if name not in self._named:
-                session = self._saved(name) or Session(name)
+                session = self._load(name) or Session(name)
                 if len(self._named) >= MAX_SESSIONS:
                     if not (idle := self._idle()):
                         raise CamoufoxError(
                             "busy", f"All {MAX_SESSIONS} sessions are in use. Close a page of one."
                         )
-                    # A kept one loses nothing by going.
+                    # Evict a kept session first, since it loses nothing.
                     first = min(idle, key=lambda each: (not each.is_kept, each.last_used))
                     await self._drop(first, notes.evicted(MAX_SESSIONS))
-                self._named[name], session.last_used = session, clock.now()
+                session.last_used = clock.now()
+                self._named[name] = session
             return self._named[name]
 
     async def keep(self, session: Session) -> None:
-        """Returns once it is on disk."""
-        was_kept, session.is_kept = session.is_kept, True
+        """Marks the session as kept, and returns once it is on disk."""
+        was_kept = session.is_kept
+        session.is_kept = True
         try:
             await self.write_down(session)
         except CamoufoxError:
@@ -100,13 +123,13 @@ class Sessions:
         self._losses.pop(session.name, None)
 
     async def write_down(self, session: Session) -> None:
-        """Of one that is not kept, only the sites where it is signed in."""
+        """Saves the session. If it is not kept, only its signed-in sites are saved."""
         if self._files:
             await self._files.add(session)
 
     async def remove(self, name: str) -> bool:
-        """From the disk, the browser and the cache. False where a gateway kept its copy."""
-        async with self._changing:
+        """Drops a session from disk, browser and cache. False if a gateway kept its copy."""
+        async with self._lock:
             session = self.find(name) or Session(name)
             if self._files:
                 await self._files.remove(name)
@@ -118,23 +141,23 @@ class Sessions:
             return await self._forget(session)
 
     async def sweep(self, idle_ms: int) -> None:
-        async with self._changing:
+        async with self._lock:
             while stale := [s for s in self._idle() if clock.ms_since(s.last_used) >= idle_ms]:
                 await self._drop(stale[0], notes.swept(idle_ms))
 
     async def start_over(self) -> None:
-        """After the browser has forgotten them all."""
+        """Drops every session that is not kept. The browser must have forgotten them first."""
         self._named = {}
         if not self.shared.is_kept:
             self.shared = Session("")
-            if self._files:
+            if self._files and self._files.loaded(""):
                 await self._files.remove("")
 
-    def take_losses(self, name: str | None) -> list[Note]:
-        """What befell that session, or with None those that have no readable name. Told once."""
+    def take_losses(self, name: str) -> list[Note]:
+        """Notes on why that session lost its sign-ins. Each is returned once."""
         return self._losses.pop(name, [])
 
-    def _report(self, name: str | None, loss: Note) -> None:
+    def _report(self, name: str, loss: Note) -> None:
         if loss not in (losses := self._losses.setdefault(name, [])):
             losses.append(loss)
         if len(self._losses) > _REMEMBERED_LOSSES:

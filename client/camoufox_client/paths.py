@@ -47,6 +47,10 @@ def cache_dir() -> str:
     return platformdirs.user_cache_dir("camoufoxd")
 
 
+def downloads_dir() -> str:
+    return os.path.join(cache_dir(), "downloads")
+
+
 def default_config_path() -> str:
     return os.path.join(config_dir(), "config.json")
 

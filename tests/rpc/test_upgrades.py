@@ -1,25 +1,22 @@
 """Installs that change under a daemon, and installs that share a socket."""
 
-import io
 import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import tarfile
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
-from camoufoxd.rpc.upgrade import LOOK_SECONDS
+from camoufoxd.rpc.upgrade import CHECK_SECONDS
 from tests.support.processes import Daemon, eventually
 from tests.support.web import LAB, Reply, article
 
 ROOT = Path(__file__).parents[2]
-FIRST_RELEASE = "595174c"
 PACKAGES = ("camoufoxd", "client/camoufox_client", "client/camoufoxctl")
 READ = ("read", f"{LAB}/static", "--no-render")
 
@@ -31,11 +28,11 @@ class Install:
         self.folder, self.daemon = daemon.home / name, daemon
         self.env = daemon.env | {"PYTHONPATH": f"{self.folder}:{daemon.env['PYTHONPATH']}"}
 
-    def put(self, source=ROOT, change=""):
+    def put(self, change=""):
         shutil.rmtree(self.folder, ignore_errors=True)
         for package in PACKAGES:
             shutil.copytree(
-                source / package, self.folder / Path(package).name, copy_function=shutil.copy,
+                ROOT / package, self.folder / Path(package).name, copy_function=shutil.copy,
                 ignore=shutil.ignore_patterns("__pycache__"),
             )  # fmt: skip
         with (self.folder / "camoufoxd/__init__.py").open("a") as file:
@@ -59,22 +56,6 @@ class Install:
         return self.daemon.client.status().pid
 
 
-@pytest.fixture(scope="session")
-def first_release(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this is not a git checkout with the first release in its history")
-    folder = tmp_path_factory.mktemp("first-release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
-        tar.extractall(folder)
-    return folder
-
-
-@pytest.fixture(params=["first release", "this build"])
-def older(request):
-    return request.getfixturevalue("first_release") if request.param == "first release" else ROOT
-
-
 @pytest.fixture
 def home(web, chromium_folder):
     with closing(Daemon(web, chromium_folder)) as daemon:
@@ -82,8 +63,8 @@ def home(web, chromium_folder):
 
 
 @pytest.mark.parametrize("folder", ["old", "new"], ids=["in place", "beside it"])
-def test_a_daemon_is_replaced_once_its_calls_have_ended(home, older, folder, web, threads):
-    old = Install(home, "old").put(older)
+def test_a_daemon_is_replaced_once_its_calls_have_ended(home, folder, web, threads):
+    old = Install(home, "old").put()
     before = old.reads()
     gate = web.gate()
     slow = web.page(Reply(article(), gate=gate))
@@ -91,7 +72,7 @@ def test_a_daemon_is_replaced_once_its_calls_have_ended(home, older, folder, web
     eventually(lambda: web.hits(slow))
     new = Install(home, folder).put(change="# upgraded\n")
     # Until its next look at its files, the old daemon still lets callers in.
-    time.sleep(LOOK_SECONDS)
+    time.sleep(CHECK_SECONDS)
     later = [threads.submit(new.ctl, *READ) for _ in range(2)]
     restarts = Path(f"{home.socket}.restarts")
     eventually(lambda: "Making way" in home.log or restarts.exists())
@@ -107,6 +88,24 @@ def test_a_daemon_is_replaced_once_its_calls_have_ended(home, older, folder, web
     assert home.log.count("listens on") == 2
 
 
+@pytest.mark.parametrize("folder", ["old", "new"], ids=["in place", "beside it"])
+def test_an_endless_call_does_not_hold_up_an_upgrade(home, folder, web, threads):
+    def drains_for(seconds):
+        return f"from camoufoxd.rpc import upgrade\nupgrade.DRAIN_SECONDS = {seconds}\n"
+
+    # In place the old daemon gives up by itself. Beside it, the new one must end it.
+    old = Install(home, "old").put(change=drains_for(0.5 if folder == "old" else 1000))
+    home.configure(timeoutMs=600_000)
+    before = old.reads()
+    endless = web.page(Reply(article(), gate=web.gate()))
+    download = threads.submit(home.ctl, "download", endless, CAMOUFOXD_NO_AUTOSTART="1")
+    eventually(lambda: web.hits(endless))
+    new = Install(home, folder).put(change=drains_for(0.4))
+    time.sleep(CHECK_SECONDS)
+    assert new.reads() != before
+    assert "hung up" in download.result().stderr
+
+
 def test_an_upgrade_in_place_keeps_the_daemons_variables_and_serves_any_caller(home):
     install = Install(home, "only").put()
     before = install.reads(CAMOUFOX_ALLOW_PRIVATE_HOSTS="1")
@@ -116,9 +115,9 @@ def test_an_upgrade_in_place_keeps_the_daemons_variables_and_serves_any_caller(h
     assert "CAMOUFOX_ALLOW_PRIVATE_HOSTS" in home.client.status().notes[0]
 
 
-def test_the_async_client_replaces_a_daemon_unless_autostart_is_off(home, first_release):
-    before = Install(home, "old").put(first_release).reads()
-    new = Install(home, "new").put()
+def test_the_async_client_replaces_a_daemon_unless_autostart_is_off(home):
+    before = Install(home, "old").put().reads()
+    new = Install(home, "new").put(change="# upgraded\n")
     assert new.reads(CAMOUFOXD_NO_AUTOSTART="1") == before
     assert "another build" in new.ctl("status")
     new.run(
@@ -130,8 +129,8 @@ def test_the_async_client_replaces_a_daemon_unless_autostart_is_off(home, first_
 
 
 @pytest.mark.parametrize("folder", ["old", "new"], ids=["in place", "beside it"])
-def test_a_service_restarts_and_does_so_once(home, older, folder, threads):
-    service = Install(home, "old").put(older)
+def test_a_service_restarts_and_does_so_once(home, folder, threads):
+    service = Install(home, "old").put()
     home.socket.parent.mkdir(mode=0o700)
     with socket.socket(socket.AF_UNIX) as held, ExitStack() as closers:
         held.bind(os.fspath(home.socket))

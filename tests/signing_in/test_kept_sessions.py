@@ -3,10 +3,12 @@
 import json
 import os
 import random
+import resource
 import shutil
 import subprocess
 import time
 import zlib
+from pathlib import Path
 
 import psutil
 import pytest
@@ -75,7 +77,7 @@ def test_a_kept_session_outlasts_everything_but_forget(own_daemon, web):
 
     away = f"location = '{web.page(article(), site='https://www.example.org')}'"
     client.read(signing_in(web, "TWO", "SECOND", away), session="work")
-    eventually(lambda: "TWO" in on_disk(daemon) and "SECOND" in on_disk(daemon))
+    assert "TWO" in on_disk(daemon) and "SECOND" in on_disk(daemon)
     kill(daemon.process)
     assert state(daemon.start(), web, "work") == ("sid=TWO", "SECOND")
     listing = ctl(daemon, "session", "list")
@@ -93,6 +95,94 @@ def test_a_kept_session_outlasts_everything_but_forget(own_daemon, web):
     assert "forgotten" in failure(page.view).message
     assert not list(folder_of(daemon).iterdir())
     assert not client.read(cached, session="work", render=True).from_cache
+
+
+def test_a_change_is_on_disk_before_its_answer(own_daemon, web):
+    daemon = own_daemon().start()
+    client = daemon.client
+    ctl(daemon, "session", "keep", "work")
+
+    def sets(value, status=200):
+        return web.page(Reply(article(), status, headers={"Set-Cookie": f"sid={value}"}))
+
+    page = client.open(sets("OPEN"), session="work")
+    assert "OPEN" in on_disk(daemon)
+    page.evaluate("document.cookie = 'sid=ACT'; localStorage.token = 'STORED'")
+    assert "ACT" in on_disk(daemon) and "STORED" in on_disk(daemon)
+    client.download(sets("DOWNLOAD"), session="work")
+    assert "DOWNLOAD" in on_disk(daemon)
+    client.gather([sets("GATHER")], session="work")
+    assert "GATHER" in on_disk(daemon)
+    failure(client.read, sets("FAILED", 500), session="work")
+    assert "FAILED" in on_disk(daemon)
+
+    (file,) = folder_of(daemon).iterdir()
+    written = file.stat().st_mtime_ns
+    client.read(web.page(article()), session="work")
+    assert file.stat().st_mtime_ns == written
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux has prlimit")
+def test_a_failed_write_is_shown_and_retried_and_undoes_no_sign_out(own_daemon, web):
+    daemon = own_daemon().start()
+
+    def sets(cookie):
+        url = web.page(Reply(article(), headers={"Set-Cookie": cookie}))
+        return daemon.client.read(url, session="work", render=False)
+
+    def limit_files_to(size):
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    sets("sid=ENDED")
+    sets("other=STAYS")
+    ctl(daemon, "session", "keep", "work")
+    limit_files_to(3000)
+    assert says(sets(f"large={'x' * 3500}"), "not on disk")
+    assert says(sets("sid=; Max-Age=0"), "not on disk")
+    assert "ENDED" not in on_disk(daemon) and "STAYS" in on_disk(daemon)
+    assert says(daemon.client.status(), "not on disk")
+    limit_files_to(resource.RLIM_INFINITY)
+    eventually(lambda: not daemon.client.status().notes)
+    assert "large" in on_disk(daemon)
+
+
+def test_unusable_files_are_shown_while_they_last_and_newer_ones_left_alone(own_daemon, web):
+    daemon = own_daemon({"browser": {"executable": "/no/such/browser"}})
+    shutil.copytree(FIXTURES / "state", folder := folder_of(daemon).parent)
+    files = list(folder.glob("*/*.json"))
+    for file in files:
+        file.write_text('{"version": 2}')
+    assert (
+        "newer camoufoxd"
+        in daemon.ctl("read", f"{LAB}/static", "--no-render", "--session", "work").stdout
+    )
+    for words in (
+        ["session", "import", "work", COOKIES / "cookies.txt"],
+        ["session", "forget", "work"],
+        ["secret", "set", "wiki", "--site", "a.example"],
+        ["secret", "forget", "wiki"],
+    ):
+        assert "newer camoufoxd" in daemon.ctl(*words, stdin="sesame").stderr
+    assert [file.read_text() for file in files] == ['{"version": 2}'] * 2
+    assert ctl(daemon, "status").count("newer camoufoxd") == 2
+
+    for file in files:
+        file.write_text("{")
+    ctl(daemon, "session", "list")
+    assert ctl(daemon, "restart").count("is damaged") == 2
+    assert daemon.ctl("doctor").stdout.count("is damaged") == 2
+    ctl(daemon, "session", "forget", "work")
+    ctl(daemon, "secret", "forget", "wiki")
+    assert not daemon.client.status().notes
+
+
+def test_forget_says_where_the_sessions_downloads_remain(daemon, web):
+    url = web.page(Reply("a,b", type="text/csv"))
+    saved = Path(daemon.client.download(url, session="leaving").saved_to)
+    daemon.client.download(url)
+    said = ctl(daemon, "session", "forget", "leaving")
+    assert f"(1 file) were not deleted, and are in {saved.parents[1]}." in said
+    assert saved.exists()
 
 
 def test_import_and_export(daemon, browser, web, tmp_path):

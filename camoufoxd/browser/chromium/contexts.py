@@ -96,3 +96,4 @@ class Contexts:
                         jar.pop(key, None)
             if changed or deleted:
                 session.changed()
+            await self._storages[self._ids[session]].wait_until_current()

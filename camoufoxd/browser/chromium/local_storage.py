@@ -53,6 +53,12 @@ class LocalStorage:
         if self._filling.locked():
             self._new_tabs[target] = session
 
+    async def wait_until_current(self) -> None:
+        """Returns once the session has what any page wrote as it left its origin."""
+        await trio.lowlevel.checkpoint()
+        async with self._filling:
+            pass
+
     def _on_event(
         self, listener: Listener, shown: _Shown, session: str, name: str, params: Params
     ) -> None:

@@ -21,6 +21,7 @@ from camoufoxd.methods import params
 from camoufoxd.methods.read import Read, read
 from camoufoxd.methods.search import Query, search
 from camoufoxd.methods.services import Services
+from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.search.choice import choose
 
 _LOOPBACK = "127.0.0.1"
@@ -58,6 +59,7 @@ class _Checkup:
 
     async def run(self, call: Call, asked: Asked) -> Checks:
         offline = {
+            "state": self._state_is_sound,
             "guard": self._guard_refuses,
             "browser": self._browser_starts,
             "render": self._page_renders,
@@ -100,6 +102,11 @@ class _Checkup:
                         yield browser, tab
                     finally:
                         tab.release(clean=False)
+
+    async def _state_is_sound(self, _: Call) -> str:
+        if problems := await state_problems(self._services):
+            raise CamoufoxError("config_error", " ".join(map(str, problems)))
+        return "No session, secret or stored page is known to be unsaved or damaged."
 
     async def _browser_starts(self, call: Call) -> str:
         async with self._blank_tab(call) as (browser, _):

@@ -5,6 +5,7 @@ import os
 from camoufox_client.wire import VERSION, BrowserStatus, CamoufoxError, Failure, Status, TabStatus
 from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
+from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.state import clock
@@ -30,7 +31,7 @@ async def status(services: Services, _: Params) -> Status:
         tell(now, notes.problem(error.code, error.message))
     now.cache = services.cache.status(services.source.loads.saved + services.searches.saved)
     now.store = await services.store.status()
-    tell(now, *services.store.trouble)
+    tell(now, *await state_problems(services))
     now.tabs = TabStatus(tabs.held, tabs.limit, tabs.queued, len(services.pages))
     if browser:
         now.browser = await browser.status()

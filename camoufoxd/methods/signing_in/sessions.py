@@ -41,19 +41,19 @@ async def keep(services: Services, call: Call, asked: Named) -> Result:
         await services.sessions.keep(session)
     result = Result()
     tell(result, notes.kept(session.name))
-    tell(result, summary(session) if _lends(call) else notes.gateway_holds_state())
+    tell(result, summary(session) if _has_local_cookies(call) else notes.gateway_holds_state())
     return result
 
 
 async def import_file(services: Services, call: Call, asked: Import) -> Result:
     found = await trio.to_thread.run_sync(_parsed, asked.packed)
-    storage = found.storage if _lends(call) else {}
+    storage = found.storage if _has_local_cookies(call) else {}
     if not found.cookies and not storage:
         raise CamoufoxError("unsupported", f"{notes.storage_left_out()} It has no cookies.")
     hosts = hosts_of(found.cookies, storage)
     async with _using(services, call, asked.session) as (browser, session):
         await browser.save(session, found.cookies)
-        if _lends(call):
+        if _has_local_cookies(call):
             session.cookies |= jar_of(found.cookies)
             if storage:
                 session.storage.merge(storage)
@@ -61,13 +61,15 @@ async def import_file(services: Services, call: Call, asked: Import) -> Result:
     result = Result()
     tell(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
     tell(result, notes.kept(session.name))
-    if not _lends(call):
-        tell(result, notes.gateway_holds_state(), *[notes.storage_left_out()] * bool(found.storage))
+    if not _has_local_cookies(call):
+        tell(result, notes.gateway_holds_state())
+        if found.storage:
+            tell(result, notes.storage_left_out())
     return result
 
 
 async def export(services: Services, call: Call, asked: Named) -> control.Exported:
-    if not _lends(call):
+    if not _has_local_cookies(call):
         raise CamoufoxError(
             "unsupported",
             "A gateway does not hand out a session's cookies. Export them from your own browser.",
@@ -80,32 +82,40 @@ async def export(services: Services, call: Call, asked: Named) -> control.Export
 
 
 async def forget(services: Services, call: Call, asked: Named) -> Result:
-    name, browsers = asked.session, services.browsers
-    session = services.sessions.find(name)
-    # A file that has just been set aside goes too.
-    if session is None and not services.sessions.take_losses(name):
+    name = asked.session
+    browsers = services.browsers
+    download_count, download_places = await services.downloads.of_session(name)
+    # A session that is no longer in memory may have left a damaged file, or downloads.
+    if not (services.sessions.find(name) or services.sessions.take_losses(name) or download_count):
         raise _unknown()
     services.pages.end_session(name, "its session was forgotten")
-    # The shared session has tabs parked for it, which go only with their browser.
+    # The shared session has spare tabs, which only a restart of the browser closes.
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
         is_gone = await services.sessions.remove(name)
     result = Result()
-    tell(result, notes.forgotten(name), *[notes.gateway_kept_cookies()] * (not is_gone))
+    tell(result, notes.forgotten(name))
+    if not is_gone:
+        tell(result, notes.gateway_kept_cookies())
+    if download_count:
+        tell(result, notes.downloads_remain(download_count, download_places))
     return result
 
 
 async def list_all(services: Services, call: Call, _: Params) -> control.Sessions:
     result = control.Sessions()
     for session in sorted(services.sessions.known(), key=lambda each: each.name):
-        cookies = cookie_files.unexpired(session.cookies) if _lends(call) else None
+        cookies = cookie_files.unexpired(session.cookies) if _has_local_cookies(call) else None
         sites = sorted(session.signed_in)
         if cookies is not None:
             sites = hosts_of(cookies, session.storage.origins)
         if session.name or session.is_kept or sites:
             count = None if cookies is None else len(cookies)
-            result.sessions.append(control.Session(session.name, session.is_kept, count, sites))
-    tell(result, *services.sessions.take_losses(None))
-    tell(result, *[notes.gateway_holds_state()] * (not _lends(call)))
+            result.sessions.append(
+                control.Session(name=session.name, kept=session.is_kept, cookies=count, sites=sites)
+            )
+    tell(result, *await services.sessions.problems())
+    if not _has_local_cookies(call):
+        tell(result, notes.gateway_holds_state())
     return result
 
 
@@ -150,7 +160,7 @@ def _unknown() -> CamoufoxError:
     return CamoufoxError("unsupported", advice)
 
 
-def _lends(call: Call) -> bool:
+def _has_local_cookies(call: Call) -> bool:
     return abilities_of(call.config).borrows_sessions
 
 

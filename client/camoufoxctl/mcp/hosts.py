@@ -6,13 +6,20 @@ from typing import NamedTuple
 
 import psutil
 
+from camoufox_client.paths import XDG_HOMES
+
 # These say where the daemon, its config, its files and the display are. Secrets that a host holds
 # back, such as an API key or a proxy's password, stay held back.
-_PLACES = (
-    "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
-    "CAMOUFOXD_SOCKET", "CAMOUFOX_CONFIG_PATH", "PLAYWRIGHT_BROWSERS_PATH",
-    "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY",
-)  # fmt: skip
+_PATH_VARIABLES = (
+    *XDG_HOMES,
+    "XDG_RUNTIME_DIR",
+    "CAMOUFOXD_SOCKET",
+    "CAMOUFOX_CONFIG_PATH",
+    "PLAYWRIGHT_BROWSERS_PATH",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+)
 
 
 class Habits(NamedTuple):
@@ -44,6 +51,6 @@ def recover_places() -> None:
                 theirs = process.environ()
                 if theirs.get("HOME") != os.environ.get("HOME"):
                     return
-                for name in _PLACES:
+                for name in _PATH_VARIABLES:
                     if theirs.get(name):
                         os.environ.setdefault(name, theirs[name])

@@ -1,8 +1,11 @@
-"""Which files a model may upload. A page can ask it for anything, so only the project's."""
+"""Which files a model may upload. A page can talk it into anything, so the list is short."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from camoufox_client.own_files import is_inside, is_own_file
 from camoufox_client.wire import CamoufoxError
 
 
@@ -13,7 +16,7 @@ def confined(action: Any, folder: str) -> Any:
     checked = dict(action)
     if isinstance(files := action.get("files"), list):
         checked["files"] = [
-            _inside(name, folder, place) if isinstance(name, str) else name
+            _allowed_path(name, folder, place) if isinstance(name, str) else name
             for place, name in enumerate(files, 1)
         ]
     if isinstance(steps := action.get("steps"), list):
@@ -21,7 +24,7 @@ def confined(action: Any, folder: str) -> Any:
     return checked
 
 
-def _inside(name: str, folder: str, place: int) -> str:
+def _allowed_path(name: str, folder: str, place: int) -> str:
     # Desktop programs start their servers at the root, which is nobody's project.
     if folder in ("", os.sep):
         raise CamoufoxError(
@@ -29,14 +32,39 @@ def _inside(name: str, folder: str, place: int) -> str:
             "This server was not started in a project's directory, so it uploads no files. "
             "Nothing was done. Tell the user.",
         )
-    try:
-        path = os.path.realpath(os.path.join(folder, os.path.expanduser(name)))
-    except ValueError:
-        path = ""
+    written = os.path.join(folder, os.path.expanduser(name))
+    path = "" if "\0" in written else os.path.realpath(written)
     if not path.startswith(folder + os.sep):
-        raise CamoufoxError(
-            "unsupported",
-            f"files: entry {place} is not under the working directory, {folder}, once links are "
-            "followed. Nothing was done. If the user wants it uploaded, they can put it there.",
-        )
-    return path
+        problem = f"is not under the working directory, {folder}, once links are followed"
+    elif is_own_file(path):
+        problem = "is in camoufoxd's own folders, which hold sign-ins and every agent's downloads"
+    elif _is_hidden(written, folder) or _is_hidden(path, folder) or _has_hidden_link(path, folder):
+        problem = "is a hidden file or in a hidden folder, where keys and passwords are kept"
+    elif os.path.isfile(path) and os.stat(path).st_nlink > 1:
+        problem = "is a hard link, and its other name may be that of a private file"
+    else:
+        return path
+    raise CamoufoxError(
+        "unsupported",
+        f"files: entry {place} {problem}. Nothing was done. If the user wants it uploaded, they "
+        "can copy it to the working directory, under a name that does not start with a dot.",
+    )
+
+
+def _is_hidden(path: str, folder: str) -> bool:
+    """Folders above the working directory do not count: tools keep projects in hidden ones."""
+    parts = Path(os.path.relpath(path, os.path.dirname(folder))).parts
+    return any(part.startswith(".") and part not in (".", "..") for part in parts)
+
+
+def _has_hidden_link(path: str, folder: str) -> bool:
+    """Whether a link such as `~/.ssh -> dotfiles/ssh` leads to the file."""
+    for link in (*Path(folder).glob(".*"), *Path(os.path.expanduser("~")).glob(".*")):
+        with suppress(OSError):
+            if (
+                link.is_symlink()
+                and is_inside(path, str(link))
+                and not is_inside(folder, str(link))
+            ):
+                return True
+    return False

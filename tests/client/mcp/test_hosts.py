@@ -113,6 +113,31 @@ def test_uploads_are_confined_to_the_working_directory(daemon, connect_agent, pr
                 assert said.text.startswith("unsupported: files: entry 2 is not under")
 
 
+def test_secret_files_are_not_uploaded_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("CAMOUFOX_CONFIG_PATH", str(tmp_path / "settings.json"))
+    private = [
+        ".ssh/id",
+        "app/.env",
+        "state/camoufoxd/secrets/a.json",
+        "settings.json",
+        "dotfiles/aws/credentials",
+    ]
+    for name in [*private, ".netrc", "app/notes.txt"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / ".aws").symlink_to("dotfiles/aws")
+    (tmp_path / "keys").symlink_to(".ssh")
+    (tmp_path / "ours").symlink_to("state/camoufoxd")
+    (tmp_path / "hard").hardlink_to(tmp_path / ".netrc")
+    for name in [*private, "~/.ssh/id", "keys/id", "ours/secrets/a.json", "hard"]:
+        with pytest.raises(CamoufoxError, match="Nothing was done"):
+            confined({"files": [name]}, str(tmp_path))
+    assert confined({"files": ["app/notes.txt"]}, str(tmp_path))
+    assert confined({"files": ["a.txt"]}, str(tmp_path / ".worktrees/app"))
+
+
 def test_uploads_reach_the_daemon_as_real_paths(project):
     names = ["in", "./my notes.txt", str(project / "in")]
     real = {"files": [str(project / "my notes.txt")] * 3}

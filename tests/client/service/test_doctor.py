@@ -10,7 +10,7 @@ from tests.support.processes import free_port
 from tests.support.web import Reply, article
 
 PI_CONFIG = Path(__file__).parents[2] / "config" / "camoufox.json"
-SOUND = dict.fromkeys(["socket", "versions", "config", "guard", "browser", "render"], "ok")
+SOUND = dict.fromkeys(["socket", "versions", "config", "state", "guard", "browser", "render"], "ok")
 
 
 class Report:
