@@ -129,7 +129,9 @@ class Connection:
         finally:
             del self._calls[scope]
         if scope.cancelled_caught:
-            aborted = CamoufoxError("aborted", "The call was cancelled. Repeat it if need be.")
+            aborted = CamoufoxError(
+                "aborted", "The call was cancelled. An action may have taken effect already."
+            )
             result = self._service.failed(method, params, aborted)
         await self._send(_line(id=number, result=result))
         self._room.release()

@@ -39,6 +39,8 @@ class Session:
         self.on_change: Callable[[Session], None] = lambda _: None
         self.cookies: Jar = {}
         self.storage = Storage()
+        # What its pages last copied, by media type. It is never saved.
+        self.clipboard: dict[str, str] = {}
         # The sites whose pages may be private: typed into, or given cookies by the person.
         self.signed_in: set[str] = set()
         self.is_kept = False

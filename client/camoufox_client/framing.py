@@ -15,6 +15,8 @@ SILENCE_SECONDS = 60
 # Repeating these cannot change anything on the web.
 REPEATABLE = frozenset({"read", "search", "gather", "status"})
 _UNHEARD_ATTEMPTS = 3
+# Starts the progress messages in which `act` says which of its steps have been sent.
+STEP_REPORT = "Steps: "
 
 R = TypeVar("R", bound=Result)
 Progress = Callable[[str], object]
@@ -60,6 +62,7 @@ class Exchange(Generic[R]):
         self._params = {key: value for key, value in params.items() if value is not None}
         self._shape = shape
         self._unread = bytearray()
+        self._step_report = ""
         self._was_heard = False
 
     def request(self) -> bytes:
@@ -89,7 +92,11 @@ class Exchange(Generic[R]):
         try:
             for message in map(_decoder.decode, lines):
                 if message.method == "progress":
-                    progress.append(str(message.params.get("message")))
+                    text = str(message.params.get("message"))
+                    if text.startswith(STEP_REPORT):
+                        self._step_report = text.removeprefix(STEP_REPORT)
+                    else:
+                        progress.append(text)
                 elif message.error:
                     advice = "If it is an older version, run `camoufoxctl restart`."
                     refusal = message.error.get("message")
@@ -103,6 +110,9 @@ class Exchange(Generic[R]):
         return progress, None
 
     def failed(self, error: CamoufoxError) -> R:
+        """The result of a call that ended without the daemon's answer."""
+        if self._step_report:
+            error = CamoufoxError(error.code, f"{error.message} {self._step_report}")
         return failure(self._shape, self._params, error)
 
     def broke(self, cause: Exception, path: str) -> None:
@@ -119,6 +129,8 @@ class Exchange(Generic[R]):
             return
         elif self.method in REPEATABLE:
             what = "hung up twice without answering. Try again"
+        elif self._step_report:
+            what = "hung up"
         else:
             what = "hung up, so the call may or may not have taken effect. Check, then try again"
         log = (
