@@ -1,4 +1,4 @@
-"""Scrolling a page through, for lists that recycle their rows or load more."""
+"""Scrolling a page through, for lists that are virtualized or load more."""
 
 from typing import Literal
 
@@ -15,44 +15,48 @@ from camoufoxd.notes.kind import Note
 MAX_SECONDS = 20
 MAX_CHARS = 2_000_000
 # Kept back from the call's deadline, to capture and convert a long page in.
-_RESERVE = 5
+_RESERVED_SECONDS = 5
 # Two frames, in which a page draws what a scroll brought into view.
-_DRAWING = 0.035
-_BLANK_PATIENCE = 1.5
-_END_PATIENCE = 0.7
+_DRAW_SECONDS = 0.035
+# How long a virtualized list gets to fill a blank view, before scrolling goes on without it.
+_BLANK_WAIT_SECONDS = 1.5
+# How long a list gets to start loading more, once its end is in view.
+_END_WAIT_SECONDS = 0.7
 
 
 class _Step(Wire):
+    """What scroll.js reports."""
+
     at: Literal["middle", "blank", "end", "done"]
+    # The length of the rows recorded so far.
     chars: int
-    news: int
+    # The scroll height of the pane that is being scrolled.
     height: int
 
 
 async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
-    """Leaves every row that passed in the page. Gives a note where a limit ended it."""
+    """Leaves every row that passed in the page. Returns a note if a limit ended the scrolling."""
     began = trio.current_time()
-    give_up = min(began + MAX_SECONDS, trio.current_effective_deadline() - _RESERVE)
+    deadline = min(began + MAX_SECONDS, trio.current_effective_deadline() - _RESERVED_SECONDS)
     progress("Scrolling")
-    step = await script.run(tab, "scroll", _Step, order="next")
-    moved_at = began
-    while step.at != "done" and step.chars < MAX_CHARS and trio.current_time() < give_up:
-        await tab.pause(_DRAWING)
+    step = await script.run(tab, "scroll", _Step, command="next_pass")
+    last_change = began
+    while step.at != "done" and step.chars < MAX_CHARS and trio.current_time() < deadline:
+        await tab.pause(_DRAW_SECONDS)
+        idle_seconds = trio.current_time() - last_change
         if tab.activity().due:
-            moved_at = trio.current_time()
-            continue
-        still_for = trio.current_time() - moved_at
-        if step.at == "end" and still_for > _END_PATIENCE:
-            step, moved_at = (
-                await script.run(tab, "scroll", _Step, order="next"),
-                trio.current_time(),
-            )
-            continue
-        last = step
-        step = await script.run(tab, "scroll", _Step, mayMove=still_for > _BLANK_PATIENCE)
-        if step.at == "middle" or step.height != last.height:
-            moved_at = trio.current_time()
-    await script.run(tab, "scroll", _Step, order="restore")
+            has_changed = True
+        elif step.at == "end" and idle_seconds > _END_WAIT_SECONDS:
+            step = await script.run(tab, "scroll", _Step, command="next_pass")
+            has_changed = True
+        else:
+            height = step.height
+            force = idle_seconds > _BLANK_WAIT_SECONDS
+            step = await script.run(tab, "scroll", _Step, command="step", force=force)
+            has_changed = step.at == "middle" or step.height != height
+        if has_changed:
+            last_change = trio.current_time()
+    await script.run(tab, "scroll", _Step, command="finish")
     if step.at == "done":
         return None
     if step.chars >= MAX_CHARS:
@@ -61,30 +65,32 @@ async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
 
 
 async def loads_more(tab: Tab) -> bool:
-    """Whether the page's list grows when its end comes into view."""
-    before = await script.run(tab, "probe", int)
-    deadline = trio.current_time() + _END_PATIENCE
-    while trio.current_time() < deadline or (
-        tab.activity().due and trio.current_time() < deadline + 1
-    ):
+    """Whether the page's main list grows when its end comes into view."""
+    size = await script.run(tab, "probe", int)
+    began = trio.current_time()
+    while True:
         await tab.pause(0.05)
-        if await script.run(tab, "probe", int) > before:
+        if await script.run(tab, "probe", int) > size:
             return True
-    return False
+        # A request that is still under way may bring the rows.
+        limit = _END_WAIT_SECONDS + 1 if tab.activity().due else _END_WAIT_SECONDS
+        if trio.current_time() - began >= limit:
+            return False
 
 
 def notes_on(gaps: Gaps, how: notes.Way) -> list[Note]:
-    told = []
+    """Notes on what the page still holds back."""
+    found = []
     if gaps.stated_rows > gaps.rows:
-        told.append(notes.rows_missing(gaps.rows, gaps.stated_rows, how))
+        found.append(notes.rows_missing(gaps.rows, gaps.stated_rows, how))
     elif gaps.recycles and how != "scrolled":
-        told.append(notes.rows_recycled(how))
+        found.append(notes.rows_recycled(how))
     elif gaps.may_load_more and how == "read":
-        told.append(notes.loads_more())
+        found.append(notes.loads_more())
     if gaps.stated_columns > gaps.columns:
-        told.append(notes.columns_missing(gaps.columns, gaps.stated_columns, how))
+        found.append(notes.columns_missing(gaps.columns, gaps.stated_columns, how))
     if gaps.unloaded_tabs:
-        told.append(notes.tabs_unloaded(gaps.unloaded_tabs, how))
+        found.append(notes.tabs_unloaded(gaps.unloaded_tabs, how))
     if gaps.placeholder and how != "open":
-        told.append(notes.part_loading())
-    return told
+        found.append(notes.part_loading())
+    return found

@@ -10,6 +10,7 @@ A capture has no hidden text, and carries what computed style showed in these at
     data-cfx-drawn   text that a style sheet puts before it; "" for a picture
     data-cfx-label   on what is gone: the words that it held for screen readers
     data-cfx-panel   on a panel with no role: a number, which its tab has as data-cfx-tab
+    data-cfx-scope   on what has or refers to an id: the number of its shadow root
     data-cfx-shape   the same number for icons that are drawn alike
     data-cfx-src     the address of the picture that is shown
     data-cfx-struck  struck out

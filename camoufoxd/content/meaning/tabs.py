@@ -9,6 +9,7 @@ from lxml import etree
 
 from camoufoxd.content.html.dom import Element, squeeze, text_of
 from camoufoxd.content.html.editing import erase, new, swap
+from camoufoxd.content.html.ids import IdIndex
 
 _STRIP = re.compile(
     r"(?:^|[\s_-])(?:tabs?|tabbed-labels|tab(?:s?[-_]*)(?:list|nav|bar|buttons|headers?|labels))"
@@ -24,8 +25,6 @@ _LONGEST_NAME = 100
 _WRAPPERS = 4
 _NEARBY = 50
 
-_ids = etree.XPath("descendant::*/@id")
-_labelled = etree.XPath("//*[@role='tabpanel'][@aria-labelledby]")
 _marked_tabs = etree.XPath("descendant::*/@data-cfx-tab")
 _marked_panels = etree.XPath("descendant::*/@data-cfx-panel")
 
@@ -57,11 +56,11 @@ def name_panels(
 
 def _name_by_strips(root: Element, strips: dict[Element, list[Element]]) -> set[Element]:
     """Gives the panels that it found."""
-    by_id = {str(name): name.getparent() for name in reversed(_ids(root))}
-    by_tab = {panel.get("aria-labelledby"): panel for panel in _labelled(root)}
+    by_id = IdIndex(root)
+    by_label = IdIndex(root, "aria-labelledby")
     done: set[Element] = set()
     for strip, members in strips.items():
-        panels = [by_tab.get(tab.get("id"), _pointed_at(tab, by_id)) for tab in members]
+        panels = [_panel_of(tab, by_id, by_label) for tab in members]
         if strip.tag == "label":
             panels = [strip.getnext()]
         elif len(set(panels)) < len(panels):
@@ -71,7 +70,7 @@ def _name_by_strips(root: Element, strips: dict[Element, list[Element]]) -> set[
                 done.add(panel)
                 _move_name(tab, panel)
                 # Tabs made without a script are the labels of radio buttons that are not shown.
-                switch = by_id.get(tab.get("for", ""))
+                switch = by_id.first(tab.get("for"), tab)
                 if switch is not None and switch.tag == "input":
                     erase(switch)
     return done
@@ -88,10 +87,13 @@ def _name(tab: Element) -> str:
     return name if len(name) <= _LONGEST_NAME else ""
 
 
-def _pointed_at(tab: Element, by_id: dict[str, Element]) -> Element | None:
+def _panel_of(tab: Element, by_id: IdIndex, by_label: IdIndex) -> Element | None:
+    for labelled in by_label.all(tab.get("id"), tab):
+        if labelled.get("role") == "tabpanel":
+            return labelled
     for element in (tab, *tab.iterchildren("a", "button")):
         for pointer in _POINTERS:
-            panel = by_id.get(element.get(pointer, "").removeprefix("#"))
+            panel = by_id.first(element.get(pointer, "").removeprefix("#"), element)
             is_sure = pointer != "href" or element.get("role") == "tab"
             if panel is not None and panel.tag != "input" and (is_sure or _is_panel(panel)):
                 return panel

@@ -5,6 +5,7 @@ from itertools import islice
 
 from camoufoxd.content.html.colours import colour_name
 from camoufoxd.content.html.dom import Element, squeeze
+from camoufoxd.content.html.ids import IdIndex
 from camoufoxd.content.snapshot.roles import FIELDS, NAMED_BY_CONTENT, shown_text
 
 _FIELD_TAGS = ("input", "select", "textarea")
@@ -25,8 +26,8 @@ _SHAPES = {"circle": "circle", "ellipse": "ellipse", "rect": "rectangle", "polyg
 
 class Names:
     def __init__(self, root: Element) -> None:
-        self._by_id = {e.get("id"): e for e in root.iterfind(".//*[@id]")}
-        self._labels = {e.get("for"): e for e in root.iterfind(".//label[@for]")}
+        self._by_id = IdIndex(root)
+        self._by_for = IdIndex(root, "for")
 
     def of(self, element: Element, role: str) -> str:
         name = self._accessible(element, role)
@@ -49,12 +50,31 @@ class Names:
         guess = (label or _beside(element, role)) if takes_input else _drawn(element)
         return squeeze(guess or _from_markup(element))[:_LONGEST_GUESS]
 
-    def _accessible(self, element: Element, role: str) -> str:
+    def _labels_of(self, element: Element) -> list[Element]:
         ids = element.get("aria-labelledby", "").split()[:10]
-        labels = [self._by_id[each] for each in ids if each in self._by_id]
-        if element.tag in _FIELD_TAGS and not labels:
-            label = self._labels.get(element.get("id", ""))
-            labels = [label] if label is not None else list(element.iterancestors("label"))[:1]
+        labels = [label for name in ids for label in self._by_id.all(name, element)[:1]]
+        if labels or element.tag not in _FIELD_TAGS:
+            return labels
+        if labels := self._labels_for(element) or list(element.iterancestors("label"))[:1]:
+            return labels
+        # A label outside a web component names the component, not the field inside it.
+        for component in element.iterancestors():
+            if "-" in str(component.tag) and len(list(islice(component.iter(*_FIELD_TAGS), 2))) < 2:
+                return self._labels_for(component)
+        return []
+
+    def _labels_for(self, element: Element) -> list[Element]:
+        name = element.get("id")
+        labels = [each for each in self._by_for.all(name, element) if each.tag == "label"]
+        namesakes = [each for each in self._by_id.all(name, element) if each.tag == element.tag]
+        # Fields that wrongly share an id, as the rows of a copied form do, have a label each.
+        if len(namesakes) > 1:
+            return [labels[namesakes.index(element)]] if len(labels) == len(namesakes) else []
+        # Further labels are usually error messages.
+        return [label for label in labels if shown_text(label).strip()][:1] or labels[:1]
+
+    def _accessible(self, element: Element, role: str) -> str:
+        labels = self._labels_of(element)
         is_button = element.tag == "input" and role == "button"
         kind = element.get("type", "")
         candidates = (

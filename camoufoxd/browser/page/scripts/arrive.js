@@ -1,5 +1,4 @@
-// @ts-nocheck
-// The first look at a document on the gateway, which shows neither its cache nor its cookies.
+// The first look at a document on the gateway, whose API shows neither its cache nor its cookies.
 
 export async function main() {
   const mayHaveStrictCookie = await seesStrictCookie();
@@ -8,28 +7,28 @@ export async function main() {
 
 async function seesStrictCookie() {
   try {
-    // A search engine watches for robots, and must not see a detour before each query.
+    // Such a site gets an extra navigation first, and a search engine would take that for a robot.
     if (!document.cookie || new URLSearchParams(location.search).has("q")) return false;
-    // Gecko does not tell a cookie's kind, and no browser does on plain http.
+    // Gecko does not tell a cookie's SameSite, and no browser has this API on plain http.
     const cookies = (await window.cookieStore?.getAll()) ?? [{}];
-    return cookies.some((cookie) => (cookie.sameSite ?? "strict") === "strict");
+    return cookies.some((cookie) => (Reflect.get(cookie, "sameSite") ?? "strict") === "strict");
   } catch {
     return false;
   }
 }
 
-// Gives the id of the document that is being left, or 0.
+/** Returns the id of the document that is being left, or 0 if it stays. */
 function reloadIfCached() {
-  const navigation = performance.getEntriesByType("navigation")[0];
-  const isCached =
-    navigation?.deliveryType === "cache" ||
-    (navigation?.transferSize === 0 && navigation.decodedBodySize > 0);
-  if (!isCached) return 0;
+  const [navigation] = /** @type {(PerformanceNavigationTiming & { deliveryType?: string })[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  const wasNotTransferred = navigation?.transferSize === 0 && navigation.decodedBodySize > 0;
+  if (navigation?.deliveryType !== "cache" && !wasNotTransferred) return 0;
   try {
     // This drops the page's listeners: the gateway would answer "Leave this page?" with no.
     if (document.contentType === "text/html") document.open();
   } catch {
-    // An isolated world may not.
+    // An isolated world may not call it.
   }
   location.reload();
   return performance.timeOrigin;

@@ -48,6 +48,12 @@ export const isTag = (element, tag) => element?.localName === tag;
 export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
 /**
+ * Whether the element is part of an SVG drawing, and not its outermost <svg>.
+ * @param {Element} element
+ */
+export const isInSvg = (element) => Boolean(/** @type {SVGElement} */ (element).ownerSVGElement);
+
+/**
  * Reads a property through its prototype. Read from the node, it could be shadowed by a form's
  * field named "firstChild" or an image named "title".
  * @template {Node} Owner
@@ -98,6 +104,18 @@ export const hostOf = (node) =>
  * @returns {HTMLElement | undefined}
  */
 export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? hostOf(node);
+
+/**
+ * Like `element.closest`, but through slots and shadow roots.
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {HTMLElement | undefined}
+ */
+export function closestRendered(element, selector) {
+  let found = /** @type {HTMLElement | undefined} */ (element);
+  while (found && !isA(found, selector)) found = parentOf(found);
+  return found;
+}
 
 /**
  * The children as they are rendered, through shadow roots and slots.

@@ -1,33 +1,51 @@
-// @ts-nocheck
-// biome-ignore-all lint: not yet typed
 // The bytes of the file that the tab shows, rather than the browser's viewer for it.
-// They stay inside Blobs: from an isolated world, the page's typed arrays cannot be read.
-// With `url`, those of another file of the same origin.
+// They stay inside Blobs, because an isolated world cannot read the page's typed arrays.
 
-export async function main(options) {
-  // Laying out megabytes of text would keep the tab busy for longer than any call may take.
-  const root = document.documentElement;
-  root.hidden = true;
-  const file = await fetchAgain(options);
-  root.hidden = file.tooLarge || file.isArriving || file.body?.length > 2 ** 21;
+import { skipLayout } from "./layout.js";
+
+/**
+ * @typedef {object} Fetched
+ * @property {string} contentType
+ * @property {string} [body] In base64. Absent where the file could not be had.
+ * @property {boolean} [tooLarge]
+ * @property {boolean} [isArriving]
+ */
+
+// A longer text, in base64, is never laid out.
+const MAX_SHOWN_CHARS = 2 ** 21;
+
+/** @param {{ maxBytes: number, url?: string }} options `url` is another file of the same origin. */
+export async function main({ maxBytes, url = location.href }) {
+  // These have scripts and a layout of their own, which are not ours to disturb.
+  if (/html|svg/.test(document.contentType)) return fetchAgain(url, maxBytes);
+  skipLayout(true);
+  const file = await fetchAgain(url, maxBytes);
+  skipLayout(file.tooLarge || file.isArriving || (file.body?.length ?? 0) > MAX_SHOWN_CHARS);
   return file;
 }
 
-async function fetchAgain({ maxBytes, url = location.href }) {
-  let response;
-  try {
-    response = await fetch(url, { cache: "force-cache", mode: "same-origin" });
-    if (!response.ok) throw new Error("the address answers only once");
-  } catch {
-    return shownText(maxBytes);
-  }
+/**
+ * @param {string} url
+ * @param {number} maxBytes
+ * @returns {Promise<Fetched>}
+ */
+async function fetchAgain(url, maxBytes) {
+  const response = await fetch(url, { cache: "force-cache", mode: "same-origin" }).catch(
+    () => null,
+  );
+  // The address may answer only once, or the file's security policy may forbid the request.
+  if (!response?.ok) return shownText(maxBytes);
   const contentType = response.headers.get("content-type") ?? "";
+  const reader = response.body?.getReader();
   const chunks = [];
   let size = 0;
-  const reader = response.body?.getReader();
-  for (let step; reader && !(step = await reader.read()).done; ) {
-    chunks.push(new Blob([step.value]));
-    if ((size += chunks.at(-1).size) > maxBytes) {
+  while (reader) {
+    const step = await reader.read();
+    if (step.done) break;
+    const chunk = new Blob([step.value]);
+    chunks.push(chunk);
+    size += chunk.size;
+    if (size > maxBytes) {
       await reader.cancel();
       return { contentType, tooLarge: true };
     }
@@ -35,25 +53,29 @@ async function fetchAgain({ maxBytes, url = location.href }) {
   return { contentType, body: await toBase64(new Blob(chunks)) };
 }
 
-// The file's own security policy may forbid the request. Text is then still on show.
-function shownText(maxBytes) {
+/**
+ * A text file can still be taken from the browser's viewer.
+ * @param {number} maxBytes
+ * @returns {Promise<Fetched>}
+ */
+async function shownText(maxBytes) {
   const { contentType } = document;
-  const shown = /html/.test(contentType)
-    ? undefined
-    : document.querySelector("body > pre")?.textContent;
-  if (shown === undefined) return { contentType };
+  const shown = document.querySelector("body > pre");
+  if (!shown || contentType.includes("html")) return { contentType };
   if (document.readyState === "loading") return { contentType, isArriving: true };
-  if (new Blob([shown]).size > maxBytes) return { contentType, tooLarge: true };
-  return {
-    contentType: "text/plain; charset=utf-8",
-    body: btoa(unescape(encodeURIComponent(shown))),
-  };
+  const text = new Blob([shown.textContent]);
+  if (text.size > maxBytes) return { contentType, tooLarge: true };
+  return { contentType: "text/plain; charset=utf-8", body: await toBase64(text) };
 }
 
+/**
+ * @param {Blob} blob
+ * @returns {Promise<string>}
+ */
 function toBase64(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(blob);
   });

@@ -13,6 +13,7 @@ import {
   walk,
 } from "./dom.js";
 import { gapsOf } from "./gaps.js";
+import { skipLayout } from "./layout.js";
 
 const FURNITURE_TAGS = new Set(["header", "footer", "nav", "aside"]);
 const FURNITURE_ROLES = new Set(["banner", "contentinfo", "navigation", "complementary"]);
@@ -195,10 +196,11 @@ export function main({ enough, most, selector, thorough, watchText }) {
   if (!/html/.test(look.contentType)) return { ...look, styled: true };
   look.hasArrived = navigation?.responseEnd > 0;
   // Before anything that would make the browser lay it out.
-  if (["*", "tr"].some((tag, at) => document.getElementsByTagName(tag).length > most[at])) {
-    document.documentElement.hidden = true;
-    return { ...look, styled: true, isVast: true };
-  }
+  const isVast = ["*", "tr"].some(
+    (tag, at) => document.getElementsByTagName(tag).length > most[at],
+  );
+  skipLayout(isVast);
+  if (isVast) return { ...look, styled: true, isVast };
   if (selector) look.selector = matches(selector);
   if (!look.parsed) look.size = pageBody(document)?.textContent.length ?? 0;
   look.styled = isStyled();

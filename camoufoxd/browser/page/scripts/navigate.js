@@ -1,4 +1,6 @@
-// @ts-nocheck
+// Sends a gateway's tab to an address by script, so that a failure never counts against its session.
+
+/** @param {{ url: string }} options */
 export function main({ url }) {
   if (url !== "about:blank") {
     // A link can be told to send no referrer, and `location` cannot.

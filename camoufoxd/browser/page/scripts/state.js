@@ -2,25 +2,30 @@
 // would save it and a MutationObserver would see it.
 //
 // The local browser runs us in an isolated world, whose global object the page cannot reach. A
-// gateway may run us in the page's own world, so all state is behind one non-enumerable symbol.
-
-import { memoize } from "./memoize.js";
+// gateway may run us in the page's own world, so all state is behind one non-enumerable symbol,
+// which exists only once there is something to remember.
 
 // script.py reads values under this key too.
 const KEY = Symbol.for("cfx");
 
-/** @returns {Map<string, unknown>} */
-function loadValues() {
-  const stored = Reflect.get(globalThis, KEY);
-  // A window outlives its first, blank document.
-  if (stored?.document === document) return stored.values;
-  const value = { document, values: new Map() };
-  Object.defineProperty(globalThis, KEY, { value, configurable: true });
-  return value.values;
+const found = Reflect.get(globalThis, KEY);
+/**
+ * A window outlives its first, blank document, whose state must not pass to the next.
+ * @type {Map<string, unknown>}
+ */
+const values = found?.document === document ? found.values : new Map();
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function store(name, value) {
+  values.set(name, value);
+  Object.defineProperty(globalThis, KEY, { value: { document, values }, configurable: true });
 }
 
-// Loaded on first use, so that a script with nothing to remember leaves nothing behind.
-const values = memoize(loadValues);
+/** @param {string} name */
+export const isStored = (name) => values.has(name);
 
 /**
  * The value stored under `name` for this document. The first call makes it with `create`.
@@ -30,18 +35,15 @@ const values = memoize(loadValues);
  * @returns {T}
  */
 export function persistent(name, create) {
-  const stored = values(document);
-  if (!stored.has(name)) stored.set(name, create());
-  return /** @type {T} */ (stored.get(name));
+  if (!values.has(name)) store(name, create());
+  return /** @type {T} */ (values.get(name));
 }
 
 /**
  * Lists the frames that only the browser can look into. Python asks for them by index.
  * @param {Element[]} frames
  */
-export function rememberFrames(frames) {
-  values(document).set("frames", frames);
-}
+export const rememberFrames = (frames) => store("frames", frames);
 
 /**
  * @param {number} index

@@ -1,151 +1,221 @@
-// @ts-nocheck
-// The elements that a target names.
+// Finds the elements that an action's target names, and describes them for the caller.
 
 import {
-  attribute,
+  boxOf,
+  closestRendered,
   isA,
   isFrame,
   isShown,
+  isTag,
   NOT_TEXT,
   parentOf,
   queryAll,
+  rootOf,
   squeeze,
   styleOf,
 } from "../dom.js";
+import { attributeNames, labelText } from "../names.js";
 import { assignRef, closestWithRef, elementWithRef, refOf } from "../refs.js";
+
+/** @import { RefCounter } from "../refs.js" */
+/** @typedef {{ element: HTMLElement, names: string[] }} Candidate */
 
 const CLICKABLE =
   "a[href],button,input,select,textarea,summary,label,option,[onclick],[role=button],[role=link],[role=tab],[role=option]";
 export const MODALS =
   "dialog:modal,[aria-modal=true],[role=dialog],[role=alertdialog],[role=menu],[role=listbox]";
+const MAX_DESCRIPTION_CHARS = 60;
+const ROLE_BY_TAG = new Map([
+  ["a", "link"],
+  ["button", "button"],
+  ["canvas", "canvas"],
+  ["img", "img"],
+  ["input", "textbox"],
+  ["label", "label"],
+  ["option", "option"],
+  ["select", "combobox"],
+  ["textarea", "textbox"],
+]);
 
-export function contains(outer, node) {
-  while (node && node !== outer) node = parentOf(node);
-  return Boolean(node);
+/**
+ * Like `outer.contains(inner)`, but through slots and shadow roots.
+ * @param {Element | null | undefined} outer
+ * @param {Element | null | undefined} inner
+ */
+export function contains(outer, inner) {
+  while (inner && inner !== outer) inner = parentOf(inner);
+  return Boolean(inner);
 }
 
+/**
+ * Whether the element has a box to act on, and so has each frame around it.
+ * @param {Element | null} element
+ * @returns {boolean}
+ */
 export function isVisible(element) {
-  if (element.localName === "option")
-    return Boolean(element.closest("select")) && isVisible(element.closest("select"));
-  const frame = element.ownerDocument.defaultView.frameElement;
+  if (!element) return false;
+  if (element.localName === "option") return isVisible(element.closest("select"));
+  const frame = element.ownerDocument.defaultView?.frameElement;
   return isShown(element) && element.getClientRects().length > 0 && (!frame || isVisible(frame));
 }
 
-// Nobody can tell from our text which apostrophe, quote or dash a page has.
-export const fold = (text) =>
-  squeeze(
-    text
-      .normalize("NFKC")
-      .replace(/[‘’ʼ`´′]/g, "'")
-      .replace(/[“”„]/g, '"')
-      .replace(/[‐-―−]/g, "-")
-      .replace(/[\u00ad\u200b]/g, ""),
-  ).toLowerCase();
-
-function labelsOf(element) {
-  const isButton = element.localName === "input" && /button|submit|reset/.test(element.type);
-  const labels = ["aria-label", "placeholder", "alt", "title"].map((name) =>
-    attribute(element, name),
-  );
-  return [isButton && element.value, ...labels].filter(Boolean).map(fold);
+/**
+ * Normalizes text for matching. A caller cannot tell which apostrophe, quote or dash a page has.
+ * @param {string} text
+ */
+export function fold(text) {
+  const plain = text
+    .normalize("NFKC")
+    .replace(/[‘’ʼ`´′]/g, "'")
+    .replace(/[“”„]/g, '"')
+    .replace(/[‐-―−]/g, "-")
+    .replace(/[\u00ad\u200b]/g, "");
+  return squeeze(plain).toLowerCase();
 }
 
+/** @param {HTMLElement} element */
+const shownText = (element) => squeeze(element.innerText ?? element.textContent);
+
+/** @param {Element} element */
+const labelledField = (element) => (isTag(element, "label") ? element.control : null);
+
+/** @param {Element} element */
 function isCovered(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  const hit = element.getRootNode().elementFromPoint(left + width / 2, top + height / 2);
+  const { left, top, width, height } = boxOf(element);
+  const hit = rootOf(element).elementFromPoint(left + width / 2, top + height / 2);
   return Boolean(hit) && !contains(element, hit) && !contains(hit, element);
 }
 
-// Exact matches beat partial ones, inner elements their parents, and controls plain text.
-function bestMatches(seen, needle) {
-  for (const test of [(name) => name === needle, (name) => name.includes(needle)]) {
-    const found = seen.filter(([, names]) => names.some(test)).map(([element]) => element);
-    const outer = new Set();
-    for (const element of found) {
-      for (let up = parentOf(element); up && !outer.has(up); up = parentOf(up)) outer.add(up);
-    }
-    const inner = found.filter((element) => !outer.has(element));
-    const controls = inner.map((element) => element.closest(CLICKABLE)).filter(Boolean);
-    // A field and its label are one thing.
-    const distinct = [...new Set(controls)].filter((each) => !controls.includes(each.control));
-    if (inner.length) return distinct.length ? distinct : inner;
-  }
-  return [];
+/** The dialogs and menus that lie over the page, and are not covered themselves. */
+function openModals() {
+  return queryAll(MODALS).filter((modal) => {
+    const positions = [modal, parentOf(modal) ?? modal].map((each) => styleOf(each).position);
+    const floats =
+      isA(modal, ":modal,[aria-modal=true]") || /fixed|absolute/.test(positions.join());
+    return floats && isVisible(modal) && !isCovered(modal);
+  });
 }
 
-function byText(wanted, action) {
-  const needle = fold(wanted);
-  const mentions = (element) =>
-    [fold(element.textContent), ...labelsOf(element)].some((name) => name.includes(needle));
-  const near = queryAll("body *, :host *").filter(
-    (element) => !NOT_TEXT.has(element.localName) && mentions(element),
+/**
+ * Leaves out each element that holds another of them.
+ * @param {HTMLElement[]} elements
+ */
+function innermost(elements) {
+  const ancestors = new Set();
+  for (const element of elements) {
+    for (let up = parentOf(element); up && !ancestors.has(up); up = parentOf(up)) ancestors.add(up);
+  }
+  return elements.filter((element) => !ancestors.has(element));
+}
+
+/**
+ * Exact matches beat partial ones, inner elements their parents, and controls plain text.
+ * @param {Candidate[]} visible Each has a name that may hold `needle`.
+ * @param {string} needle
+ */
+function bestMatches(visible, needle) {
+  const exact = visible.filter(({ names }) => names.includes(needle));
+  const matches = exact.length
+    ? exact
+    : visible.filter(({ names }) => names.some((name) => name.includes(needle)));
+  const elements = innermost(matches.map(({ element }) => element));
+  const controls = elements.flatMap((element) => closestRendered(element, CLICKABLE) ?? []);
+  // A field and its label are one thing.
+  const distinct = [...new Set(controls)].filter(
+    (each) => !controls.some((other) => other === labelledField(each)),
   );
-  const shown = (element) =>
-    fold(
-      element.localName === "option" ? element.label : (element.innerText ?? element.textContent),
-    );
-  const seen = near
-    .filter(isVisible)
-    .map((element) => [element, [shown(element), ...labelsOf(element)]]);
-  const floats = (box) =>
-    isA(box, ":modal,[aria-modal=true]") ||
-    /fixed|absolute/.test(styleOf(box).position + styleOf(parentOf(box)).position);
-  const onTop = queryAll(MODALS).filter((box) => isVisible(box) && floats(box) && !isCovered(box));
-  const within = bestMatches(
-    seen.filter(([element]) => onTop.some((box) => contains(box, element))),
-    needle,
+  return distinct.length ? distinct : elements;
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} wantsField
+ */
+function byText(text, wantsField) {
+  const needle = fold(text);
+  /** @type {Candidate[]} */
+  const visible = [];
+  for (const element of queryAll("body *, :host *")) {
+    if (NOT_TEXT.has(element.localName)) continue;
+    const names = attributeNames(element).map(fold);
+    // `textContent` rules most elements out, and is far quicker than `innerText`.
+    const mayMatch = [fold(element.textContent), ...names].some((name) => name.includes(needle));
+    if (!mayMatch || !isVisible(element)) continue;
+    const shown = isTag(element, "option") ? element.label : shownText(element);
+    visible.push({ element, names: [fold(shown), ...names] });
+  }
+  const modals = openModals();
+  const inModals = visible.filter(({ element }) =>
+    modals.some((modal) => contains(modal, element)),
   );
-  let found = within.length ? within : bestMatches(seen, needle);
-  const wantsField = /type|select|upload/.test(action);
-  const takesClicks = (e) => closestWithRef(e, ":not(h1,h2,h3,h4,h5,h6)") || e.control;
-  // A library that draws its own select keeps the real one out of sight.
-  const isMeant = (e) => !e.closest("select[aria-hidden=true]");
-  for (const isBetter of [
-    isMeant,
-    (e) => !isCovered(e),
-    takesClicks,
-    (e) => wantsField && isA(e.control ?? e, "input,select,textarea"),
-  ]) {
+  let found = bestMatches(inModals, needle);
+  if (!found.length) found = bestMatches(visible, needle);
+
+  /** @type {((element: HTMLElement) => unknown)[]} */
+  const tieBreakers = [
+    // A library that draws its own select keeps the real one out of sight.
+    (element) => !element.closest("select[aria-hidden=true]"),
+    (element) => !isCovered(element),
+    (element) => closestWithRef(element, ":not(h1,h2,h3,h4,h5,h6)") || labelledField(element),
+    (element) => wantsField && isA(labelledField(element) ?? element, "input,select,textarea"),
+  ];
+  for (const isBetter of tieBreakers) {
     if (found.length > 1 && found.some(isBetter)) found = found.filter(isBetter);
   }
   return found;
 }
 
+/**
+ * The elements that the target names. Throws for an invalid selector.
+ * @param {{ kind: string, value: string }} target
+ * @param {string} action
+ * @returns {HTMLElement[]}
+ */
 export function candidates({ kind, value }, action) {
-  if (kind === "text") return byText(value, action);
+  if (kind === "text") return byText(value, /type|select|upload/.test(action));
   if (kind === "again")
-    return [document[Symbol.for("cfxAimed")]?.[value]].filter((e) => e?.isConnected);
+    return [Reflect.get(document, Symbol.for("cfxAimed"))?.[value]].filter((e) => e?.isConnected);
   if (kind === "focus")
-    return queryAll(":focus").filter((e) => !isFrame(e) && !e.shadowRoot?.activeElement);
-  if (kind === "ref") return [elementWithRef(value)].filter(Boolean);
+    return queryAll(":focus").filter(
+      (element) => !isFrame(element) && !element.shadowRoot?.activeElement,
+    );
+  if (kind === "ref") {
+    const element = elementWithRef(value);
+    return element ? [element] : [];
+  }
   return queryAll(value);
 }
 
-// For an element that no capture has listed. Its surroundings tell it from its like.
+/** @param {string} text */
+function truncate(text) {
+  const letters = [...text];
+  const kept = letters.slice(0, MAX_DESCRIPTION_CHARS).join("").toWellFormed();
+  return letters.length > MAX_DESCRIPTION_CHARS ? `${kept}…` : kept;
+}
+
+/**
+ * The text of the nearest ancestor that says more than the element, if that is short.
+ * @param {HTMLElement} element
+ * @param {string} ownText
+ */
+function surroundingText(element, ownText) {
+  let text = "";
+  for (let up = parentOf(element); up && text.length <= ownText.length + 1; up = parentOf(up))
+    text = shownText(up);
+  return text.length < 400 ? text : "";
+}
+
+/**
+ * Describes an element that no capture may have listed. `near` tells it from similar ones.
+ * @param {HTMLElement} element
+ * @param {RefCounter | null} [counter] With it, an element that has no ref gets one.
+ */
 export function describe(element, counter) {
-  if (counter) assignRef(element, counter);
-  const textOf = (each) => squeeze(each.innerText ?? each.textContent);
-  const own = isA(element, "select,textarea") ? "" : textOf(element);
-  let around = parentOf(element);
-  while (around && parentOf(around) && textOf(around).length <= own.length + 1)
-    around = parentOf(around);
-  const label = ["aria-label", "placeholder", "alt", "title"]
-    .map((name) => attribute(element, name))
-    .find(Boolean);
-  const name = own || (element.labels?.[0] && textOf(element.labels[0])) || label || "";
-  const near = around && textOf(around).length < 400 ? textOf(around) : "";
-  const clip = (text) =>
-    [...text].slice(0, 60).join("").toWellFormed() + (text.length > 60 ? "…" : "");
-  const role = { a: "link", input: "textbox", select: "combobox", textarea: "textbox" }[
-    element.localName
-  ];
-  const known = /^(button|option|label|canvas|img)$/.test(element.localName)
-    ? element.localName
-    : "element";
+  const ownText = isA(element, "select,textarea") ? "" : shownText(element);
   return {
-    ref: refOf(element),
-    role: role ?? known,
-    name: clip(name),
-    near: clip(near),
+    ref: counter ? assignRef(element, counter) : refOf(element),
+    role: ROLE_BY_TAG.get(element.localName) ?? "element",
+    name: truncate(ownText || labelText(element) || attributeNames(element)[0] || ""),
+    near: truncate(surroundingText(element, ownText)),
   };
 }

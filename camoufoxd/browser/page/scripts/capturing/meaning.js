@@ -1,209 +1,258 @@
-// @ts-nocheck
-// biome-ignore-all lint: not yet typed
-// What style says that text does not, as the attributes that content/html/seen.py lists.
+// What an element's style says that its text does not, as the marks that content/html/seen.py lists.
 
-import { attribute, boxOf, firstChild, isShown, squeeze } from "../dom.js";
+import { attribute, boxOf, firstChild, isInSvg, isShown, squeeze } from "../dom.js";
 import { memoize } from "../memoize.js";
-import { hidesItsText, isHidden } from "./hiding.js";
-import { escapeHtml, INLINE, VOID } from "./html.js";
+import { contentText, hasPicture } from "./css.js";
+import { isFadedOut, isUnseenField } from "./hiding.js";
+import { INLINE, mark, VOID } from "./html.js";
 
-const LONGEST_LABEL = 80;
+/** @import { Appearance, Context } from "./appearance.js" */
+
+const MAX_LABEL_CHARS = 80;
+/** @type {Set<string | null>} */
 const CELL_ROLES = new Set(["gridcell", "cell", "columnheader", "rowheader"]);
-export const FIELD_TAGS = new Set(["input", "select", "textarea"]);
-const MONOSPACE = /mono|courier|consol|menlo|monaco/i;
-const isMonospace = memoize((family) => MONOSPACE.test(family));
+const FIELD_TAGS = new Set(["input", "select", "textarea"]);
 
-export const isCell = (element, name) =>
-  name === "td" || name === "th" || CELL_ROLES.has(attribute(element, "role"));
+/** @type {(fontFamily: string) => boolean} */
+const isMonospace = memoize((fontFamily) => /mono|courier|consol|menlo|monaco/i.test(fontFamily));
 
-// A cell or a button, where an icon may be all there is to see.
-export function isHolder(element, name, hasRole) {
-  if (name === "td" || name === "th" || name === "button") return true;
-  const role = hasRole && attribute(element, "role");
-  return role === "button" || CELL_ROLES.has(role);
+/**
+ * The data of the node's first child, if that is text.
+ * @param {Node | null} node
+ */
+export const leadingText = (node) => (node && firstChild(node)?.nodeValue) ?? "";
+
+/**
+ * @param {string} tag
+ * @param {string | null} role
+ */
+export const isCell = (tag, role) => tag === "td" || tag === "th" || CELL_ROLES.has(role);
+
+/** @type {typeof isCell} */
+export const isCellOrButton = (tag, role) =>
+  isCell(tag, role) || tag === "button" || role === "button";
+
+/**
+ * The value for `data-cfx`, where the element is laid out otherwise than its tag suggests.
+ * Also sets `appearance.keepsSpaces`.
+ * @param {HTMLElement} element
+ * @param {string} tag
+ * @param {Appearance} appearance
+ * @param {Context} context
+ */
+export function layoutHint(element, tag, appearance, context) {
+  const { style, display } = appearance;
+  if (FIELD_TAGS.has(tag))
+    return !context.ignoresVisibility && isUnseenField(element, appearance) ? "unseen" : "";
+  if (tag === "option" || tag === "optgroup") return "";
+  const mayBeLineNumber =
+    context.inCode || (appearance.parent?.keepsSpaces && /^\s*\d+\s*$/.test(leadingText(element)));
+  if (mayBeLineNumber && (style.userSelect ?? style.webkitUserSelect) === "none") return "gutter";
+  if (!context.inCode) {
+    const whiteSpace = style.whiteSpace;
+    appearance.keepsSpaces =
+      whiteSpace === "pre" || whiteSpace === "pre-wrap" || whiteSpace === "break-spaces";
+    if (tag !== "pre" && whiteSpace === "pre") return "pre";
+  }
+  if (tag === "div") return display.startsWith("inline") ? "inline" : "";
+  if (display === "inline" || !INLINE.has(tag)) return "";
+  if (display === "table-cell") return "block";
+  // The items of a flex row are reported as blocks, though they stand on one line.
+  return /^(block|flex|grid|table-row|list-item)$/.test(display) && !context.inFlexRow
+    ? "block"
+    : "";
 }
 
-// The text of ::before or ::after; "" for a picture, "0" for a counter, and null for nothing.
-function drawnText(element, part) {
-  const style = getComputedStyle(element, part);
+/**
+ * The text of ::before or ::after; "" for a picture, "0" for a counter, and null for nothing.
+ * @param {Element} element
+ * @param {"::before" | "::after"} pseudo
+ */
+function pseudoText(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return null;
   if (style.visibility !== "visible" || style.opacity === "0") return null;
   if (content.startsWith("counter")) return "0";
-  // Firefox leaves attr() as it is written. What follows a slash is for screen readers.
-  const pieces = [...content.matchAll(/url\(.*?\)|"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\/.*/g)];
-  const text = pieces
-    .map(([, quoted, name]) => quoted ?? (name && attribute(element, name)) ?? "")
-    .join("");
-  if (!text && !pieces[0]?.[0].startsWith("url") && !hasPicture(style)) return null;
-  return text.replace(/\\([0-9a-f]{1,6} ?|.)/g, (_, escaped) =>
-    /^[0-9a-f]/.test(escaped) ? " " : escaped,
+  const text = contentText(content, (name) => attribute(element, name));
+  return text || content.includes("url(") || hasPicture(style) ? text : null;
+}
+
+/**
+ * Most of a syntax highlighter's output, such as <span class="kn">.
+ * @param {Element} element
+ */
+export function isSyntaxToken(element) {
+  if (element.localName !== "span") return false;
+  const names = element.getAttributeNames();
+  return (
+    !names.length || (names.length === 1 && names[0] === "class" && element.className.length < 3)
   );
 }
 
-export const hasPicture = (style) =>
-  style.backgroundImage !== "none" || (style.maskImage ?? "none") !== "none";
+const tokenClassesWithoutPrompt = new Set();
 
-// Most of a highlighter's output, such as <span class="kn">.
-export function isPlainToken(element, name) {
-  if (name !== "span") return false;
-  const names = element.getAttributeNames();
-  return !names.length || (names.length === 1 && attribute(element, "class")?.length < 3);
+/**
+ * What CSS draws at the start of a line of code, such as "$".
+ * @param {Element} element
+ */
+function promptBefore(element) {
+  const isToken = isSyntaxToken(element);
+  if (isToken && tokenClassesWithoutPrompt.has(element.className)) return null;
+  const prompt = pseudoText(element, "::before");
+  if (isToken && prompt === null) tokenClassesWithoutPrompt.add(element.className);
+  return prompt;
 }
 
-const undrawnTokens = new Set();
-
-// Asking for a pseudo-element is slow, so only icons and the starts of lines and items are asked.
-function drawnBy(element, name, look, context, startsLine) {
-  if (context.inCode || look.keepsSpaces) {
-    if (!startsLine) return null;
-    const token = isPlainToken(element, name) ? element.className : null;
-    if (undrawnTokens.has(token)) return null;
-    const drawn = drawnText(element, "::before");
-    if (drawn === null && token !== null) undrawnTokens.add(token);
-    return drawn;
-  }
-  if (!startsLine && !context.inHolder && !look.isHolder) return null;
+/**
+ * What CSS draws for the element, as `pseudoText` gives it. Asking for a pseudo-element is slow,
+ * so only icons and the starts of lines and items are asked.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {Appearance} appearance
+ * @param {Context} context
+ * @param {boolean} startsLine
+ */
+function drawnText(element, tag, appearance, context, startsLine) {
+  if (context.inCode || appearance.keepsSpaces) return startsLine ? promptBefore(element) : null;
+  const inCellOrButton = appearance.isCellOrButton || context.inCellOrButton;
+  if (!startsLine && !inCellOrButton) return null;
+  if (isInSvg(element) || tag === "svg" || VOID.has(tag)) return null;
   const isEmpty = !firstChild(element);
-  if (element.ownerSVGElement || name === "svg" || VOID.has(name)) return null;
-  if (
-    (look.isHolder || context.inHolder || (context.inItem && startsLine)) &&
-    (isEmpty || !element.textContent.trim())
-  ) {
-    return (
-      drawnText(element, "::before") ??
-      drawnText(element, "::after") ??
-      (hasPicture(look.style) ? "" : null)
-    );
+  const mayBeIcon =
+    (inCellOrButton || context.inListItem) && (isEmpty || !element.textContent.trim());
+  if (mayBeIcon) {
+    const drawn = pseudoText(element, "::before") ?? pseudoText(element, "::after");
+    return drawn ?? (hasPicture(appearance.style) ? "" : null);
   }
-  const isNamed = () =>
-    attribute(element, "class") || attribute(element.parentElement ?? element, "class");
-  const mayLead = (name === "td" || name === "li") && isNamed();
-  const isBeforeCode = isEmpty && startsLine && element.nextElementSibling?.localName === "code";
-  return mayLead || isBeforeCode ? drawnText(element, "::before") : null;
+  const mayHaveBullet =
+    (tag === "td" || tag === "li") &&
+    (attribute(element, "class") || attribute(element.parentElement ?? element, "class"));
+  const mayBePrompt = isEmpty && startsLine && element.nextElementSibling?.localName === "code";
+  return mayHaveBullet || mayBePrompt ? pseudoText(element, "::before") : null;
 }
 
-// Fields stay in a capture however they are hidden, since they can still be acted on.
-export function isUnseenField(element, name, look) {
-  if (/^(checkbox|radio|range)$/.test(element.type)) return false;
-  const box = boxOf(element);
-  const isTiny = element.checkVisibility() && (box.width <= 2 || box.height <= 2);
-  return isTiny || isHidden(element, "div", look, true) || hidesItsText(element, look);
+/** @param {HTMLImageElement} image */
+function shownSource(image) {
+  const listed = /\S*[^\s,]/.exec(image.srcset)?.[0];
+  const firstListed =
+    listed && URL.canParse(listed, image.baseURI) ? new URL(listed, image.baseURI).href : "";
+  return [image.currentSrc, image.src, firstListed].find((source) => source?.startsWith("http"));
 }
 
-function pictureShown(image) {
-  const first = /\S*[^\s,]/.exec(image.srcset)?.[0];
-  const sources = [
-    image.currentSrc,
-    image.src,
-    first && URL.canParse(first, image.baseURI) && new URL(first, image.baseURI).href,
-  ];
-  return sources.find((source) => source && source.startsWith("http"));
-}
-
-// Paths are left out of a capture, but icons with no name must still be told apart.
-function shapeOf(markup) {
+/**
+ * A hash of a drawing. Paths are left out of a capture, but nameless icons must be told apart.
+ * @param {string} markup
+ */
+function shapeHash(markup) {
   let hash = 0;
   for (let at = 0; at < Math.min(markup.length, 2000); at++)
     hash = (hash * 31 + markup.charCodeAt(at)) | 0;
-  return hash;
+  return String(hash);
 }
 
-function isPadded(element) {
-  const first = firstChild(element);
-  return /^\xa0[\xa0 ]/.test(first?.data ?? first?.firstChild?.data ?? "");
-}
-
-// A light that tells a state by its colour alone.
-function isDot(element, { style }) {
+/**
+ * A status light, which tells a state by its colour alone.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isDot(element, style) {
   if (firstChild(element) || !style.backgroundColor.startsWith("rgb(")) return false;
   const { width, height } = boxOf(element);
   return width >= 4 && width <= 32 && Math.abs(width - height) < 2;
 }
 
-function linesOf(element) {
+/**
+ * The mark for code that is not in <pre>.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {Appearance} appearance
+ */
+function codeMark(element, tag, appearance) {
+  const { style, display } = appearance;
+  const isInline = display.startsWith("inline");
+  const isToken = isInline && tag === "span" && appearance.parent?.keepsSpaces;
+  if (appearance.keepsSpaces && !isToken && tag !== "pre" && isMonospace(style.fontFamily)) {
+    return mark("code", isInline ? "" : "block");
+  }
+  if (tag !== "div" && tag !== "td" && tag !== "li") return "";
+  const isPadded = /^\xa0[\xa0 ]/.test(leadingText(element) || leadingText(firstChild(element)));
+  return isPadded && isMonospace(style.fontFamily) ? mark("code", "padded") : "";
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} tag
+ * @param {Appearance} appearance
+ * @param {Context} context
+ * @param {boolean} startsLine
+ */
+export function meaningMarks(element, tag, appearance, context, startsLine) {
+  const { style } = appearance;
+  let marks = "";
+  if (!context.inCode) {
+    if (style.textDecorationLine.includes("line-through")) marks += mark("struck", "");
+    marks += codeMark(element, tag, appearance);
+  }
+  if (tag === "svg" && context.inCellOrButton)
+    return marks + mark("shape", shapeHash(element.innerHTML));
+  if (tag === "img") {
+    const source = shownSource(/** @type {HTMLImageElement} */ (element));
+    return source ? marks + mark("src", source) : marks;
+  }
+  const drawn = drawnText(element, tag, appearance, context, startsLine);
+  if (drawn !== null) return marks + mark("drawn", drawn.slice(0, MAX_LABEL_CHARS));
+  return context.inCellOrButton && isDot(element, style)
+    ? marks + mark("dot", style.backgroundColor)
+    : marks;
+}
+
+/** @param {Element} element */
+function lineBoxes(element) {
   const range = element.ownerDocument.createRange();
   range.selectNodeContents(element);
   return [...range.getClientRects()].filter((box) => box.width);
 }
 
-// Only a margin or a gap may part two words or numbers, and 12 and 34 must not be read as 1234.
+/**
+ * Whether only a margin or a gap parts the element's text from the text before it. 12 and 34 must
+ * not be read as 1234.
+ * @param {Element} element
+ * @param {Element} before
+ * @param {string} textBefore
+ */
 export function standsApart(element, before, textBefore) {
   if (!/[\p{L}\p{N}%]$/u.test(textBefore.slice(-2)) || !INLINE.has(element.localName)) return false;
   if (!/^[\p{L}\p{N}\p{Sc}]/u.test(element.textContent) || before.contains(element)) return false;
-  const [last, first] = [linesOf(before).at(-1), linesOf(element)[0]];
-  return Boolean(last && first) && Math.max(first.left - last.right, last.left - first.right) >= 3;
+  const last = lineBoxes(before).at(-1);
+  const first = lineBoxes(element).at(0);
+  if (!last || !first) return false;
+  return Math.max(first.left - last.right, last.left - first.right) >= 3;
 }
 
-export function meaningMarks(element, name, look, context, startsLine) {
-  let marks = "";
-  if (!context.inCode) {
-    if (look.style.textDecorationLine.includes("line-through")) marks += " data-cfx-struck";
-    const isInline = look.display.startsWith("inline");
-    const isToken = isInline && name === "span" && look.outer?.keepsSpaces;
-    if (look.keepsSpaces && !isToken && name !== "pre" && isMonospace(look.style.fontFamily)) {
-      marks += ` data-cfx-code="${isInline ? "" : "block"}"`;
-    } else if (
-      (name === "div" || name === "td" || name === "li") &&
-      isPadded(element) &&
-      isMonospace(look.style.fontFamily)
-    ) {
-      marks += ' data-cfx-code="padded"';
-    }
-  }
-  if (name === "svg" && context.inHolder)
-    return `${marks} data-cfx-shape="${shapeOf(element.innerHTML)}"`;
-  if (name === "img") {
-    const source = pictureShown(element);
-    return source ? `${marks} data-cfx-src="${escapeHtml(source)}"` : marks;
-  }
-  const drawn = drawnBy(element, name, look, context, startsLine);
-  if (drawn === null && context.inHolder && isDot(element, look))
-    return `${marks} data-cfx-dot="${look.style.backgroundColor}"`;
-  return drawn === null
-    ? marks
-    : `${marks} data-cfx-drawn="${escapeHtml(drawn.slice(0, LONGEST_LABEL))}"`;
-}
-
-// The words of a hidden element, if it is hidden in a way that screen readers still read.
-export function spokenLabel(element, { style, display, isInvisible }) {
-  if (display === "none" || isInvisible || Number(style.opacity) < 0.02) return "";
+/**
+ * The words of a hidden element, if it is hidden in a way that screen readers still read.
+ * @param {Element} element
+ * @param {Appearance} appearance
+ */
+export function screenReaderText(element, { style, display, isInvisible }) {
+  if (display === "none" || isInvisible || isFadedOut(style)) return "";
   const words = squeeze(element.textContent);
-  return words.length <= LONGEST_LABEL ? words : "";
+  return words.length <= MAX_LABEL_CHARS ? words : "";
 }
 
-// A task's box that is not displayed, because its label draws one.
-export function isDrawnByLabel(element, context) {
+/**
+ * Whether a hidden input is a task's checkbox, which its label draws instead.
+ * @param {HTMLInputElement} input
+ * @param {Context} context
+ */
+export function isDrawnByLabel(input, context) {
   if (
-    element.type !== "checkbox" ||
-    !(context.inItem || context.inHolder) ||
-    element.closest("nav")
+    input.type !== "checkbox" ||
+    !(context.inListItem || context.inCellOrButton) ||
+    input.closest("nav")
   )
     return false;
-  const label = element.labels?.[0];
+  const label = input.labels?.[0];
   return Boolean(label) && isShown(label);
-}
-
-// What the head says of the page's date and author. content/html/metadata.py reads it.
-export function statedFacts() {
-  const metas = [...document.querySelectorAll("meta[content]")].flatMap((meta) => {
-    const key = ["property", "name", "itemprop"].find((each) =>
-      /date|author|creator|publish|issued|created/i.test(attribute(meta, each)),
-    );
-    const isOfPart =
-      key === "itemprop" &&
-      meta.closest("[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]");
-    return key && !isOfPart
-      ? [
-          `<meta ${key}="${escapeHtml(attribute(meta, key))}" content="${escapeHtml(meta.content)}">`,
-        ]
-      : [];
-  });
-  const scripts = [...document.querySelectorAll('script[type="application/ld+json" i]')].flatMap(
-    ({ textContent }) =>
-      /datePublished|author/.test(textContent) && textContent.length < 500000
-        ? [`<script type="application/ld+json">${textContent.replaceAll("<", "\\u003c")}</script>`]
-        : [],
-  );
-  return [...metas.slice(0, 200), ...scripts.slice(0, 20)].join("");
 }

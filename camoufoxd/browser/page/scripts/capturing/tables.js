@@ -1,67 +1,82 @@
-// @ts-nocheck
-// Tables that only style makes. Read cell after cell, an empty one would shift the rest.
+// Tables that are made with CSS alone. Read as plain text, an empty cell would shift the rest.
 
-import { boxOf, childrenOf, elementsIn, styleOf } from "../dom.js";
+import { boxOf, childrenOf, elementsIn, isText, styleOf } from "../dom.js";
 
-const FEWEST_COLUMNS = 3;
-const LONGEST_HEAD = 40;
-const LONGEST_CELL = 300;
+/** @import { Appearance } from "./appearance.js" */
 
-const shownParts = (parent) =>
-  elementsIn(parent).filter((part) => styleOf(part).display !== "none");
+const MIN_COLUMNS = 3;
+const MAX_HEADER_CHARS = 40;
+const MAX_CELL_CHARS = 300;
+
+/** @param {Element} parent */
+const shownChildren = (parent) =>
+  elementsIn(parent).filter((child) => styleOf(child).display !== "none");
+
+/** @param {Element} parent */
 const hasLooseText = (parent) =>
-  childrenOf(parent).some((node) => node.nodeType === 3 && node.data.trim());
+  childrenOf(parent).some((node) => isText(node) && node.data.trim());
 
-// Each row's cells, from rows that are elements or from the tracks of one grid.
+/** @param {Element} cell */
+const lengthOf = (cell) => cell.textContent.trim().length;
+
+/**
+ * Each row's cells, from the tracks of one grid or from rows that are elements.
+ * @param {Element} element
+ * @param {Appearance} appearance
+ * @returns {HTMLElement[][]}
+ */
 function cellsByRow(element, { style, display }) {
-  const [count, first] = [element.childElementCount, element.firstElementChild];
-  const tracks =
-    display === "grid"
-      ? style.gridTemplateColumns.split(" ").filter((each) => each.endsWith("px")).length
-      : 0;
-  if (tracks >= FEWEST_COLUMNS && count >= 2 * tracks && count % tracks === 0) {
-    const cells = shownParts(element);
-    return Array.from({ length: cells.length / tracks }, (_, row) =>
-      cells.slice(row * tracks, (row + 1) * tracks),
-    );
+  const count = element.childElementCount;
+  if (display === "grid") {
+    const columns = style.gridTemplateColumns
+      .split(" ")
+      .filter((track) => track.endsWith("px")).length;
+    if (columns >= MIN_COLUMNS && count >= 2 * columns && count % columns === 0) {
+      const cells = shownChildren(element);
+      return Array.from({ length: cells.length / columns }, (_, row) =>
+        cells.slice(row * columns, (row + 1) * columns),
+      );
+    }
   }
-  const width = count > 1 && first.childElementCount;
-  const areAlike = width >= FEWEST_COLUMNS && element.lastElementChild.childElementCount === width;
-  if (!areAlike || !/flex|grid|table-row/.test(styleOf(first).display)) return [];
-  const rows = shownParts(element);
-  return rows.some(hasLooseText) ? [] : rows.map(shownParts);
+  const first = element.firstElementChild;
+  if (count < 2 || !first || first.childElementCount < MIN_COLUMNS) return [];
+  if (element.lastElementChild?.childElementCount !== first.childElementCount) return [];
+  if (!/flex|grid|table-row/.test(styleOf(first).display)) return [];
+  const rows = shownChildren(element);
+  return rows.some(hasLooseText) ? [] : rows.map(shownChildren);
 }
 
-// Cards in rows line up too, but have no row of plain names above them.
-export function drawnTable(element, look) {
-  const rows = cellsByRow(element, look);
+/**
+ * @param {Element} cell
+ * @param {number} column The corner cell may be empty.
+ */
+function isHeader(cell, column) {
+  const length = lengthOf(cell);
+  return (
+    (length > 0 || column === 0) &&
+    length <= MAX_HEADER_CHARS &&
+    !cell.querySelector("a,img,input,select")
+  );
+}
+
+/**
+ * The rows of the table that the element draws, if it draws one with an empty cell. Cards line up
+ * in rows too, but have no row of plain headers above them.
+ * @param {Element} element
+ * @param {Appearance} appearance
+ */
+export function cssTable(element, appearance) {
+  const rows = cellsByRow(element, appearance);
   const [head, ...body] = rows;
-  if (
-    !body.length ||
-    body.some((row) => row.length !== head.length) ||
-    rows.flat().length < element.childElementCount
-  )
-    return null;
-  const words = (cell) => cell.textContent.trim();
-  const isName = (cell, at) =>
-    (words(cell) || !at) &&
-    words(cell).length <= LONGEST_HEAD &&
-    !cell.querySelector("a,img,input,select");
-  const cells = body.flat();
-  if (
-    !head.every(isName) ||
-    cells.every(words) ||
-    cells.some((cell) => words(cell).length > LONGEST_CELL)
-  )
-    return null;
-  if (
-    element.querySelector("[role=row],table,pre") ||
-    element.closest("[role=grid],[role=table],[role=treegrid]")
-  )
-    return null;
+  if (!body.length || body.some((row) => row.length !== head.length)) return null;
+  if (rows.flat().length < element.childElementCount || !head.every(isHeader)) return null;
+  const lengths = body.flat().map(lengthOf);
+  if (!lengths.includes(0) || lengths.some((length) => length > MAX_CELL_CHARS)) return null;
+  if (element.querySelector("[role=row],table,pre")) return null;
+  if (element.closest("[role=grid],[role=table],[role=treegrid]")) return null;
   const lefts = head.map((cell) => boxOf(cell).left);
-  const isInLine = (row) => row.every((cell, at) => Math.abs(boxOf(cell).left - lefts[at]) < 2);
-  return new Set(lefts).size === head.length && body.every(isInLine) && !hasLooseText(element)
-    ? rows
-    : null;
+  const linesUp = body.every((row) =>
+    row.every((cell, at) => Math.abs(boxOf(cell).left - lefts[at]) < 2),
+  );
+  return new Set(lefts).size === head.length && linesUp && !hasLooseText(element) ? rows : null;
 }

@@ -1,0 +1,37 @@
+// The <head> of a capture: the title, the base address, and what the page states about itself.
+
+import { attribute, pageTitle, select } from "../dom.js";
+import { attributeHtml, escapeHtml } from "./html.js";
+
+const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created/i;
+const COMMENTS = "[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]";
+
+/** @param {Element} meta */
+function metaHtml(meta) {
+  for (const key of ["property", "name", "itemprop"]) {
+    const name = attribute(meta, key) ?? "";
+    if (!DATE_OR_AUTHOR.test(name)) continue;
+    if (key === "itemprop" && meta.closest(COMMENTS)) return "";
+    return `<meta${attributeHtml(key, name)}${attributeHtml("content", attribute(meta, "content") ?? "")}>`;
+  }
+  return "";
+}
+
+/** @param {Element} script */
+function linkedDataHtml({ textContent }) {
+  if (textContent.length >= 500_000 || !/datePublished|author/.test(textContent)) return "";
+  return `<script type="application/ld+json">${textContent.replaceAll("<", "\\u003c")}</script>`;
+}
+
+/** content/html/metadata.py reads the date and the author from it. */
+export function headHtml() {
+  const metas = select(document, "meta[content]").map(metaHtml);
+  const scripts = select(document, 'script[type="application/ld+json" i]').map(linkedDataHtml);
+  return [
+    `<head><title>${escapeHtml(pageTitle(document))}</title>`,
+    document.querySelector("base[href]") ? `<base${attributeHtml("href", document.baseURI)}>` : "",
+    ...metas.filter(Boolean).slice(0, 200),
+    ...scripts.filter(Boolean).slice(0, 20),
+    "</head>",
+  ].join("");
+}
