@@ -36,6 +36,7 @@ class Call(Struct, frozen=True):
     progress: Progress
     # The time allowed, where that is not the config's.
     seconds: float | None = None
+    is_crawl: bool = False
     # The time limits that are running, so that a shared load can extend them.
     limits: list[trio.CancelScope] = []
 
@@ -50,6 +51,11 @@ class Call(Struct, frozen=True):
     @property
     def timeout(self) -> float:
         return self.config.timeout if self.seconds is None else self.seconds
+
+    def secrets_on(self, *urls: str) -> tuple[str, ...]:
+        """The values to mask in text from those addresses."""
+        values = set(self.snapshot.hidden).union(*map(self.snapshot.hidden_at, urls))
+        return tuple(sorted(values))
 
     @property
     def rules(self) -> Rules:

@@ -1,11 +1,11 @@
 """A tab under the guard: nothing comes out of it until its whereabouts have been checked."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import trio
+from msgspec.structs import replace
 
-from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.abilities import abilities_of
+from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.interface import Moved, Place, Tab
 from camoufoxd.browser.page import script, scrolling
 from camoufoxd.browser.page.capturing import Capture, capture
@@ -32,18 +32,29 @@ def _is_plain_name(host: str) -> bool:
     return len(host) <= 40 and sum(map(host.count, ".-_")) <= 3
 
 
-class GuardedTab:
-    def __init__(self, tab: Tab, guard: Guard, served_by: str) -> None:
-        self.tab, self._guard, self.served_by = tab, guard, served_by
-        self.is_released = False
-        # Set by a page that stays open after its call.
-        self.is_kept = False
-        self._since = trio.current_time()
+class StrangersView(Wire):
+    """What a request without cookies was given for the page's address."""
 
-    def release(self, *, clean: bool) -> None:
-        if not self.is_released:
-            self.is_released = True
-            self.tab.release(clean=clean)
+    is_same: bool
+    cache_control: str
+
+
+class GuardedTab:
+    def __init__(self, tab: Tab, guard: Guard, served_by: str, owner: ExitStack) -> None:
+        """`owner` releases the tab when it exits, unless it has been handed on by `pop_all`."""
+        self.tab = tab
+        self.served_by = served_by
+        self.owner = owner
+        # False once its page may be stuck, so that the tab is closed and not used again.
+        self.is_reusable = True
+        # Every address that the tab has been seen at, or has passed through.
+        self.visited: set[str] = set()
+        self._guard = guard
+        self._since = trio.current_time()
+        owner.push(self._release)
+
+    def _release(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self.tab.release(clean=self.is_reusable and error_type is None)
 
     async def place(self, call: Call) -> Place:
         """Where the browser says that the tab is. Raises if that is refused, or is nowhere."""
@@ -61,6 +72,7 @@ class GuardedTab:
         await self._guard.vet(destination.host, destination.port)
 
     async def _vet(self, call: Call, url: str | None, others: list[str]) -> list[Source]:
+        self.visited.update([url or "", *others])
         if url is None and not call.policy.is_off:
             raise CamoufoxError(
                 "destination_unreported",
@@ -134,7 +146,9 @@ class GuardedTab:
         return bool(gaps and gaps.stated_rows)
 
     async def vetted_file(self, call: Call, file: Response) -> RawPage:
-        sources = await self._vet(call, file.url, (await self.tab.place()).hops)
+        place = await self.tab.place()
+        sources = await self._vet(call, file.url, place.hops)
+        file.identified_to = place.identified_to
         return RawPage(file, self.served_by, sources)
 
     async def _reach_further(
@@ -172,29 +186,26 @@ class GuardedTab:
             taken = await capture(self.tab, look.document, plain=plain, first_ref=first_ref)
         else:
             response = await self.shown_file()
-        if not (first_ref or plain):
-            response.headers |= await self._cache_control(call)
         place, address = await self.tab.place(), taken.sources[0]
         # A navigation just now would put one page's text under another's address.
         if place.url and len(set(map(as_pages_see_it, [place.url, address, look.location]))) > 1:
             if not is_restless or endpoint(place.url) != endpoint(address):
                 await self.place(call)
                 raise Moved
-            place = Place(address, hops=place.hops)
+            place = replace(place, url=address, status=None)
         response.url, response.status = place.url, place.status or look.status
         response.headers, response.hops = place.headers | response.headers, place.hops
+        response.identified_to = place.identified_to
         sources = await self._vet(call, place.url, [*place.hops, *taken.sources])
         return RawPage(
             response, self.served_by, sources, taken.html if is_rendered else None,
             settled.verdict, settled.seconds, self._notes(taken), look, taken.next_ref,
         )  # fmt: skip
 
-    async def _cache_control(self, call: Call) -> dict[str, str]:
-        """The store needs it, and a browser that shows no headers may still have kept them."""
-        if abilities_of(call.config).shows_headers or not call.config.store.enabled:
-            return {}
-        control = await script.run(self.tab, "cached", str | None)
-        return {} if control is None else {"cache-control": control}
+    async def ask_as_stranger(self) -> StrangersView:
+        with suppress(Moved, CamoufoxError):
+            return await script.run(self.tab, "stranger", StrangersView)
+        return StrangersView(is_same=False, cache_control="")
 
     async def wait_for_pictures(self, call: Call, settled: Settled) -> list[Note]:
         """Gives images the time that a read would not, and returns notes on what is missing."""

@@ -51,6 +51,7 @@ class Place(Struct):
     hops: list[str] = []
     # As in a `Response`.
     headers: dict[str, str] = {}
+    identified_to: set[str] | None = None
 
 
 class Activity(Struct):
@@ -144,6 +145,9 @@ class Tab(Frame, Protocol):
         """Waits that long, or less if the page is seen to move on."""
 
     async def place(self) -> Place: ...
+
+    async def has_site_database(self) -> bool:
+        """Whether the page's origin may keep data in IndexedDB or for a service worker."""
 
     async def take_file(self) -> Response | None:
         """The file that the last navigation led to instead of a document, once."""

@@ -8,6 +8,7 @@ from camoufoxd.browser.page.settling import Verdict
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
 from camoufoxd.notes.kind import Note
+from camoufoxd.web.addresses import authority
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint
 
@@ -18,6 +19,10 @@ class Source(Struct, frozen=True):
     host: str
     port: int
     addresses: tuple[str, ...]
+
+    @property
+    def url(self) -> str:
+        return f"https://{authority(self.host, self.port)}"
 
 
 class RawPage(Struct):

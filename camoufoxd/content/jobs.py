@@ -8,6 +8,7 @@ from camoufoxd.content.draft import Draft
 from camoufoxd.content.finishing import finish
 from camoufoxd.notes.content import no_markup, unnamed_icons
 from camoufoxd.notes.files import no_tree
+from camoufoxd.web.masking import rejoin_split
 
 
 class Job(Struct, frozen=True):
@@ -25,10 +26,10 @@ def produce(
     given: str | tuple[bytes, str], url: str, job: Job, redact: bool, hidden: tuple[str, ...] = ()
 ) -> Document:
     """`given` is HTML, or a body and its content type."""
-    return finish(_draft(given, url, job), redact=redact, hidden=hidden)
+    return finish(_draft(given, url, job, hidden), redact=redact, hidden=hidden)
 
 
-def _draft(given: str | tuple[bytes, str], url: str, job: Job) -> Draft:
+def _draft(given: str | tuple[bytes, str], url: str, job: Job, hidden: tuple[str, ...]) -> Draft:
     # The daemon imports this module only to name the function.
     from camoufoxd.content.convert import as_markup, from_html, narrow
     from camoufoxd.content.files.kinds import from_file
@@ -46,6 +47,7 @@ def _draft(given: str | tuple[bytes, str], url: str, job: Job) -> Draft:
             converted.notes += [no_tree()] * job.snapshot + [no_markup()] * job.html
             return converted
         given = converted
+    given = rejoin_split(given, hidden)
     draft = from_html(given, url, images=job.images)
     if draft.challenge and job.target:
         return draft

@@ -1,4 +1,4 @@
-"""An errand that finds its pages as it goes: those under one path of a site."""
+"""A `gather` job that finds its pages as it goes: those under one path of a site."""
 
 from collections.abc import Callable
 from math import inf
@@ -8,154 +8,179 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
-from camoufoxd.crawl.errand import Errand, Load, Slot
 from camoufoxd.crawl.frontier import Frontier, is_doubtful
+from camoufoxd.crawl.job import GatherJob, JobPage, Load
 from camoufoxd.crawl.scope import Scope, identity
 from camoufoxd.crawl.site_files import Robots, SiteFiles
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.web.urls import parse
 
-# Pages are taken in by their order, so that two crawls which `maxPages` cuts read the same ones.
-# This is how long a slow page may hold that up.
+# Links are followed in the pages' order, so that two crawls cut by `maxPages` read the same pages.
+# One slow page holds up the others' links for at most this long.
 _ORDER_SECONDS = 3
 # Of a host's six places, this leaves two to other agents.
-_AT_ONCE = 4
+_MAX_LOADS = 4
 
 
-class Crawl(Errand):
-    def __init__(self, nursery: trio.Nursery, start: str, most: int) -> None:
-        super().__init__(nursery, [start], _AT_ONCE)
-        self._most, self._scope = most, Scope.around(start)
+class Crawl(GatherJob):
+    def __init__(self, nursery: trio.Nursery, start: str, max_pages: int) -> None:
+        super().__init__(nursery, [start], _MAX_LOADS)
+        self._max_pages = max_pages
+        self._scope = Scope.around(start)
         self._robots: Robots | None = None
         self._frontier: Frontier | None = None
-        self._unseen = list(self.slots)
-        self._pages: set[str] = set()
-        self._texts: set[int] = set()
-        self._links: set[str] = set()
-        self._dropped = self._led_away = 0
-        self._next_load = -inf
+        self._unprocessed = list(self.items)
+        self._seen_pages: set[str] = set()
+        self._seen_texts: set[int] = set()
+        self._seen_links: set[str] = set()
+        self._dropped = self._redirected_away = 0
+        self._next_request_at = -inf
 
     @property
     def pending(self) -> int:
         return super().pending + (1 if self._frontier is None else self._room(len(self._frontier)))
 
     @property
-    def listed(self) -> list[Slot]:
-        return [slot for slot in self.slots if slot.is_done and not slot.is_dropped]
+    def listed(self) -> list[JobPage]:
+        return [item for item in self.items if item.is_done and not item.is_dropped]
 
     def notes(self) -> list[Note]:
-        told = list(self.told)
+        found = list(self.fixed_notes)
         if (frontier := self._frontier) is not None:
-            told += [notes.more_pages(self._most)] * (len(frontier) > self._room(len(frontier)))
-            told += [notes.robots_forbid(frontier.forbidden)] * bool(frontier.forbidden)
-            told += [notes.endless(frontier.endless)] * bool(frontier.endless)
-        if self._robots and self._robots.delay:
-            told.append(notes.crawl_delay(self._robots.delay))
-        return told + [notes.led_away(self._led_away)] * bool(self._led_away)
+            if len(frontier) > self._room(len(frontier)):
+                found.append(notes.more_pages(self._max_pages))
+            if frontier.forbidden:
+                found.append(notes.robots_forbid(frontier.forbidden))
+            if frontier.endless:
+                found.append(notes.endless(frontier.endless))
+        if self.delay:
+            found.append(notes.crawl_delay(self.delay))
+        if self._redirected_away:
+            found.append(notes.redirected_away(self._redirected_away))
+        return found
+
+    @property
+    def delay(self) -> float:
+        """The seconds between requests that robots.txt asks for."""
+        return self._robots.delay if self._robots else 0
 
     async def pace(self) -> None:
         """To be awaited before each request for a page."""
-        while (left := self._next_load - trio.current_time()) > 0:
+        while (left := self._next_request_at - trio.current_time()) > 0:
             await trio.sleep(left)
-        self._next_load = trio.current_time() + (self._robots.delay if self._robots else 0)
+        self._next_request_at = trio.current_time() + self.delay
 
     async def begin(
-        self, files: SiteFiles, call: Call, session: str, load: Load, say: Callable[[str], None]
+        self,
+        files: SiteFiles,
+        call: Call,
+        session: str,
+        load: Load,
+        progress: Callable[[str], None],
     ) -> None:
         """Reads the rules, the first page and the site's lists, unless an earlier call has."""
         if self._frontier is not None:
             return
-        first, brief = self.slots[0], replace(call, seconds=call.timeout / 3)
-        say("Looking for the site's pages")
+        first, brief = self.items[0], replace(call, seconds=call.timeout / 3)
+        progress("Looking for the site's pages")
         patient = replace(call, seconds=call.timeout / 2)
         self._robots = await files.robots(patient, self._scope, session)
         is_allowed = self._robots.allows(first.url)
         if is_allowed:
-            await self.run(load, say)
+            await self.run(load, progress)
         if first.page and not self._scope.holds(first.page.url):
-            self._scope = _moved(self._scope, first.page.url)
+            self._scope = _scope_after_redirect(self._scope, first.page.url)
         elif first.page and first.page.url.startswith("https:"):
             self._scope = self._scope._replace(origin=self._scope.origin.replace("http:", "https:"))
         if self._scope.origin != Scope.around(first.url).origin:
             self._robots = await files.robots(brief, self._scope, session)
-        listed, unread = await files.pages(brief, self._scope, self._robots, session, self._most)
+        listed, unread = await files.pages(
+            brief, self._scope, self._robots, session, self._max_pages
+        )
         frontier = Frontier(self._scope, self._robots.allows)
         frontier.know(first.url)
         if first.page:
             frontier.know(first.page.url)
         frontier.add_listed(listed)
         if not first.page and not frontier:
-            raise _no_start(first)
+            raise _start_error(first)
         self._frontier = frontier
         if not is_allowed:
             frontier.forbidden += 1
             self._drop(first)
-        self.told += [notes.lists_unread(unread)] * bool(unread)
+        if unread:
+            self.fixed_notes.append(notes.lists_unread(unread))
         if self._robots.delay:
-            self.at_once = 1
+            self.max_loads = 1
 
-    def look_back(self) -> None:
+    def process_loaded(self) -> None:
         if self._frontier is None:
             return
-        for slot in list(self._unseen):
-            if slot.is_done:
-                self._unseen.remove(slot)
-                self._take_in(slot, self._frontier)
-            elif _is_awaited(slot):
+        for item in list(self._unprocessed):
+            if item.is_done:
+                self._unprocessed.remove(item)
+                self._follow_links(item, self._frontier)
+            elif _is_awaited(item):
                 break
 
-    def next_slot(self) -> Slot | None:
+    def discover(self) -> JobPage | None:
         frontier = self._frontier
         if frontier is None or not self._room(1):
             return None
         if frontier.plain:
             url = frontier.plain.popleft()
-        elif frontier.doubtful and all(is_doubtful(s.url) for s in self._unseen if _is_awaited(s)):
+        elif frontier.doubtful and all(
+            is_doubtful(s.url) for s in self._unprocessed if _is_awaited(s)
+        ):
             url = frontier.doubtful.popleft()
         else:
             return None
-        self.slots.append(slot := Slot(url))
-        self._unseen.append(slot)
-        return slot
+        self.items.append(item := JobPage(url))
+        self._unprocessed.append(item)
+        return item
 
-    def give_up(self, waiting: list[Slot]) -> None:
+    def give_up(self, waiting: list[JobPage]) -> None:
         super().give_up(waiting)
         if self._frontier:
-            self.told.append(notes.too_much_text())
-            self._most, self._frontier = 0, Frontier(self._scope._replace(host=""), bool)
+            self.fixed_notes.append(notes.too_much_text())
+            self._max_pages = 0
+            self._frontier = Frontier(self._scope._replace(host=""), bool)
 
     def _room(self, wanted: int) -> int:
-        """Dropped pages take no place, but a site of nothing else has to end too."""
-        taken = len(self.slots) - min(self._dropped, self._most)
-        return max(0, min(wanted, self._most - taken))
+        """How many more pages fit. Only so many dropped ones are free, so that a crawl ends."""
+        taken = len(self.items) - min(self._dropped, self._max_pages)
+        return max(0, min(wanted, self._max_pages - taken))
 
-    def _take_in(self, slot: Slot, frontier: Frontier) -> None:
-        if not (page := slot.page):
+    def _follow_links(self, item: JobPage, frontier: Frontier) -> None:
+        if not (page := item.page):
             return
         name, text = identity(page.url), hash(page.view.text)
         if not self._scope.holds(page.url):
-            self._led_away += 1
+            self._redirected_away += 1
         elif self._robots and not self._robots.allows(page.url):
             frontier.forbidden += 1
-        elif name not in self._pages and not (is_doubtful(slot.url) and text in self._texts):
-            self._pages.add(name)
-            self._texts.add(text)
+        elif name not in self._seen_pages and not (
+            is_doubtful(item.url) and text in self._seen_texts
+        ):
+            self._seen_pages.add(name)
+            self._seen_texts.add(text)
             frontier.know(page.url)
             # Most links are to a part of a page that other links have named.
             links = dict.fromkeys(_unanchored(link.url) for link in page.document.links)
-            frontier.add_linked([link for link in links if link not in self._links], slot.url)
-            self._links.update(links)
+            frontier.add_linked([link for link in links if link not in self._seen_links], item.url)
+            self._seen_links.update(links)
             return
-        self._drop(slot)
+        self._drop(item)
 
-    def _drop(self, slot: Slot) -> None:
-        slot.is_dropped, slot.page = True, None
+    def _drop(self, item: JobPage) -> None:
+        item.is_dropped = True
+        item.page = None
         self._dropped += 1
 
 
-def _is_awaited(slot: Slot) -> bool:
-    return slot.began is None or trio.current_time() - slot.began < _ORDER_SECONDS
+def _is_awaited(item: JobPage) -> bool:
+    return item.began is None or trio.current_time() - item.began < _ORDER_SECONDS
 
 
 def _unanchored(link: str) -> str:
@@ -163,7 +188,7 @@ def _unanchored(link: str) -> str:
     return link if fragment.startswith(("/", "!")) else address
 
 
-def _moved(scope: Scope, url: str) -> Scope:
+def _scope_after_redirect(scope: Scope, url: str) -> Scope:
     """Where the first page redirects to another host or path, the site is there."""
     new = Scope.around(parse(url).url)
     if new.host == scope.host:
@@ -174,7 +199,7 @@ def _moved(scope: Scope, url: str) -> Scope:
     return same_path if same_path.holds(url) else new
 
 
-def _no_start(first: Slot) -> CamoufoxError:
+def _start_error(first: JobPage) -> CamoufoxError:
     if first.error:
         return CamoufoxError(first.error.code, first.error.message)
     return CamoufoxError(

@@ -1,6 +1,6 @@
 """A site's robots.txt, llms.txt and sitemaps, got as pages are: guarded, cached and shared."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
@@ -12,10 +12,11 @@ from camoufoxd.call import Call
 from camoufoxd.crawl.lists import Listed, absolute, listed_in
 from camoufoxd.crawl.scope import Scope
 from camoufoxd.loading.loader import Loader
+from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
-from camoufoxd.loading.source import Derived, made_under
 from camoufoxd.state.cache import Cache
 from camoufoxd.web.response import Response
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
 
@@ -27,6 +28,12 @@ AGENT = "camoufoxd"
 _ROBOTS_BYTES = 512_000
 _MOST_SITEMAPS = 24
 _AT_ONCE = 4
+
+
+class _FileKey(NamedTuple):
+    url: str
+    session: str
+    config_key: Hashable
 
 
 class Robots(NamedTuple):
@@ -44,11 +51,23 @@ class SiteFiles:
     def __init__(
         self,
         cache: Cache,
-        loads: SingleFlight[Hashable, Response],
+        loads: SingleFlight[_FileKey, Response],
         loader: Loader,
         workers: Workers,
     ) -> None:
-        self._cache, self.loads, self._loader, self._workers = cache, loads, loader, workers
+        self._cache = cache
+        self.loads = loads
+        self._loader = loader
+        self._workers = workers
+
+    def invalidate(self, session: str, sites: Set[str] | None) -> None:
+        def is_stale(key: Hashable) -> bool:
+            if not isinstance(key, _FileKey) or key.session != session:
+                return False
+            return sites is None or site_of(key.url) in sites
+
+        self._cache.drop(lambda key, entry: is_stale(key))
+        self.loads.disown(is_stale)
 
     async def robots(self, call: Call, scope: Scope, session: str) -> Robots:
         got = await self._get(call, f"{scope.origin}/robots.txt", session)
@@ -105,7 +124,7 @@ class SiteFiles:
     async def _get(self, call: Call, url: str, session: str) -> Response:
         destination = parse(url)
         call.policy.check(destination.host, destination.port)
-        key = Derived((url,), session, made_under(call))
+        key = _FileKey(url, session, config_key(call))
         if entry := self._cache.get(key, Response, call.config.cache.page_ms):
             return entry.value
 

@@ -28,7 +28,7 @@ from camoufoxd.web.credentials import (
     settings_for,
     without_credentials,
 )
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import Response, header_dict
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import Destination, parse
 
@@ -126,6 +126,7 @@ class Fetcher:
             self._connections = self._connections or made
         here = parse(url)
         hops: list[str] = []
+        identified_to: set[str] = set()
         given = _titled(headers or {})
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
         jar, owner = ({}, None) if cookies is None else (cookies, _Identity(cookies))
@@ -138,6 +139,8 @@ class Fetcher:
             site = settings_for(sites or {}, here.url) or SiteSettings()
             sent = _encode(_titled(site.headers) | given, cookie_rules.header_for(jar, here.url))
             secure = address.protocol == "https:"
+            if any(name in (b"Cookie", b"Authorization") for name, _ in sent):
+                identified_to.add(here.url)
             route = await self._guard.route(here.host, here.port, secure=secure, trusted=trusted)
             async with (
                 turn(here),
@@ -151,8 +154,12 @@ class Fetcher:
                 ) as exchange,
             ):
                 await _keep_cookies(jar, here.url, exchange.headers)
-                named = {k.decode("latin-1"): v.decode("latin-1") for k, v in exchange.headers}
-                head = Response(here.url, exchange.status, named, b"", hops)
+                named = header_dict(
+                    (k.decode("latin-1"), v.decode("latin-1")) for k, v in exchange.headers
+                )
+                head = Response(
+                    here.url, exchange.status, named, b"", hops, identified_to=identified_to
+                )
                 location = head.location = _location(head, here.url)
                 if location is None or not follow:
                     yield Arriving(head, exchange)

@@ -1,16 +1,17 @@
 """From what was got to what may be shown. Only here is `untrusted.redact` read."""
 
 from camoufox_client.wire import CamoufoxError, Page
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.content.document import Document
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
+from camoufoxd.notes.kind import Note
+from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.credentials import without_credentials
+from camoufoxd.web.masking import MASKED
 from camoufoxd.workers.pool import Workers
 
 _ERROR_BODY_CHARS = 1000
@@ -18,47 +19,48 @@ _ERROR_BODY_CHARS = 1000
 
 def cleaner_for(call: Call) -> Cleaner:
     """For the few short strings that are no part of a document."""
-    return Cleaner(call.config.untrusted.redact, call.snapshot.hidden)
+    return Cleaner(call.config.untrusted.redact, call.secrets_on(*call.snapshot.urls))
 
 
 async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: Job) -> StoredPage:
-    response, cleaner = raw.response, cleaner_for(call)
-    url, status = without_credentials(response.url or asked), response.status
+    response = raw.response
+    url = without_credentials(response.url or asked)
+    secrets = call.secrets_on(asked, url, *(source.url for source in raw.sources))
+    cleaner = Cleaner(call.config.untrusted.redact, secrets)
     given = (response.body, response.content_type) if raw.html is None else raw.html
     try:
-        document = await workers.run(produce, given, url, job, cleaner.redact, cleaner.hidden)
+        document = await workers.run(produce, given, url, job, cleaner.redact, secrets)
     except CamoufoxError:
-        if status and status >= 400:
-            raise http_failure(status, "") from None
+        if response.status and response.status >= 400:
+            raise http_failure(response.status, "") from None
         raise
-    return stored(call, raw, asked, document)
-
-
-def stored(call: Call, raw: RawPage, asked: str, document: Document) -> StoredPage:
-    response, cleaner = raw.response, cleaner_for(call)
-    url = cleaner.clean(without_credentials(response.url or asked), code=True)
-    told = [*raw.notes, *cleaner.notes()]
+    page = StoredPage(
+        document=document,
+        url=cleaner.clean(url, code=True),
+        status=response.status,
+        served_by=raw.served_by,
+        verdict=raw.verdict,
+        settled_in_ms=round(raw.seconds * 1000),
+        notes=[*raw.notes, *cleaner.notes()],
+        selector=raw.look.selector if raw.look else None,
+    )
+    is_masked = bool(secrets) and MASKED in page.all_text()
+    page.facts = LoadFacts(sources=raw.sources, has_masked_secret=is_masked)
     if response.url is None:
-        told.append(notes.address_unreported())
-    if raw.verdict != "finished":
-        told.append(notes.unfinished() if raw.verdict == "unfinished" else notes.very_short())
-    return StoredPage(
-        document, url, response.status, raw.served_by, raw.verdict, round(raw.seconds * 1000),
-        raw.sources, told, raw.look.selector if raw.look else None,
-        validators=_validators(raw), may_be_stored=may_be_stored(call, raw),
-    )  # fmt: skip
+        page.notes.append(notes.address_unreported())
+    if raw.verdict == "unfinished":
+        page.notes.append(notes.unfinished())
+    elif raw.verdict == "short":
+        page.notes.append(notes.very_short())
+    return page
 
 
-def may_be_stored(call: Call, raw: RawPage) -> bool:
-    if_unseen = "" if abilities_of(call.config).shows_headers else "no-store"
-    return "no-store" not in raw.response.headers.get("cache-control", if_unseen).lower()
-
-
-def _validators(raw: RawPage) -> dict[str, str]:
-    """None for a rendered page, whose scripts may show other text with the same HTML."""
-    headers = raw.response.headers if raw.served_by == "http" else {}
-    names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-    return {asks: headers[name] for name, asks in names.items() if headers.get(name)}
+def selector_notes(page: StoredPage, wait_for: str | None, call: Call) -> list[Note]:
+    if not wait_for or page.selector == "found":
+        return []
+    if page.selector == "absent":
+        return [notes.selector_absent(call.config.read.wait_for_timeout_ms)]
+    return [notes.selector_unchecked(is_invalid=bool(page.selector))]
 
 
 def require_content(page: StoredPage) -> None:

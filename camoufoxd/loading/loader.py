@@ -1,7 +1,13 @@
 """Gets a call its tab, or its plain HTTP request, within its share and its time."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import (
+    AbstractContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    nullcontext,
+)
 from functools import partial
 from math import inf
 from typing import TypeVar
@@ -12,7 +18,7 @@ from msgspec.structs import replace
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.abilities import abilities_of, require_sendable
 from camoufoxd.browser.guarded_tab import GuardedTab
-from camoufoxd.browser.interface import Browser, Lost, Place, Purpose, Tab
+from camoufoxd.browser.interface import Browser, Lost, Place, Purpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.browser.raw_page import RawPage, vetted
 from camoufoxd.browser.switch import Browsers
@@ -20,8 +26,9 @@ from camoufoxd.call import Call, patience
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
 from camoufoxd.guard.fetch import Arriving, Fetcher
 from camoufoxd.guard.guard import Guard
+from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
+from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.fair_limiter import FairLimiter, Hosts
-from camoufoxd.loading.rests import Rests, waiting_once
 from camoufoxd.state.sessions import Session, Sessions
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, host_of, parse
@@ -41,7 +48,8 @@ class Loader:
         hosts = Hosts()
         self.tabs, self._fetches = FairLimiter(hosts), FairLimiter(hosts, "connection")
         self._large_bodies = FairLimiter(what="place for a large answer")
-        self.rests = Rests()
+        self.backoff = HostBackoff()
+        self.crawl_cookies = CrawlCookies()
 
     async def in_tab(
         self,
@@ -62,33 +70,32 @@ class Loader:
         async def visit(browser: Browser, may_wait: bool) -> T:
             call.progress("Opening the page")
             opened = await browser.open(await self._sessions.get(session), purpose)
-            tab = GuardedTab(opened, self._guard, browser.name)
-            try:
+            with ExitStack() as owner:
+                tab = GuardedTab(opened, self._guard, browser.name, owner)
+                identified_to: set[str] = set()
                 try:
-                    await opened.goto(url, fresh=fresh)
-                except CamoufoxError as error:
-                    if error.code == "http_error":
-                        await listen(opened, may_wait)
-                    raise
-                await listen(opened, may_wait)
-                result = await work(tab)
-                if not tab.is_kept:
-                    tab.release(clean=True)
-                return result
-            finally:
-                if not tab.is_kept:
-                    tab.release(clean=False)
-
-        async def listen(tab: Tab, may_wait: bool) -> None:
-            if abilities_of(call.config).shows_headers:
-                self._hear(await tab.place(), url, may_wait)
+                    try:
+                        await opened.goto(url, fresh=fresh)
+                    except CamoufoxError as error:
+                        if error.code != "http_error":
+                            raise
+                        self._record_backoff(await opened.place(), url, may_wait)
+                        raise
+                    if abilities_of(call.config).shows_headers:
+                        place = await opened.place()
+                        tab.visited.update(place.hops)
+                        identified_to = place.identified_to or identified_to
+                        self._record_backoff(place, url, may_wait)
+                    return await work(tab)
+                finally:
+                    self._note_visit(call, session, {url, *tab.visited}, identified_to)
 
         async def attempt(browser: Browser, may_wait: bool) -> T:
-            self.rests.check(url)
+            self.backoff.check(url)
             async with self.tabs.take(call.clients, browser.max_reads, patience(), host_of(url)):
                 retried = 0
                 while True:
-                    self.rests.check(url)
+                    self.backoff.check(url)
                     try:
                         return await visit(browser, may_wait)
                     except Lost as lost:
@@ -96,12 +103,15 @@ class Loader:
                             raise
 
         url = destination.url
+        self._note_visit(call, session, {url}, set())
+        if purpose == "page" and not session:
+            self.crawl_cookies.clear()
         require_sendable(call.config, url)
         call.policy.check(destination.host, destination.port)
         async with self._ready_browser(call) as browser:
             await self._guard.vet(destination.host, destination.port)
             with admit(browser), self._sessions.holding(session):
-                return await waiting_once(call, partial(attempt, browser))
+                return await retry_after_short_pause(call, partial(attempt, browser))
 
     @asynccontextmanager
     async def _ready_browser(self, call: Call) -> AsyncIterator[Browser]:
@@ -151,7 +161,7 @@ class Loader:
     ) -> AsyncIterator[Arriving]:
         """A plain request, which a `body` makes a POST. The caller sets the time limit.
 
-        With no `session` it has no cookies and ignores rests: that is for search, which paces
+        With no `session` it has no cookies and ignores backoff: that is for search, which paces
         each engine itself and has others to turn to.
         """
 
@@ -164,7 +174,7 @@ class Loader:
 
         def check(url: str) -> None:
             if session is not None:
-                self.rests.check(url)
+                self.backoff.check(url)
 
         async def attempt(may_wait: bool) -> Arriving:
             async with AsyncExitStack() as request:
@@ -175,7 +185,9 @@ class Loader:
                     )
                 )  # fmt: skip
                 if session is not None:
-                    self._hear(arriving.head, url, may_wait)
+                    head = arriving.head
+                    self._note_visit(call, session, set(head.hops), head.identified_to or set())
+                    self._record_backoff(head, url, may_wait)
                 held.push_async_exit(request.pop_all())
                 return arriving
 
@@ -184,7 +196,7 @@ class Loader:
             if session is not None:
                 held.enter_context(self._sessions.holding(session))
                 cookies = (await self.session_for(parse(url), session)).cookies
-            yield await waiting_once(call, attempt)
+            yield await retry_after_short_pause(call, attempt)
 
     async def session_for(self, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
@@ -192,12 +204,19 @@ class Loader:
             await self._guard.vet(destination.host, destination.port)
         return await self._sessions.get(name)
 
-    def _hear(self, answer: Response | Place, asked: str, may_wait: bool) -> None:
+    def _record_backoff(self, answer: Response | Place, asked: str, may_wait: bool) -> None:
         """An answer that will not be asked for again goes on, since its body may say why."""
         url = answer.hops[-1] if answer.hops else asked
-        rest = self.rests.hear(url, answer.status, answer.headers)
-        if rest and may_wait and rest.is_short:
-            raise rest
+        pause = self.backoff.record(url, answer.status, answer.headers)
+        if pause and may_wait and pause.is_short:
+            raise pause
+
+    def _note_visit(
+        self, call: Call, session: str, urls: set[str], identified_to: set[str]
+    ) -> None:
+        """Only a crawl's own, anonymous loads are sure not to have signed the session in."""
+        if not session and not (call.is_crawl and self.crawl_cookies.account_for(identified_to)):
+            self.crawl_cookies.forget(urls)
 
     async def unrendered(
         self,

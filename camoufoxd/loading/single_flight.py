@@ -5,6 +5,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 import trio
+from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call, Progress
@@ -20,7 +21,7 @@ _WORTH_ANOTHER_TRY = 0.25
 class _Load(Generic[T]):
     def __init__(self, first: Call, *, is_open: bool) -> None:
         self.is_open = is_open
-        self.call = Call(first.snapshot, [], self._report, first.seconds)
+        self.call = replace(first, clients=[], progress=self._report, limits=[])
         self.scope = trio.CancelScope()
         self.ended = trio.Event()
         self.waiters: dict[trio.CancelScope, Progress] = {}
@@ -74,7 +75,7 @@ class SingleFlight(Generic[K, T]):
                 is_worth_it = left >= call.timeout * _WORTH_ANOTHER_TRY
                 if error.code not in ("timeout", "busy") or not is_worth_it:
                     raise
-                call = Call(call.snapshot, call.clients, call.progress, left)
+                call = replace(call, seconds=left)
         running = self._latest[key] = _Load(call, is_open=shared)
         self._nursery.start_soon(self._run, key, running, partial(load, running.call), store)
         return await self._wait(running, call)

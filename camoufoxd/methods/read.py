@@ -1,4 +1,4 @@
-"""The `read` method: a page from wherever it is best got, and the part that was asked for."""
+"""The `read` method: a page from wherever it is best result, and the part that was asked for."""
 
 from camoufox_client.wire import Format, Page
 from camoufoxd.browser.abilities import abilities_of
@@ -6,7 +6,7 @@ from camoufoxd.call import Call
 from camoufoxd.content.html import target
 from camoufoxd.content.jobs import Job
 from camoufoxd.content.snapshot import extraction
-from camoufoxd.loading.routes import Wanted
+from camoufoxd.loading.request import PageRequest
 from camoufoxd.methods.params import Offset, SessionName, Words, refusal
 from camoufoxd.methods.read_view import Part, read_view
 from camoufoxd.methods.services import Services
@@ -29,7 +29,7 @@ class Read(Part, kw_only=True):
 
 async def read(services: Services, call: Call, asked: Read) -> Page:
     _check(asked, call)
-    wanted = Wanted(
+    request = PageRequest(
         parse(asked.url),
         Job(
             snapshot=asked.format == "snapshot",
@@ -43,13 +43,13 @@ async def read(services: Services, call: Call, asked: Read) -> Page:
         fresh=asked.fresh,
         wait_for=asked.wait_for,
         scroll=asked.scroll,
-        goes_on=bool(asked.offset),
+        is_continuation=bool(asked.offset),
         max_age_ms=asked.max_age_ms,
     )
-    got = await services.source.get(call, wanted)
-    page = await read_view(services.workers, call, got.page, wanted.destination.fragment, asked)
-    tell(page, *got.notes, *services.store.take_news())
-    page.from_cache, page.age_ms = got.age_ms is not None, got.age_ms or 0
+    result = await services.source.get(call, request)
+    page = await read_view(services.workers, call, result.page, request.destination.fragment, asked)
+    tell(page, *result.notes, *services.store.take_news())
+    page.from_cache, page.age_ms = result.age_ms is not None, result.age_ms or 0
     return page
 
 

@@ -14,7 +14,7 @@ from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.hits import finish_hits
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.loading.source import made_under
+from camoufoxd.loading.repository import config_key
 from camoufoxd.methods.params import Count, Params, Words, refusal
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import Note, tell
@@ -56,7 +56,7 @@ async def search(services: Services, call: Call, asked: Query) -> Search:
     except ValueError as error:
         raise refusal(str(error)) from None
     engine = None if asked.engine is None else asked.engine.strip().lower()
-    key = (question, engine, config.engine_settings, made_under(call))
+    key = (question, engine, config.engine_settings, config_key(call))
     answer = Search(query=asked.query)
     entry = None if asked.fresh else services.cache.get(key, Found, config.cache.serp_ms)
     if entry and _is_allowed(entry.value, call):

@@ -1,7 +1,7 @@
 """The parts that methods work with, which outlive any call."""
 
 from collections import deque
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Set
 
 import trio
 
@@ -10,9 +10,11 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.config.schema import Config
 from camoufoxd.config.settings import ConfigSnapshot, Settings
 from camoufoxd.crawl.site_files import SiteFiles
+from camoufoxd.crawl.unfinished import UnfinishedJobs
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.loader import Loader
-from camoufoxd.loading.routes import Routes
+from camoufoxd.loading.page_loader import PageLoader
+from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.source import PageSource
 from camoufoxd.search.chain import Chain
@@ -52,11 +54,14 @@ class Services:
         self.pages = OpenPages(self.sessions)
         self.browsers.on_close = self.pages.end_all
         self.loader = Loader(guard, self.browsers, self.sessions)
-        self.routes = Routes(self.loader, workers)
-        on_join = self.loader.tabs.hand_out
-        self.source = PageSource(
-            self.cache, SingleFlight(nursery, on_join), self.routes, self.sessions, self.store
+        self.loader.crawl_cookies.is_session_interactive = lambda: (
+            self.pages.any_in("") or "" in self.logins
         )
+        self.page_loader = PageLoader(self.loader, workers, self.sessions, lambda: self.build)
+        self.repository = PageRepository(self.cache, self.store)
+        on_join = self.loader.tabs.hand_out
+        self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)
+        self.unfinished_jobs = UnfinishedJobs()
         self.store.is_loading = lambda: self.source.loads.is_busy
         self.searches: SingleFlight[Hashable, Found] = SingleFlight(nursery, on_join)
         self.site_files = SiteFiles(
@@ -89,9 +94,25 @@ class Services:
             config = self._applied.config
             self.cache.drop_older_than(max(config.cache.page_ms, config.cache.serp_ms))
             self.store.tidy()
+            self.unfinished_jobs.sweep()
             self.pages.sweep(config.pages.idle_ms)
             await self.sessions.sweep(config.pages.session_idle_ms)
 
+    def invalidate(self, session: str, sites: Set[str] | None) -> None:
+        """Drops a session's copies from those sites, or from all, which may have changed for it."""
+        self.source.invalidate(session, sites)
+        self.site_files.invalidate(session, sites)
+        self.unfinished_jobs.invalidate(session, sites)
+        if not session:
+            self.loader.crawl_cookies.clear()
+
+    def clear_memory(self) -> int:
+        """Drops the cache and whatever is on its way into it. Returns how many entries it had."""
+        for loads in (self.source.loads, self.site_files.loads, self.searches):
+            loads.disown(lambda key: True)
+        self.unfinished_jobs.clear()
+        return self.cache.drop(lambda key, entry: True)
+
     async def _forget_session(self, session: Session) -> bool:
-        self.source.forget(lambda key, url: key.session == session.name)
+        self.invalidate(session.name, None)
         return not self.browsers.current or await self.browsers.current.forget(session)

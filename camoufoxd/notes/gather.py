@@ -2,6 +2,8 @@
 
 from camoufoxd.notes.kind import Kind, counted
 
+MAX_GATHERED_PAGES = 1000
+
 
 @Kind
 def pending(count: int) -> str:
@@ -12,8 +14,11 @@ def pending(count: int) -> str:
 
 
 @Kind
-def more_pages(most: int) -> str:
-    return f"There are more pages than the {most} that were asked for; raise `maxPages` for them."
+def more_pages(count: int) -> str:
+    advice = "raise `maxPages` for them"
+    if count >= MAX_GATHERED_PAGES:
+        advice = "that is the limit for one call, so gather one part of them at a time"
+    return f"There are more pages than the {count} that were asked for; {advice}."
 
 
 @Kind
@@ -45,7 +50,7 @@ def endless(count: int) -> str:
 
 
 @Kind
-def led_away(count: int) -> str:
+def redirected_away(count: int) -> str:
     return f"Left out: {counted(count, 'page')} that redirected away from the site's path."
 
 
@@ -57,6 +62,22 @@ def lists_unread(count: int) -> str:
 @Kind
 def incomplete(count: int) -> str:
     return f"{counted(count, 'page')} may lack content; `read` says why, and how to get it."
+
+
+@Kind
+def about_passages(places: list[int], note: str) -> str:
+    subject = "passage" if len(places) == 1 else "passages"
+    return f"On the page of {subject} {', '.join(map(str, places))}: {note}"
+
+
+@Kind
+def about_pages(count: int, note: str) -> str:
+    return f"On {counted(count, 'page')}: {note}"
+
+
+@Kind
+def more_page_notes(count: int) -> str:
+    return f"The pages have {counted(count, 'further note')}. `read` gives each page's own."
 
 
 @Kind

@@ -1,10 +1,10 @@
 """What became of the store, and of a page from it."""
 
-from camoufoxd.notes.kind import Kind
+from camoufoxd.notes.kind import Kind, counted
 
 
 @Kind
-def as_told(words: str) -> str:
+def stored_note(words: str) -> str:
     """A note that was stored with its page."""
     return words
 
@@ -15,9 +15,42 @@ def unchanged() -> str:
 
 
 @Kind
-def started_anew(*, is_damaged: bool) -> str:
-    reason = "was damaged" if is_damaged else "had another version's format"
-    return f"The store of pages {reason}, so it was emptied. Pages are loaded anew."
+def page_damaged() -> str:
+    return "A page in the store was damaged and has been removed. The other pages are intact."
+
+
+@Kind
+def rebuilt(pages: int) -> str:
+    return (
+        f"The store of pages was damaged, and has been rebuilt with the {counted(pages, 'page')} "
+        "that could still be read."
+    )
+
+
+@Kind
+def newer_format() -> str:
+    return (
+        "The store of pages was written by a newer camoufoxd, so it is left alone and not used. "
+        "The user can upgrade, or delete it with `camoufoxctl cache clear`."
+    )
+
+
+@Kind
+def query_failed() -> str:
+    return "The store of pages could not be used, by a fault in camoufoxd. Report it with the log."
+
+
+@Kind
+def purged(count: int) -> str:
+    return f"Removed {counted(count, 'stored page')} that showed the value."
+
+
+@Kind
+def purge_failed() -> str:
+    return (
+        "Stored pages that show the value could not be removed from the disk. Answers still mask "
+        "it, and `camoufoxctl cache clear` deletes them."
+    )
 
 
 @Kind

@@ -61,7 +61,7 @@ class CallWeb:
                 outcome = await visit.settled(self._call)
                 place = outcome if isinstance(outcome, Response) else await visit.place(self._call)
                 landed = place.url
-            visit.release(clean=False)
+            visit.is_reusable = False
             return landed or url
 
         return await self._loader.in_tab(self._call, parse(url), work)

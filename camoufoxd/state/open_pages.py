@@ -84,8 +84,13 @@ class OpenPages:
     def add(self, page: OpenPage) -> None:
         """Takes over its tab, and holds its session."""
         self._sessions.hold(page.session)
-        page.visit.is_kept = True
+        page.visit.owner = page.visit.owner.pop_all()
         self._open[page.id] = page
+
+    def any_in(self, session: str) -> bool:
+        return bool(self._opening[session]) or any(
+            p.session == session for p in self._open.values()
+        )
 
     def find(self, page_id: str) -> OpenPage | None:
         return self._open.get(page_id.strip())
@@ -113,7 +118,7 @@ class OpenPages:
 
     def end(self, page: OpenPage, reason: str) -> None:
         if self._open.pop(page.id, None):
-            page.visit.release(clean=True)
+            page.visit.owner.close()
             self._sessions.release(page.session)
             self._ends[page.id] = reason
             if len(self._ends) > _REMEMBERED_ENDS:

@@ -1,5 +1,7 @@
 """What a site answered, whether a browser or our own client asked."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 
@@ -14,8 +16,21 @@ class Response(Struct):
     hops: list[str] = []
     # Where a redirect that was not followed leads. Absolute, but not checked.
     location: str | None = None
+    # The addresses that were sent cookies or authorization. None where the browser does not tell.
+    identified_to: set[str] | None = None
 
     @property
     def content_type(self) -> str:
         """The whole header, charset included."""
         return self.headers.get("content-type", "")
+
+
+def header_dict(fields: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The last of a repeated header counts, but every Cache-Control does."""
+    headers: dict[str, str] = {}
+    for name, value in fields:
+        name = name.lower()
+        if name == "cache-control" and name in headers:
+            value = f"{headers[name]}, {value}"
+        headers[name] = value
+    return headers

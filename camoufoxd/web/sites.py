@@ -1,7 +1,10 @@
 """Which addresses belong to one site, and so may share cookies."""
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+import trio
 
 from camoufoxd.web.urls import endpoint
 
@@ -23,3 +26,10 @@ def site_of(url: str) -> str:
     # With private suffixes, or all of github.io would be one site.
     parts = suffixes()(host, include_psl_private_domains=True)
     return parts.top_domain_under_public_suffix or host
+
+
+async def sites_of(urls: Iterable[str]) -> set[str]:
+    """Keeps the first use, which loads the list of public suffixes, off the event loop."""
+    if not site_of.cache_info().currsize:
+        await trio.to_thread.run_sync(site_of, "https://example.com")
+    return set(map(site_of, urls))

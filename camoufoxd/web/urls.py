@@ -71,13 +71,6 @@ def host_of(url: str) -> str:
     return host if port in (80, 443) else f"{host}:{port}"
 
 
-def origin_of(url: str) -> str:
-    try:
-        return ada_url.URL(url).origin
-    except ValueError:
-        return ""
-
-
 def invalid_host() -> CamoufoxError:
     return _blocked(f"The URL's host is not a valid name or IP address. {_EXAMPLE}")
 

@@ -166,6 +166,8 @@ class GatheredPage(Wire):
     error: Error | None = None
     # The address that was asked for, where it led to another.
     asked: str | None = None
+    # What `read` would say about this page, such as that hidden text was left out.
+    notes: list[str] = []
 
 
 class Passage(Wire):

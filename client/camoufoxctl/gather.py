@@ -84,7 +84,9 @@ def _save(result: Gathered, folder: Path, session: str | None, bar: _Bar) -> int
     for page in pages:
         if (text := _whole_text(page, session)) is None:
             continue
-        facts = {"url": page.url, "title": page.title}
+        facts: dict[str, object] = {"url": page.url, "title": page.title}
+        if page.notes:
+            facts["notes"] = page.notes
         head = "".join(f"{key}: {msgspec.json.encode(v).decode()}\n" for key, v in facts.items())
         try:
             # A link with this name could lead anywhere.

@@ -7,8 +7,8 @@ import pytest
 import trio
 
 from camoufox_client import Client
+from camoufoxd.loading.backoff import HostBackoff
 from camoufoxd.loading.fair_limiter import MAX_ON_A_HOST
-from camoufoxd.loading.rests import Rests
 from tests.support.fake import SITE, FakePage
 from tests.support.processes import eventually, failure
 from tests.support.web import Reply, article
@@ -86,10 +86,10 @@ def test_a_short_rest_is_waited_out_once(client, web, site, render):
     ],
 )
 async def test_how_long_a_rest_is(autojump_clock, fake_daemon, headers, seconds):
-    rests = Rests()
-    rests.hear("https://a.test/x", 429, headers)
-    rest = rests.of("http://a.test/y")
-    assert (rest and rest.seconds, rests.of("https://a.test:8443/")) == (seconds, None)
+    backoff = HostBackoff()
+    backoff.record("https://a.test/x", 429, headers)
+    rest = backoff.pause_for("http://a.test/y")
+    assert (rest and rest.seconds, backoff.pause_for("https://a.test:8443/")) == (seconds, None)
 
 
 async def test_loads_that_wait_for_their_host_hold_no_tab(fake_daemon, autojump_clock, nursery):

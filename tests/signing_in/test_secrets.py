@@ -3,12 +3,14 @@
 import html as entities
 import json
 import shutil
+from base64 import b64encode
 
 import msgspec
 import pytest
 
 from camoufoxd.state.secrets import Secret, Secrets
-from tests.support.processes import failure, says
+from camoufoxd.web.masking import is_distinctive, mask
+from tests.support.processes import failure, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, html
 
 VALUE = "Tr0ub4dor & <h_or*se> é%"
@@ -63,6 +65,72 @@ def test_it_is_typed_and_never_shown(client, web):
     echoed = Reply(json.dumps({"password": VALUE}), 400, "application/json")
     error = failure(client.read, web.page(echoed, site=ELSEWHERE))
     assert "[masked]" in error.result.error_body and not shows(error.result)
+
+
+def test_markup_base64_and_placeholders_do_not_hide_it_from_masking(client, web):
+    start, end = entities.escape(VALUE[:3]), entities.escape(VALUE[3:])
+    split = f"<p>{start}<b>{end}</b></p><div>{start}</div><div><!-- --><a href=/x>{end}</a></div>"
+    tokens = [b64encode(f"{user}:{VALUE}".encode()).decode() for user in ("al", "ali", "alic")]
+    url = web.page(article(f"{split}<pre>{' '.join(tokens)}</pre>"))
+    for format in ("markdown", "html", "snapshot"):
+        text = client.read(url, format=format).text
+        assert text.count("masked") == 5 and "ub4dor" not in text
+        assert not any(token[10:20] in text for token in tokens)
+    hinting = web.page(article(f'<input placeholder="{entities.escape(VALUE)}">'))
+    assert "shows a secret" in failure(client.screenshot, url=hinting).message
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_word_is_masked_only_on_its_site_and_never_on_disk(daemon, web):
+    def page(site):
+        return web.page(article("<p>PostgreSQL logs in as postgres.</p>"), site=site)
+
+    def texts():
+        own, other = page("https://db.example.com"), page(ELSEWHERE)
+        daemon.client.gather([own, other])
+        return [daemon.client.read(url).text for url in (own, other)]
+
+    daemon.ctl("reset")
+    texts()
+    stored = daemon.ctl("secret", "set", "db", "--site", "db.example.com", stdin="postgres\n")
+    try:
+        assert "Removed 1 stored page" in stored.stdout + stored.stderr
+        own, other = texts()
+        assert "PostgreSQL logs in as [masked]." in own and "[masked]" not in other
+        assert b"db.example.com" not in on_disk(daemon)
+    finally:
+        daemon.ctl("secret", "forget", "db")
+    assert not any("[masked]" in text for text in texts()) and b"masked" not in on_disk(daemon)
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_new_secret_leaves_the_store(daemon, web):
+    daemon.ctl("reset")
+    bodies = ("<p>Herons wade.</p>", "<p>The key is k3yQ7x9z2w.</p>")
+    daemon.client.gather([web.page(article(body), site=ELSEWHERE) for body in bodies])
+    assert b"k3yq7x9z2w" in on_disk(daemon).lower()
+    daemon.ctl("secret", "set", "key", "--site", "lab.example.com", stdin="k3yQ7x9z2w")
+    daemon.ctl("secret", "forget", "key")
+    assert b"k3yq7x9z2w" not in on_disk(daemon).lower()
+    assert daemon.client.gather(find="herons").passages
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("postgres", False),
+        ("Administrator", False),
+        ("Summer2024", False),
+        ("12345678", False),
+        ("correct horse battery staple", False),
+        ("s3cr3t", False),
+        ("hunter2-x9", True),
+        ("qwhdkzmcnvhdyetsgalpoq", True),
+    ],
+)
+def test_which_values_are_masked_on_every_site(value, expected):
+    assert is_distinctive(value) == expected
+    assert mask(f"It is **{value[:3]}**{value[3:]}.", (value,)) == ("It is **[masked].", 1)
 
 
 def test_only_the_fields_own_frame_counts(client, browser, web):

@@ -58,6 +58,9 @@ class FakeTab:
     async def place(self):
         return Place(self.url, 200)
 
+    async def has_site_database(self):
+        return False
+
     async def take_file(self):
         return None
 

@@ -5,11 +5,13 @@ import os
 import shlex
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -46,6 +48,17 @@ def failure(call, *args, **options):
 
 def says(result, words):
     return any(words in note for note in result.notes)
+
+
+def on_disk(daemon):
+    """Every byte of the store's files, and of the pages that are compressed in them."""
+    path = Path(daemon.client.status().store.path)
+    found = b"".join(file.read_bytes() for file in path.parent.glob("*"))
+    if path.exists():
+        with closing(sqlite3.connect(path)) as db:
+            rows = db.execute("SELECT data FROM documents")
+            found += b"".join(zlib.decompress(data) for (data,) in rows)
+    return found
 
 
 def free_port():

@@ -173,6 +173,9 @@ class GatewayTab:
             self._handle.lane.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
         return Place(url)
 
+    async def has_site_database(self) -> bool:
+        return True
+
     async def take_file(self) -> Response | None:
         await self._url()
         return await self._download() if self._downloads else None

@@ -10,16 +10,13 @@ async def reset(services: Services, nothing: Params) -> Result:
     async with services.browsers.resetting(await services.configure()) as browser:
         await clear_cache(services, nothing)
         services.chain.forget()
-        services.loader.rests.clear()
+        services.loader.backoff.clear()
         dropped = [await browser.forget(session) for session in services.sessions.all]
         await services.sessions.start_over()
     return Result(notes=[str(notes.was_reset() if all(dropped) else notes.reset_kept_cookies())])
 
 
 async def clear_cache(services: Services, _: Params) -> Result:
-    services.source.loads.disown(lambda key: True)
-    services.site_files.loads.disown(lambda key: True)
-    services.searches.disown(lambda key: True)
-    count = services.cache.drop(lambda key, entry: True)
+    count = services.clear_memory()
     left = await services.store.clear()
     return Result(notes=[str(note) for note in (notes.cache_cleared(count), *left)])

@@ -92,9 +92,7 @@ async def act(services: Services, call: Call, asked: Act) -> Page:
                     raise
                 return await outcome.only_saved(services, call, raw)
         finally:
-            services.source.forget(
-                lambda key, url: key.session == page.session and site_of(url) in sites
-            )
+            services.invalidate(page.session, sites)
         size = Slice(max_chars=asked.max_chars, max_bytes=asked.max_bytes)
         return await outcome.answer(services, call, size)
 

@@ -4,8 +4,7 @@ from camoufox_client.wire import Page
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.loading.converting import require_content
-from camoufoxd.loading.source import selector_notes
+from camoufoxd.loading.converting import require_content, selector_notes
 from camoufoxd.methods.pages.showing import from_its_start
 from camoufoxd.methods.pages.using import WITH_REFS
 from camoufoxd.methods.params import SessionName, Slice, Words
@@ -27,20 +26,23 @@ async def open_page(services: Services, call: Call, asked: Open) -> Page:
     services.workers.warm()
 
     async def work(visit: GuardedTab) -> OpenPage:
-        taken: list[RawPage] = []
+        next_ref = 1
 
         async def take() -> RawPage:
-            first_ref = max([1, *(raw.next_ref for raw in taken)])
-            taken[:] = [await visit.take(call, selector=asked.wait_for, first_ref=first_ref)]
-            return taken[0]
+            nonlocal next_ref
+            raw = await visit.take(call, selector=asked.wait_for, first_ref=next_ref)
+            next_ref = max(next_ref, raw.next_ref)
+            return raw
 
-        shown = await services.routes.past_challenge(call, visit, take, destination, WITH_REFS)
+        raw, shown = await services.page_loader.past_challenge(
+            call, await take(), take, destination.url, WITH_REFS
+        )
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
         elif (shown.status or 0) >= 400:
             require_content(shown)
         news.extend((await services.sessions.get(session)).take_news())
-        page = OpenPage(visit, session, taken[0], shown)
+        page = OpenPage(visit, session, raw, shown)
         page.hidden.update(call.snapshot.hidden)
         services.pages.add(page)
         return page

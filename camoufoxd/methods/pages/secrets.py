@@ -15,6 +15,8 @@ from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
 from camoufoxd.web.masking import mask
 
+# A browser draws these as text, and style sheets often draw the last kind.
+_DRAWN_ATTRIBUTES = re.compile(r' (?:value|placeholder|alt|label|title|data-[\w-]+)="([^"]*)"')
 _NOT_AN_INPUT = "A secret goes only into a one-line text or password field"
 
 
@@ -56,14 +58,17 @@ async def type_secret(
 
 async def require_nothing_secret(visit: GuardedTab, call: Call) -> None:
     """A picture cannot be masked."""
-    if not call.snapshot.hidden:
+    secrets = call.secrets_on((await visit.place(call)).url or "")
+    if not secrets:
         return
     look = await look_at(visit.tab, call.rules)
     if look.is_html or re.search("text/plain|json", look.content_type):
         html = (await capture(visit.tab, look.document, plain=False, first_ref=0)).html or ""
-        text = re.sub(r'<input[^<>]* value="([^"]*)"[^<>]*>|<[^<>]*>', r"\1", html)
+        joined = re.sub(r"<[^<>]*>", "", html)
         spaced = re.sub(r"<[^<>]*>", " ", html)
-        if mask(f"{text} {spaced}", call.snapshot.hidden)[1]:
+        drawn = " ".join(_DRAWN_ATTRIBUTES.findall(html))
+        _, count = mask(f"{joined} {spaced} {drawn}", secrets)
+        if count:
             raise CamoufoxError(
                 "unsupported",
                 "The page shows a secret, which a picture cannot mask. Use `view` or `read`.",

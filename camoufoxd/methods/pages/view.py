@@ -66,5 +66,5 @@ async def _log(services: Services, call: Call, page: OpenPage) -> StoredPage:
     shown = page.shown
     body = text.encode(errors="replace")
     file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)
-    raw = RawPage(file, shown.served_by, shown.sources, notes=told)
+    raw = RawPage(file, shown.served_by, shown.facts.sources, notes=told)
     return await convert(services.workers, call, raw, shown.url, Job())

@@ -1,10 +1,12 @@
 """Which values a call's answer must not show.
 
-One that could be any word is masked only where it is used, or other sites' pages would be garbled.
+A value that could be an ordinary word is masked only where it is used. Masking it on other sites
+would garble their pages, and the gaps would give it away.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,12 +14,15 @@ from msgspec.structs import replace
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.settings import ConfigSnapshot
 from camoufoxd.methods.services import Services
-from camoufoxd.web.credentials import Sites, basic_token, login_in, settings_for
-from camoufoxd.web.masking import DISTINCT_CHARS
+from camoufoxd.state.secrets import Secret
+from camoufoxd.web.credentials import Sites, SiteSettings, basic_token, login_in, settings_for
+from camoufoxd.web.masking import is_distinctive
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import parse
 
-_SHORTEST_HEADER, _DISTINCT_HEADER = 4, 16
+# A header's value is masked from the first length on its own host, and from the second anywhere.
+_SHORTEST_HEADER = 4
+_DISTINCTIVE_HEADER = 16
 # Their values are a vocabulary that any page may use.
 _PUBLIC_HEADERS = ("accept", "content-type", "user-agent", "referer", "origin")
 
@@ -27,23 +32,37 @@ def with_hidden(services: Services, snapshot: ConfigSnapshot, given: Any) -> Con
     steps = [given, *(given.get("steps") or ())]
     gone_to = [step.get("text") for step in steps if step.get("action") == "goto"]
     urls = list(_urls([given.get("url"), given.get("site"), *(given.get("urls") or ()), *gone_to]))
-    hidden, session = set[str](), given.get("session")
+    hidden: set[str] = set()
+    session = given.get("session")
     if page := services.pages.find(given.get("pageId") or ""):
-        hidden, session = set(page.hidden), page.session
+        hidden |= page.hidden
+        session = page.session
         urls.append(page.baseline.url)
     for url in urls:
         if login := login_in(url):
+            user, password = login
             # With no password, the user is a token.
-            hidden |= {(login[1] or login[0]).decode(errors="replace"), basic_token(login)}
+            hidden |= {(password or user).decode(errors="replace"), basic_token(login)}
             if not session:
                 services.sessions.shared.signed_in.add(site_of(url))
     typed = [step.get("secret") for step in steps]
-    for secret in services.secrets.by_name.values():
-        is_distinct = len(secret.value) >= DISTINCT_CHARS
-        if is_distinct or secret.name in typed or any(map(secret.is_for, urls)):
-            hidden.add(secret.value)
-    hidden.update(_header_values(snapshot.config.sites, urls))
-    return replace(snapshot, hidden=tuple(sorted(hidden))) if hidden else snapshot
+    secrets = list(services.secrets.by_name.values())
+    hidden |= {each.value for each in secrets if is_distinctive(each.value) or each.name in typed}
+    for settings in snapshot.config.sites.values():
+        hidden |= _header_values(settings, _DISTINCTIVE_HEADER)
+    return replace(
+        snapshot,
+        hidden=tuple(sorted(hidden)),
+        hidden_at=partial(_used_at, secrets, snapshot.config.sites),
+        urls=tuple(urls),
+    )
+
+
+def _used_at(secrets: list[Secret], sites: Sites, url: str) -> set[str]:
+    values = {secret.value for secret in secrets if secret.is_for(url)}
+    if settings := settings_for(sites, url):
+        values |= _header_values(settings, _SHORTEST_HEADER)
+    return values
 
 
 def _urls(written: list[str | None]) -> Iterator[str]:
@@ -52,14 +71,10 @@ def _urls(written: list[str | None]) -> Iterator[str]:
             yield parse(each).url
 
 
-def _header_values(sites: Sites, urls: list[str]) -> Iterator[str]:
-    used = [settings_for(sites, url) for url in urls] if sites else []
-    for site in sites.values():
-        shortest = _SHORTEST_HEADER if site in used else _DISTINCT_HEADER
-        for name, value in site.headers.items():
-            if not name.lower().startswith(_PUBLIC_HEADERS):
-                # A token is echoed without its "Bearer" too.
-                token = value.strip().partition(" ")[2]
-                yield from (each for each in [token or value] if len(each) >= shortest)
-                if token and len(value) >= shortest:
-                    yield value
+def _header_values(settings: SiteSettings, shortest: int) -> set[str]:
+    values = set()
+    for name, value in settings.headers.items():
+        if not name.lower().startswith(_PUBLIC_HEADERS):
+            # A token is echoed without its "Bearer" too.
+            values |= {value, value.strip().partition(" ")[2]}
+    return {value for value in values if len(value) >= shortest}

@@ -32,6 +32,7 @@ async def login(services: Services, call: Call, asked: Login) -> Result:
     if name in services.logins:
         raise CamoufoxError("busy", "That session has a window open already. Close it first.")
     end = services.logins[name] = trio.Event()
+    services.invalidate(name, set())
     try:
         call.policy.check(destination.host, destination.port)
         await services.guard.vet(destination.host, destination.port)

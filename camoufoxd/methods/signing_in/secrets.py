@@ -1,14 +1,18 @@
 """The `secret.*` methods. None gives a value back."""
 
+from contextlib import suppress
+
 from camoufox_client import control
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import tell
+from camoufoxd.notes.store import purge_failed, purged
 from camoufoxd.state.secrets import Secret
 from camoufoxd.web.addresses import bracketed
 from camoufoxd.web.credentials import scope_of
+from camoufoxd.web.masking import is_distinctive
 
 
 class Named(Params):
@@ -23,22 +27,43 @@ class Given(Named):
 async def store(services: Services, asked: Given) -> Result:
     site = ""
     if scope := scope_of(asked.site):
-        site = "https://" * scope.needs_tls + bracketed(scope.host)
-        site += f":{scope.port}" if scope.port else ""
+        scheme = "https://" if scope.needs_tls else ""
+        port = f":{scope.port}" if scope.port else ""
+        site = f"{scheme}{bracketed(scope.host)}{port}"
     try:
         secret = Secret(asked.name, site, asked.value)
     except ValueError as error:
         raise CamoufoxError("unsupported", f"{error}. Nothing was stored.") from None
     await services.secrets.put(secret)
-    # They were not masked for it.
-    services.source.loads.disown(lambda key: True)
-    services.cache.drop(lambda key, entry: True)
-    return Result(notes=[str(notes.secret_stored(secret.name, secret.site))])
+    result = Result()
+    tell(result, notes.secret_stored(secret.name, secret.site))
+
+    def masked_at(url: str) -> tuple[str, ...]:
+        return (secret.value,) if is_distinctive(secret.value) or secret.is_for(url) else ()
+
+    # What is kept was converted without masking this value.
+    services.clear_memory()
+    await _apply_config(services)
+    count = await services.repository.purge_showing(masked_at)
+    if count is None:
+        tell(result, purge_failed())
+    elif count:
+        tell(result, purged(count))
+    return result
 
 
 async def forget(services: Services, asked: Named) -> Result:
     await services.secrets.remove(asked.name)
+    services.clear_memory()
+    await _apply_config(services)
+    await services.repository.purge_masked()
     return Result(notes=[str(notes.secret_forgotten(asked.name))])
+
+
+async def _apply_config(services: Services) -> None:
+    """The store is off until a config has been applied. Secrets work without a valid one."""
+    with suppress(CamoufoxError):
+        await services.configure()
 
 
 async def list_all(services: Services, _: Params) -> control.Secrets:

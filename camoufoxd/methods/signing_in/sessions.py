@@ -124,9 +124,7 @@ async def signed_in(services: Services, session: Session, hosts: list[str]) -> N
     # In a thread, since the first use loads the list of public suffixes.
     sites = await trio.to_thread.run_sync(lambda: {site_of(f"http://{each}") for each in hosts})
     session.signed_in |= sites - {""}
-    services.source.forget(
-        lambda key, url: key.session == session.name and site_of(url) in session.signed_in
-    )
+    services.invalidate(session.name, session.signed_in)
     await services.sessions.keep(session)
 
 

@@ -1,20 +1,18 @@
-"""The store's SQLite file. Everything here blocks."""
+"""The store's SQLite file: making, changing and repairing it. Everything here blocks."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
-from camoufoxd.browser.raw_page import Source
 from camoufoxd.config import schema
 from camoufoxd.content.retrieval import index
-from camoufoxd.state.store import saved
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.store import encoding
+from camoufoxd.state.store.reader import WHERE_KEY, Reader, Record, StoreKey, site_digest
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -30,63 +28,14 @@ CREATE TABLE documents (id INTEGER PRIMARY KEY, data BLOB);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_KEY = "address = ? AND made_under = ? AND is_complete = ?"
-# What a full store is cut back to, so that it need not be compacted for each new page.
+_INVALIDATIONS = "CREATE TABLE IF NOT EXISTS invalidations (site BLOB PRIMARY KEY, at REAL)"
+_OPTIMIZE_INDEX = "INSERT INTO passages (passages) VALUES ('optimize')"
+# A full store is cut back to this share of its limit, so that not every new page compacts it.
 _LOW_WATER = 0.75
 
 
-class Name(NamedTuple):
-    address: str
-    made_under: str
-    # False for a read that asked for no rendering.
-    is_complete: bool
-
-
-class Kept(NamedTuple):
-    page: StoredPage
-    # By the wall clock, the only one that outlives the daemon.
-    loaded_at: float
-
-    @property
-    def age_ms(self) -> int:
-        # A time in the future shows a clock that was set back, and is no proof of freshness.
-        return round(abs(time.time() - self.loaded_at) * 1000)
-
-
-class OtherFormat(Exception):
+class NewerFormat(Exception):
     pass
-
-
-class Reading:
-    """The store as it was at one moment."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
-
-    def find(self, name: Name) -> Kept | None:
-        row = self.db.execute(f"SELECT id FROM pages WHERE {_KEY}", name).fetchone()
-        return self.page(row[0]) if row else None
-
-    def page(self, number: int) -> Kept:
-        query = "SELECT data, loaded_at FROM pages JOIN documents USING (id) WHERE id = ?"
-        data, loaded_at = self.db.execute(query, [number]).fetchone()
-        return Kept(saved.unpacked(data), loaded_at)
-
-    def indexed(self, page: StoredPage) -> tuple[int, int] | None:
-        """Its number and how many passages it has, if just this text is here."""
-        query = "SELECT id, passages FROM pages WHERE digest = ?"
-        row = self.db.execute(query, [saved.digest(page)]).fetchone()
-        return (row[0], row[1]) if row else None
-
-    def sources(self, number: int, made_under: str, since: float) -> list[Source] | None:
-        query = "SELECT sources FROM pages WHERE id = ? AND made_under = ? AND loaded_at > ?"
-        row = self.db.execute(query, [number, made_under, since]).fetchone()
-        return msgspec.json.decode(row[0], type=list[Source]) if row else None
-
-    def counts(self) -> tuple[int, int]:
-        """Of pages, and of passages."""
-        pages, passages = self.db.execute("SELECT count(*), total(passages) FROM pages").fetchone()
-        return pages, int(passages)
 
 
 class Database:
@@ -95,7 +44,8 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._files = [Path(f"{path}{end}") for end in ("", "-wal", "-shm", "-journal")]
-        self._writer: tuple[sqlite3.Connection, int] | None = None
+        self._writer: sqlite3.Connection | None = None
+        self._writer_inode = 0
 
     def size(self) -> int:
         total = 0
@@ -105,42 +55,105 @@ class Database:
         return total
 
     @contextmanager
-    def reading(self) -> Iterator[Reading | None]:
+    def reading(self, deleted: Set[StoreKey] = frozenset()) -> Iterator[Reader | None]:
         if not os.path.exists(self.path):
             yield None
             return
         with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, timeout=2)) as db:
             db.execute("BEGIN")
-            yield Reading(db) if _is_made(db) else None
+            yield Reader(db, deleted) if _has_schema(db) else None
 
-    def write(self, changes: Mapping[Name, Kept | None], limits: schema.Store) -> None:
-        """None removes a page. What is then past the limits goes too."""
-        if not any(changes.values()) and not os.path.exists(self.path):
+    def save(self, records: Mapping[StoreKey, Record], limits: schema.Store) -> None:
+        """Also removes the pages that are then past the limits."""
+        if not records and not os.path.exists(self.path):
             return
-        db = self._connect()
-        with db:
-            for name, kept in changes.items():
-                _change(db, name, kept)
+        with self._transaction() as db:
+            for key, record in records.items():
+                _save(db, key, record)
             since = time.time() - limits.keep_ms / 1000
-            old = db.execute("SELECT id FROM pages WHERE loaded_at <= ?", [since]).fetchall()
-            for (number,) in old:
+            expired = db.execute("SELECT id FROM pages WHERE loaded_at <= ?", [since]).fetchall()
+            for (number,) in expired:
                 _remove(db, number)
-        while (used := _used(db)) > limits.max_bytes and _evict(db, limits.max_bytes / used):
-            pass
-        db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+            db.execute("DELETE FROM invalidations WHERE at <= ?", [since])
+            while (used := _used_bytes(db)) > limits.max_bytes:
+                if not _evict_oldest(db, limits.max_bytes / used):
+                    break
+
+    def remove(self, keys: Set[StoreKey], *, scrub: bool) -> None:
+        """The index keeps a removed page's words for a while, unless it is scrubbed."""
+        if not keys or not os.path.exists(self.path):
+            return
+        with self._transaction() as db:
+            for key in keys:
+                if row := db.execute(f"SELECT id FROM pages WHERE {WHERE_KEY}", key).fetchone():
+                    _remove(db, row[0])
+            if scrub:
+                db.execute(_OPTIMIZE_INDEX)
+
+    def remove_row(self, number: int) -> None:
+        with self._transaction() as db:
+            _remove(db, number)
+
+    def invalidate(self, times: Mapping[str, float]) -> None:
+        if times and os.path.exists(self.path):
+            rows = [(site_digest(site), at) for site, at in times.items()]
+            with self._transaction() as db:
+                db.executemany("REPLACE INTO invalidations VALUES (?, ?)", rows)
+
+    def is_damaged(self) -> bool:
+        try:
+            with self._transaction() as db:
+                db.execute("SELECT * FROM pages JOIN documents USING (id) LIMIT 1")
+                db.execute("INSERT INTO passages (passages) VALUES ('integrity-check')")
+                return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok")
+        except sqlite3.Error as error:
+            if is_disk_error(error):
+                raise
+            return True
+
+    def rebuild(self) -> int:
+        """Replaces the file by one with the pages that can still be read, and counts them."""
+        rebuilt = Database(self.path.with_suffix(".rebuilding"))
+        rebuilt.delete()
+        count = 0
+        try:
+            with rebuilt._transaction() as db:
+                for key, record in self._salvage(db):
+                    _save(db, key, record)
+                    count += 1
+            rebuilt.close()
+            self.delete()
+            rebuilt.path.rename(self.path)
+        finally:
+            rebuilt.delete()
+        return count
+
+    def _salvage(self, into: sqlite3.Connection) -> Iterator[tuple[StoreKey, Record]]:
+        with suppress(sqlite3.DatabaseError), self.reading() as reader:
+            if reader:
+                yield from reader.records()
+                rows = reader.db.execute("SELECT site, at FROM invalidations")
+                into.executemany("REPLACE INTO invalidations VALUES (?, ?)", rows)
 
     def close(self) -> None:
         if self._writer:
             with suppress(sqlite3.Error):
-                self._writer[0].close()
+                self._writer.close()
         self._writer = None
 
     def delete(self) -> None:
-        """Whole files, since the index keeps the words of a removed row for a while."""
         self.close()
         for file in self._files:
             with suppress(FileNotFoundError, NotADirectoryError):
                 file.unlink()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        db = self._connect()
+        with db:
+            yield db
+        # Removed text must leave the file and the write-ahead log too.
+        db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _connect(self) -> sqlite3.Connection:
         # People empty their cache folders at any time.
@@ -150,49 +163,76 @@ class Database:
             # SQLite gives its other files the mode of this one.
             self.path.touch(0o600)
         inode = self.path.stat().st_ino
-        if self._writer and self._writer[1] == inode:
-            return self._writer[0]
+        if self._writer and self._writer_inode == inode:
+            _has_schema(self._writer)
+            return self._writer
         self.close()
         db = sqlite3.connect(self.path, timeout=2, check_same_thread=False)
-        self._writer = db, inode
-        is_made = _is_made(db)
-        db.executescript(
-            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
-            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
-        )
-        if not is_made:
-            db.executescript(_SCHEMA)
+        try:
+            _prepare(db)
+        except Exception:
+            db.close()
+            raise
+        self._writer = db
+        self._writer_inode = inode
         return db
 
 
-def _is_made(db: sqlite3.Connection) -> bool:
+def is_disk_error(error: Exception) -> bool:
+    """Whether the fault lies with the disk or another process, so that the file may be sound."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(error, OSError) or code in (
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_IOERR,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_READONLY,
+        sqlite3.SQLITE_PERM,
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_LOCKED,
+        sqlite3.SQLITE_NOMEM,
+        sqlite3.SQLITE_PROTOCOL,
+    )
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    has_schema = _has_schema(db)
+    db.executescript(
+        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+    )
+    if not has_schema:
+        db.executescript(_SCHEMA)
+    db.execute(_INVALIDATIONS)
+
+
+def _has_schema(db: sqlite3.Connection) -> bool:
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version not in (0, FORMAT):
-        raise OtherFormat
+        raise NewerFormat
     return bool(version)
 
 
-def _change(db: sqlite3.Connection, name: Name, kept: Kept | None) -> None:
-    old = db.execute(f"SELECT id, digest FROM pages WHERE {_KEY}", name).fetchone()
-    digest = saved.digest(kept.page) if kept else None
-    if old and old[1] != digest:
-        _remove(db, old[0])
-    if kept is None:
-        return
-    page, data = kept.page, saved.packed(kept.page)
+def _save(db: sqlite3.Connection, key: StoreKey, record: Record) -> None:
+    page = record.page
+    data = encoding.encode(page)
+    digest = encoding.digest(page)
+    old = db.execute(f"SELECT id, digest FROM pages WHERE {WHERE_KEY}", key).fetchone()
     if old and old[1] == digest:
+        # The passages are the same, so they need not be indexed again.
         number = old[0]
     else:
+        if old:
+            _remove(db, old[0])
         rows = index.rows_of(page.document.title, page.view)
         number = db.execute(
             "INSERT INTO pages (address, made_under, is_complete, digest, bytes, passages) "
             "VALUES (?, ?, ?, ?, ?, ?)",
-            [*name, digest, len(data) + 2 * len(page.view.text), len(rows)],
+            [*key, digest, len(data) + 2 * len(page.view.text), len(rows)],
         ).lastrowid
         index.add(db, number or 0, rows)
     db.execute(
         "UPDATE pages SET loaded_at = ?, sources = ? WHERE id = ?",
-        [kept.loaded_at, msgspec.json.encode(page.sources), number],
+        [record.loaded_at, msgspec.json.encode(page.facts.sources), number],
     )
     db.execute("REPLACE INTO documents VALUES (?, ?)", [number, data])
 
@@ -203,20 +243,20 @@ def _remove(db: sqlite3.Connection, number: int) -> None:
     index.remove(db, number)
 
 
-def _used(db: sqlite3.Connection) -> int:
+def _used_bytes(db: sqlite3.Connection) -> int:
     names = ("page_count", "freelist_count", "page_size")
     pages, free, size = (int(db.execute(f"PRAGMA {name}").fetchone()[0]) for name in names)
     return (pages - free) * size
 
 
-def _evict(db: sqlite3.Connection, share_that_fits: float) -> bool:
-    """Removes the oldest pages. False if there were none."""
-    pages = db.execute("SELECT id, bytes FROM pages ORDER BY loaded_at").fetchall()
+def _evict_oldest(db: sqlite3.Connection, share_that_fits: float) -> bool:
+    """Returns False if there were no pages to remove."""
+    query = "SELECT id, max(CAST(coalesce(bytes, 0) AS INTEGER), 1) FROM pages ORDER BY loaded_at"
+    pages = db.execute(query).fetchall()
     excess = sum(size for _, size in pages) * (1 - share_that_fits * _LOW_WATER)
-    with db:
-        for number, size in pages:
-            if excess > 0:
-                _remove(db, number)
-                excess -= size
-        db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
+    for number, size in pages:
+        if excess > 0:
+            _remove(db, number)
+            excess -= size
+    db.execute(_OPTIMIZE_INDEX)
     return bool(pages)

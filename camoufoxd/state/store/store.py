@@ -1,9 +1,10 @@
-"""The store as the daemon uses it: in threads, writing behind, and never failing a call."""
+"""The store as the daemon uses it: in threads, writing behind, and outliving disk errors."""
 
 import logging
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from math import inf
 from pathlib import Path
@@ -16,42 +17,48 @@ from camoufoxd.config import schema
 from camoufoxd.notes import store as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
-from camoufoxd.state.store.database import Database, Kept, Name, OtherFormat, Reading
+from camoufoxd.state.store.database import Database, NewerFormat, is_disk_error
+from camoufoxd.state.store.reader import DamagedPage, Reader, Record, StoreKey
+from camoufoxd.state.stored_page import StoredPage
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-MAX_PAGE_CHARS = 4_000_000
-# Indexing would slow a load, so it waits for a lull, but no longer than that.
-_LULL_SECONDS, _LONGEST_WAIT_SECONDS = 0.15, 10
-_BATCH = 32
-_MAX_WAITING = 512
-_REST_SECONDS = 30
-_TOLD_SECONDS = 600
-_TIDY_SECONDS = 600
-# After these the file may be sound, and it is the disk that is not.
-_DISK_ERRORS = (
-    sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY,
-    sqlite3.SQLITE_PERM, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM,
-    sqlite3.SQLITE_PROTOCOL,
-)  # fmt: skip
+# Indexing would slow a load, so a write waits until no page is loading, but no longer than this.
+_LONGEST_WAIT_SECONDS = 10
+_POLL_SECONDS = 0.15
+_BATCH_PAGES = 32
+_MAX_UNSAVED_PAGES = 512
+# After a disk error, no page is saved for this long.
+_BACKOFF_SECONDS = 30
+# How long `status` goes on showing a problem.
+_PROBLEM_SECONDS = 600
+_EXPIRY_INTERVAL_SECONDS = 600
+# A query is run again after each repair.
+_MAX_REPAIRS = 100
+_STORE_ERRORS = (sqlite3.Error, OSError, DamagedPage, NewerFormat)
 
 
 class Store:
     def __init__(self, nursery: trio.Nursery, folder: Path | None) -> None:
+        """With no folder, nothing is stored."""
         self._nursery = nursery
         self._database = folder and Database(folder / "store" / "pages.sqlite")
         self._limits = schema.Store(enabled=False)
-        self._waiting: dict[Name, Kept | None] = {}
-        self._changing = trio.Lock()
-        # Of their own, so that neither lookups of names nor long questions hold up a page.
+        # Changes that are not on disk yet. A page may be given up, but the others never are.
+        self._unsaved: dict[StoreKey, Record] = {}
+        self._deletions: set[StoreKey] = set()
+        self._invalidations: dict[str, float] = {}
+        self._must_scrub = False
+        self._write_lock = trio.Lock()
+        # Thread limiters of their own, so that DNS lookups and long searches hold up no page.
         self._threads = trio.CapacityLimiter(inf)
-        self._questions = trio.CapacityLimiter(2)
-        self._is_writing = False
+        self._search_threads = trio.CapacityLimiter(2)
+        self._is_writer_running = False
         self.is_loading: Callable[[], bool] = lambda: False
-        self._tidied_at = self._failed_at = self._rests_until = -inf
-        self._trouble: Note | None = None
+        self._expired_at = self._failed_at = self._backoff_until = -inf
+        self._problem: Note | None = None
         self._news: list[Note] = []
 
     @property
@@ -60,61 +67,101 @@ class Store:
 
     @property
     def trouble(self) -> list[Note]:
-        is_recent = clock.now() - self._failed_at < _TOLD_SECONDS
-        return [self._trouble] if self._trouble and is_recent else []
+        is_recent = clock.now() - self._failed_at < _PROBLEM_SECONDS
+        return [self._problem] if self._problem and is_recent else []
 
     def take_news(self) -> list[Note]:
-        """The trouble that no answer has told yet."""
+        """The trouble that no answer has reported yet."""
         news, self._news = self._news, []
         return news
 
     def configure(self, limits: schema.Store) -> None:
         if limits != self._limits:
-            self._limits, self._tidied_at = limits, -inf
+            self._limits = limits
+            self._expired_at = -inf
 
     def tidy(self) -> None:
-        if clock.now() - self._tidied_at > min(_TIDY_SECONDS, self._limits.keep_ms / 1000):
-            self._tidied_at = clock.now()
+        """Removes expired pages now and then, and retries the changes that failed."""
+        interval = min(_EXPIRY_INTERVAL_SECONDS, self._limits.keep_ms / 1000)
+        if clock.now() - self._expired_at > interval or self._deletions or self._invalidations:
+            self._expired_at = clock.now()
             self._write_soon()
 
-    def put(self, name: Name, kept: Kept | None) -> None:
-        """None removes what is there."""
-        if kept and len(kept.page.document.full.text) > MAX_PAGE_CHARS:
-            kept = None
-        has_room = len(self._waiting) < _MAX_WAITING and clock.now() >= self._rests_until
-        if self.is_on and (has_room or not kept):
-            self._waiting[name] = kept
+    def put(self, key: StoreKey, record: Record) -> None:
+        has_room = len(self._unsaved) < _MAX_UNSAVED_PAGES
+        if self.is_on and has_room and clock.now() >= self._backoff_until:
+            self._unsaved[key] = record
             self._write_soon()
 
-    async def get(self, name: Name) -> Kept | None:
-        if name in self._waiting:
-            return self._waiting[name]
-        kept = await self._read(lambda reading: reading.find(name), self._threads)
-        return kept if kept and kept.age_ms < self._limits.keep_ms else None
+    def delete(self, key: StoreKey) -> None:
+        if self.is_on:
+            self._unsaved.pop(key, None)
+            self._deletions.add(key)
+            self._write_soon()
 
-    async def ask(self, question: Callable[[Reading | None], T]) -> T:
-        """Runs it in a thread, on all that has been put, or on None if there is no store."""
+    def invalidate(self, sites: Iterable[str]) -> None:
+        """Their pages stay searchable, but `get` no longer gives them."""
+        if self.is_on:
+            self._invalidations |= dict.fromkeys(sites, time.time())
+            self._write_soon()
+
+    async def purge(self, matches: Callable[[StoredPage], bool]) -> int | None:
+        """Removes the pages without trace, and counts them. None if that could not be done yet."""
+
+        def find(reader: Reader) -> set[StoreKey]:
+            return {key for key, record in reader.records() if matches(record.page)}
+
+        self._unsaved = {key: each for key, each in self._unsaved.items() if not matches(each.page)}
+        began = clock.now()
+        await self._write()
+        keys = await self._read(find, self._search_threads) or set()
+        self._deletions |= keys
+        self._must_scrub |= bool(keys)
+        await self._write()
+        return None if self._failed_at >= began else len(keys)
+
+    async def get(self, key: StoreKey, sites_of: Callable[[Record], set[str]]) -> Record | None:
+        """None also for a page that has expired, or if one of its sites was invalidated since."""
+        unsaved = self._unsaved.get(key)
+        if not unsaved and key in self._deletions:
+            return None
+        invalidations = dict(self._invalidations)
+
+        def find(reader: Reader | None) -> Record | None:
+            record = unsaved or (reader.find(key) if reader else None)
+            if record is None or record.age_ms >= self._limits.keep_ms:
+                return None
+            for site in sites_of(record):
+                written = reader.invalidated_at(site) if reader else 0
+                if invalidations.get(site, written) >= record.loaded_at:
+                    return None
+            return record
+
+        return await self._read_or_do_without(find, self._threads)
+
+    async def search(self, query: Callable[[Reader | None], T]) -> T:
+        """Runs `query` in a thread on all that has been put, or on None if there is no store."""
         await self.flush()
-        if answers := await self._read(lambda reading: [question(reading)], self._questions):
-            return answers[0]
-        return await trio.to_thread.run_sync(
-            question, None, limiter=self._questions, abandon_on_cancel=True
-        )
+        return await self._read_or_do_without(query, self._search_threads)
 
     async def flush(self) -> None:
-        for _ in range(0, len(self._waiting), _BATCH):
+        if self._deletions or self._invalidations:
+            await self._write()
+        for _ in range(0, len(self._unsaved), _BATCH_PAGES):
             await self._write()
 
     async def clear(self) -> list[Note]:
-        """Tells what it could not do."""
-        self._waiting.clear()
-        async with self._changing:
+        """Deletes the file. Returns a note if it could not."""
+        self._unsaved.clear()
+        async with self._write_lock:
             try:
                 if self._database:
-                    await trio.to_thread.run_sync(self._database.delete, limiter=self._threads)
+                    await self._in_thread(self._database.delete)
             except OSError as error:
                 return [notes.not_cleared(error.strerror or "")]
-        self._rests_until = self._failed_at = -inf
+        self._deletions.clear()
+        self._invalidations.clear()
+        self._backoff_until = self._failed_at = -inf
         return []
 
     async def status(self) -> StoreStatus | None:
@@ -124,81 +171,122 @@ class Store:
         with trio.move_on_after(1):
             await self.flush()
         with trio.move_on_after(1):
-            pages, _ = await self._read(Reading.counts, self._threads) or (0, 0)
-        database = self._database
-        size = await trio.to_thread.run_sync(database.size, limiter=self._threads)
-        return StoreStatus(str(database.path), pages, size, self._limits.max_bytes)
+            pages, _ = await self._read(Reader.counts, self._threads) or (0, 0)
+        size = await self._in_thread(self._database.size)
+        return StoreStatus(str(self._database.path), pages, size, self._limits.max_bytes)
 
-    async def _read(self, work: Callable[[Reading], T], threads: trio.CapacityLimiter) -> T | None:
-        def run(database: Database) -> T | None:
-            with database.reading() as reading:
-                return work(reading) if reading else None
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await trio.to_thread.run_sync(work, limiter=self._threads)
 
-        try:
-            if self._database and self.is_on:
-                return await trio.to_thread.run_sync(
-                    run, self._database, limiter=threads, abandon_on_cancel=True
-                )
-        except Exception as error:  # A damaged file can give rows of any shape.
-            async with self._changing:
-                await self._failed(error)
+    async def _read_or_do_without(
+        self, query: Callable[[Reader | None], T], threads: trio.CapacityLimiter
+    ) -> T:
+        if results := await self._read(lambda reader: [query(reader)], threads):
+            return results[0]
+        return await trio.to_thread.run_sync(query, None, limiter=threads, abandon_on_cancel=True)
+
+    async def _read(self, query: Callable[[Reader], T], threads: trio.CapacityLimiter) -> T | None:
+        """None if there is no file, or it cannot be used."""
+
+        def run(database: Database, deleted: set[StoreKey]) -> T | None:
+            with database.reading(deleted) as reader:
+                return query(reader) if reader else None
+
+        for _ in range(_MAX_REPAIRS):
+            if not self._database or not self.is_on:
+                break
+            try:
+                work = partial(run, self._database, set(self._deletions))
+                return await trio.to_thread.run_sync(work, limiter=threads, abandon_on_cancel=True)
+            except _STORE_ERRORS as error:
+                async with self._write_lock:
+                    if not await self._repair(self._database, error):
+                        break
         return None
 
     def _write_soon(self) -> None:
-        if self._database and not self._is_writing:
-            self._is_writing = True
+        if self._database and not self._is_writer_running:
+            self._is_writer_running = True
             self._nursery.start_soon(self._write_behind)
 
     async def _write_behind(self) -> None:
         try:
             while True:
-                with trio.move_on_after(_LONGEST_WAIT_SECONDS):
-                    while len(self._waiting) < _BATCH:
-                        await trio.sleep(_LULL_SECONDS)
-                        if not self.is_loading():
-                            break
+                await self._wait_for_quiet()
                 await (self._write() if self.is_on else self.clear())
-                if not self._waiting:
+                if not self._unsaved:
                     break
         finally:
             # The daemon may be stopping.
             with trio.move_on_after(2, shield=True):
                 await self.flush()
-            self._is_writing = False
+            self._is_writer_running = False
+
+    async def _wait_for_quiet(self) -> None:
+        with trio.move_on_after(_LONGEST_WAIT_SECONDS):
+            while len(self._unsaved) < _BATCH_PAGES:
+                await trio.sleep(_POLL_SECONDS)
+                if self._deletions or self._invalidations or not self.is_loading():
+                    break
 
     async def _write(self) -> None:
-        async with self._changing:
-            batch = dict(islice(self._waiting.items(), _BATCH))
-            try:
-                if self._database and self.is_on:
-                    await trio.to_thread.run_sync(
-                        self._database.write, batch, self._limits, limiter=self._threads
-                    )
-            except Exception as error:
-                # A new file deserves these pages, unless it is they that fail.
-                was_sound = clock.now() - self._failed_at > _REST_SECONDS
-                if await self._failed(error) and was_sound:
-                    return
-            for name, kept in batch.items():
-                if name in self._waiting and self._waiting[name] is kept:
-                    del self._waiting[name]
+        async with self._write_lock:
+            batch = dict(islice(self._unsaved.items(), _BATCH_PAGES))
+            # A second attempt follows a repair.
+            for _ in range(2):
+                if not self._database or not self.is_on:
+                    break
+                try:
+                    await self._apply(self._database, batch)
+                    break
+                except Exception as error:  # A fault here must not end the daemon.
+                    if not await self._repair(self._database, error):
+                        break
+            for key, record in batch.items():
+                if self._unsaved.get(key) is record:
+                    del self._unsaved[key]
 
-    async def _failed(self, error: Exception) -> bool:
-        """True if the file was at fault, and is gone."""
-        assert self._database
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        is_disk = isinstance(error, OSError) or code in _DISK_ERRORS
-        if is_disk:
-            reason = getattr(error, "strerror", None) or str(error)
-            trouble = notes.unwritable(str(self._database.path.parent), reason)
-            self._rests_until = clock.now() + _REST_SECONDS
-        else:
-            trouble = notes.started_anew(is_damaged=not isinstance(error, OtherFormat))
-        if trouble not in self.trouble:
-            log.warning("%s (%s)", trouble, type(error).__name__)
-            self._news = [trouble]
-        self._trouble, self._failed_at = trouble, clock.now()
-        with suppress(OSError):
-            end = self._database.close if is_disk else self._database.delete
-            await trio.to_thread.run_sync(end, limiter=self._threads)
-        return not is_disk
+    async def _apply(self, database: Database, batch: dict[StoreKey, Record]) -> None:
+        """Deletions go first, in a transaction of their own that needs the least space."""
+        deletions = set(self._deletions)
+        await self._in_thread(partial(database.remove, deletions, scrub=self._must_scrub))
+        self._deletions -= deletions
+        self._must_scrub &= bool(self._deletions)
+        current = {key: record for key, record in batch.items() if key in self._unsaved}
+        await self._in_thread(partial(database.save, current, self._limits))
+        # Saving may have made the file. Pages that are still unsaved may yet make it.
+        invalidations = dict(self._invalidations)
+        await self._in_thread(partial(database.invalidate, invalidations))
+        if self._unsaved.keys() <= batch.keys():
+            self._invalidations = dict(self._invalidations.items() - invalidations.items())
+
+    async def _repair(self, database: Database, error: Exception) -> bool:
+        """Removes only what is damaged. Returns whether another attempt may succeed."""
+        try:
+            if isinstance(error, NewerFormat) or is_disk_error(error):
+                raise error
+            if isinstance(error, DamagedPage):
+                await self._in_thread(partial(database.remove_row, error.number))
+                self._report(notes.page_damaged())
+            elif await self._in_thread(database.is_damaged):
+                self._report(notes.rebuilt(await self._in_thread(database.rebuild)))
+            else:
+                log.error("A query failed on a sound store", exc_info=error)
+                self._report(notes.query_failed())
+                return False
+            return True
+        except NewerFormat:
+            self._report(notes.newer_format())
+        except (sqlite3.Error, OSError) as cause:
+            reason = getattr(cause, "strerror", None) or str(cause)
+            self._report(notes.unwritable(str(database.path.parent), reason))
+        self._backoff_until = clock.now() + _BACKOFF_SECONDS
+        await self._in_thread(database.close)
+        return False
+
+    def _report(self, problem: Note) -> None:
+        if problem not in self.trouble:
+            log.warning("%s", problem)
+            self._news = [problem]
+        self._problem = problem
+        self._failed_at = clock.now()

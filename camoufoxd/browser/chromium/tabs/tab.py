@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import ada_url
 import trio
 
 from camoufox_client.wire import CamoufoxError
@@ -126,7 +127,17 @@ class LocalTab(LocalFrame):
         if self._target.death:
             raise self._target.death
         traffic = self._target.traffic
-        return Place(self._target.url, traffic.status, traffic.hops, traffic.headers)
+        return Place(
+            self._target.url, traffic.status, traffic.hops, traffic.headers, traffic.identified_to
+        )
+
+    async def has_site_database(self) -> bool:
+        origin = ada_url.URL(self._target.url).origin
+        with suppress(Moved):
+            used = await self._target.call("Storage.getUsageAndQuota", origin=origin)
+            return bool(used["usage"])
+        # A tab that was given a file shows no site.
+        return self._target.url != "about:blank"
 
     async def take_file(self) -> Response | None:
         traffic = self._target.traffic

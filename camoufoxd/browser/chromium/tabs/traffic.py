@@ -15,7 +15,7 @@ from camoufoxd.browser.interface import Purpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import Response, header_dict
 
 _MAX_REMEMBERED = 2000
 _SHOWN_TYPES = ("image/", "text/plain", "text/xml", "video/", "application/json", "application/xml")
@@ -53,6 +53,8 @@ class Traffic:
         self._document_request = ""
         self.document_bytes = 0
         self.requested: list[str] = []
+        # The hosts that were sent cookies or authorization, as URLs.
+        self.identified_to: set[str] = set()
         self._names: dict[str, str] = {}
         self.failed: deque[str] = deque(maxlen=_MAX_FAILED)
         # Of the latest navigation.
@@ -81,6 +83,11 @@ class Traffic:
             )  # fmt: skip
         elif name == "Network.requestWillBeSent":
             self._on_request(request, params)
+        elif name == "Network.requestWillBeSentExtraInfo":
+            # Only this event has the headers as they went out.
+            sent = header_dict(params["headers"].items())
+            if "cookie" in sent or "authorization" in sent:
+                self.identified_to.add(f"https://{sent.get(':authority') or sent.get('host')}")
         elif name == "Network.webSocketCreated":
             self._remember(params["url"])
         elif name == "Network.responseReceived" and request == self._document_request:
@@ -148,7 +155,9 @@ class Traffic:
             go()
         else:
             self.status = paused["responseStatusCode"]
-            headers = {h["name"].lower(): h["value"] for h in paused.get("responseHeaders", [])}
+            headers = header_dict(
+                (h["name"], h["value"]) for h in paused.get("responseHeaders", [])
+            )
             self.headers = headers
             is_file = self._is_file(paused["responseStatusCode"], headers)
             limit = MAX_FILE_BYTES if is_file else MAX_HTML_BYTES

@@ -1,0 +1,220 @@
+"""Loads a page anew, in a browser or by plain HTTP, and records the facts of that load."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+
+import trio
+from msgspec.structs import replace
+
+from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.abilities import abilities_of
+from camoufoxd.browser.guarded_tab import GuardedTab
+from camoufoxd.browser.interface import NoBrowser
+from camoufoxd.browser.raw_page import RawPage
+from camoufoxd.call import Call
+from camoufoxd.content.jobs import Job
+from camoufoxd.loading import policy
+from camoufoxd.loading.converting import convert, require_content, selector_notes
+from camoufoxd.loading.loader import Loader
+from camoufoxd.loading.request import PageRequest, PageResult
+from camoufoxd.notes import loading as notes
+from camoufoxd.notes.store import unchanged
+from camoufoxd.state.load_facts import LoadFacts
+from camoufoxd.state.sessions import Sessions
+from camoufoxd.state.stored_page import StoredPage, anchor_in
+from camoufoxd.web.credentials import settings_for
+from camoufoxd.web.sites import sites_of
+from camoufoxd.web.tokens import may_hold_token
+from camoufoxd.web.urls import endpoint
+from camoufoxd.workers.pool import Workers
+
+# How long a bot check gets to pass by itself, and how often the page is looked at meanwhile.
+_CHALLENGE_SECONDS = 10
+_CHALLENGE_POLL_SECONDS = 0.4
+# No bot check has this much text.
+_MAX_CHALLENGE_CHARS = 1500
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class PageLoader:
+    def __init__(
+        self, loader: Loader, workers: Workers, sessions: Sessions, build: Callable[[], str]
+    ) -> None:
+        """`build` names the installed code."""
+        self._loader = loader
+        self._workers = workers
+        self._sessions = sessions
+        self._build = build
+
+    async def load(
+        self, call: Call, request: PageRequest, old_copy: StoredPage | None
+    ) -> PageResult:
+        """The site is asked whether `old_copy` still holds, where that can be trusted."""
+        self._workers.warm()
+        with self._sessions.holding(request.session):
+            try:
+                result = await self._load(call, request, old_copy)
+                require_content(result.page)
+            except CamoufoxError as error:
+                self._loader.backoff.explain(error, request.address)
+                raise
+            result.notes += (await self._sessions.get(request.session)).take_news()
+        _set_route(result.page, request)
+        result.notes += selector_notes(result.page, request.wait_for, call)
+        return result
+
+    async def _load(
+        self, call: Call, request: PageRequest, old_copy: StoredPage | None
+    ) -> PageResult:
+        if request.render is False:
+            return await self._fetch(call, request, old_copy)
+        try:
+            return PageResult(await self._render(call, request), [])
+        except NoBrowser as error:
+            return await self._fetch(call, request, None, why_unrendered=error.message)
+
+    async def _render(self, call: Call, request: PageRequest) -> StoredPage:
+        async def capture(tab: GuardedTab) -> tuple[RawPage, LoadFacts, StoredPage | None]:
+            async def take() -> RawPage:
+                return await tab.take(call, selector=request.wait_for, scroll=request.scroll)
+
+            raw, page = await take(), None
+            # Only a short page needs its tab while it is converted, as it may be a bot check.
+            if not raw.look or raw.look.prose < _MAX_CHALLENGE_CHARS:
+                raw, page = await self.past_challenge(call, raw, take, url, request.job)
+            if raw.verdict == "unfinished" or (page and page.document.challenge):
+                tab.is_reusable = False
+            if request.session and abilities_of(call.config).allows_plain_http:
+                # The session's next read may be a plain one, which needs this one's cookies.
+                await tab.tab.catch_up()
+            return raw, await self._facts_in_tab(call, request, raw, tab, stored_hosts), page
+
+        url = request.destination.url
+        stored_hosts = self._hosts_with_storage()
+        raw, facts, page = await self._loader.in_tab(
+            call, request.destination, capture, session=request.session, fresh=request.fresh
+        )
+        if page is None:
+            with call.time_limit():
+                page = await convert(self._workers, call, raw, url, request.job)
+        return _with_facts(page, facts)
+
+    async def past_challenge(
+        self, call: Call, raw: RawPage, take: Callable[[], Awaitable[RawPage]], url: str, job: Job
+    ) -> tuple[RawPage, StoredPage]:
+        """Converts the page, and takes it again while it is a bot check that may yet pass."""
+        give_up_at = min(
+            trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2
+        )
+        page = await convert(self._workers, call, raw, url, job)
+        if page.document.challenge:
+            call.progress("Waiting for a challenge to pass")
+        while page.document.challenge and trio.current_time() < give_up_at:
+            await trio.sleep(_CHALLENGE_POLL_SECONDS)
+            raw = await take()
+            page = await convert(self._workers, call, raw, url, job)
+        return raw, page
+
+    async def _fetch(
+        self, call: Call, request: PageRequest, old: StoredPage | None, why_unrendered: str = ""
+    ) -> PageResult:
+        destination = request.destination
+        with call.time_limit():
+            raw = None
+            # "Not modified" is true of the source. Our text of it may still be out of date.
+            if (
+                old
+                and old.facts.validators
+                and old.facts.converter == self._converter(call, old.url)
+            ):
+                raw = await self._loader.unrendered(
+                    call, destination, request.session, old.facts.validators
+                )
+                is_same_address = (raw.response.url or "").partition("#")[0] == old.url.partition(
+                    "#"
+                )[0]
+                if raw.response.status == 304 and is_same_address:
+                    facts = await self._facts(call, request, raw, set())
+                    facts = replace(facts, validators=old.facts.validators)
+                    return PageResult(replace(old, facts=facts), [unchanged()])
+            if raw is None or raw.response.status == 304:
+                raw = await self._loader.unrendered(call, destination, request.session)
+            raw.notes.append(notes.unrendered(why_unrendered))
+            page = await convert(self._workers, call, raw, destination.url, request.job)
+            return PageResult(_with_facts(page, await self._facts(call, request, raw, set())), [])
+
+    async def _facts_in_tab(
+        self,
+        call: Call,
+        request: PageRequest,
+        raw: RawPage,
+        tab: GuardedTab,
+        stored_hosts: set[str],
+    ) -> LoadFacts:
+        """Adds what only the tab can tell, where that decides whether the page is stored."""
+        facts = await self._facts(call, request, raw, stored_hosts)
+        if not call.config.store.enabled or not policy.uses_disk(request):
+            return facts
+        if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
+            facts = replace(facts, may_be_personal=True)
+        if policy.privacy_of(facts) == "unproven" and request.may_ask_twice and raw.look:
+            seen = await tab.ask_as_stranger()
+            control = f"{facts.cache_control or ''}, {seen.cache_control}"
+            facts = replace(facts, is_same_for_strangers=seen.is_same, cache_control=control)
+        return facts
+
+    async def _facts(
+        self, call: Call, request: PageRequest, raw: RawPage, stored_hosts: set[str]
+    ) -> LoadFacts:
+        response = raw.response
+        urls = [request.destination.url, response.url or request.destination.url]
+        is_unrendered = raw.served_by == "http"
+        if response.identified_to is None:
+            may_be_personal, cache_control = True, None
+        else:
+            identified_to = {*response.identified_to}
+            identified_to |= {source.url for source in raw.sources if source.host in stored_hosts}
+            is_crawls_own = call.is_crawl and self._loader.crawl_cookies.account_for(identified_to)
+            may_be_personal = bool(identified_to) and not is_crawls_own
+            cache_control = response.headers.get("cache-control", "")
+        headers = response.headers if is_unrendered else {}
+        return LoadFacts(
+            sources=raw.sources,
+            session=request.session,
+            has_secret_address=any(map(may_hold_token, urls)),
+            is_known_to_site=await self._is_known_to(call, [each.url for each in raw.sources]),
+            may_be_personal=may_be_personal,
+            cache_control=cache_control,
+            validators={
+                ask: headers[name] for name, ask in _VALIDATORS.items() if headers.get(name)
+            },
+            is_unrendered=is_unrendered,
+            converter=self._converter(call, urls[-1]),
+        )
+
+    async def _is_known_to(self, call: Call, urls: list[str]) -> bool:
+        if any(settings_for(call.config.sites, url) for url in urls):
+            return True
+        signed_in = self._sessions.shared.signed_in
+        return bool(signed_in) and not signed_in.isdisjoint(await sites_of(urls))
+
+    def _hosts_with_storage(self) -> set[str]:
+        return {place[0] for place in map(endpoint, self._sessions.shared.storage.origins) if place}
+
+    def _converter(self, call: Call, url: str) -> str:
+        # Sixteen bits show that the secrets have changed, and are too few to confirm a guess.
+        secrets = hashlib.sha256(repr(call.secrets_on(url)).encode()).hexdigest()[:4]
+        return f"{self._build()}-{secrets}"
+
+
+def _with_facts(page: StoredPage, facts: LoadFacts) -> StoredPage:
+    return replace(page, facts=replace(facts, has_masked_secret=page.facts.has_masked_secret))
+
+
+def _set_route(page: StoredPage, request: PageRequest) -> None:
+    fragment = request.destination.fragment
+    if fragment and anchor_in(page.document.full, fragment) is None:
+        page.route = fragment
+    else:
+        # Other readers of this page may ask for other anchors.
+        page.url = page.url.removesuffix(request.destination.url.removeprefix(request.address))

@@ -1,0 +1,208 @@
+"""The pages that are kept, in memory and on disk. Nothing else reads or changes them."""
+
+import hashlib
+import time
+from collections.abc import Callable, Hashable, Set
+from typing import NamedTuple, TypeVar
+
+import trio
+from msgspec.structs import replace
+
+from camoufoxd.browser.abilities import abilities_of
+from camoufoxd.call import Call
+from camoufoxd.content.jobs import Job
+from camoufoxd.loading import policy
+from camoufoxd.loading.request import PageRequest, PageResult
+from camoufoxd.notes.loading import from_cache
+from camoufoxd.state.cache import Cache, Entry
+from camoufoxd.state.store.reader import Reader, Record, StoreKey
+from camoufoxd.state.store.store import Store
+from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.web.credentials import settings_for
+from camoufoxd.web.masking import MASKED
+from camoufoxd.web.sites import site_of
+
+T = TypeVar("T")
+
+# A disk that hangs must not hold up a read.
+_DISK_SECONDS = 2
+
+
+class PageKey(NamedTuple):
+    address: str
+    # See `StoredPage.route`.
+    route: str
+    session: str
+    job: Job
+    is_rendered: bool
+    scroll: bool
+    config_key: Hashable
+
+
+class PageRepository:
+    def __init__(self, cache: Cache, store: Store) -> None:
+        self._cache = cache
+        self._store = store
+
+    async def lookup(self, call: Call, request: PageRequest) -> PageResult | None:
+        """A copy that may answer the request: from memory, or else from disk."""
+        result = self.lookup_in_memory(call, request) or await self._lookup_on_disk(call, request)
+        if result:
+            self._cache.hits += 1
+        else:
+            self._cache.misses += 1
+        return result
+
+    async def _lookup_on_disk(self, call: Call, request: PageRequest) -> PageResult | None:
+        max_age_ms = policy.max_age_ms(request, "disk", call.config)
+        record = await self._from_disk(call, request) if max_age_ms else None
+        if record is None or record.age_ms >= max_age_ms:
+            return None
+        if not policy.may_answer(request, record.page, record.age_ms):
+            return None
+        return PageResult(record.page, [from_cache(record.age_ms)], record.age_ms)
+
+    def lookup_in_memory(self, call: Call, request: PageRequest) -> PageResult | None:
+        if not (max_age_ms := policy.max_age_ms(request, "memory", call.config)):
+            return None
+        for route in _routes(request):
+            entry = self._cache.get(page_key(call, request, route), StoredPage, max_age_ms)
+            # It may be only a frame that the guard now refuses, and a new load finds that out.
+            if entry and entry.value.is_allowed(call.policy):
+                age_ms = entry.age_ms
+                if policy.may_answer(request, entry.value, age_ms):
+                    return PageResult(entry.value, [from_cache(age_ms)], age_ms)
+        return None
+
+    async def copy_to_revalidate(self, call: Call, request: PageRequest) -> StoredPage | None:
+        """The stored copy of any age, for a plain read. Scripts may change a rendered page."""
+        if request.render is not False or request.fresh or not policy.uses_disk(request):
+            return None
+        record = await self._from_disk(call, request)
+        return record.page if record else None
+
+    def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[StoredPage]]:
+        """The pages of a session that a default read would be given now."""
+
+        def is_wanted(key: Hashable) -> bool:
+            if not isinstance(key, PageKey):
+                return False
+            return key.session == session and key.job == Job() and key.config_key == config
+
+        config = config_key(call)
+        max_age_ms = min(max_age_ms, call.config.cache.page_ms)
+        return [
+            entry
+            for entry in self._cache.select(is_wanted, StoredPage)
+            if entry.age_ms < max_age_ms and entry.value.is_allowed(call.policy)
+        ]
+
+    async def search(self, query: Callable[[Reader | None], T]) -> T:
+        """Runs `query` on the pages on disk, in a thread."""
+        return await self._store.search(query)
+
+    async def flush(self) -> None:
+        """Returns once the pages saved so far are on disk."""
+        await self._store.flush()
+
+    def save(self, call: Call, request: PageRequest, page: StoredPage) -> None:
+        self._cache.put(page_key(call, request, page.route), page, page.size())
+        key = _store_key(call, request, page.route)
+        if policy.may_store(request, page):
+            key = key._replace(is_rendered=not page.facts.is_unrendered)
+            self._store.put(key, Record(page, time.time()))
+        elif policy.uses_disk(request) and policy.privacy_of(page.facts) == "marked private":
+            self._delete_from_disk(key)
+
+    def discard_from_memory(self, call: Call, request: PageRequest) -> None:
+        for route in _routes(request):
+            self._cache.discard(page_key(call, request, route))
+
+    def remove_gone(self, call: Call, request: PageRequest) -> None:
+        """For a page that its site says no longer exists."""
+        if policy.uses_disk(request):
+            self._delete_from_disk(_store_key(call, request, ""))
+
+    def invalidate(self, session: str, sites: Set[str] | None) -> None:
+        """That session's copies from those sites, or from all, no longer answer a read.
+
+        Those on disk are still public pages, so they stay searchable.
+        """
+
+        def is_stale(key: Hashable, entry: Entry[object]) -> bool:
+            if not isinstance(key, PageKey) or not isinstance(entry.value, StoredPage):
+                return False
+            if key.session != session:
+                return False
+            return (
+                sites is None or site_of(key.address) in sites or site_of(entry.value.url) in sites
+            )
+
+        self._cache.drop(is_stale)
+        if sites and not session:
+            self._store.invalidate(sites)
+
+    async def purge_showing(self, secrets_at: Callable[[str], tuple[str, ...]]) -> int | None:
+        """Removes from disk the pages that show one of the secrets given for their address."""
+        return await self._store.purge(lambda page: page.shows_any(secrets_at(page.url)))
+
+    async def purge_masked(self) -> None:
+        """Version 0.1 stored pages with a secret masked, even where it was an ordinary word."""
+        await self._store.purge(lambda page: MASKED in page.document.full.text)
+
+    async def _from_disk(self, call: Call, request: PageRequest) -> Record | None:
+        def sites_of(record: Record) -> set[str]:
+            return {site_of(request.address), site_of(record.page.url)}
+
+        # With the user's headers, the site may give another page than it gave a stranger.
+        if not self._store.is_on or settings_for(call.config.sites, request.address):
+            return None
+        with trio.move_on_after(_DISK_SECONDS):
+            for route in _routes(request):
+                record = await self._store.get(_store_key(call, request, route), sites_of)
+                if record and record.page.serves(request.destination.fragment):
+                    return record if may_show(call, record.page) else None
+        return None
+
+    def _delete_from_disk(self, key: StoreKey) -> None:
+        for is_rendered in (True, False):
+            self._store.delete(key._replace(is_rendered=is_rendered))
+
+
+def may_show(call: Call, page: StoredPage) -> bool:
+    """For a page from disk, which was stored under the guard and the secrets of that time."""
+    return page.is_allowed(call.policy) and not page.shows_any(call.secrets_on(page.url))
+
+
+def page_key(call: Call, request: PageRequest, route: str) -> PageKey:
+    return PageKey(
+        address=request.address,
+        route=route,
+        session=request.session,
+        job=replace(request.job, refs=False),
+        is_rendered=request.render is not False,
+        scroll=request.scroll,
+        config_key=config_key(call),
+    )
+
+
+def config_key(call: Call) -> Hashable:
+    """The settings that decide what a page or a search says."""
+    return call.config.untrusted, abilities_of(call.config).vantage, repr(call.config.sites)
+
+
+def stored_config_key(call: Call) -> str:
+    """A digest of the settings that decide what a public page says."""
+    settings = f"{call.config.untrusted.redact} {abilities_of(call.config).vantage}"
+    return hashlib.sha256(settings.encode()).hexdigest()[:16]
+
+
+def _store_key(call: Call, request: PageRequest, route: str) -> StoreKey:
+    address = f"{request.address}#{route}" if route else request.address
+    return StoreKey(address, stored_config_key(call), is_rendered=request.render is not False)
+
+
+def _routes(request: PageRequest) -> list[str]:
+    """A fragment is a route of its own, or else names an element of the page that has none."""
+    fragment = request.destination.fragment
+    return [fragment, ""] if fragment else [""]

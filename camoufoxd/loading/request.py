@@ -1,0 +1,40 @@
+"""What a caller asks of a page, and what it gets."""
+
+from msgspec import Struct
+
+from camoufoxd.content.jobs import Job
+from camoufoxd.notes.kind import Note
+from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.web.urls import Destination
+
+
+class PageRequest(Struct, frozen=True):
+    destination: Destination
+    job: Job = Job()
+    session: str = ""
+    # None renders the page unless no browser starts.
+    render: bool | None = None
+    fresh: bool = False
+    wait_for: str | None = None
+    scroll: bool = False
+    # The caller has the start of the text, so it needs the same copy, even a poor one.
+    is_continuation: bool = False
+    # How old a copy may be, in place of the cache's own limit.
+    max_age_ms: int | None = None
+    # It is one of the many pages of a `gather`.
+    is_gathered: bool = False
+    # The site may be asked a second time, without cookies, to learn if the page is public.
+    may_ask_twice: bool = False
+
+    @property
+    def address(self) -> str:
+        """The URL without its fragment."""
+        return self.destination.url.partition("#")[0]
+
+
+class PageResult(Struct):
+    page: StoredPage
+    # True of this call, but not of the page as it is kept.
+    notes: list[Note]
+    # None unless the page is from memory or from disk.
+    age_ms: int | None = None

@@ -1,0 +1,108 @@
+"""Whatever way a sign-in happened, its pages stay off the disk. Public ones still reach it."""
+
+import pytest
+
+from tests.support.processes import on_disk
+from tests.support.web import Reply, article
+
+APP = "https://app.example.com"
+PROVIDER = "https://id.example.org"
+
+
+@pytest.fixture
+def client(daemon):
+    yield daemon.client
+    daemon.ctl("reset")
+
+
+def signs_in(then=None):
+    cookie = {"Set-Cookie": "sid=alice; Path=/; Secure; HttpOnly"}
+    if then:
+        return Reply(status=302, headers=cookie | {"Location": then})
+    return Reply(article("<p>Welcome</p>"), headers=cookie)
+
+
+def inbox(request):
+    name = "hushy" if "sid=alice" in request.headers.get("Cookie", "") else "guest"
+    return article(f"<p>Mail for {name}</p>")
+
+
+def by_click(client, web):
+    with client.open(web.page(article(f"<a href={web.page(signs_in(), site=APP)}>In</a>"))) as page:
+        page.click("text=In")
+
+
+def by_link(client, web):
+    client.read(web.page(signs_in(), site=APP))
+
+
+def by_single_sign_on(client, web):
+    """The application's host is only ever a redirect on the way."""
+    back = web.page(article("<p>Done</p>"), site=PROVIDER)
+    client.read(web.page(signs_in(then=back), site=APP))
+
+
+@pytest.mark.parametrize("sign_in", [by_click, by_link, by_single_sign_on])
+def test_a_signed_in_page_is_answered_but_not_stored(client, daemon, web, sign_in):
+    web.route(f"{APP}/mail/", article("<a href=/mail/inbox>Inbox</a>"))
+    web.route(f"{APP}/mail/inbox", inbox)
+    sign_in(client, web)
+    assert "hushy" in client.read(web.page(inbox, site=APP)).text
+    assert "hushy" in client.gather(site=f"{APP}/mail/", find="mail for").passages[0].text
+    assert not client.gather(find="hushy").passages and b"hushy" not in on_disk(daemon)
+
+
+@pytest.mark.parametrize(
+    ("keep", "show"),
+    [
+        ("localStorage.name = 'hu' + 'shy'", "out.append(localStorage.name)"),
+        (
+            "indexedDB.open('hu' + 'shy').onsuccess = () => out.append('Kept')",
+            "indexedDB.databases().then(([found]) => out.append(found.name))",
+        ),
+    ],
+)
+def test_a_page_drawn_from_the_sites_storage_is_not_stored(client, daemon, web, keep, show):
+    def page(script):
+        return web.page(article(f"<p id=out></p><script>{script}</script>"), site=APP)
+
+    with client.open(page(keep)) as opened:
+        opened.evaluate("new Promise((done) => setTimeout(done, 300))")
+    url = page(show)
+    client.gather([url])
+    client.gather([page(show + ";")], find="anything")
+    assert "hushy" in client.read(url, wait_for="#out:not(:empty)").text
+    assert b"hushy" not in on_disk(daemon)
+
+
+def test_what_a_site_marks_private_or_signs_is_not_stored(client, daemon, web):
+    def page(word, suffix="", **headers):
+        return web.page(Reply(article(f"<p>{word}</p>"), headers=headers), site=APP, suffix=suffix)
+
+    repeated = {"Cache-Control": "no-store", "cache-control": "max-age=60"}
+    signed = page("hushsigned", "?Expires=1&Signature=hushtoken")
+    urls = [page("hushprivate", **{"Cache-Control": "private"}), page("hushtwice", **repeated)]
+    urls += [signed, web.page(Reply(status=302, headers={"Location": signed})), page("published")]
+    assert not any(each.error for each in client.gather(urls).pages)
+    assert b"published" in on_disk(daemon) and b"hush" not in on_disk(daemon)
+
+
+@pytest.mark.parametrize("was_read_before", [False, True])
+def test_a_crawl_of_a_public_site_with_cookies_is_stored(client, web, browser, was_read_before):
+    def page(body):
+        return Reply(article(body), headers={"Set-Cookie": "visitor=1; Path=/; Secure; HttpOnly"})
+
+    web.route(f"{APP}/robots.txt", page("None"))
+    web.route(f"{APP}/docs/", page("<a href=herons>One</a> <a href=egrets>Two</a>"))
+    for bird in ("herons", "egrets"):
+        web.route(f"{APP}/docs/{bird}", page(f"<p>The {bird} wade.</p>"))
+    if was_read_before:
+        client.read(web.page(page("Hello"), site=APP))
+    client.gather(site=f"{APP}/docs/")
+    found = {each.url for each in client.gather(find="wade").passages}
+    assert found & {f"{APP}/docs/herons", f"{APP}/docs/egrets"}
+    if browser == "chromium" and not was_read_before:
+        assert len(web.hits(f"{APP}/docs/herons")) == 1
+    # A read that cannot be stored leaves the crawl's copy alone.
+    client.read(f"{APP}/docs/herons", fresh=True)
+    assert client.gather(find="herons wade").passages[0].url == f"{APP}/docs/herons"
