@@ -10,8 +10,9 @@ from typing import NamedTuple
 from camoufox_client.wire import Passage
 from camoufoxd.call import Call
 from camoufoxd.content.retrieval import index
-from camoufoxd.content.retrieval.choosing import Readable, choose
-from camoufoxd.content.retrieval.scoring import Candidate, ranked
+from camoufoxd.content.retrieval.selection import PageText, select
+from camoufoxd.content.retrieval.query import parse_query
+from camoufoxd.content.retrieval.ranking import Match, rank
 from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
@@ -51,33 +52,33 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
                 index.add(memory, len(loose), rows)
                 loose.append(page)
                 loose_size += len(rows)
-        shelves = [index.Shelf(memory, None, loose_size)]
+        corpora = [index.Corpus(memory, None, loose_size)]
         if reader and question.stored_within_ms is not None:
             allows = _allowed(call, reader, question.stored_within_ms)
-            shelves.append(index.Shelf(reader.db, None, reader.counts()[1], allows))
+            corpora.append(index.Corpus(reader.db, None, reader.counts()[1], allows))
         elif reader and indexed:
-            shelves.append(index.Shelf(reader.db, indexed, indexed_size))
-        candidates, has_all = ranked(shelves, index.terms_of(question.words))
+            corpora.append(index.Corpus(reader.db, indexed, indexed_size))
+        candidates = rank(corpora, parse_query(question.words))
 
-    def page_of(candidate: Candidate) -> Readable:
+    def page_of(candidate: Match) -> PageText:
         number = candidate.page
-        if candidate.shelf is shelves[0] or not reader:
+        if candidate.corpus is corpora[0] or not reader:
             page = loose[number]
         elif number in indexed:
             page = indexed[number]
         else:
             recalled[number] = recalled.get(number) or reader.page(number)
             page = recalled[number].page
-        return Readable(page.url, page.document.title, page.view.text)
+        return PageText(page.url, page.document.title, page.view.text)
 
-    passages, too_long = choose(candidates, page_of, question.max_chars, question.max_bytes)
+    passages, too_long = select(candidates, page_of, question.max_chars, question.max_bytes)
     # A stored page may show a value that has become a secret since.
     withheld = {each.page.url for each in recalled.values() if not may_show(call, each.page)}
     passages = [passage for passage in passages if passage.url not in withheld]
     told = [notes.best_too_long(too_long.end - too_long.start)] if too_long else []
-    if not any(shelf.size for shelf in shelves):
+    if not any(corpus.size for corpus in corpora):
         told.append(notes.nothing_stored(is_off=not call.config.store.enabled))
-    elif not has_all:
+    elif all(match.coverage < 1 for match in candidates):
         told.append(notes.partial_matches() if passages else notes.nothing_matches())
     return Answer(passages, told, list(recalled.values()))
 

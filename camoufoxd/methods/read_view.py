@@ -8,9 +8,9 @@ from msgspec import Meta
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View
+from camoufoxd.content.retrieval.find import find
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.content.views.outline import outline
-from camoufoxd.content.views.passages import find
 from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
 from camoufoxd.methods.params import Count, Offset, Slice, Words

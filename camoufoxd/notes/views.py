@@ -87,8 +87,9 @@ def partial_matches() -> str:
 
 @Kind
 def more_passages(count: int) -> str:
+    match = "passage matches" if count == 1 else "passages match"
     return (
-        f"{count} more {'passage matches' if count == 1 else 'passages match'} than shown. "
+        f"At least {count} more {match} than shown. "
         "To see others, use more exact words, or read on from an offset."
     )
 

@@ -15,7 +15,7 @@ from camoufoxd.content.convert import from_html
 from camoufoxd.content.document import View
 from camoufoxd.content.finishing import finish
 from camoufoxd.content.html.dom import parse, text_of
-from camoufoxd.content.views.passages import find
+from camoufoxd.content.retrieval.find import find
 from tests.benchmarks.marked_pages import DATA, MarkedPage, marked_pages, report, score, words
 
 LIBRARY = Path("/usr/share/doc/python3/html/library")

@@ -11,7 +11,8 @@ import pytest
 from camoufoxd.config import schema
 from camoufoxd.content.document import Document, View
 from camoufoxd.content.retrieval import index
-from camoufoxd.content.retrieval.scoring import ranked
+from camoufoxd.content.retrieval.query import parse_query
+from camoufoxd.content.retrieval.ranking import rank
 from camoufoxd.state.store import database
 from camoufoxd.state.store.database import Database, Kept, Name
 from camoufoxd.state.store.store import Store
@@ -153,7 +154,7 @@ async def test_a_saved_store_is_read_and_a_later_format_is_replaced(tmp_path, nu
     assert (await store.get(name)).page.view.text == "# Herons\n\nThey wade."
 
     def search(reading):
-        return ranked([index.Shelf(reading.db, None, 1)], index.terms_of("wading"))[0]
+        return rank([index.Corpus(reading.db, None, 1)], parse_query("wading"))
 
     assert [each.row.heading for each in await store.ask(search)] == ["Herons"]
     with closing(sqlite3.connect(file)) as db:

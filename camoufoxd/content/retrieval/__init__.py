@@ -1,1 +1,5 @@
-"""Finds the passages of many pages that answer a question: cutting, indexing and ranking."""
+"""Finds the passages that answer a question, in one page (`find`) or in many (`gather`).
+
+`passages` cuts a text up, `index` puts the passages into SQLite's FTS5 and fetches candidates for
+a `query`, and `ranking` orders those. Then `find` or `selection` fits the best into an answer.
+"""

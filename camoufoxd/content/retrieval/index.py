@@ -1,90 +1,74 @@
-"""Passages in an FTS5 table, on disk or in memory, and the first rough choice among them."""
+"""Passages in an FTS5 table, on disk or in memory, and the candidates among them for a query."""
 
-import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from camoufoxd.content.document import View
-from camoufoxd.content.retrieval.chunks import chunks
-from camoufoxd.content.retrieval.words import is_filler, is_half_a_pair, searchable
+from camoufoxd.content.retrieval.passages import split_passages
+from camoufoxd.content.retrieval.query import STEM_TOKENIZER, Query, Term, searchable
 
-# Marks count as letters, or Thai and Hindi words would fall apart at each vowel.
-_WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
-STEMS = f"porter {_WORDS}"
+# Stores on disk have this table, so a change needs a new store format.
 SCHEMA = f"""CREATE VIRTUAL TABLE passages USING fts5(
     name, context, body, start UNINDEXED, end UNINDEXED, entry UNINDEXED, heading UNINDEXED,
-    tokenize="{STEMS}")"""
+    tokenize="{STEM_TOKENIZER}")"""
 
-# A passage's row is its page's number, then its own place in so many bits.
-PLACE_BITS = 16
-_MOST_TERMS = 24
-# These two keep the work for a question the same, however many pages there are.
-_MOST_SCORED = 6000
-_CANDIDATES = 200
+# A rowid is the page's number, followed by the passage's position in this many bits.
+POSITION_BITS = 16
+PASSAGES_PER_PAGE = 1 << POSITION_BITS
+# These two bound the work for one question, however many pages there are.
+_MAX_SCORED = 6000
+MAX_CANDIDATES = 200
 
 
 class Row(NamedTuple):
+    # The searched columns: the nearest heading or defined term, those above it, and the text.
     name: str
     context: str
     body: str
+    # Offsets into the page's text.
     start: int
     end: int
+    # The position of the first passage under the same heading or term.
     entry: int
+    # The path of headings, for display.
     heading: str
 
 
-class Term(NamedTuple):
-    stem: str
-    # In FTS5's query language.
-    query: str
-
-
 def rows_of(title: str, view: View) -> list[Row]:
-    rows, labels = [], dict[tuple[str, ...], tuple[str, str]]()
-    for start, end, path, entry in chunks(view)[: 1 << PLACE_BITS]:
+    rows = []
+    labels: dict[tuple[str, ...], tuple[str, str]] = {}
+    for start, end, path, entry in split_passages(view):
         if path not in labels:
             context = " ".join(path[:-1] if len(path) > 1 else [title])
             labels[path] = searchable(path[-1] if path else ""), searchable(context)
+        name, context = labels[path]
         body = searchable(view.text[start:end])
-        rows.append(Row(*labels[path], body, start, end, entry, " > ".join(path)))
+        rows.append(Row(name, context, body, start, end, entry, heading=" > ".join(path)))
     return rows
 
 
 def add(db: sqlite3.Connection, page: int, rows: list[Row]) -> None:
     db.executemany(
         f"INSERT INTO passages(rowid, {', '.join(Row._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (((page << PLACE_BITS) + place, *row) for place, row in enumerate(rows)),
+        ((rowid, *row) for rowid, row in zip(_rowids(page), rows, strict=False)),
     )
 
 
 def remove(db: sqlite3.Connection, page: int) -> None:
-    db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _rows_between(page, page))
+    rowids = _rowids(page)
+    db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", [rowids[0], rowids[-1]])
 
 
-def row_at(db: sqlite3.Connection, number: int) -> Row:
-    return Row(*db.execute("SELECT * FROM passages WHERE rowid = ?", [number]).fetchone())
+def _rowids(page: int) -> range:
+    return range(page * PASSAGES_PER_PAGE, (page + 1) * PASSAGES_PER_PAGE)
 
 
-def terms_of(question: str) -> list[Term]:
-    """Its telling words, in order. FTS5 itself splits them, so they are those of the index."""
-    pairs = list(zip(*(_tokens(searchable(question), way) for way in (_WORDS, STEMS)), strict=True))
-    telling = [pair for pair in pairs if not is_filler(pair[0])] or pairs
-    queries = {stem: f'"{word}"' + "*" * is_half_a_pair(word) for word, stem in telling}
-    return [Term(*each) for each in queries.items()][:_MOST_TERMS]
+class Corpus:
+    """The part of an index to search: `pages`, or with None every page that `allows` accepts.
 
-
-def _tokens(text: str, tokenizer: str) -> list[str]:
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f'CREATE VIRTUAL TABLE one USING fts5(text, tokenize="{tokenizer}")')
-        db.execute("CREATE VIRTUAL TABLE words USING fts5vocab(one, instance)")
-        db.execute("INSERT INTO one VALUES (?)", [text])
-        return [word for (word,) in db.execute("SELECT term FROM words ORDER BY offset")]
-
-
-class Shelf:
-    """Some pages of an index, or with None all that `allows` lets through."""
+    `size` is the number of passages in it.
+    """
 
     def __init__(
         self,
@@ -93,64 +77,71 @@ class Shelf:
         size: int,
         allows: Callable[[int], bool] = lambda page: True,
     ) -> None:
-        self.db, self.size, self._allows = db, size, allows
+        self.db = db
+        self.size = size
+        self._allows = allows
         self._where = "passages MATCH ?"
         if pages is not None:
             numbers = sorted(pages) or [0]
-            first, last = _rows_between(numbers[0], numbers[-1])
-            listed = json.dumps(numbers)[1:-1]
+            # FTS5 can skip to a range of rowids, but has to test each row against a list.
+            first, last = _rowids(numbers[0])[0], _rowids(numbers[-1])[-1]
             self._where += f" AND rowid BETWEEN {first} AND {last}"
-            self._where += f" AND rowid >> {PLACE_BITS} IN ({listed})"
+            self._where += f" AND rowid >> {POSITION_BITS} IN ({', '.join(map(str, numbers))})"
 
     def count(self, term: Term) -> int:
-        """In how many passages it stands."""
-        query = f"SELECT count(*) FROM passages WHERE {self._where}"
-        return int(self.db.execute(query, [term.query]).fetchone()[0])
+        """The number of passages that have the term."""
+        sql = f"SELECT count(*) FROM passages WHERE {self._where}"
+        return int(self.db.execute(sql, [term.expression]).fetchone()[0])
 
-    def candidates(self, counts: dict[Term, int]) -> Iterator[tuple[int, Row]]:
-        seen: set[tuple[str, str]] = set()
-        for number in self._best(counts):
-            if self._allows(number >> PLACE_BITS):
-                row = row_at(self.db, number)
-                # What stands on every page of a site must not take every place.
-                if (row.name, row.body) not in seen:
-                    seen.add((row.name, row.body))
-                    yield number, row
-            if len(seen) >= _CANDIDATES:
-                return
+    def candidates(self, query: Query, counts: dict[Term, int]) -> list[tuple[int, Row]]:
+        """The rowids and rows that are worth ranking. `counts` holds each term's `count`."""
+        # Keyed by text, so that a footer repeated on every page of a site counts once.
+        found: dict[tuple[str, str], tuple[int, Row]] = {}
+        for rowid in self.search(query, counts):
+            if self._allows(rowid >> POSITION_BITS):
+                columns = self.db.execute("SELECT * FROM passages WHERE rowid = ?", [rowid])
+                row = Row(*columns.fetchone())
+                found.setdefault((row.name, row.body), (rowid, row))
+            if len(found) >= MAX_CANDIDATES:
+                break
+        return list(found.values())
 
-    def _best(self, counts: dict[Term, int]) -> list[int]:
-        """Scores only passages with a rarer word, or failing that the newest with most words."""
-        terms = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
-        queries, total, rare = [term.query for term in terms], 0, 0
-        while rare < len(terms) and (total := total + counts[terms[rare]]) <= _MOST_SCORED:
-            rare += 1
-        if rare == len(terms):
-            return self._scored(" OR ".join(queries)) if terms else []
-        common = queries[rare:]
-        tries = [" AND ".join(common[:many]) for many in dict.fromkeys([len(common), 2, 1])]
-        found: list[int] = []
+    def search(self, query: Query, counts: dict[Term, int]) -> list[int]:
+        """Matching rowids, roughly best first.
+
+        Where too many passages match to score them all, it scores those with a rare term, and
+        the newest of those with the common terms.
+        """
+        rare, common = [], []
+        total = 0
+        for term in sorted((term for term in query.terms if counts[term]), key=counts.__getitem__):
+            total += counts[term]
+            if total <= _MAX_SCORED:
+                rare.append(term.expression)
+            else:
+                common.append(term.expression)
+        if not common:
+            return self._by_bm25(" OR ".join(rare)) if rare else []
+
+        with_rare: list[int] = []
         if rare:
-            wanted = f"({' OR '.join(queries[:rare])})"
-            found = self._scored(f"{wanted} AND ({' OR '.join(queries)})")
-        others: list[int] = []
-        for query in tries:
-            if len(others) < _CANDIDATES // 4:
-                others += self._scored(query)
-        # The rare word may be one that the answer does not use.
-        share = _CANDIDATES * 2 // 3
-        return list(dict.fromkeys(found[:share] + others[: _CANDIDATES - share] + found + others))
+            # The second clause excludes nothing. It makes the common terms count in the score.
+            with_rare = self._by_bm25(f"({' OR '.join(rare)}) AND ({' OR '.join(rare + common)})")
+        with_common: list[int] = []
+        for required in dict.fromkeys([len(common), 2, 1]):
+            if len(with_common) < MAX_CANDIDATES // 4:
+                with_common += self._by_bm25(" AND ".join(common[:required]))
+        # The answer may not use the rare word, so a third of the places go to the others.
+        share = MAX_CANDIDATES * 2 // 3
+        best = with_rare[:share] + with_common[: MAX_CANDIDATES - share]
+        return list(dict.fromkeys(best + with_rare + with_common))
 
-    def _scored(self, query: str) -> list[int]:
+    def _by_bm25(self, expression: str) -> list[int]:
         found = self.db.execute(
             f"""SELECT number FROM (
                 SELECT rowid AS number, bm25(passages, 2, 0.7, 1) AS score FROM passages
-                WHERE {self._where} ORDER BY rowid DESC LIMIT {_MOST_SCORED}
+                WHERE {self._where} ORDER BY rowid DESC LIMIT {_MAX_SCORED}
             ) ORDER BY score, number""",
-            [query],
+            [expression],
         )
-        return [number for (number,) in found]
-
-
-def _rows_between(first_page: int, last_page: int) -> tuple[int, int]:
-    return first_page << PLACE_BITS, ((last_page + 1) << PLACE_BITS) - 1
+        return [rowid for (rowid,) in found]

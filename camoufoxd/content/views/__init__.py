@@ -1,2 +1,1 @@
-"""Slices, outlines, searches and changes of a finished text. The daemon imports these, so no
-lxml."""
+"""Slices, outlines and changes of a finished text. The daemon imports these, so no lxml."""

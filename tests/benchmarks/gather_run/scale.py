@@ -12,7 +12,7 @@ from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
 from camoufoxd.content.jobs import Job, produce
-from camoufoxd.content.views.entries import paragraphs
+from camoufoxd.content.retrieval.entries import paragraphs
 from camoufoxd.loading.remembering import stored_under
 from camoufoxd.state.store.database import Database, Kept, Name
 from camoufoxd.state.stored_page import StoredPage

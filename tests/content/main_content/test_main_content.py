@@ -13,7 +13,7 @@ from camoufoxd.content.html.dom import parse
 from camoufoxd.content.main_content.choice import choose
 from camoufoxd.content.main_content.forest import Forest
 from camoufoxd.content.markdown.render import render
-from camoufoxd.content.views.passages import find
+from camoufoxd.content.retrieval.find import find
 from tests.benchmarks import extraction, marked_pages
 from tests.support.documents import from_html
 

@@ -4,15 +4,17 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from camoufoxd.content.document import View
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.retrieval import index
-from camoufoxd.content.retrieval.choosing import Readable, choose
-from camoufoxd.content.retrieval.chunks import chunks
-from camoufoxd.content.retrieval.scoring import ranked
+from camoufoxd.content.retrieval.find import find
+from camoufoxd.content.retrieval.passages import split_passages
+from camoufoxd.content.retrieval.query import parse_query, searchable
+from camoufoxd.content.retrieval.ranking import rank
+from camoufoxd.content.retrieval.selection import PageText, select
 from tests.support.web import article
 
 
@@ -23,9 +25,9 @@ def passages(question, *bodies, chars=4000):
         rows = [index.rows_of("", view) for view in views]
         for page, each in enumerate(rows):
             index.add(db, page, each)
-        found, _ = ranked([index.Shelf(db, None, sum(map(len, rows)))], index.terms_of(question))
-    return choose(
-        found, lambda c: Readable(str(c.page), "", views[c.page].text), chars, None
+        found = rank([index.Corpus(db, None, sum(map(len, rows)))], parse_query(question))
+    return select(
+        found, lambda c: PageText(str(c.page), "", views[c.page].text), chars, None
     ).passages
 
 
@@ -74,5 +76,47 @@ def test_a_near_copy_is_dropped_and_the_room_is_kept():
 @given(st.lists(st.sampled_from(["\n", "\n\n", "```", "# a", ": b", "  ", "| c |", "word " * 200])))
 def test_passages_cover_any_text_once(pieces):
     text = "".join(pieces)
-    covered = "".join(text[chunk.start : chunk.end] for chunk in chunks(View(text)))
+    covered = "".join(text[chunk.start : chunk.end] for chunk in split_passages(View(text)))
     assert "".join(covered.split()) == "".join(text.split())
+
+
+# Letters of several scripts, marks, English endings for the stemmer, and FTS5's own syntax.
+PIECES = [
+    *"aZİßǅﬁयतिé\u0301\u200d猫のก็한ب٣²🌊\ue000\U0002a6a6 \n\0\"'*^:+-(){},._\\",
+    *["chat", "ing", "ed", "s", "maxBytes", " AND ", " OR ", " NOT ", "NEAR(", "body:"],
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+@example("chatतing")
+@example("त" * 20_000)
+def test_any_question_can_be_asked_and_finds_its_own_words(question):
+    text = f"Other words.\n\n{question}"
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(index.SCHEMA)
+        index.add(db, 0, [index.Row("", "", searchable(text), 0, len(text), 0, "")])
+        query = parse_query(question)
+        matches = rank([index.Corpus(db, None, 1)], query)
+    if query.terms and len(question) < 100:
+        assert [match.coverage for match in matches] == [1]
+        assert find(View(text), question, 4000, None).text
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        ("C++", "Bindings for C++ exist."),
+        ("->", "Write node->next here."),
+        ("prefix", "Call removeprefix on it."),
+        ("猫", "これはうちの猫"),
+        ("os.stat", "It wraps os.stat for you."),
+    ],
+)
+def test_find_puts_the_exact_text_first(words, answer):
+    others = "".join(
+        f"<h2>Part {n}</h2><p>The stat of an os, in C, is {n}.</p>" for n in range(300)
+    )
+    body = f"{others}<h2>Last</h2><p>{answer}</p>"
+    view = produce(article(body), "https://example.com/", Job(), True).full
+    assert view.text[find(view, words, 4000, None).sections[0].offset :].startswith("## Last")

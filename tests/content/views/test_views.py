@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from camoufoxd.content.document import View
+from camoufoxd.content.retrieval.find import find
 from camoufoxd.content.views.outline import outline
-from camoufoxd.content.views.passages import find
 from camoufoxd.content.views.slices import slice_text
 from tests.support.documents import from_html
 

@@ -1,4 +1,4 @@
-"""Fills the room of an answer with the best passages, whole and each said once."""
+"""Fills `gather`'s answer with the best passages that fit, leaving out near duplicates."""
 
 import re
 from collections.abc import Callable
@@ -6,63 +6,65 @@ from typing import NamedTuple
 
 from camoufox_client.wire import Passage
 from camoufoxd.content.retrieval.index import Row
-from camoufoxd.content.retrieval.scoring import Candidate
+from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.views.slices import fits, slice_text
 
-_ALIKE = 0.8
-_MOST_PASSAGES = 60
+_DUPLICATE_OVERLAP = 0.8
+_MAX_PASSAGES = 60
 # Further down the list, a passage would be chosen only for being short.
-_MOST_PASSED_OVER = 4
+_MAX_SKIPPED = 4
 
 
-class Readable(NamedTuple):
+class PageText(NamedTuple):
     url: str
     title: str
     text: str
 
 
-class Chosen(NamedTuple):
+class Selection(NamedTuple):
     passages: list[Passage]
     # The best passage, where there was no room for all of it.
     too_long: Row | None
 
 
-def choose(
-    found: list[Candidate],
-    page_of: Callable[[Candidate], Readable],
+def select(
+    matches: list[Match],
+    page_of: Callable[[Match], PageText],
     chars: int,
     max_bytes: int | None,
-) -> Chosen:
+) -> Selection:
     passages: list[Passage] = []
-    said: list[set[tuple[str, ...]]] = []
-    passed_over: list[Row] = []
+    seen: list[set[tuple[str, ...]]] = []
+    skipped: list[Row] = []
     used = ""
-    for each in found:
-        if len(passages) >= _MOST_PASSAGES or len(passed_over) > _MOST_PASSED_OVER:
+    for match in matches:
+        if len(passages) >= _MAX_PASSAGES or len(skipped) > _MAX_SKIPPED:
             break
-        row, phrases = each.row, _phrases(each.row.body)
-        if any(len(phrases & other) >= _ALIKE * len(phrases) for other in said):
+        row = match.row
+        trigrams = _trigrams(row.body)
+        if any(len(trigrams & other) >= _DUPLICATE_OVERLAP * len(trigrams) for other in seen):
             continue
-        page = page_of(each)
+        page = page_of(match)
         text = page.text[row.start : row.end].rstrip()
-        # Bytes are for hosts that bound a whole answer, so the label counts too.
+        # maxBytes is for MCP hosts that limit a whole answer, so the label counts too.
         label = f"{page.url}{row.heading or page.title}{' ' * 50}".encode() if max_bytes else b""
         if not fits(text, chars - len(used), max_bytes and max(0, max_bytes - len(label))):
-            passed_over.append(row)
+            skipped.append(row)
             continue
         passages.append(Passage(page.url, page.title, row.heading, row.start, text))
-        said.append(phrases)
+        seen.append(trigrams)
         used += text
         if max_bytes:
             max_bytes = max(1, max_bytes - len(label) - len(text.encode()))
-    if found and not passages:
-        page, row = page_of(found[0]), found[0].row
+    if matches and not passages:
+        page = page_of(matches[0])
+        row = matches[0].row
         text = slice_text(page.text[row.start : row.end], 0, chars, max_bytes)
         passages.append(Passage(page.url, page.title, row.heading, row.start, text))
-    is_best_short = bool(passed_over) and passed_over[0] is found[0].row
-    return Chosen(passages, found[0].row if is_best_short else None)
+    skipped_best = bool(skipped) and skipped[0] is matches[0].row
+    return Selection(passages, matches[0].row if skipped_best else None)
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
+def _trigrams(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}

@@ -1,0 +1,108 @@
+"""Splits pages and questions into search terms.
+
+Stores on disk hold the terms that this produces, so a change here needs a new store format.
+"""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+from camoufoxd.content.retrieval.passages import without_link_targets
+
+# FTS5 folds case and accents. Marks count as letters, or Thai and Hindi words would be split at
+# each vowel.
+_WORD_TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+STEM_TOKENIZER = f"porter {_WORD_TOKENIZER}"
+
+# Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, which FTS5 cannot split into words.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+)
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z]{0,30}[A-Z][A-Za-z]{0,60}[a-z]")
+# A quick test for whether the slower _CAMEL_CASE can match.
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[A-Za-z].)")
+_STOP_WORD_LIST = """
+    a about am an and any are as at be been being but by can could did do does doing for from
+    had has have how i if in into is it its me my of on or our s should so such t than that the
+    their them then there these they this those to was we were what when where whether which while
+    who whom why will with would you your
+"""
+_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+_MAX_TERMS = 24
+
+
+class Token(NamedTuple):
+    word: str
+    # Bytes, because FTS5's stemmer can cut a character in half, as in "chatतing".
+    stem: bytes
+
+    @property
+    def is_prefix(self) -> bool:
+        """Unspaced scripts are indexed in pairs of characters, so one alone is part of a term."""
+        return len(self.word) == 1 and bool(_UNSPACED.match(self.word))
+
+
+class Term(NamedTuple):
+    """One word of a question. A passage has it if it has any of the tokens."""
+
+    tokens: tuple[Token, ...]
+
+    @property
+    def expression(self) -> str:
+        """The term in FTS5's query language. The tokenizer has removed any quotes."""
+        quoted = (f'"{t.word}"*' if t.is_prefix else f'"{t.word}"' for t in self.tokens)
+        return f"({' OR '.join(quoted)})"
+
+
+class Query(NamedTuple):
+    # The whole question with its punctuation, for exact matches such as `os.path` or `C++`.
+    phrase: str
+    terms: list[Term]
+
+
+def parse_query(question: str) -> Query:
+    tokens = tokenize(searchable(question))
+    keywords = [token for token in tokens if token.word not in _STOP_WORDS] or tokens
+    by_stem = {token.stem: Term((token,)) for token in keywords}
+    phrase = searchable(question.strip().strip("\"'"))
+    return Query(" ".join(phrase.split()), list(by_stem.values())[:_MAX_TERMS])
+
+
+def searchable(text: str) -> str:
+    """Prepares text for FTS5.
+
+    Drops link targets, adds `max Bytes` after `maxBytes`, and splits 日本語 into 日本 and 本語.
+    """
+    text = without_link_targets(text)
+    if _INNER_CAPITAL.search(text):
+        text = _CAMEL_CASE.sub(
+            lambda name: f"{name[0]} {_CAMEL_CASE_BREAK.sub(' ', name[0])}", text
+        )
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(_bigrams, unicodedata.normalize("NFKC", text))
+
+
+def _bigrams(found: re.Match[str]) -> str:
+    run = found[0]
+    return f" {' '.join(run[i : i + 2] for i in range(max(len(run) - 1, 1)))} "
+
+
+def tokenize(text: str) -> list[Token]:
+    """Asks FTS5 itself, so that the tokens are exactly those of the index."""
+    pairs = zip(_fts_terms(text, _WORD_TOKENIZER), _fts_terms(text, STEM_TOKENIZER), strict=True)
+    # An accent with no letter is folded to nothing, and FTS5 cuts a very long word at any byte.
+    return [Token(word.decode(errors="ignore"), stem) for word, stem in pairs if word]
+
+
+def _fts_terms(text: str, tokenizer: str) -> Iterator[bytes]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f'CREATE VIRTUAL TABLE input USING fts5(text, tokenize="{tokenizer}")')
+        db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab(input, instance)")
+        db.execute("INSERT INTO input VALUES (?)", [text])
+        for (term,) in db.execute("SELECT CAST(term AS BLOB) FROM tokens ORDER BY offset"):
+            yield term
