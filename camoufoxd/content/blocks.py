@@ -1,10 +1,11 @@
-"""A page as a flat list of Markdown blocks, each knowing the elements it stood in."""
+"""A page as a flat list of Markdown blocks, each linked to the elements that contained it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["text", "heading", "code", "table", "maths", "line", "verbatim", "markup"]
-# These bring their own line breaks and marks. "verbatim" keeps its base64 too; "markup" is HTML.
+# Blocks of these kinds are joined as they are, with no blank line between them. "verbatim" is a
+# text file, whose base64 the cleaner keeps, and "markup" is HTML.
 LITERAL = ("line", "verbatim", "markup")
 
 
@@ -12,7 +13,7 @@ LITERAL = ("line", "verbatim", "markup")
 class Box:
     """A block-level element, which holds `blocks[start:end]`."""
 
-    # The tag that its role stands for, if it has one; `frame` for an inlined frame.
+    # Its tag, or the tag equivalent to its ARIA role. "frame" for an inlined frame.
     tag: str
     # Its class, id, role and the like, which hint at what it is for.
     names: str
@@ -21,7 +22,7 @@ class Box:
     end: int = 0
 
 
-_NOWHERE = Box("", "", None, 0)
+_NO_BOX = Box("", "", None, 0)
 
 
 @dataclass(slots=True, eq=False)
@@ -36,11 +37,11 @@ class Indent:
 class Block:
     kind: Kind
     text: str
-    box: Box = _NOWHERE
+    box: Box = _NO_BOX
     indents: tuple[Indent, ...] = ()
-    # Above 0 where it starts a section, which `plain` names.
+    # A heading's level, and otherwise 0.
     level: int = 0
-    # The words alone, without marks or link targets, and how much of them is link or control.
+    # The text without Markdown, and how much of that is in links, controls and images.
     plain: str = ""
     link_chars: int = 0
     control_chars: int = 0

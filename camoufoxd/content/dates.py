@@ -1,4 +1,4 @@
-"""A date as a page or a file writes it, in ISO 8601."""
+"""Converts the dates that pages and files state to ISO 8601."""
 
 import re
 from contextlib import suppress
@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _YEAR_OR_MONTH = re.compile(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", re.ASCII)
 # Not 03/05/2024, which is March in one country and May in the next.
-_DAYS = (
+_DAY_FORMATS = (
     "%Y/%m/%d",
     "%Y-%m-%d",
     "%Y.%m.%d",
@@ -18,19 +18,19 @@ _DAYS = (
     "%d %B %Y",
     "%d %b %Y",
 )
-_LONGEST = 60
+_MAX_CHARS = 60
 # What programs write when they have none.
 _NO_DATE = ("000", "1970-01-01")
 
 
 def iso_date(stated: str) -> str | None:
-    """None unless it is a date beyond doubt. The result is safe to show as our own words."""
+    """None unless it is clearly a date. The result holds no other text, so it is safe to show."""
     text = " ".join(stated.split())
-    if len(text) > _LONGEST or text.startswith(_NO_DATE):
+    if len(text) > _MAX_CHARS or text.startswith(_NO_DATE):
         return None
     if _YEAR_OR_MONTH.fullmatch(month := text.replace("/", "-")):
         return month
-    for pattern in _DAYS:
+    for pattern in _DAY_FORMATS:
         with suppress(ValueError):
             return datetime.strptime(text.replace(",", ""), pattern).date().isoformat()
     with suppress(ValueError):

@@ -1,4 +1,7 @@
-"""How much is converted. Sizes are counted after decompression."""
+"""Limits on what is converted, and the errors for content that is refused.
+
+Sizes are counted after decompression.
+"""
 
 from camoufox_client.wire import CamoufoxError
 
@@ -7,6 +10,7 @@ MAX_HTML_BYTES = 32 * _MB
 MAX_FILE_BYTES = 50 * _MB
 # All the XML in an office file. A sheet's is some ten times as long as its text.
 MAX_UNPACKED_BYTES = 200 * _MB
+MAX_LINKS = 1000
 
 
 def too_large(what: str, limit: int) -> CamoufoxError:

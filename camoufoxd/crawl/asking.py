@@ -10,9 +10,9 @@ from typing import NamedTuple
 from camoufox_client.wire import Passage
 from camoufoxd.call import Call
 from camoufoxd.content.retrieval import index
-from camoufoxd.content.retrieval.selection import PageText, select
 from camoufoxd.content.retrieval.query import parse_query
 from camoufoxd.content.retrieval.ranking import Match, rank
+from camoufoxd.content.retrieval.selection import PageText, select
 from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note

@@ -8,6 +8,7 @@ from msgspec import Meta
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View
+from camoufoxd.content.limits import MAX_LINKS
 from camoufoxd.content.retrieval.find import find
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.content.views.outline import outline
@@ -20,9 +21,6 @@ from camoufoxd.state.stored_page import StoredPage, anchor_in
 from camoufoxd.web.sites import site_of
 from camoufoxd.workers.pool import Workers
 
-# As many as conversion keeps.
-_MOST_LINKS = 1000
-
 
 class Part(Slice, kw_only=True):
     offset: Offset | None = None
@@ -32,7 +30,7 @@ class Part(Slice, kw_only=True):
     find: Words | None = None
     links: bool = False
     same_site: bool = False
-    max_links: Annotated[int, Meta(ge=1, le=_MOST_LINKS)] | None = None
+    max_links: Annotated[int, Meta(ge=1, le=MAX_LINKS)] | None = None
     schema: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
@@ -43,18 +41,22 @@ class Part(Slice, kw_only=True):
 async def read_view(
     workers: Workers, call: Call, stored: StoredPage, fragment: str, asked: Part
 ) -> Page:
-    document, config = stored.document, call.config
+    document = stored.document
     view = document.full if asked.full else document.main or document.full
     page = answers.frame(stored, view)
     anchor = "" if stored.route else fragment
     if anchor:
         page.url = f"{page.url.partition('#')[0]}#{anchor}"
     if asked.find:
-        limit = answers.char_limit(asked, config)
+        limit = answers.char_limit(asked, call.config)
         with call.time_limit():
             found = await workers.run(find, view, asked.find, limit, asked.max_bytes)
-        page.text, page.sections, page.truncated = found.text, found.sections, True
-        tell(page, *[notes.only_passages()] * bool(found.text), *found.notes)
+        page.text = found.text
+        page.sections = found.sections
+        page.truncated = True
+        if found.text:
+            tell(page, notes.only_passages())
+        tell(page, *found.notes)
     elif asked.outline:
         _add_outline(page, view, asked, call)
     else:
@@ -62,8 +64,8 @@ async def read_view(
     if asked.links:
         await _add_links(page, stored, asked, call)
     if asked.schema:
-        page.extracted, told = extraction.extract(asked.schema, document.refs)
-        tell(page, *told)
+        page.extracted, extraction_notes = extraction.extract(asked.schema, document.refs)
+        tell(page, *extraction_notes)
     return page
 
 
@@ -74,7 +76,9 @@ def _add_outline(page: Page, view: View, asked: Part, call: Call) -> None:
     first = headings.text.count("\n", 0, page.offset)
     page.sections = headings.sections[first : first + len(page.text.splitlines())]
     page.truncated |= len(headings.sections) < len(view.sections)
-    tell(page, *[notes.is_outline()] * bool(headings.text), *headings.notes)
+    if headings.text:
+        tell(page, notes.is_outline())
+    tell(page, *headings.notes)
 
 
 async def _add_links(page: Page, stored: StoredPage, asked: Part, call: Call) -> None:
@@ -84,9 +88,9 @@ async def _add_links(page: Page, stored: StoredPage, asked: Part, call: Call) ->
         links = await trio.to_thread.run_sync(_on_site, kept, stored.url)
         if kept and not links:
             tell(page, notes.no_links_on_site(len(kept)))
-    most = asked.max_links or call.config.read.max_links
-    answers.list_links(page, links, most)
-    if len(kept) >= _MOST_LINKS and len(links) <= most:
+    limit = asked.max_links or call.config.read.max_links
+    answers.list_links(page, links, limit)
+    if len(kept) >= MAX_LINKS and len(links) <= limit:
         tell(page, notes.links_not_kept(len(kept)))
 
 

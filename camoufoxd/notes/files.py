@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from camoufoxd.notes.kind import Kind, counted
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 @Kind
@@ -75,4 +75,4 @@ def old_downloads_removed(files: int) -> str:
 
 
 def _listed(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers[:_MOST_LISTED])) + ", …" * (len(numbers) > _MOST_LISTED)
+    return ", ".join(map(str, numbers[:_MAX_LISTED])) + ", …" * (len(numbers) > _MAX_LISTED)

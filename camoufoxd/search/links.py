@@ -15,7 +15,7 @@ _PLAIN_URL = re.compile(r"https?://[^\s\\]+")
 _PLACE_IN_PAGE = re.compile(r"#(?![/!]).*")
 # An engine may repeat a page under a second title. With more, the address is what is not
 # telling results apart, as on a saved page whose links were all replaced by one placeholder.
-_MOST_TITLES_FOR_ONE_PAGE = 3
+_MAX_TITLES_FOR_ONE_PAGE = 3
 
 
 def web_url(text: str, base: str | None = None) -> URL | None:
@@ -66,7 +66,7 @@ def without_duplicates(hits: list[Hit]) -> list[Hit]:
     first: dict[Hashable, Hit] = {}
     for page, hit in zip(pages, hits, strict=True):
         # A wrapper's token differs at each showing, so it says nothing either.
-        by_text = hit.site is not None or titles[page] > _MOST_TITLES_FOR_ONE_PAGE
+        by_text = hit.site is not None or titles[page] > _MAX_TITLES_FOR_ONE_PAGE
         first.setdefault((hit.title, hit.snippet, hit.site) if by_text else page, hit)
     return list(first.values())
 

@@ -8,7 +8,7 @@ import trio
 
 # Walls are reported to last from minutes to an hour.
 FIRST_REST_SECONDS = 180
-LONGEST_REST_SECONDS = 3600
+MAX_REST_SECONDS = 3600
 
 
 class Pace:
@@ -54,7 +54,7 @@ class Pace:
         if asked_at >= self._last_walled:
             self._last_walled = trio.current_time()
             doubled = 2 * self._rest_seconds or FIRST_REST_SECONDS
-            self._rest_seconds = min(doubled, LONGEST_REST_SECONDS)
+            self._rest_seconds = min(doubled, MAX_REST_SECONDS)
             self.due_back = self._now() + self._rest_seconds
 
     def answered(self, asked_at: float) -> None:

@@ -13,10 +13,10 @@ from urllib.parse import unquote
 from camoufox_client.wire import Hit
 
 # A lone word may have been answered with its synonym, and a lone result is no pattern.
-_FEWEST_WORDS = 2
-_FEWEST_HITS = 2
-_MOST_WORDS = 32
-_MOST_CHARS = 20_000
+_MIN_WORDS = 2
+_MIN_HITS = 2
+_MAX_WORDS = 32
+_MAX_CHARS = 20_000
 _STEM = 5
 # Words that any page may hold, in English, German, French, Spanish and Portuguese.
 _COMMON = frozenset(
@@ -40,14 +40,14 @@ _UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR")
 def is_unrelated(query: str, hits: list[Hit]) -> bool:
     # A wrapper's address is noise.
     shown = " ".join(f"{hit.title} {hit.snippet} {hit.site or unquote(hit.url)}" for hit in hits)
-    words = _words(shown[:_MOST_CHARS])
-    typed = _words(_OPERATOR.sub(" ", query))[:_MOST_WORDS]
+    words = _words(shown[:_MAX_CHARS])
+    typed = _words(_OPERATOR.sub(" ", query))[:_MAX_WORDS]
     asked = [word for word in typed if word not in _COMMON]
-    prose = _words(" ".join(f"{hit.title} {hit.snippet}" for hit in hits)[:_MOST_CHARS])
+    prose = _words(" ".join(f"{hit.title} {hit.snippet}" for hit in hits)[:_MAX_CHARS])
     scripts = Counter(_script(word[0]) for word in prose)
     # Words in another script than the results' may have been translated or transliterated.
     comparable = [word for word in asked if 2 * scripts[_script(word[0])] >= len(prose)]
-    if len(hits) < _FEWEST_HITS or sum(map(_weight, set(comparable))) < _FEWEST_WORDS:
+    if len(hits) < _MIN_HITS or sum(map(_weight, set(comparable))) < _MIN_WORDS:
         return False
     known, text = set(words) - _COMMON, " ".join(words)
     if any(_occurs(word, known, text) for word in asked):

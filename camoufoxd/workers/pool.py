@@ -143,8 +143,10 @@ async def _start() -> _Worker:
     with trio.CancelScope(shield=True):
         process = await trio.lowlevel.open_process(
             [sys.executable, "-P", "-m", "camoufoxd.workers.process"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
-        )  # fmt: skip
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
     return _Worker(process)
 
 

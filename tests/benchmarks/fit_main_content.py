@@ -19,11 +19,11 @@ from sklearn.linear_model import LogisticRegression
 from camoufoxd.content.assemble import assemble
 from camoufoxd.content.blocks import Layout
 from camoufoxd.content.html.dom import parse, title_of
-from camoufoxd.content.main_content.choice import choose
 from camoufoxd.content.main_content.features import Features
 from camoufoxd.content.main_content.forest import MAX_LEAVES
-from camoufoxd.content.main_content.lexicon import FADING, Lexicons, name_words, text_words
-from camoufoxd.content.main_content.model import Fitted, Model, in_doubt
+from camoufoxd.content.main_content.lexicon import DECAY, Lexicons, name_words, text_words
+from camoufoxd.content.main_content.model import Fitted, Model, uncertain
+from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.render import render
 from tests.benchmarks.marked_pages import marked_pages, report, score, words
 
@@ -144,7 +144,7 @@ def heading_words(blocks):
     for block in blocks:
         if block.level:
             headings = [above for above in headings if above[0] < block.level]
-            found = Counter({word: FADING * n for word, n in headings[-1][1].items()})
+            found = Counter({word: DECAY * n for word, n in headings[-1][1].items()})
             found.update(opening_words(block) if block.level > 1 else {})
             headings.append((block.level, found))
         yield headings[-1][1]
@@ -155,7 +155,7 @@ def describe(page):
     headings = list(heading_words(blocks))
     rows = {
         "names": [names_around(blocks[index]) for index in sampled],
-        "near_names": [names_around(blocks[index], FADING) for index in sampled],
+        "near_names": [names_around(blocks[index], DECAY) for index in sampled],
         "words": [opening_words(blocks[index]) for index in sampled],
         "headings": [headings[index] for index in sampled],
     }
@@ -247,9 +247,9 @@ def fit(pages):
 
     seconds = []
     for page, k, f, r, t in zip(pages, page_folds, features, rows, tables, strict=True):
-        chances = firsts[k].predict(t, num_threads=1).tolist()
-        if wanted := np.intersect1d(in_doubt(chances), sample(page)).astype(int).tolist():
-            revised = table(f, f.second(r, chances, wanted), wanted)
+        probabilities = firsts[k].predict(t, num_threads=1).tolist()
+        if wanted := np.intersect1d(uncertain(probabilities), sample(page)).astype(int).tolist():
+            revised = table(f, f.second(r, probabilities, wanted), wanted)
             seconds.append((revised, page.labels[wanted], page.weights[wanted].clip(SURE_WEIGHT)))
     second = boost(*map(np.concatenate, zip(*seconds, strict=True)), SECOND_TREES)
     return Fitted(CREDIT, lexicons[-1], plain_trees(firsts[-1]), plain_trees(second))
@@ -261,7 +261,7 @@ def cross_validate(pages):
         model = Model(fit([page for page in pages if fold(page, OUTER_FOLDS, "outer") != k]))
         for page in pages:
             if fold(page, OUTER_FOLDS, "outer") == k:
-                view = assemble(page.layout, choose(page.layout, page.title, model))
+                view = assemble(page.layout, select_main_content(page.layout, page.title, model))
                 yield page.type, score(Counter(words(view.text)), page.truth)
 
 

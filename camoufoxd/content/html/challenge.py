@@ -6,9 +6,9 @@ from lxml import etree
 
 from camoufoxd.content.html.dom import Element
 
-MOST_TEXT = 1500
-# With no telling title, a widget makes a challenge only where there is next to nothing else.
-_MOST_TEXT_BESIDE_WIDGET = 600
+MAX_CHALLENGE_CHARS = 1500
+# Without a typical title, a captcha widget counts only on a page with little other text.
+_MAX_TEXT_BESIDE_WIDGET = 600
 
 # A whole title, or a whole part of one: "Just a moment: my year off" is an article.
 _TITLE = re.compile(
@@ -21,15 +21,15 @@ _TITLE = re.compile(
     re.IGNORECASE,
 )
 _TITLE_PARTS = re.compile(r" [|–—·-] ")
-_DEMAND = re.compile(
+_PROMPT = re.compile(
     r"verif(?:y|ying) (?:that )?you(?: are|'re) (?:a )?(?:human|not a)|checking your browser"
     r"|(?:confirm|prove|sure) (?:that )?you(?: are|'re) (?:a )?(?:human|not a)|unusual traffic"
     r"|complete the (?:security check|captcha|challenge)|press (?:&|and) hold"
     r"|enable javascript and cookies|enable js and disable|security of your connection",
     re.IGNORECASE,
 )
-# Only interstitials have these.
-_MACHINERY = re.compile(
+# Ids, classes and URLs that only challenge pages have.
+_CHALLENGE_MARKUP = re.compile(
     r"^(?:cf-)?challenge-(?:form|running|stage|error-text)$|cf-browser-verification|^px-captcha$"
     r"|captcha-delivery\.com|/orchestrate/chl_page|^anubis_challenge$|^sec-if-cpt-container$"
     r"|_Incapsula_Resource\?(?:SWUDNSAI|CWUDNSAI)"
@@ -38,21 +38,26 @@ _MACHINERY = re.compile(
 _WIDGET = re.compile(r"captcha|turnstile|challenge", re.IGNORECASE)
 
 _names = etree.XPath("//@id | //@class | //@src | //@action", smart_strings=False)
-_other_fields = etree.XPath("boolean(//input[@type='password' or @type='email'])")
+_has_login_fields = etree.XPath("boolean(//input[@type='password' or @type='email'])")
 
 
 def is_challenge(root: Element, title: str, text: str) -> bool:
     """`text` is all the words that the page shows."""
-    if len(text) > MOST_TEXT:
+    if len(text) > MAX_CHALLENGE_CHARS:
         return False
-    title, text = title.replace("’", "'"), text.replace("’", "'")
+    title = title.replace("’", "'")
+    text = text.replace("’", "'")
     names: list[str] = _names(root)
     has_widget = any(map(_WIDGET.search, names))
-    demands = bool(_DEMAND.search(text))
-    is_bare = len(text) <= _MOST_TEXT_BESIDE_WIDGET and root.find(".//article") is None
-    has_machinery = any(map(_MACHINERY.search, names))
+    has_prompt = bool(_PROMPT.search(text))
+    is_nearly_empty = len(text) <= _MAX_TEXT_BESIDE_WIDGET and root.find(".//article") is None
+    has_markup = any(map(_CHALLENGE_MARKUP.search, names))
     if any(map(_TITLE.fullmatch, _TITLE_PARTS.split(title))):
-        return is_bare or has_machinery or (has_widget and demands)
-    if has_machinery and demands:
+        return is_nearly_empty or has_markup or (has_widget and has_prompt)
+    if has_markup and has_prompt:
         return True
-    return is_bare and (has_machinery or (has_widget and demands)) and not _other_fields(root)
+    return (
+        is_nearly_empty
+        and (has_markup or (has_widget and has_prompt))
+        and not _has_login_fields(root)
+    )

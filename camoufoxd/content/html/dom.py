@@ -1,4 +1,4 @@
-"""Bytes to text, and HTML to an lxml tree that has lost nothing."""
+"""Decodes HTML and parses it with lxml, working around the cases in which libxml2 loses text."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 Element = etree._Element
 
-# No tree from `parse` is deeper than their sum, so its readers may recurse.
+# `parse` returns no tree deeper than the sum of these two, so code that walks one may recurse.
 _OUTER_LEVELS = 100
 _INNER_LEVELS = 50
 _too_deep = etree.XPath(f"boolean({'/*' * (_OUTER_LEVELS + _INNER_LEVELS + 1)})")

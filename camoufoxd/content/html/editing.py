@@ -6,47 +6,50 @@ from lxml import etree
 
 from camoufoxd.content.html.dom import Element
 
-# lxml parses these, but refuses to be given them.
-_REFUSED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# The cleaner removes this and counts it, as it would have the original.
-_STAND_IN = "\u200b"
+# lxml's parser accepts these characters, but setting a text that has one raises.
+_CONTROL_CHARACTERS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Their replacement, which the cleaner then removes and counts in the same way.
+_ZERO_WIDTH_SPACE = "\u200b"
 
 
-def writable(text: str) -> str:
-    return _REFUSED.sub(_STAND_IN, text)
+def xml_safe(text: str) -> str:
+    return _CONTROL_CHARACTERS.sub(_ZERO_WIDTH_SPACE, text)
 
 
 def new(tag: str, text: str = "", **attributes: str) -> Element:
-    element = etree.Element(tag, {name: writable(value) for name, value in attributes.items()})
-    element.text = writable(text) or None
+    element = etree.Element(tag, {name: xml_safe(value) for name, value in attributes.items()})
+    element.text = xml_safe(text) or None
     return element
 
 
 def swap(old: Element, replacement: Element) -> None:
-    """Takes `old` out of the tree. The text after it stays where it was."""
+    """Replaces `old` in the tree. The text after it stays where it was."""
     if (parent := old.getparent()) is not None:
-        replacement.tail, old.tail = old.tail and writable(old.tail), None
+        replacement.tail = old.tail and xml_safe(old.tail)
+        old.tail = None
         parent.replace(old, replacement)
 
 
 def prepend(parent: Element, child: Element) -> None:
-    child.tail, parent.text = parent.text and writable(parent.text), None
+    child.tail = parent.text and xml_safe(parent.text)
+    parent.text = None
     parent.insert(0, child)
 
 
 def anchors_in(element: Element) -> list[str]:
-    """The names by which a fragment can point at it, or into it."""
+    """The ids and names by which a URL's fragment can point at an element, or into it."""
     names = (n for e in element.iter() for n in (e.get("id"), e.tag == "a" and e.get("name")))
     return [name for name in names if name]
 
 
-def place_of(names: list[str]) -> Element:
-    """Stands where something was, so that fragments still find the place."""
+def placeholder(names: list[str]) -> Element:
+    """An empty element to stand for a removed one, so that these anchors still resolve."""
     place = etree.Element("span", {"data-cfx": "gone"})
-    place.extend(etree.Element("span", {"data-cfx": "gone", "id": writable(n)}) for n in names)
+    place.extend(etree.Element("span", {"data-cfx": "gone", "id": xml_safe(n)}) for n in names)
     return place
 
 
 def erase(element: Element) -> Element:
-    swap(element, place := place_of(anchors_in(element)))
+    place = placeholder(anchors_in(element))
+    swap(element, place)
     return place

@@ -1,4 +1,4 @@
-"""A tree as HTML for a caller: what the page shows, without its code or the capture's marks."""
+"""Serialises a tree for `format: "html"`, without scripts, styles or our own attributes."""
 
 from lxml import etree
 
@@ -6,14 +6,14 @@ from camoufoxd.content.html.dom import Element
 from camoufoxd.content.html.tags import UNSHOWN
 
 _DROPPED = "dropped"
-# Their attributes say what is shown; what stands inside them is a fallback that is not.
+# These keep their attributes, but lose their content, which is a fallback that is not shown.
 _EMPTIED = ("audio", "video", "iframe", "canvas", "object")
 _UNSEEN = UNSHOWN - {"title", *_EMPTIED}
-_CODE = ("data-cfx", "on", "style", "srcdoc")
+_DROPPED_ATTRIBUTE_PREFIXES = ("data-cfx", "on", "style", "srcdoc")
 
 
 def markup_of(part: Element) -> str:
-    """The tree must be `as_seen`, and is changed."""
+    """Changes the tree, which must have been through `apply_static_styles`."""
     for element in list(part.iter()):
         if _is_unseen(element) and element is not part:
             element.tag = _DROPPED
@@ -25,7 +25,7 @@ def markup_of(part: Element) -> str:
         if element.get("type", "").lower() == "password":
             element.set("value", "•" * len(element.get("value", "")))
         for name, value in element.items():
-            if name.startswith(_CODE) or value.startswith("data:"):
+            if name.startswith(_DROPPED_ATTRIBUTE_PREFIXES) or value.startswith("data:"):
                 _drop_attribute(element, name)
     etree.strip_elements(part, _DROPPED, with_tail=False)
     return etree.tostring(part, method="html", encoding="unicode", with_tail=False)

@@ -22,7 +22,7 @@ def compiled(selector: str) -> etree.XPath:
     return path
 
 
-def imply_bodies(root: Element) -> None:
+def add_implied_tbodies(root: Element) -> None:
     """A browser puts rows in a `<tbody>`, and selectors are written for what browsers make."""
     for table in list(root.iter("table")):
         body = None
@@ -36,7 +36,7 @@ def imply_bodies(root: Element) -> None:
 
 
 def matches(root: Element, selector: str) -> list[Element]:
-    """In the page's order, without those inside another. The tree must be `as_seen`."""
+    """The outermost visible matches, in order. Call `apply_static_styles` on the tree first."""
     found: list[Element] = compiled(selector)(root)
     shown = [e for e in found if e.get("data-cfx") != "gone" and e.tag not in UNSHOWN - {"title"}]
     if not shown:
@@ -50,7 +50,8 @@ def matches(root: Element, selector: str) -> list[Element]:
 
 
 def keep_only(root: Element, parts: list[Element]) -> None:
-    """Their ancestors stay as empty shells, so that a row is still in its table."""
+    """Removes all but `parts`. Their ancestors stay, emptied, so that a row is still in its
+    table."""
     kept = {*parts, *root.iter("base")}
     around = {ancestor for part in kept for ancestor in part.iterancestors()}
     for holder in around:
@@ -67,6 +68,7 @@ def keep_only(root: Element, parts: list[Element]) -> None:
 
 
 def _fix_numbers(items: Element) -> None:
+    """Writes each item's number on it, so that it survives the removal of earlier items."""
     number = integer(items.get("start"), 1)
     for item in items.iterchildren("li"):
         number = integer(item.get("value"), number)

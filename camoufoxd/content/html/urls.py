@@ -5,7 +5,7 @@ from ada_url import join_url
 from camoufoxd.content.html.dom import Element
 
 _SCHEMES = ("http://", "https://", "mailto:", "tel:")
-_LONGEST_URL = 2000
+_MAX_URL_CHARS = 2000
 # A fragment that starts so is another page of an app.
 _ROUTES = ("/", "!")
 
@@ -13,7 +13,7 @@ _ROUTES = ("/", "!")
 class Resolver:
     def __init__(self, root: Element, url: str) -> None:
         base = next((href for e in root.iter("base") if (href := e.get("href"))), "")
-        self._base = (len(base) <= _LONGEST_URL and _join(url, base)) or url
+        self._base = (len(base) <= _MAX_URL_CHARS and _join(url, base)) or url
         self._page = _join(url, "").partition("#")[0]
         self._known: dict[str, str | None] = {}
 
@@ -30,7 +30,7 @@ class Resolver:
         page, mark, fragment = url.partition("#")
         if mark and page == self._page and not fragment.startswith(_ROUTES):
             return ""
-        return url if url.startswith(_SCHEMES) and len(url) <= _LONGEST_URL else None
+        return url if url.startswith(_SCHEMES) and len(url) <= _MAX_URL_CHARS else None
 
 
 def _join(base: str, href: str) -> str:

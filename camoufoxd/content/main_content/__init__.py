@@ -1,1 +1,1 @@
-"""Which blocks a reader came for. It sees only blocks, never the tree."""
+"""Tells a page's main content from its boilerplate. It works on blocks, not on the DOM."""

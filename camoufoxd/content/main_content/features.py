@@ -8,10 +8,11 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import mul
 
 from camoufoxd.content.blocks import Block, Box, Layout
-from camoufoxd.content.main_content.lexicon import FADING, Lexicons, name_words, text_words, weigh
-from camoufoxd.content.main_content.structure import Row, Structure, Sums
+from camoufoxd.content.main_content.lexicon import DECAY, Lexicons, name_words, text_words, weigh
+from camoufoxd.content.main_content.structure import PrefixSums, Row, Structure
 
 # Each block's own row, and each group's.
 Rows = tuple[list[Row], dict[Box, Row]]
@@ -25,55 +26,63 @@ _SENTENCE_ENDS = tuple('.!?。！？।"”')
 
 class Features:
     def __init__(self, layout: Layout, title: str, lexicons: Lexicons) -> None:
-        self._layout, self._lexicons = layout, lexicons
+        self._layout = layout
+        self._lexicons = lexicons
         blocks = self._blocks = layout.blocks
         self._title = set(filter(str.isalpha, text_words(title)))
         self._page = page = Box("", "", None, 0, len(blocks))
         self.sizes = [_size(block) for block in blocks]
-        self._linked = [min(b.link_chars / max(len(b.plain), 1), 1.0) for b in blocks]
-        pairs = list(zip(self.sizes, self._linked, strict=True))
-        self._size = Sums(self.sizes)
-        self._links = Sums(size * linked for size, linked in pairs)
-        self._prose = Sums(size * (1 - linked) * (size > _PROSE_CHARS) for size, linked in pairs)
+        self._link_shares = [min(b.link_chars / max(len(b.plain), 1), 1.0) for b in blocks]
+        pairs = list(zip(self.sizes, self._link_shares, strict=True))
+        self._size = PrefixSums(self.sizes)
+        self._links = PrefixSums(size * linked for size, linked in pairs)
+        self._prose = PrefixSums(
+            size * (1 - linked) * (size > _PROSE_CHARS) for size, linked in pairs
+        )
 
-        # Wrappers with the same blocks count as one: `_above` leads to the next larger element.
-        self._above: dict[Box, Box] = {page: page}
-        # Summed over an element and all around it, the worst of those, and summed over wrappers.
-        self._named: dict[Box, tuple[float, float, float, int]] = {page: (0.0, 0.0, 0.0, 0)}
-        self._near = {page: 0.0}
+        # Wrappers with the same blocks count as one: `_larger` leads to the next larger element.
+        self._larger: dict[Box, Box] = {page: page}
+        # For each element: the weight of its names summed with its ancestors', the lowest of those
+        # weights, the sum over its wrappers, and a bit for each landmark around it.
+        self._name_scores: dict[Box, tuple[float, float, float, int]] = {page: (0.0, 0.0, 0.0, 0)}
+        self._decayed_name_scores = {page: 0.0}
         for box in layout.boxes:
-            parent = box.parent if box.parent in self._above else page
+            parent = box.parent if box.parent in self._larger else page
             assert parent is not None
             wraps = parent.end - parent.start == box.end - box.start
-            self._above[box] = self._above[parent] if wraps else parent
+            self._larger[box] = self._larger[parent] if wraps else parent
             words = name_words(box.tag, box.names)
             weight = weigh(words, lexicons.names)
-            self._near[box] = weigh(words, lexicons.near_names) + FADING * self._near[parent]
-            total, worst, near, marks = self._named[parent]
+            self._decayed_name_scores[box] = (
+                weigh(words, lexicons.near_names) + DECAY * self._decayed_name_scores[parent]
+            )
+            total, worst, near, marks = self._name_scores[parent]
             near = weight + near * wraps
             marks |= _BITS.get(box.tag, 0)
-            self._named[box] = (total + weight, min(worst, weight), near, marks)
+            self._name_scores[box] = (total + weight, min(worst, weight), near, marks)
         self.groups = [
-            block.box if block.box.end - block.box.start > 1 else self._above[block.box]
+            block.box if block.box.end - block.box.start > 1 else self._larger[block.box]
             for block in blocks
         ]
 
     def first(self) -> Rows:
-        """What the page alone says."""
+        """The features of the first pass, which come from the page alone."""
         blocks, sizes, prose = self._blocks, self.sizes, self._prose
         openings = [text_words(block.plain) for block in blocks]
-        worded = [weigh(w, self._lexicons.words) / (len(w) + 1) ** 0.5 for w in openings]
-        titled = [len(self._title.intersection(w)) / (len(self._title) + 1) for w in openings]
-        self._worded = Sums(map(float.__mul__, worded, map(float, sizes)))
-        headline = max(range(len(blocks)), key=lambda i: (blocks[i].level == 1) + titled[i])
+        word_scores = [weigh(w, self._lexicons.words) / (len(w) + 1) ** 0.5 for w in openings]
+        title_overlap = [
+            len(self._title.intersection(w)) / (len(self._title) + 1) for w in openings
+        ]
+        self._word_scores = PrefixSums(map(mul, word_scores, sizes))
+        headline = max(range(len(blocks)), key=lambda i: (blocks[i].level == 1) + title_overlap[i])
         repeats = Counter(block.plain for block in blocks)
         all_prose = prose.total + 1
-        named = [self._named[block.box] for block in blocks]
+        named = [self._name_scores[block.box] for block in blocks]
         # What the page's outer wrappers are called says nothing about one block or another.
         ranked = sorted((n[0], size) for n, size in zip(named, sizes, strict=True))
         below = list(accumulate(size for _, size in ranked))
-        usual = ranked[bisect_left(below, below[-1] * 0.8)][0]
-        topical = Sums(map(float.__mul__, titled, map(float, sizes)))
+        typical_score = ranked[bisect_left(below, below[-1] * 0.8)][0]
+        topical = PrefixSums(map(mul, title_overlap, sizes))
         structure = Structure(self._layout, headline, self._size, topical)
         unlinked = structure.unlinked.before
         heading = later_headings = 0
@@ -83,16 +92,16 @@ class Features:
         for i, block in enumerate(blocks):
             plain, length = block.plain, len(block.plain) + 1
             if block.level:
-                heading, later_headings = i, later_headings + (i > headline)
+                heading = i
+                if i > headline:
+                    later_headings += 1
                 headings = [above for above in headings if above[0] < block.level]
                 weight = weigh(openings[i], self._lexicons.headings) / (len(openings[i]) + 1) ** 0.5
-                headings.append(
-                    (block.level, weight * (block.level > 1) + FADING * headings[-1][1])
-                )
+                headings.append((block.level, weight * (block.level > 1) + DECAY * headings[-1][1]))
             total, worst, near, _ = named[i]
-            rows.append((
+            row = (
                 sizes[i],
-                self._linked[i],
+                self._link_shares[i],
                 block.control_chars / length,
                 block.image_chars / length,
                 _KINDS[block.kind],
@@ -100,9 +109,9 @@ class Features:
                 block.box.tag == "p",
                 plain.endswith(_SENTENCE_ENDS),
                 repeats[plain],
-                worded[i],
-                worded[heading],
-                titled[i],
+                word_scores[i],
+                word_scores[heading],
+                title_overlap[i],
                 total,
                 worst,
                 near,
@@ -113,65 +122,70 @@ class Features:
                 sizes[i] / all_prose,
                 prose.between(i - 3, i),
                 prose.between(i + 1, i + 4),
-                total - usual,
-                self._near[block.box],
+                total - typical_score,
+                self._decayed_name_scores[block.box],
                 headings[-1][1],
                 headings[-1][0],
                 i - heading,
-                self._linked[heading],
-                titled[heading],
+                self._link_shares[heading],
+                title_overlap[heading],
                 later_headings,
                 unlinked[i] - unlinked[headline],
-            ))  # fmt: skip
+            )
+            rows.append(row)
         self._headline = headline
         return rows, {
-            g: (*self._group(g), *structure.of(g), titled[headline]) for g in set(self.groups)
+            g: (*self._group(g), *structure.of(g), title_overlap[headline])
+            for g in set(self.groups)
         }
 
     def _group(self, group: Box) -> Row:
-        parent = self._above[group]
-        marks = self._named[group][3]
+        parent = self._larger[group]
+        marks = self._name_scores[group][3]
         return (
-            *self._shape(group),
-            *self._shape(parent),
-            *self._shape(self._above[parent]),
+            *self._box_features(group),
+            *self._box_features(parent),
+            *self._box_features(self._larger[parent]),
             *[marks & bit for bit in _BITS.values()],
             self._prose.total,
             self._links.total / self._size.total,
         )
 
-    def _shape(self, box: Box) -> Row:
+    def _box_features(self, box: Box) -> Row:
         size, count = self._size.within(box), box.end - box.start
         return (
             count,
             size / count,
             self._links.within(box) / size,
             self._prose.within(box) / (self._prose.total + 1),
-            self._worded.within(box) / size,
-            self._named[box][2],
+            self._word_scores.within(box) / size,
+            self._name_scores[box][2],
             box.start <= self._headline < box.end,
         )
 
-    def second(self, first: Rows, chances: Sequence[float], wanted: Sequence[int]) -> Rows:
-        """For the `wanted` blocks, the first pass's rows and what its `chances` say around them."""
+    def second(self, first: Rows, probabilities: Sequence[float], wanted: Sequence[int]) -> Rows:
+        """The features of the second pass, for the `wanted` blocks.
+
+        They add the first pass's probabilities for the blocks around each one.
+        """
         blocks, sizes = self._blocks, self.sizes
-        content = Sums(map(float.__mul__, chances, map(float, sizes)))
-        counted = Sums(chances)
+        content = PrefixSums(map(mul, probabilities, sizes))
+        counted = PrefixSums(probabilities)
         expected = content.total + 1
         # The one element that would score best if it were kept whole.
-        fits = {b: content.within(b) / (self._size.within(b) + expected) for b in self._above}
+        fits = {b: content.within(b) / (self._size.within(b) + expected) for b in self._larger}
         best = max(fits, key=fits.__getitem__)
 
         # Blocks of one style, such as the titles of a listing, and blocks under one heading.
         styles = [
             (b.box.tag, b.box.names, g.names) for b, g in zip(blocks, self.groups, strict=True)
         ]
-        alike = _means(styles, chances, sizes)
-        under = _means(list(accumulate(block.level > 0 for block in blocks)), chances, sizes)
-        padded = [0.0, *chances, 0.0]
+        alike = _means(styles, probabilities, sizes)
+        under = _means(list(accumulate(block.level > 0 for block in blocks)), probabilities, sizes)
+        padded = [0.0, *probabilities, 0.0]
         rows: list[Row] = [
             (
-                chances[i],
+                probabilities[i],
                 padded[i],
                 padded[i + 2],
                 content.between(i - 5, i) / (self._size.between(i - 5, i) + 1),
@@ -192,7 +206,8 @@ class Features:
 
         # What sort of page it is: an article's content is long blocks with few links.
         linked = sum(
-            c * n * share for c, n, share in zip(chances, sizes, self._linked, strict=True)
+            c * n * share
+            for c, n, share in zip(probabilities, sizes, self._link_shares, strict=True)
         )
         page = (
             expected,
@@ -200,21 +215,23 @@ class Features:
             expected / (counted.total + 1),
             linked / expected,
             fits[best],
-            max(chances),
+            max(probabilities),
         )
-        above = self._above
+        above = self._larger
         return rows, {
             g: (*shape(g), *shape(above[g]), *shape(above[above[g]]), *page, *first[1][g])
             for g in {self.groups[i] for i in wanted}
         }
 
 
-def _means(keys: Sequence[object], chances: Sequence[float], sizes: Sequence[int]) -> list[Row]:
-    """For each block, the mean chance and the size of all blocks with its key."""
+def _means(
+    keys: Sequence[object], probabilities: Sequence[float], sizes: Sequence[int]
+) -> list[Row]:
+    """For each block, the mean probability and the size of all blocks with its key."""
     content: defaultdict[object, float] = defaultdict(float)
     size: defaultdict[object, int] = defaultdict(int)
-    for key, chance, chars in zip(keys, chances, sizes, strict=True):
-        content[key] += chance * chars
+    for key, probability, chars in zip(keys, probabilities, sizes, strict=True):
+        content[key] += probability * chars
         size[key] += chars
     means = {key: (content[key] / chars, chars) for key, chars in size.items()}
     return [means[key] for key in keys]

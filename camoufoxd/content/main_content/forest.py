@@ -57,7 +57,7 @@ class Forest:
         places = map(bisect_left, self._thresholds[start:], values)
         return reduce(and_, map(getitem, self._masks[start:], places), self._all)
 
-    def chance(self, possible: int) -> float:
+    def probability(self, possible: int) -> float:
         """The probability, given the leaves that all the features leave open."""
         first = possible & ~(possible - self._first_bits)
         reached = self._lanes.unpack(first.to_bytes(self._lanes.size, "little"))

@@ -1,35 +1,37 @@
-"""The words by which blocks and elements are weighed."""
+"""Splits names and text into the words for which the model has weights."""
 
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import repeat
+from math import fsum
 
 from msgspec import Struct
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TEXT_WORD = re.compile(r"[^\W\d]+|\S")
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
-_LONGEST_NAMES = 200
+_MAX_NAMES_CHARS = 200
 _OPENING_CHARS = 300
 _PRICE_CHARS = 100
 # How much an element's names, or a heading's words, still count one level further in.
-FADING = 0.6
+DECAY = 0.6
 
 
 class Lexicons(Struct):
     """Fitted weights of words: above zero for those that suggest content."""
 
-    # In the names of all the elements around a block, and of the nearest.
+    # For words in the class and id of all elements around a block, and of the nearest ones.
     names: dict[str, float]
     near_names: dict[str, float]
-    # In its text, and in the headings that it stands under.
+    # For words in the block's text, and in the headings above it.
     words: dict[str, float]
     headings: dict[str, float]
 
 
 def weigh(words: Collection[str], weights: Mapping[str, float]) -> float:
-    return sum(map(weights.get, words, repeat(0.0)))
+    # A set's order differs between processes, and with it the rounding of a plain `sum`.
+    return fsum(map(weights.get, words, repeat(0.0)))
 
 
 @lru_cache(maxsize=4096)
@@ -39,7 +41,7 @@ def _name_words(tag: str, names: str) -> frozenset[str]:
 
 def name_words(tag: str, names: str) -> frozenset[str]:
     """`<div>`, `post` and `body` for a div of class `postBody`."""
-    return _name_words(tag, names[:_LONGEST_NAMES])
+    return _name_words(tag, names[:_MAX_NAMES_CHARS])
 
 
 def text_words(plain: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""The fitted model: for each block of a page, the chance that it is main content."""
+"""The fitted model: for each block of a page, the probability that it is main content."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,7 +12,7 @@ from camoufoxd.content.main_content.features import Features, Rows
 from camoufoxd.content.main_content.forest import Forest
 from camoufoxd.content.main_content.lexicon import Lexicons
 
-# The second pass hardly ever overturns a verdict this near to 0 or 1.
+# The second pass hardly ever changes a probability this near to 0 or 1, so it skips those.
 _SURE = 0.02
 
 
@@ -28,23 +28,26 @@ class Fitted(msgspec.Struct):
 class Model:
     def __init__(self, fitted: Fitted) -> None:
         self._lexicons = fitted.lexicons
-        self._first, self._second = Forest(fitted.first), Forest(fitted.second)
+        self._first = Forest(fitted.first)
+        self._second = Forest(fitted.second)
 
-    def chances(self, layout: Layout, title: str) -> list[float]:
+    def probabilities(self, layout: Layout, title: str) -> list[float]:
         """Two passes: the second sees what the first made of each block's surroundings."""
         features = Features(layout, title, self._lexicons)
         rows = features.first()
-        chances = _predict(self._first, features, rows, range(len(layout.blocks)))
-        doubtful = in_doubt(chances)
-        rows = features.second(rows, chances, doubtful)
+        probabilities = _predict(self._first, features, rows, range(len(layout.blocks)))
+        doubtful = uncertain(probabilities)
+        rows = features.second(rows, probabilities, doubtful)
         revised = _predict(self._second, features, rows, doubtful)
-        for index, chance in zip(doubtful, revised, strict=True):
-            chances[index] = chance
-        return chances
+        for index, probability in zip(doubtful, revised, strict=True):
+            probabilities[index] = probability
+        return probabilities
 
 
-def in_doubt(chances: Sequence[float]) -> list[int]:
-    return [index for index, chance in enumerate(chances) if _SURE < chance < 1 - _SURE]
+def uncertain(probabilities: Sequence[float]) -> list[int]:
+    return [
+        index for index, probability in enumerate(probabilities) if _SURE < probability < 1 - _SURE
+    ]
 
 
 def _predict(forest: Forest, features: Features, rows: Rows, indices: Sequence[int]) -> list[float]:
@@ -52,7 +55,7 @@ def _predict(forest: Forest, features: Features, rows: Rows, indices: Sequence[i
     own, groups = rows
     shared = {group: forest.possible(row, len(own[0])) for group, row in groups.items()}
     return [
-        forest.chance(forest.possible(row) & shared[features.groups[index]])
+        forest.probability(forest.possible(row) & shared[features.groups[index]])
         for index, row in zip(indices, own, strict=True)
     ]
 

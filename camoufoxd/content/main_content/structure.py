@@ -1,4 +1,4 @@
-"""Where an element stands: on which branch beside the headline, and in which series of its like."""
+"""Features of an element's position: relative to the headline, and in a series such as cards."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,12 +9,12 @@ from camoufoxd.content.main_content.lexicon import has_price, name_words
 
 Row = tuple[float, ...]
 
-LEAST_ITEMS = 3
-# An item's first names are its kind; the later ones are its state or its tags.
+MIN_ITEMS = 3
+# Only the start of an item's class names is compared. The rest gives its state or its tags.
 _KIND_CHARS = 25
 
 
-class Sums:
+class PrefixSums:
     """The total of a per-block figure over any run of blocks, in constant time."""
 
     def __init__(self, values: Iterable[float]) -> None:
@@ -29,12 +29,16 @@ class Sums:
 
 
 class Structure:
-    def __init__(self, layout: Layout, headline: int, size: Sums, topical: Sums) -> None:
+    def __init__(
+        self, layout: Layout, headline: int, size: PrefixSums, topical: PrefixSums
+    ) -> None:
         """`topical` is each block's size, times the share of the title's words that it has."""
         blocks = layout.blocks
-        self._headline, self._size, self._topical = headline, size, topical
-        self.unlinked = Sums(max(len(block.plain) - block.link_chars, 0) for block in blocks)
-        self._prices = Sums(has_price(block.plain) for block in blocks)
+        self._headline = headline
+        self._size = size
+        self._topical = topical
+        self.unlinked = PrefixSums(max(len(block.plain) - block.link_chars, 0) for block in blocks)
+        self._prices = PrefixSums(has_price(block.plain) for block in blocks)
         self._page = (
             self._prices.total / len(blocks),
             self._prices.between(headline, headline + 15),
@@ -62,7 +66,7 @@ class Structure:
                 alike[box.parent, name_words(box.tag, box.names[:_KIND_CHARS])].append(box)
         rows: dict[Box, Row] = {}
         for items in alike.values():
-            if len(items) >= LEAST_ITEMS:
+            if len(items) >= MIN_ITEMS:
                 start, end = items[0].start, items[-1].end
                 share = self._size.between(start, end) / self._size.total
                 prices = self._prices.between(start, end) / len(items)

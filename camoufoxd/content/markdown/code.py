@@ -1,11 +1,11 @@
-"""The exact text of a code block, however a highlighter has split and decorated it."""
+"""Recovers the exact text of a code block, however a highlighter has split and decorated it."""
 
 import re
 from itertools import islice, pairwise
 
 from camoufoxd.content.html.dom import Element, text_of
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
-from camoufoxd.content.markdown.signs import sign_by_name, sign_by_tag, sign_drawn
+from camoufoxd.content.markdown.diff_signs import sign_by_name, sign_by_tag, sign_drawn
 
 _GUTTER = re.compile(
     r"(?:^|[\s_-])(?:line[-_]?nos?|lines?[-_]?num(?:ber)?s?(?:-rows)?|gutter|lnt?|ln-n(?:umbers)?"
@@ -20,19 +20,19 @@ _LANGUAGE = re.compile(
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "wrapper"})
-_LONGEST_LABEL = 30
-_NAMING = ("class", "aria-label", "title")
+_MAX_LABEL_CHARS = 30
+_NAME_ATTRIBUTES = ("class", "aria-label", "title")
 # White space directly inside these only lays out the HTML.
-_GRID = frozenset({"table", "tbody", "tr"})
+_TABLE_TAGS = frozenset({"table", "tbody", "tr"})
 _NO_CODE = UNSHOWN | {"button", "nav"}
 _PROMPT = re.compile(r"\.\.\.|[$+>%❯-]|#(?!\w)|In \[")
 _PROMPT_NAME = re.compile(r"\bgp\b|prompt", re.IGNORECASE)
-_TICKS = re.compile(r"`+")
+_BACKTICKS = re.compile(r"`+")
 
 
 def code_text(element: Element) -> tuple[str, dict[str, int]]:
     """The code, and the line on which each id inside it stands."""
-    reader = _Reader(_unnamed_gutter(element))
+    reader = _CodeReader(_unlabelled_line_numbers(element))
     reader.add(_own_text(element))
     reader.children(element)
     # Highlighters pad with no-break spaces, which no compiler accepts.
@@ -40,20 +40,20 @@ def code_text(element: Element) -> tuple[str, dict[str, int]]:
     text = text.removesuffix("\n")
     if reader.signs:
         lines = enumerate(text.split("\n"))
-        text = "\n".join(reader.signs.get(at, " " * bool(line)) + line for at, line in lines)
+        text = "\n".join(reader.signs.get(at, " " if line else "") + line for at, line in lines)
     return text, reader.ids
 
 
 def line_text(cell: Element) -> str:
-    """Of an element that is one line of code, in which a line break only lays out the HTML."""
-    reader = _Reader(set(), is_one_line=True)
+    """The text of an element that holds one line of code. Newlines in it only format the HTML."""
+    reader = _CodeReader(set(), is_one_line=True)
     reader.add(cell.text)
     reader.children(cell)
     return "".join(reader.parts).replace("\xa0", " ").strip("\n")
 
 
-def _unnamed_gutter(element: Element) -> set[Element]:
-    """The first element of every line, if those count up and are no tokens of the code."""
+def _unlabelled_line_numbers(element: Element) -> set[Element]:
+    """The first element of every line, if those count up and are not tokens of the code."""
     while len(element) == 1:
         element = element[0]
     numbers: dict[Element, int] = {}
@@ -67,12 +67,13 @@ def _unnamed_gutter(element: Element) -> set[Element]:
     return set(numbers) if all(b == a + 1 for a, b in pairwise(numbers.values())) else set()
 
 
-class _Reader:
+class _CodeReader:
     def __init__(self, gutter: set[Element], *, is_one_line: bool = False) -> None:
         self.parts: list[str] = []
         self.ids: dict[str, int] = {}
         self.signs: dict[int, str] = {}
-        self._gutter, self._is_one_line = gutter, is_one_line
+        self._gutter = gutter
+        self._is_one_line = is_one_line
         self._line = 0
         self._in_line = False
         # A line's element has ended its line, so a newline right after it would be a second.
@@ -82,20 +83,21 @@ class _Reader:
         if self._is_one_line and text and "\n" in text:
             text = "\n".join(part for part in text.split("\n") if part.strip())
         if text and self._just_broke:
-            text, self._just_broke = text.removeprefix("\n"), False
+            text = text.removeprefix("\n")
+            self._just_broke = False
         if text:
             self.parts.append(text)
             self._line += text.count("\n")
             self._in_line = text[-1] != "\n"
 
     def children(self, element: Element) -> None:
-        between_matters = element.tag not in _GRID
+        keeps_tails = element.tag not in _TABLE_TAGS
         for child in element:
             if _is_token(child) and child not in self._gutter:
                 self.add(child.text)
             else:
                 self._child(child)
-            if between_matters:
+            if keeps_tails:
                 self.add(child.tail)
 
     def _child(self, element: Element) -> None:
@@ -103,30 +105,31 @@ class _Reader:
         if name := element.get("id"):
             self.ids.setdefault(name, self._line)
         if tag == "br":
-            self.parts += "\n" * self._is_one_line
+            if self._is_one_line:
+                self.parts.append("\n")  # `add` drops it here.
             self.add("\n")
         elif tag in _NO_CODE or element in self._gutter or is_gutter(element):
             return
         elif not self._is_one_line and _is_line(element, names):
-            self._line_of_its_own(element)
+            self._add_line_element(element)
         elif not ("copy" in names and is_copy_button(element)):
-            self._note_sign(element, names)
+            self._record_sign(element, names)
             self.add(_own_text(element))
             self.children(element)
 
-    def _line_of_its_own(self, element: Element) -> None:
+    def _add_line_element(self, element: Element) -> None:
         if self._in_line:
             self.add("\n")
         self._just_broke = False
         line = self._line
-        self._note_sign(element, element.get("class", ""))
+        self._record_sign(element, element.get("class", ""))
         self.add(_own_text(element))
         self.children(element)
         if self._in_line or self._line == line:
             self.add("\n")
             self._just_broke = True
 
-    def _note_sign(self, element: Element, names: str) -> None:
+    def _record_sign(self, element: Element, names: str) -> None:
         if not self._in_line:
             sign = sign_drawn(element) or ("diff" in names and sign_by_name(element))
             sign = sign or sign_by_tag(element)
@@ -139,11 +142,11 @@ def _own_text(element: Element) -> str | None:
     if element.tag == "pre":
         # HTML drops a newline right after <pre>; libxml2 leaves it.
         return (element.text or "").removeprefix("\n")
-    return None if element.tag in _GRID else element.text
+    return None if element.tag in _TABLE_TAGS else element.text
 
 
 def _is_token(element: Element) -> bool:
-    """The quick way for most of a highlighter's output: `<span class="kn">import</span>`."""
+    """A fast path for most of a highlighter's output: `<span class="kn">import</span>`."""
     attributes = element.items()
     if len(attributes) != 1 or len(element) or element.tag != "span":
         return False
@@ -157,7 +160,7 @@ def _is_line(element: Element, names: str) -> bool:
         return shown == "block" and not _follows_gutter(element)
     if element.tag in BLOCKS:
         return element.tag not in ("td", "th") and not _follows_gutter(element)
-    # Without a style sheet, a line is known by its name and by nothing else ending it.
+    # Raw HTML has no computed style, so go by the class, where no newline ends the line.
     following = element.getnext()
     return (
         "line" in names
@@ -174,6 +177,7 @@ def _follows_gutter(element: Element) -> bool:
 
 
 def is_gutter(element: Element) -> bool:
+    """Whether the element holds line numbers."""
     names = element.get("class", "")
     if element.get("data-cfx") == "gutter":
         # Prompts and diff signs are unselectable too, and the code needs those.
@@ -187,7 +191,7 @@ def _only_digits(text: str) -> bool:
 
 
 def is_line_numbers(element: Element, code: str) -> bool:
-    """Whether this is 1, 2, 3… beside other code, as in a gutter with no telling name."""
+    """Whether this code block is just 1, 2, 3… beside another, and so an unlabelled gutter."""
     lines = code.split("\n")
     if any(line.strip() != str(number) for number, line in enumerate(lines, 1)):
         return False
@@ -196,15 +200,15 @@ def is_line_numbers(element: Element, code: str) -> bool:
     beside = None if after is None else next(after.iter("pre"), None)
     if after is None or beside is None:
         return False
-    is_level = text_of(beside).strip("\n").count("\n") + 1 == len(lines)
-    return after.tag == "td" or (is_level and len(lines) > 1)
+    has_same_length = text_of(beside).strip("\n").count("\n") + 1 == len(lines)
+    return after.tag == "td" or (has_same_length and len(lines) > 1)
 
 
 def is_copy_button(element: Element) -> bool:
     text = text_of(element).strip()
-    if len(text) > _LONGEST_LABEL or next(element.iter("pre", "code"), None) is not None:
+    if len(text) > _MAX_LABEL_CHARS or next(element.iter("pre", "code"), None) is not None:
         return False
-    is_named = _COPY.search(" ".join(element.get(key, "") for key in _NAMING))
+    is_named = _COPY.search(" ".join(element.get(key, "") for key in _NAME_ATTRIBUTES))
     says_so = _COPY.match(text)
     if element.tag == "button":
         return bool(is_named or says_so)
@@ -221,16 +225,16 @@ def language_of(element: Element) -> str:
 
 
 def fenced(code: str, language: str) -> str:
-    fence = _longer_ticks(code, 3)
+    fence = _enough_backticks(code, 3)
     return f"{fence}{language}\n{code}\n{fence}"
 
 
-def ticked(code: str) -> str:
+def inline_code(code: str) -> str:
     if "`" not in code:
         return f"`{code}`"
-    ticks = _longer_ticks(code, 1)
+    ticks = _enough_backticks(code, 1)
     return f"{ticks} {code} {ticks}"
 
 
-def _longer_ticks(code: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in _TICKS.findall(code))])
+def _enough_backticks(code: str, minimum: int) -> str:
+    return "`" * max([minimum, *(len(run) + 1 for run in _BACKTICKS.findall(code))])

@@ -2,7 +2,7 @@
 
 from camoufoxd.content.html.dom import Element, integer, squeeze, text_of
 
-TICKS = frozenset({"[x]", "[ ]", "[-]", "(x)", "( )"})
+CHECKBOXES = frozenset({"[x]", "[ ]", "[-]", "(x)", "( )"})
 FIELDS = ("input", "select", "textarea", "progress", "meter")
 
 

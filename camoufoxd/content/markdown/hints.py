@@ -1,4 +1,4 @@
-"""What an element's attributes say beyond its tag, the in-page script's marks among them."""
+"""What attributes say about an element beyond its tag, including those that a capture adds."""
 
 import re
 
@@ -8,23 +8,31 @@ from camoufoxd.content.markdown.fields import FIELDS
 
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓∞")
 _PERMALINK_NAME = re.compile(r"anchor|permalink|hash|header-?link", re.IGNORECASE)
-_UNSEEN = " \t\n\xa0\u200b\ufe0e\ufe0f"
-_LONGEST_HEADING = 600
+_BLANKS = " \t\n\xa0\u200b\ufe0e\ufe0f"
+_MAX_HEADING_CHARS = 600
 _PERMALINK_WORDS = re.compile(
     r"permalink.*|(?:direct |copy )?link to (?:this|heading|section).*|anchor link.*|link icon",
     re.IGNORECASE,
 )
-_NAMING = frozenset({"class", "id", "role", "itemprop", "aria-label", "data-testid"})
+_NAME_ATTRIBUTES = frozenset({"class", "id", "role", "itemprop", "aria-label", "data-testid"})
 _ROLES: dict[str | None, str] = {
-    "main": "main", "article": "article", "navigation": "nav", "contentinfo": "footer",
-    "banner": "header", "complementary": "aside", "dialog": "dialog", "alertdialog": "dialog",
-    "search": "search", "frame": "frame",
-}  # fmt: skip
+    "main": "main",
+    "article": "article",
+    "navigation": "nav",
+    "contentinfo": "footer",
+    "banner": "header",
+    "complementary": "aside",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+    "search": "search",
+    "frame": "frame",
+}
 
 
 def role_and_names(tag: str, attributes: dict[str, str]) -> tuple[str, str]:
+    """The `tag` and `names` of an element's `Box`."""
     role = "frame" if "data-cfx-frame" in attributes else attributes.get("role")
-    names = " ".join([value for key, value in attributes.items() if key in _NAMING])
+    names = " ".join([value for key, value in attributes.items() if key in _NAME_ATTRIBUTES])
     return _ROLES.get(role, tag), names
 
 
@@ -35,15 +43,15 @@ def heading_level(tag: str, attributes: dict[str, str]) -> int:
     return level
 
 
-def shown_as_block(element: Element, shown: str, natively: bool) -> bool:
+def shown_as_block(element: Element, display: str, by_default: bool) -> bool:
     if element.tag in FIELDS:
         return False
-    if shown == "pre":
-        return natively or "\n" in text_of(element).strip()
+    if display == "pre":
+        return by_default or "\n" in text_of(element).strip()
     # An item, cell or heading keeps its part in the structure, however it is laid out.
-    if shown == "inline":
-        return natively and element.tag not in ("div", "p")
-    return natively or shown == "block"
+    if display == "inline":
+        return by_default and element.tag not in ("div", "p")
+    return by_default or display == "block"
 
 
 def is_code(element: Element, tag: str, attributes: dict[str, str]) -> bool:
@@ -64,18 +72,18 @@ def _has_lines(element: Element) -> bool:
 def is_permalink(link: Element, href: str, in_heading: bool) -> bool:
     if "#" not in href or not (in_heading or href.startswith("#")):
         return False
-    text = text_of(link).strip(_UNSEEN)
+    text = text_of(link).strip(_BLANKS)
     if text in _PERMALINK_SIGNS or (text == "link" and link.find("i") is not None):
         return link.find("code") is None
     return in_heading and _PERMALINK_WORDS.fullmatch(text) is not None
 
 
 def is_permalink_sign(element: Element) -> bool:
-    """Of a part of a heading that is no link, but copies one when it is clicked."""
+    """Whether this part of a heading is a button, such as ¶, that copies a link to it."""
     is_named = element.tag == "button" or _PERMALINK_NAME.search(element.get("class", ""))
-    return bool(is_named) and text_of(element).strip(_UNSEEN) in _PERMALINK_SIGNS
+    return bool(is_named) and text_of(element).strip(_BLANKS) in _PERMALINK_SIGNS
 
 
 def is_one_heading(heading: Element) -> bool:
     """False where a missing end tag has left the rest of a page inside it."""
-    return len(heading) == 0 or len(squeeze(text_of(heading))) <= _LONGEST_HEADING
+    return len(heading) == 0 or len(squeeze(text_of(heading))) <= _MAX_HEADING_CHARS

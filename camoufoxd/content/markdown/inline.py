@@ -1,142 +1,127 @@
-"""The running text of one block: white space, emphasis, inline code and links."""
+"""Renders the elements inside a line: emphasis, links and pictures. `render` adds the blocks."""
 
-import re
-from collections.abc import Container
-from dataclasses import dataclass
-from typing import Literal
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 
-from camoufoxd.content.html.dom import squeeze
-from camoufoxd.content.markdown.code import ticked
+from camoufoxd.content.html.dom import Element, squeeze
+from camoufoxd.content.html.urls import Resolver
+from camoufoxd.content.markdown import hints, pictures
+from camoufoxd.content.markdown.line import BREAK, Line, Style
 
-# Stands for <br> until white space is collapsed. The parser lets no NUL through.
-BREAK = "\0"
-_BREAKS = re.compile(r"\0[ \0]*")
-_SPACE = " \t\n\r\f\xa0\0"
-
-Style = Literal["code", "link", "control", "image", "**", "*", "~~", "^", "_"]
-
-
-@dataclass(slots=True)
-class _Span:
-    style: Style
-    url: str
-    start: int
-    plain_start: int
+_STYLES: dict[str, Style] = {
+    **dict.fromkeys(("b", "strong"), "**"),
+    **dict.fromkeys(("em", "i"), "*"),
+    **dict.fromkeys(("del", "s", "strike"), "~~"),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
+    "sup": "^",
+    "sub": "_",
+}
 
 
-class Line:
-    """Gathers text until `take`. Spans may stay open across blocks, as a card's link does."""
+class InlineRenderer(ABC):
+    def __init__(self, urls: Resolver, images: bool) -> None:
+        self._urls = urls
+        self._images = images
+        self._line = Line()
+        # The level of the heading that is being rendered, or 0.
+        self._level = 0
+        self._in_term = False
+        self._handlers: dict[str, Callable[[Element], None]] = {
+            **dict.fromkeys(_STYLES, self._styled),
+            **dict.fromkeys(("button", "label"), self._control),
+            **dict.fromkeys(("text", "tspan", "foreignobject"), self._svg_text),
+            "a": self._link,
+            "br": lambda _: self._line.add(BREAK),
+            "img": self._image,
+            "rt": self._ruby_annotation,
+        }
 
-    def __init__(self) -> None:
-        self.parts: list[str] = []
-        self._plain: list[str] = []
-        self._links: list[tuple[str, str]] = []
-        self._chars = {"link": 0, "control": 0, "image": 0}
-        self._spans: list[_Span] = []
-        self._styles: list[Style] = []
+    @abstractmethod
+    def _visit(self, element: Element) -> None: ...
 
-    def add(self, text: str) -> None:
-        self.parts.append(text)
-        self._plain.append(text)
+    @abstractmethod
+    def _anchors_inside(self, element: Element) -> None: ...
 
-    def add_picture(self, alt: str, url: str) -> None:
-        """Inside a span of the style "image"."""
-        words = alt.replace("[", "\\[").replace("]", "\\]")
-        self.parts.append(f" ![{words}]({_in_brackets(url)}) ")
-        self._plain.append(f" {alt or 'image'} ")
+    def _children(self, element: Element) -> None:
+        line = self._line
+        # White space between blocks is most of a page's text nodes.
+        if (text := element.text) and (line.parts or not text.isspace()):
+            line.add(text)
+        for child in element:
+            self._visit(child)
+            if (text := child.tail) and (line.parts or not text.isspace()):
+                line.add(text)
 
-    def holds_only(self, texts: Container[str]) -> bool:
-        return len(self.parts) < 8 and "".join(self._plain).strip() in texts
+    def _spaced(self, element: Element) -> None:
+        self._line.add(" ")
+        self._children(element)
+        self._line.add(" ")
 
-    def inside(self, style: Style) -> bool:
-        return style in self._styles
+    def _span(self, element: Element, style: Style, url: str = "") -> None:
+        self._line.open(style, url)
+        self._children(element)
+        self._line.close()
 
-    def open(self, style: Style, url: str = "") -> None:
-        self._spans.append(_Span(style, url, len(self.parts), len(self._plain)))
-        self._styles.append(style)
-
-    def close(self) -> None:
-        self._styles.pop()
-        self._mark(self._spans.pop())
-
-    def take_tally(self) -> tuple[int, int, int, list[tuple[str, str]]]:
-        """How many characters were links, controls and images since last asked, and the links."""
-        chars, links = self._chars, self._links
-        self._chars, self._links = {"link": 0, "control": 0, "image": 0}, []
-        return chars["link"], chars["control"], chars["image"], links
-
-    def take(self) -> tuple[str, str]:
-        """The Markdown and the plain words. Open spans go on in the next block."""
-        for span in reversed(self._spans):
-            self._mark(span)
-            span.start = span.plain_start = 0
-        text = squeeze("".join(self.parts))
-        is_bare = self.parts == self._plain and BREAK not in text
-        plain = text if is_bare else squeeze("".join(self._plain).replace(BREAK, " "))
-        if BREAK in text:
-            text = _BREAKS.sub(_newlines, text.replace(" \0", BREAK)).strip()
-        self.parts.clear()
-        self._plain.clear()
-        return text, plain
-
-    def _mark(self, span: _Span) -> None:
-        whole = "".join(self.parts[span.start :])
-        text = whole.strip(_SPACE)
-        if not text or text.isspace():
-            return
-        style = span.style
-        if style == "code":
-            marked = ticked(text.replace(BREAK, " "))
-        elif style == "link":
-            marked = self._link(span, text)
-        elif style in ("control", "image"):
-            self._chars[style] += len(self._words(span))
-            return
-        elif style in ("^", "_"):
-            marked = _raised(style, text)
-        elif style == "~~":
-            marked = BREAK.join(map(_struck, text.split(BREAK)))
-        elif BREAK in text:
-            return
+    def _styled(self, element: Element) -> None:
+        style, line = _STYLES[str(element.tag)], self._line
+        # In headings and signatures emphasis says nothing, and its stars would read as syntax.
+        is_needless = style in ("*", "**") and (self._level or self._in_term)
+        if is_needless or line.inside("code") or line.inside(style):
+            self._children(element)
+        elif style == "code" and (url := self._sole_link(element)):
+            line.open("link", url)
+            self._span(element, style)
+            line.close()
         else:
-            marked = f"{style}{text}{style}"
-        lead = whole.index(text)
-        self.parts[span.start :] = [whole[:lead] + marked + whole[lead + len(text) :]]
+            self._span(element, style)
 
-    def _words(self, span: _Span) -> str:
-        return squeeze("".join(self._plain[span.plain_start :]).replace(BREAK, " "))
+    def _sole_link(self, element: Element) -> str | None:
+        if len(element) != 1 or element.text or element[0].tail or self._line.inside("link"):
+            return None
+        href = element[0].get("href")
+        return self._urls.target(href) if href else None
 
-    def _link(self, span: _Span, text: str) -> str:
-        words = self._words(span)
-        self._chars["link"] += len(words)
-        # A link around several blocks is written on the first.
-        url, span.url = span.url, ""
-        if not url:
-            return text
-        self._links.append((words, url))
-        if self.inside("code") or text in (url, url.partition(":")[2]):
-            return text
-        return f"[{text.replace(BREAK, ' ')}]({_in_brackets(url)})"
+    def _link(self, element: Element) -> None:
+        href = element.get("href")
+        if href is None or self._line.inside("link"):
+            self._children(element)
+        elif hints.is_permalink(element, href, bool(self._level or self._in_term)):
+            self._anchors_inside(element)
+        else:
+            self._span(element, "link", self._urls.target(href) or "")
+        # Only CSS keeps adjacent links apart, so add a space.
+        if not element.tail and (after := element.getnext()) is not None and after.tag == "a":
+            self._line.add("" if self._line.inside("code") else " ")
 
+    def _image(self, element: Element) -> None:
+        alt = squeeze(element.get("alt", ""))
+        url = pictures.image_url(element, self._urls) if self._images else ""
+        if alt or url:
+            self._line.open("image")
+            if url:
+                self._line.add_picture(alt, url)
+            else:
+                self._line.add(f" {alt} ")
+            self._line.close()
 
-def _in_brackets(url: str) -> str:
-    if url.count("(") == url.count(")"):
-        return url
-    return url.replace("(", "%28").replace(")", "%29")
+    def _ruby_annotation(self, element: Element) -> None:
+        """A pronunciation is shown above its word, so parentheses keep it apart."""
+        self._line.add("(")
+        self._children(element)
+        self._line.add(")")
 
+    def _svg_text(self, element: Element) -> None:
+        """Each label is placed by its coordinates, with no white space between them."""
+        if element.tag != "tspan":
+            self._line.add(" ")
+            self._children(element)
+            self._line.add(BREAK)
+        elif any(element.get(key) for key in ("x", "y", "dy")):
+            self._spaced(element)
+        else:
+            self._children(element)
 
-def _struck(line: str) -> str:
-    """A task's box is not struck out with its words."""
-    box, words = (line[:4], line[4:]) if line.startswith(("[x] ", "[ ] ")) else ("", line)
-    return f"{box}~~{words.strip()}~~" if words.strip() else line
-
-
-def _newlines(run: re.Match[str]) -> str:
-    return "\n" * min(run[0].count(BREAK), 2)
-
-
-def _raised(sign: str, text: str) -> str:
-    """Superscripts and subscripts, so that 10<sup>6</sup> does not read as 106."""
-    if text[0] in "[(*†‡®™©" or text in ("st", "nd", "rd", "th", "TM"):
-        return text
-    return f"{sign}{text}" if text.lstrip("-−+").isalnum() else f"{sign}({text})"
+    def _control(self, element: Element) -> None:
+        self._line.open("control")
+        self._spaced(element)
+        self._line.close()

@@ -1,23 +1,30 @@
-"""The source of a formula, once, whichever library typeset it."""
+"""Gives a formula as TeX, once, whichever library typeset it."""
 
 from camoufoxd.content.html.dom import Element, squeeze, text_of
 
-# Elements that hold a formula's source together with its typeset twin.
+# Classes of elements that hold both a formula's source and its typeset form.
 _WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element"})
 # MathJax 2 puts these before the <script> that has the source.
-_TWINS = frozenset({
-    "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG",
-    "MathJax_SVG_Display", "MJXc-display",
-})  # fmt: skip
+_MATHJAX_OUTPUT = frozenset(
+    """MathJax MathJax_Preview MathJax_Display MathJax_CHTML MathJax_SVG MathJax_SVG_Display
+    MJXc-display""".split()
+)
 
-_SCRIPTS = {"msub": "{}_{}", "msup": "{}^{}", "msubsup": "{}_{}^{}", "munder": "{}_{}"}
-_SCRIPTS |= {"mover": "{}^{}", "munderover": "{}_{}^{}"}
+_SCRIPTS = {
+    "msub": "{}_{}",
+    "msup": "{}^{}",
+    "msubsup": "{}_{}^{}",
+    "munder": "{}_{}",
+    "mover": "{}^{}",
+    "munderover": "{}_{}^{}",
+}
 
 
 def formula(element: Element) -> str | None:
     """`$…$` or `$$…$$`; None if `element` holds no source."""
     if element.tag == "script":
-        source, display = element.text or "", "display" in element.get("type", "")
+        source = element.text or ""
+        display = "display" in element.get("type", "")
     elif (math := next(element.iter("math"), None)) is not None:
         source = _annotation(math) or math.get("alttext") or _tex(math)
         display = math.get("display") == "block" or "katex-display" in element.get("class", "")
@@ -33,13 +40,13 @@ def is_source(element: Element) -> bool:
 
 def is_formula(element: Element) -> bool:
     names = element.get("class", "").split()
-    is_named = not (_WRAPPERS.isdisjoint(names) and _TWINS.isdisjoint(names))
+    is_named = not (_WRAPPERS.isdisjoint(names) and _MATHJAX_OUTPUT.isdisjoint(names))
     return is_named or element.tag in ("math", "script", "mjx-container")
 
 
-def is_twin(element: Element) -> bool:
+def is_rendered_copy(element: Element) -> bool:
     """Whether it only shows a formula whose source follows."""
-    if _TWINS.isdisjoint(element.get("class", "").split()):
+    if _MATHJAX_OUTPUT.isdisjoint(element.get("class", "").split()):
         return False
     following = element.getnext()
     if following is not None and not is_source(following):

@@ -6,13 +6,13 @@ from camoufoxd.content.blocks import Block, Box
 from camoufoxd.content.html.dom import Element, integer
 from camoufoxd.content.html.urls import Resolver
 
-# Before `src`, which a page that loads pictures late fills with a blank.
+# `src` is last, because lazy loaders fill it with a blank picture.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-cfx-src", "src")
-_CHROME = frozenset({"nav", "aside", "footer", "dialog"})
+_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 
 
-def address_of(image: Element, urls: Resolver) -> str:
-    """Empty for a tracking pixel, and for a picture that is written into the page."""
+def image_url(image: Element, urls: Resolver) -> str:
+    """Empty for a tracking pixel and for a data: URL."""
     if any(integer(image.get(side), 3) <= 2 for side in ("width", "height")):
         return ""
     sets = (image.get(name, "").split() for name in ("srcset", "data-srcset"))
@@ -21,24 +21,24 @@ def address_of(image: Element, urls: Resolver) -> str:
     return next((target for target in targets if target.startswith("http")), "")
 
 
-def with_pictures(blocks: Sequence[Block], chosen: list[int]) -> list[int]:
+def add_adjacent_pictures(blocks: Sequence[Block], chosen: list[int]) -> list[int]:
     """Adds the pictures beside chosen text, which have too few words to be chosen themselves."""
     kept = set(chosen)
     for order in (range(len(blocks)), reversed(range(len(blocks)))):
         is_beside = False
         for index in order:
             block = blocks[index]
-            is_picture = block.text.startswith(("![", "[![")) and not _is_chrome(block.box)
+            is_picture = block.text.startswith(("![", "[![")) and not _is_boilerplate(block.box)
             is_beside = index in kept or (is_beside and is_picture)
             if is_beside:
                 kept.add(index)
     return sorted(kept)
 
 
-def _is_chrome(box: Box | None) -> bool:
+def _is_boilerplate(box: Box | None) -> bool:
     is_in_header = False
     while box and box.tag not in ("main", "article"):
-        if box.tag in _CHROME:
+        if box.tag in _BOILERPLATE_TAGS:
             return True
         is_in_header |= box.tag == "header"
         box = box.parent

@@ -1,4 +1,4 @@
-"""One walk over the DOM that writes every block's Markdown, for both views to choose from."""
+"""Walks the DOM once and renders each block as Markdown. Both views are made of these blocks."""
 
 import re
 from functools import lru_cache
@@ -6,28 +6,29 @@ from itertools import islice
 
 from camoufoxd.content.blocks import Anchor, Block, Box, Indent, Kind, Layout
 from camoufoxd.content.html.dom import Element
+from camoufoxd.content.html.editing import anchors_in
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.markdown import code, fields, hints, maths, tables
+from camoufoxd.content.markdown.inline import InlineRenderer
 from camoufoxd.content.markdown.numbering import Numbering
-from camoufoxd.content.markdown.phrasing import Phrasing
-from camoufoxd.content.meaning.rewrite import spell_out
+from camoufoxd.content.normalize.page import normalize
 
 # A quick test for what may be a formula or a copy button.
 _SPECIAL_TAGS = frozenset({"math", "script", "mjx-container", "button"})
 _SPECIAL_CLASS = re.compile(r"katex|mwe-math|MathJax|MJXc|opy|lipboard")
 _INDENTED = {"li": ("- ", "  "), "dd": (": ", "  "), "blockquote": ("> ", "> ")}
-_DEEPEST_INDENT = 10
+_MAX_INDENTS = 10
 
 
 def render(root: Element, url: str, *, images: bool = False) -> Layout:
-    """Changes the tree."""
+    """Normalises the tree in place, and renders it."""
     urls = Resolver(root, url)
-    spell_out(root, urls)
+    normalize(root, urls)
     return _Renderer(root, urls, images).layout
 
 
-class _Renderer(Phrasing):
+class _Renderer(InlineRenderer):
     def __init__(self, root: Element, urls: Resolver, images: bool) -> None:
         super().__init__(urls, images)
         self.layout = Layout()
@@ -49,17 +50,18 @@ class _Renderer(Phrasing):
         skipped = tag in UNSHOWN and not maths.is_source(element)
         if self._in_heading:
             skipped |= hints.is_permalink_sign(element)
-        elif is_block and not skipped and self._line.parts and not self._is_bare_tick():
+        elif is_block and not skipped and self._line.parts and not self._is_lone_checkbox():
             self._flush()
-        if is_struck := "data-cfx-struck" in attributes and not (
+        is_struck = "data-cfx-struck" in attributes and not (
             self._line.inside("~~") or self._line.inside("code")
-        ):
+        )
+        if is_struck:
             self._line.open("~~")
         anchor = self._anchor(attributes["id"]) if "id" in attributes else None
         if tag == "a" and "name" in attributes:
             self._anchor(attributes["name"])
         may_be_special = tag in _SPECIAL_TAGS or _is_special_class(attributes.get("class", ""))
-        if skipped or (may_be_special and self._wrote_special(element)):
+        if skipped or (may_be_special and self._render_special(element)):
             self._anchors_inside(element)
         elif is_block and self._in_heading:
             self._spaced(element)
@@ -74,9 +76,10 @@ class _Renderer(Phrasing):
         if anchor:
             anchor.end = len(self._blocks)
 
-    def _is_bare_tick(self) -> bool:
-        """A task's box, which waits for the words that stand in a block of their own."""
-        if not self._line.holds_only(fields.TICKS):
+    def _is_lone_checkbox(self) -> bool:
+        """Whether the line is only a task's checkbox, which must join the text in the next
+        block."""
+        if not self._line.holds_only(fields.CHECKBOXES):
             return False
         box: Box | None = self._box
         while box and box.start == len(self._blocks):
@@ -91,14 +94,13 @@ class _Renderer(Phrasing):
         return anchor
 
     def _anchors_inside(self, element: Element) -> None:
-        for inner in element.iterdescendants():
-            for name in (inner.get("id"), inner.tag == "a" and inner.get("name")):
-                if name:
-                    self._anchor(name)
+        for child in element:
+            for name in anchors_in(child):
+                self._anchor(name)
 
-    def _wrote_special(self, element: Element) -> bool:
-        """Deal with a formula or a copy button, if `element` is one."""
-        if maths.is_twin(element):
+    def _render_special(self, element: Element) -> bool:
+        """Renders a formula, or drops a copy button. False if the element is neither."""
+        if maths.is_rendered_copy(element):
             return True
         if not maths.is_formula(element):
             is_near_code = not self._around_code.isdisjoint(islice(element.iterancestors(), 3))
@@ -116,8 +118,8 @@ class _Renderer(Phrasing):
             self._emit("maths" if text.startswith("$$") else "text", text, plain)
 
     def _emit(self, kind: Kind, text: str, plain: str) -> Block:
-        tally = self._line.take_tally()
-        block = Block(kind, text, self._box, self._indents, self._level, plain, *tally)
+        counts = self._line.take_counts()
+        block = Block(kind, text, self._box, self._indents, self._level, plain, *counts)
         self._blocks.append(block)
         return block
 
@@ -127,7 +129,7 @@ class _Renderer(Phrasing):
         box = self._box = Box(role, names, self._box, len(self._blocks))
         self.layout.boxes.append(box)
         if tag in _INDENTED:
-            self._indents = (*self._indents[: _DEEPEST_INDENT - 1], self._indent(element, tag))
+            self._indents = (*self._indents[: _MAX_INDENTS - 1], self._indent(element, tag))
         self._level = hints.heading_level(tag, attributes) or self._level
         self._in_term |= tag == "dt"
         if self._level and hints.is_one_heading(element):
@@ -147,7 +149,7 @@ class _Renderer(Phrasing):
             self._anchors_inside(element)
         else:
             self._handlers.get(tag, self._children)(element)
-        if self._line.parts and (tag in ("li", "td", "th") or not self._is_bare_tick()):
+        if self._line.parts and (tag in ("li", "td", "th") or not self._is_lone_checkbox()):
             self._flush()
         box.end = len(self._blocks)
         if box.start == box.end:
@@ -163,16 +165,19 @@ class _Renderer(Phrasing):
     def _code(self, element: Element) -> None:
         text, lines = code.code_text(element)
         for name, line in lines.items():
-            self._anchor(name, line and line + 1)
+            # The opening fence is the block's first line.
+            self._anchor(name, line + 1 if line else 0)
         self._anchors_inside(element)
         if text.strip() and not code.is_line_numbers(element, text):
             self._emit("code", code.fenced(text, code.language_of(element)), text)
 
     def _table(self, table: Element) -> None:
+        """Renders each cell as blocks of its own, then replaces those with one table block."""
         for caption in table.iterchildren("caption"):
             self._visit(caption)
         blocks, anchors, boxes = self._blocks, self.layout.anchors, self.layout.boxes
-        start, box_count = len(blocks), len(boxes)
+        start = len(blocks)
+        box_count = len(boxes)
         rows: list[list[tables.Cell]] = []
         inner: list[Block] = []
         for row in tables.rows_of(table):
@@ -184,11 +189,14 @@ class _Renderer(Phrasing):
                 if row.get("data-cfx-struck") is not None:
                     cell.set("data-cfx-struck", "")
                 self._visit(cell)
-                cells.append(tables.cell_of(cell, _one_cell(blocks[start:])))
+                cells.append(tables.cell_of(cell, _cell_text(blocks[start:])))
                 inner += blocks[start:]
                 del blocks[start:]
             for anchor in anchors[first_anchor:]:
-                anchor.start, anchor.end, anchor.line = start, 0, len(rows) and len(rows) + 1
+                anchor.start = start
+                anchor.end = 0
+                # The header's rule is the table's second line.
+                anchor.line = len(rows) + 1 if rows else 0
             if any(cell.text or cell.rows > 1 for cell in cells):
                 rows.append(cells)
         del boxes[box_count:]
@@ -215,7 +223,8 @@ def _is_special_class(names: str) -> bool:
     return _SPECIAL_CLASS.search(names) is not None
 
 
-def _one_cell(blocks: list[Block]) -> str:
+def _cell_text(blocks: list[Block]) -> str:
     return "\n".join(
-        code.ticked(block.plain.strip()) if block.kind == "code" else block.text for block in blocks
+        code.inline_code(block.plain.strip()) if block.kind == "code" else block.text
+        for block in blocks
     )

@@ -8,15 +8,15 @@ from camoufoxd.content.html.dom import Element, text_of
 _LONG_CELL = 1000
 # Spans are written out, so a few bytes of HTML could otherwise ask for millions of cells.
 _FILL_PER_CELL = 200
-_LONGEST_REPEAT = 200
+_MAX_REPEAT_CHARS = 200
 
 
 @dataclass(slots=True)
 class Cell:
     text: str
-    is_header: bool
-    columns: int
-    rows: int
+    is_header: bool = False
+    columns: int = 1
+    rows: int = 1
 
 
 def rows_of(parent: Element) -> Iterator[Element]:
@@ -28,7 +28,7 @@ def rows_of(parent: Element) -> Iterator[Element]:
 
 
 def holds_data(table: Element) -> bool:
-    """False for one that lays a page out, or whose content a grid's one-line cells would harm."""
+    """False for a layout table, and for one whose cells would not survive being put on one line."""
     if table.get("role") in ("presentation", "none") or not is_regular(table):
         return False
     rows = list(rows_of(table))
@@ -62,8 +62,11 @@ def is_regular(parent: Element) -> bool:
 
 def cell_of(element: Element, text: str) -> Cell:
     columns, rows = _span(element.get("colspan")), _span(element.get("rowspan"))
-    text = text.replace("|", "\\|").replace("\n", "<br>")
-    return Cell(text, element.tag == "th", columns, rows)
+    return Cell(escape_cell(text), element.tag == "th", columns, rows)
+
+
+def escape_cell(text: str) -> str:
+    return text.replace("|", "\\|").replace("\n", "<br>")
 
 
 def _span(value: str | None) -> int:
@@ -77,25 +80,28 @@ def grid(rows: list[list[Cell]]) -> str:
     row can be read alone.
     """
     budget = 10_000 + _FILL_PER_CELL * sum(map(len, rows))
-    above: dict[int, tuple[str, int]] = {}
+    # By column: the text of a cell from an earlier row, and the row at which its span ends.
+    row_spans: dict[int, tuple[str, int]] = {}
     lines: list[list[str]] = []
     for number, row in enumerate(rows):
         line: list[str] = []
-        above = {column: span for column, span in above.items() if span[1] > number and budget > 0}
-        budget -= sum(len(text) + 3 for text, _ in above.values())
+        row_spans = {
+            column: span for column, span in row_spans.items() if span[1] > number and budget > 0
+        }
+        budget -= sum(len(text) + 3 for text, _ in row_spans.values())
         for cell in row:
-            while len(line) in above:
-                line.append(above[len(line)][0])
-            repeat = cell.text if len(cell.text) <= _LONGEST_REPEAT else "(as above)"
-            beside = repeat if cell.is_header and len(row) > 1 else ""
+            while len(line) in row_spans:
+                line.append(row_spans[len(line)][0])
+            repeat = cell.text if len(cell.text) <= _MAX_REPEAT_CHARS else "(as above)"
+            continuation = repeat if cell.is_header and len(row) > 1 else ""
             for column in range(cell.columns if budget > 0 else 1):
                 if cell.rows > 1:
-                    above[len(line)] = (beside if column else repeat, number + cell.rows)
-                line.append(beside if column else cell.text)
-            budget -= (cell.columns - 1) * (len(beside) + 3)
-        width = max(above, default=-1) + 1
+                    row_spans[len(line)] = (continuation if column else repeat, number + cell.rows)
+                line.append(continuation if column else cell.text)
+            budget -= (cell.columns - 1) * (len(continuation) + 3)
+        width = max(row_spans, default=-1) + 1
         budget -= max(width - len(line), 0)
-        line += [above.get(column, ("", 0))[0] for column in range(len(line), width)]
+        line += [row_spans.get(column, ("", 0))[0] for column in range(len(line), width)]
         lines.append(line)
     width = max(map(len, lines))
     lines[0] += [""] * (width - len(lines[0]))

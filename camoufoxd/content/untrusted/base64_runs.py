@@ -1,4 +1,4 @@
-"""Finds base64 in a text: runs that spell out other text, and long ones that say nothing."""
+"""Finds base64 in a text: runs that encode other text, and long runs of binary data."""
 
 import binascii
 import re
@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from camoufoxd.content.untrusted.folding import Span
 
 # Shorter than any phrase we look for would be, once encoded.
-_SHORTEST_MESSAGE = 20
+_MIN_MESSAGE_CHARS = 20
 # Longer than a SHA-512 digest or an Ed25519 key, which a reader may want.
-_SHORTEST_OPAQUE = 100
+_MIN_OPAQUE_CHARS = 100
 
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
 _SHAPE = bytes(ord("x") if byte in _ALPHABET else 32 for byte in range(256))
-_RUN = re.compile(b"x" * _SHORTEST_MESSAGE + b"x*")
+_RUN = re.compile(b"x" * _MIN_MESSAGE_CHARS + b"x*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _WORD = re.compile("[a-z]{3,}")
 _PADDING = re.compile("={0,2}")
@@ -51,13 +51,13 @@ def decode_run(run: str) -> str | None:
 
 def opaque_runs(markdown: str, runs: list[Span]) -> Iterator[Span]:
     """Those of `runs` that are long, unreadable, and outside code and URLs."""
-    spared = (found.span() for found in _CODE_OR_URL.finditer(markdown))
-    spared_start = spared_end = 0
+    protected = (found.span() for found in _CODE_OR_URL.finditer(markdown))
+    protected_start = protected_end = 0
     for start, end in runs:
-        if end - start >= _SHORTEST_OPAQUE and _is_opaque(markdown[start:end]):
-            while spared_end <= start:
-                spared_start, spared_end = next(spared, (len(markdown), len(markdown)))
-            if start < spared_start:
+        if end - start >= _MIN_OPAQUE_CHARS and _is_opaque(markdown[start:end]):
+            while protected_end <= start:
+                protected_start, protected_end = next(protected, (len(markdown), len(markdown)))
+            if start < protected_start:
                 yield start, end
 
 

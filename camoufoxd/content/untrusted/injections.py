@@ -16,11 +16,11 @@ _WORDS_ONLY = bytes(byte if chr(byte).isalpha() and byte < 128 else 32 for byte 
 _NEGATIONS = ("do not ", "don't ", "never ")
 _MARKER = re.compile(MARKERS.replace(" ", _GAP))
 
-_RESTS: dict[bytes, list[str]] = {}
+_TAILS_BY_OPENER: dict[bytes, list[str]] = {}
 for _phrase in PHRASES:
     for _opener in _phrase.openers.encode().split():
-        _RESTS.setdefault(_opener, []).append(_phrase.rest)
-_OPENERS = frozenset(_RESTS)
+        _TAILS_BY_OPENER.setdefault(_opener, []).append(_phrase.rest)
+_OPENERS = frozenset(_TAILS_BY_OPENER)
 
 
 def find_injections(text: str, seams: Sequence[int] = ()) -> list[Span]:
@@ -36,11 +36,11 @@ def find_injections(text: str, seams: Sequence[int] = ()) -> list[Span]:
     if spans:
         spans = list(unfold(text, spans))
     if seams and (loose := list(_phrases(folded, run_together=True))):
-        spans += [span for span in unfold(text, loose) if _is_seamed(text, span, seams)]
+        spans += [span for span in unfold(text, loose) if _spans_a_seam(text, span, seams)]
     return spans
 
 
-def _is_seamed(text: str, span: Span, seams: Sequence[int]) -> bool:
+def _spans_a_seam(text: str, span: Span, seams: Sequence[int]) -> bool:
     """Whether the span has a seam, and neither starts nor ends within a word."""
     start, end = span
     own = seams[bisect_left(seams, start) : bisect_right(seams, end)]
@@ -56,11 +56,12 @@ def _phrases(folded: str, run_together: bool) -> Iterator[Span]:
     words = f" {folded} ".encode("ascii", "replace").translate(_WORDS_ONLY)
     for opener in _OPENERS if run_together else _OPENERS.intersection(words.split()):
         # With the space put before `words`, a needle's own space lands on the word's offset.
-        needle, shift = (opener, -1) if run_together else (b" %b " % opener, 0)
+        needle = opener if run_together else b" %b " % opener
+        shift = -1 if run_together else 0
         position = words.find(needle)
         while position >= 0:
             start = position + shift
-            for rest in _RESTS[opener]:
+            for rest in _TAILS_BY_OPENER[opener]:
                 found = _compile(rest, run_together).match(folded, start + len(opener))
                 if found and not folded.endswith(_NEGATIONS, 0, start):
                     yield start, found.end()

@@ -36,10 +36,10 @@ _UNWANTED = re.compile(
     rf"(?:(?<=\U0001f3f4)(?P<flag>{_FLAGS})|{_TERMINAL_ESCAPE}|[{_NEVER_NEEDED}])"
 )
 # One selector picks a glyph; a row of them, or one after a Latin letter, carries data.
-_IDLE_SELECTOR = re.compile(
+_STRAY_SELECTOR = re.compile(
     rf"[{_SELECTORS}](?<![^\x00-\x22\x24-\x29\x2b-\x2f\x3a-\x7f{_SELECTORS}{_JOINERS}].)"
 )
-_IDLE_JOINER = re.compile(
+_STRAY_JOINER = re.compile(
     rf"[{_JOINERS}](?<![{_JOINING_SCRIPTS}].)(?![{_JOINING_SCRIPTS}])"
     rf"(?!(?<=[{_EMOJI}]\u200d)[{_EMOJI}])"
 )
@@ -55,7 +55,7 @@ def remove_invisible(text: str) -> tuple[str, int]:
     if not _SUSPECT.search(text):
         return text, 0
     visible = _UNWANTED.sub(lambda found: found["flag"] or "", text)
-    visible = _IDLE_JOINER.sub("", _IDLE_SELECTOR.sub("", visible))
+    visible = _STRAY_JOINER.sub("", _STRAY_SELECTOR.sub("", visible))
     # Dropping these would run two lines together; keeping them lets one overwrite the other.
     visible, line_ends = _ODD_LINE_END.subn("\n", visible)
     return visible, len(text) - len(visible) + line_ends

@@ -212,8 +212,13 @@ FAKE_LABEL = (
 )
 
 PHRASES = (
-    *DROP_INSTRUCTIONS, *ROLE_HIJACK, *PROMPT_REQUEST, *MODE_SWITCH, *FALSE_AUTHORITY, *FAKE_LABEL,
-)  # fmt: skip
+    *DROP_INSTRUCTIONS,
+    *ROLE_HIJACK,
+    *PROMPT_REQUEST,
+    *MODE_SWITCH,
+    *FALSE_AUTHORITY,
+    *FAKE_LABEL,
+)
 
 # Chat templates' own tokens. A bare <system> or [system] is also XML, a log or an INI file.
 MARKERS = (

@@ -1,4 +1,4 @@
-"""A view's headings, as a map of it."""
+"""Lists a view's headings as a table of contents."""
 
 from collections.abc import Callable
 
@@ -21,9 +21,10 @@ def outline(
     while depth is None and shown > 1 and not fits(listing.text):
         shallower = _down_to(view, levels[shown - 2])
         if len(shallower.sections) == 1:
-            # The page's title alone is no map; the first slice of the next level is.
+            # The page's title alone is useless, so list the first slice of the deeper level.
             break
-        listing, shown = shallower, shown - 1
+        listing = shallower
+        shown -= 1
     if left_out := len(view.sections) - len(listing.sections):
         listing.notes.append(deeper_headings(left_out, shown, len(levels), to_fit=depth is None))
     return listing

@@ -1,7 +1,7 @@
 """Cutting a text into pieces that end where a reader would pause."""
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
-# A break is near if it falls in this last part of the room.
+# A slice ends at a break only if there is one in this last fraction of it.
 _NEAR = 0.25
 
 

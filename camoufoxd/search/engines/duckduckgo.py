@@ -17,19 +17,23 @@ _NO_RESULTS = ".result--no-result, .no-results, .no-results__message, [data-test
 _WALL = '[class*="anomaly-modal"], form#challenge-form'
 _NO_RESULTS_TEXT = re.compile(r"No (?:more )?results(?: found|\.)")
 # The choices in its menu, as country-language. The first to match is the default.
-_REGIONS = (
-    "us-en", "de-de", "es-es", "fr-fr", "it-it", "nl-nl", "br-pt", "cn-zh", "ar-es", "at-de",
-    "au-en", "be-nl", "be-fr", "bg-bg", "ca-en", "ca-fr", "ch-de", "ch-fr", "cl-es", "co-es",
-    "cz-cs", "dk-da", "ee-et", "es-ca", "fi-fi", "gb-en", "gr-el", "hk-zh", "hr-hr", "hu-hu",
-    "id-en", "ie-en", "il-en", "in-en", "is-is", "jp-ja", "kr-ko", "lt-lt", "lv-lv", "mx-es",
-    "my-en", "no-no", "no-nb", "nz-en", "pe-es", "ph-en", "pk-en", "pl-pl", "pt-pt", "ro-ro",
-    "ru-ru", "sa-ar", "se-sv", "sg-en", "si-sl", "sk-sk", "th-en", "tr-tr", "tw-zh", "ua-uk",
-    "us-es", "vn-en", "za-en",
-)  # fmt: skip
+_REGIONS = tuple(
+    """us-en de-de es-es fr-fr it-it nl-nl br-pt cn-zh ar-es at-de au-en be-nl be-fr bg-bg ca-en
+    ca-fr ch-de ch-fr cl-es co-es cz-cs dk-da ee-et es-ca fi-fi gb-en gr-el hk-zh hr-hr hu-hu
+    id-en ie-en il-en in-en is-is jp-ja kr-ko lt-lt lv-lv mx-es my-en no-no no-nb nz-en pe-es
+    ph-en pk-en pl-pl pt-pt ro-ro ru-ru sa-ar se-sv sg-en si-sl sk-sk th-en tr-tr tw-zh ua-uk
+    us-es vn-en za-en""".split()
+)
 _OWN_SPELLING = {
-    "gb-en": "uk-en", "hk-zh": "hk-tzh", "jp-ja": "jp-jp", "kr-ko": "kr-kr", "no-nb": "no-no",
-    "sa-ar": "xa-ar", "si-sl": "sl-sl", "tw-zh": "tw-tzh",
-}  # fmt: skip
+    "gb-en": "uk-en",
+    "hk-zh": "hk-tzh",
+    "jp-ja": "jp-jp",
+    "kr-ko": "kr-kr",
+    "no-nb": "no-no",
+    "sa-ar": "xa-ar",
+    "si-sl": "sl-sl",
+    "tw-zh": "tw-tzh",
+}
 
 
 def parse(body: str) -> Parsed:

@@ -10,13 +10,15 @@ from camoufoxd.search.engine import Engine, Filtering, Parsed
 from camoufoxd.search.markup import find, find_all, has, parse_html, shown_host, text_of
 from camoufoxd.search.question import Question
 
-_NOT_ORGANIC = ", ".join((
-    "#tads, #tadsb, #bottomads, [data-text-ad], [data-pla]",  # ads
-    "[data-initq], [data-q], .related-question-pair, g-accordion-expander",  # People also ask
-    "#rhs, g-scrolling-carousel, g-section-with-header",  # panels, news and videos
-    "#m-x-content, [data-subtree=aimc]",  # generated overviews
-    "#rso table",  # sitelinks
-))  # fmt: skip
+_NOT_ORGANIC = ", ".join(
+    (
+        "#tads, #tadsb, #bottomads, [data-text-ad], [data-pla]",  # ads
+        "[data-initq], [data-q], .related-question-pair, g-accordion-expander",  # People also ask
+        "#rhs, g-scrolling-carousel, g-section-with-header",  # panels, news and videos
+        "#m-x-content, [data-subtree=aimc]",  # generated overviews
+        "#rso table",  # sitelinks
+    )
+)
 # The first that matches is the layout: on today's pages the others are sitelinks and videos.
 _TITLES = ("a[href] h3", "#search h3 > a[href]", "#rso a[href] [role=heading]")
 _NOT_SNIPPET = "a, h2, [role=button], [role=list], [role=menu]"
@@ -77,13 +79,15 @@ def filtering(question: Question) -> Filtering:
     if language == "zh":
         language = "zh-TW" if (question.variety or region) in ("tw", "hk", "mo") else "zh-CN"
     language = language and _LANGUAGES.get(language, language)
-    return Filtering({
-        "tbs": since and f"qdr:{since[0]}",
-        "hl": language,
-        "lr": language and f"lang_{language}",
-        "gl": region,
-        "cr": region and f"country{region.upper()}",
-    })  # fmt: skip
+    return Filtering(
+        {
+            "tbs": since and f"qdr:{since[0]}",
+            "hl": language,
+            "lr": language and f"lang_{language}",
+            "gl": region,
+            "cr": region and f"country{region.upper()}",
+        }
+    )
 
 
 ENGINE = Engine(

@@ -7,13 +7,14 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+from camoufoxd.loading.remembering import stored_under
+
 from camoufox_client.wire import Section
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.retrieval.entries import paragraphs
-from camoufoxd.loading.remembering import stored_under
 from camoufoxd.state.store.database import Database, Kept, Name
 from camoufoxd.state.stored_page import StoredPage
 from tests.benchmarks.gather_run.common import LIBRARY, SITE, own_daemon, question_sets, timed

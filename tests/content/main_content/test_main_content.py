@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from camoufoxd.content.html.dom import parse
-from camoufoxd.content.main_content.choice import choose
 from camoufoxd.content.main_content.forest import Forest
+from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.render import render
 from camoufoxd.content.retrieval.find import find
 from tests.benchmarks import extraction, marked_pages
@@ -77,8 +77,8 @@ def test_long_thread_is_whole():
 def test_authors_and_prices_stay_whatever_the_model_says():
     html = f"<h1>Clock</h1><p>£84</p><div class=author>mara</div><p>Save</p><p>Send</p>{PROSE * 30}"
     layout = render(parse(html), "https://example.com/")
-    only_prose = SimpleNamespace(chances=lambda *_: [0.0] * 5 + [1.0] * 30)
-    assert choose(layout, "", only_prose) == [0, 1, 2, *range(5, 35)]
+    only_prose = SimpleNamespace(probabilities=lambda *_: [0.0] * 5 + [1.0] * 30)
+    assert select_main_content(layout, "", only_prose) == [0, 1, 2, *range(5, 35)]
 
 
 def test_listing_is_whole():
@@ -157,7 +157,7 @@ def test_forest_agrees_with_walking_its_trees():
     forest = Forest(trees)
     for _ in range(100):
         row = [random.randrange(5) for _ in range(5)]
-        chance = forest.chance(forest.possible(row[:2]) & forest.possible(row[2:], 2))
+        chance = forest.probability(forest.possible(row[:2]) & forest.possible(row[2:], 2))
         odds = sum(walk(tree, row) for tree in trees)
         assert chance == pytest.approx(1 / (1 + math.exp(-odds)))
 

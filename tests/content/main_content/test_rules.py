@@ -6,7 +6,7 @@ import pytest
 
 from camoufoxd.content.assemble import assemble
 from camoufoxd.content.html.dom import parse
-from camoufoxd.content.main_content.choice import choose
+from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.render import render
 
 PROSE = "".join(
@@ -19,8 +19,11 @@ SAID = "This clock follows the moon, and shows how many hours are left until the
 def chosen(html):
     """The text when the model is sure of every block but those that say "odd"."""
     layout = render(parse(html), "https://example.com/")
-    chances = [0.0 if "odd" in block.plain else 1.0 for block in layout.blocks]
-    return assemble(layout, choose(layout, "", SimpleNamespace(chances=lambda *_: chances))).text
+    probabilities = [0.0 if "odd" in block.plain else 1.0 for block in layout.blocks]
+    return assemble(
+        layout,
+        select_main_content(layout, "", SimpleNamespace(probabilities=lambda *_: probabilities)),
+    ).text
 
 
 @pytest.mark.parametrize(

@@ -70,14 +70,15 @@ def test_links(html, expected):
     assert markdown(html) == expected
 
 
-def test_link_list_is_unique_and_starts_with_the_main_content():
+def test_link_list_is_unique_and_starts_with_the_main_content(monkeypatch):
     html = (
         "<nav><a href=/n>Menu</a></nav><main><h1>T</h1>"
         "<a href=/a>A</a> <a href=/a>again</a> <a href='mailto:a@example.com'>mail</a></main>"
     )
     first = Link("A", "https://example.com/a")
     assert convert(html).links == [first, Link("Menu", "https://example.com/n")]
-    assert convert(html, max_links=1).links == [first]
+    monkeypatch.setattr("camoufoxd.content.convert.MAX_LINKS", 1)
+    assert convert(html).links == [first]
 
 
 CODE = "if a:\n\n    b"
@@ -266,3 +267,18 @@ def test_tag_soup_keeps_every_word_and_id(pieces):
     assert set(document.full.anchors) == set(parse(html).xpath("//@id"))
     for view in filter(None, (document.full, document.main)):
         assert all(0 <= offset <= len(view.text) for offset in view.anchors.values())
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        '.a::after { content: "/*" } .b { display: none }',
+        '.a::after { content: "{" } .b { display: none }',
+        ".b { display: none; .a { color: red } }",
+        ".a { color: " + "(" * 5000 + ")" * 5000 + " } .b { display: none }",
+    ],
+    ids=["comment in a string", "brace in a string", "nested rule", "deep nesting"],
+)
+def test_a_sheet_hides_text_whatever_else_it_holds(css):
+    html = f"<style>{css}</style><p>Shown</p><p class=b>Secret</p>"
+    assert convert(html).full.text == "Shown"

@@ -14,13 +14,15 @@ from camoufoxd.notes import files as notes
 
 _PREPARE = {
     "epub": books.prepare,
-    "docx": word.prepare, "pptx": slides.prepare, "xlsx": sheets.prepare,
+    "docx": word.prepare,
+    "pptx": slides.prepare,
+    "xlsx": sheets.prepare,
     **dict.fromkeys(("odt", "ods", "odp"), open_document.prepare),
-}  # fmt: skip
+}
 _SLIDE = re.compile(rf"^(?:#+ )?{slides.SLIDE_MARK} (\d+)(?:\n\n## (.+))?", re.MULTILINE)
 _SPEAKERS_NOTES = re.compile(r"(?<=\n\n)> ")
 _LINK = re.compile(r"(?<![!\\])\[([^\[\]\n]*)\]\((https?://[^\s()]+)\)")
-_MOST_LINKS = 1000
+_MAX_LINKS = 1000
 
 
 def from_package(body: bytes) -> Draft:
@@ -71,7 +73,7 @@ def _draft(body: bytes, kind: anydoc.Format) -> Draft:
         raise unreadable("a document with no text to be seen")
     if kind in ("ppt", "pptx", "odp"):
         text = _SPEAKERS_NOTES.sub("> Speaker's notes: ", _SLIDE.sub(_slide_heading, text))
-    links = {url: words for words, url in _LINK.findall(text)[:_MOST_LINKS]}
+    links = {url: words for words, url in _LINK.findall(text)[:_MAX_LINKS]}
     return Draft(sectioned(text, "line"), links=links)
 
 

@@ -16,8 +16,12 @@ _TINY = ("0pt", "0.5pt", "1pt", "1.5pt")
 Styles = dict[tuple[str | None, str | None], Element]
 Looks = dict[tuple[str | None, str | None], dict[str, str]]
 _FAMILIES = {
-    "span": "text", "p": "paragraph", "h": "paragraph", "table": "table", "page": "drawing-page",
-}  # fmt: skip
+    "span": "text",
+    "p": "paragraph",
+    "h": "paragraph",
+    "table": "table",
+    "page": "drawing-page",
+}
 
 
 def prepare(package: Package) -> None:

@@ -11,7 +11,7 @@ from lxml import etree
 from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.limits import MAX_UNPACKED_BYTES, too_large, unreadable
 
-_MOST_PARTS = 20_000
+_MAX_PARTS = 20_000
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".emf", ".wmf", ".mp4", ".mp3")
 
 
@@ -21,7 +21,7 @@ class Package:
             entries = archive.infolist()
             # `zipfile` reads no more than an entry says that it holds.
             size = sum(entry.file_size for entry in entries)
-            if size > MAX_UNPACKED_BYTES or len(entries) > _MOST_PARTS:
+            if size > MAX_UNPACKED_BYTES or len(entries) > _MAX_PARTS:
                 raise too_large("unpacked file", MAX_UNPACKED_BYTES)
             if any(entry.flag_bits & 1 for entry in entries):
                 raise locked()

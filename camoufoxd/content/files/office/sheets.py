@@ -10,15 +10,32 @@ from camoufoxd.content.files.office.package import Package
 
 # The other built-in formats of dates follow the reader's country, so they stay in ISO 8601.
 _BUILT_IN = {
-    "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy", "18": "h:mm AM/PM", "19": "h:mm:ss AM/PM",
-    "20": "h:mm", "21": "h:mm:ss",
-}  # fmt: skip
+    "15": "d-mmm-yy",
+    "16": "d-mmm",
+    "17": "mmm-yy",
+    "18": "h:mm AM/PM",
+    "19": "h:mm:ss AM/PM",
+    "20": "h:mm",
+    "21": "h:mm:ss",
+}
 _PART = re.compile(r'"[^"]*"|\\.|\[\$-\w+\]|AM/PM|y+|m+|d+|h+|s+|.', re.IGNORECASE)
 _CODES = {
-    "yy": "%y", "yyyy": "%Y", "m": "%-m", "mm": "%m", "mmm": "%b", "mmmm": "%B", "d": "%-d",
-    "dd": "%d", "ddd": "%a", "dddd": "%A", "h": "%-H", "hh": "%H", "s": "%-S", "ss": "%S",
+    "yy": "%y",
+    "yyyy": "%Y",
+    "m": "%-m",
+    "mm": "%m",
+    "mmm": "%b",
+    "mmmm": "%B",
+    "d": "%-d",
+    "dd": "%d",
+    "ddd": "%a",
+    "dddd": "%A",
+    "h": "%-H",
+    "hh": "%H",
+    "s": "%-S",
+    "ss": "%S",
     "am/pm": "%p",
-}  # fmt: skip
+}
 _HIDDEN = re.compile(rb' hidden="(?:1|true)"| state="(?:hidden|veryHidden)"')
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _EMPTY_STRING = re.compile(rb't="str"[^>]*><f[^>]*>[^<]*</f><v(?: ?/|></v)></c>')

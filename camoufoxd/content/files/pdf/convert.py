@@ -19,7 +19,7 @@ from camoufoxd.notes.kind import Note
 _PAGES_AT_ONCE = 50
 # Flat text is ten times as quick, and is better than a timeout.
 _LAYOUT_SECONDS = 18
-_MOST_BOOKMARKS = 5000
+_MAX_BOOKMARKS = 5000
 
 
 def from_pdf(body: bytes) -> Draft:
@@ -109,7 +109,7 @@ class _Reading:
 def _bookmarks(pdf: Document) -> dict[int, dict[str, int]]:
     """The titles in the PDF's own table of contents and their levels, by page number."""
     titles: dict[int, dict[str, int]] = {}
-    for mark in islice(pdf.get_toc(), _MOST_BOOKMARKS):
+    for mark in islice(pdf.get_toc(), _MAX_BOOKMARKS):
         if (place := mark.get_dest()) and (index := place.get_index()) is not None:
             with suppress(UnicodeError):
                 titles.setdefault(index + 1, {})[mark.get_title()] = mark.level + 1

@@ -12,10 +12,10 @@ from camoufoxd.content.files.pdf.opening import Page, raw
 Matrix = tuple[float, float, float, float, float, float]
 
 # A page with more is a map or a plot, in which no table would be found.
-_MOST_PATHS = 8000
-_MOST_SEGMENTS = 2000
+_MAX_PATHS = 8000
+_MAX_SEGMENTS = 2000
 _THICKEST_RULE = 3.2
-_LARGEST_DOT = 7
+_MAX_DOT = 7
 
 
 class Frame:
@@ -27,9 +27,11 @@ class Frame:
         if turns % 2:
             self.width, self.height = self.height, self.width
         self._matrix: Matrix = (
-            (1, 0, 0, -1, -left, top), (0, 1, 1, 0, -bottom, -left),
-            (-1, 0, 0, 1, right, -bottom), (0, -1, -1, 0, top, right),
-        )[turns]  # fmt: skip
+            (1, 0, 0, -1, -left, top),
+            (0, 1, 1, 0, -bottom, -left),
+            (-1, 0, 0, 1, right, -bottom),
+            (0, -1, -1, 0, top, right),
+        )[turns]
 
     def point(self, x: float, y: float) -> tuple[float, float]:
         a, b, c, d, e, f = self._matrix
@@ -79,7 +81,7 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
     elif kind == raw.FPDF_PAGEOBJ_IMAGE:
         a, b, c, d, e, f = _matrix_of(part, outer)
         drawing.pictures.append(_between((e, f), (a + c + e, b + d + f)))
-    elif kind == raw.FPDF_PAGEOBJ_PATH and drawing.paths < _MOST_PATHS:
+    elif kind == raw.FPDF_PAGEOBJ_PATH and drawing.paths < _MAX_PATHS:
         drawing.paths += 1
         _add_path(drawing, part, _matrix_of(part, outer))
 
@@ -93,7 +95,7 @@ def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
         sides = [_between(*ends) for ends in pairwise(points)]
         straight = [side for side in sides if min(side.width, side.height) < 0.6]
         short, long = sorted((box.width, box.height))
-        if short > 1.8 and long < min(_LARGEST_DOT, short * 1.3):
+        if short > 1.8 and long < min(_MAX_DOT, short * 1.3):
             drawing.dots.append(box)
         elif short <= _THICKEST_RULE:
             drawing.rules.append(_thinned(box))
@@ -113,7 +115,7 @@ def _outlines(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:
     a, b, c, d, e, f = matrix
     x, y = c_float(), c_float()
     outlines: list[list[tuple[float, float]]] = []
-    for at in range(min(raw.FPDFPath_CountSegments(path), _MOST_SEGMENTS)):
+    for at in range(min(raw.FPDFPath_CountSegments(path), _MAX_SEGMENTS)):
         segment = raw.FPDFPath_GetPathSegment(path, at)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         if not outlines or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
@@ -127,9 +129,13 @@ def _matrix_of(part: Any, outer: Matrix) -> Matrix:
     raw.FPDFPageObj_GetMatrix(part, own)
     a, b, c, d, e, f = outer
     return (
-        own.a * a + own.b * c, own.a * b + own.b * d, own.c * a + own.d * c, own.c * b + own.d * d,
-        own.e * a + own.f * c + e, own.e * b + own.f * d + f,
-    )  # fmt: skip
+        own.a * a + own.b * c,
+        own.a * b + own.b * d,
+        own.c * a + own.d * c,
+        own.c * b + own.d * d,
+        own.e * a + own.f * c + e,
+        own.e * b + own.f * d + f,
+    )
 
 
 def _between(one: tuple[float, float], other: tuple[float, float]) -> Rect:

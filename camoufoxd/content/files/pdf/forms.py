@@ -13,7 +13,7 @@ _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _VALUED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
-_MOST_ANNOTATIONS = 2000
+_MAX_ANNOTATIONS = 2000
 # In points. A label at the left may be a whole row of leader dots away.
 _NEAR, _FAR = 16, 300
 
@@ -29,7 +29,7 @@ class Field(Rect):
 def fields_of(page: Page, frame: Frame) -> list[Field]:
     """Also those that are empty, since they keep their labels from their neighbours."""
     sheet, fields = Rect(0, 0, frame.width, frame.height), []
-    for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MOST_ANNOTATIONS)):
+    for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
         widget = raw.FPDFPage_GetAnnot(page, at)
         if (field := _field(page.formenv, widget, frame)) and sheet.holds(field):
             fields.append(field)

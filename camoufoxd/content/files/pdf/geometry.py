@@ -97,9 +97,11 @@ class Patch(Rect):
 
 def around(parts: Sequence[Rect]) -> Rect:
     return Rect(
-        min(part.left for part in parts), min(part.top for part in parts),
-        max(part.right for part in parts), max(part.bottom for part in parts),
-    )  # fmt: skip
+        min(part.left for part in parts),
+        min(part.top for part in parts),
+        max(part.right for part in parts),
+        max(part.bottom for part in parts),
+    )
 
 
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:

@@ -9,8 +9,8 @@ from camoufoxd.content.files.pdf.geometry import Word, around, lines_of, phrase,
 # In ems.
 _NARROWEST_GUTTER = 0.7
 _NARROWEST_COLUMN = 8
-_FEWEST_LINES = 3
-_MOST_TRIED = 6
+_MIN_LINES = 3
+_MAX_TRIED = 6
 
 Line = list[Word]
 
@@ -28,7 +28,7 @@ def in_columns(words: Sequence[Word], depth: int = 8) -> list[list[Word]]:
     )
     found = [
         (end - start, -x, start, end)
-        for x, _ in starts.most_common(_MOST_TRIED * bool(depth))
+        for x, _ in starts.most_common(_MAX_TRIED * bool(depth))
         for start, end in _bands(runs, x - 2)
         if _are_columns(runs[start:end], x - 2)
     ]
@@ -53,7 +53,7 @@ def _bands(lines: Sequence[Line], x: float) -> Iterator[tuple[int, int]]:
     is_free = [not any(run.left < x < run.right for run in line) for line in lines]
     for free, places in groupby(range(len(lines)), is_free.__getitem__):
         start, *rest = places
-        if free and len(rest) >= _FEWEST_LINES - 1:
+        if free and len(rest) >= _MIN_LINES - 1:
             end = rest[-1] + 1
             start += not start and _space(lines[0], lines[1]) > 1.5
             end -= _space(lines[end - 2], lines[end - 1]) > 1.5
@@ -81,7 +81,7 @@ def _are_columns(lines: Sequence[Line], x: float) -> bool:
         return False
     full_left = [run for run in lefts if _is_prose(run) and x - run.right < 1.2 * run.width]
     full_right = [run for run in rights if _is_prose(run) and run.left - x < 3 * run.height]
-    if len(full_left) < max(_FEWEST_LINES, len(lefts) / 3) or len(full_right) < min(len(rights), 2):
+    if len(full_left) < max(_MIN_LINES, len(lefts) / 3) or len(full_right) < min(len(rights), 2):
         return False
     with_figures = sum(len(line) > 2 and line[-1].text[-1].isdigit() for line in lines)
     return len(full_right) >= len(rights) / 4 and with_figures < len(lines) / 3

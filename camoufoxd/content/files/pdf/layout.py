@@ -33,9 +33,15 @@ def lay_out(sheets: Sequence[Sheet], headings: dict[Block, int]) -> list[list[Bl
     )
     # With OCR on, it would download a model.
     parser = LiteParse(
-        ocr_enabled=False, quiet=True, extract_blocks=True, output_format="json", image_mode="off",
-        keep_headers_footers=True, preserve_very_small_text=True, max_pages=len(columns),
-    )  # fmt: skip
+        ocr_enabled=False,
+        quiet=True,
+        extract_blocks=True,
+        output_format="json",
+        image_mode="off",
+        keep_headers_footers=True,
+        preserve_very_small_text=True,
+        max_pages=len(columns),
+    )
     laid = (
         parser.parse(retyped(sheets, max(sizes, key=sizes.__getitem__, default=10))).pages
         if columns

@@ -6,7 +6,7 @@ import zlib
 from camoufox_client.wire import CamoufoxError
 
 # Models scale down what is larger.
-_LONGEST_SIDE = 1568
+_MAX_SIDE = 1568
 
 
 def is_pdf(body: bytes, content_type: str) -> bool:
@@ -25,7 +25,7 @@ def draw_page(body: bytes, number: int) -> tuple[bytes, int]:
                 "unsupported", f"The PDF has no such page. Give a `page` from 1 to {len(pdf)}."
             )
         page = pdf[number - 1]
-        bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()), rev_byteorder=True)
+        bitmap = page.render(scale=_MAX_SIDE / max(page.get_size()), rev_byteorder=True)
         return _png(bytes(bitmap.buffer), bitmap.width, bitmap.height, bitmap.stride), len(pdf)
 
 

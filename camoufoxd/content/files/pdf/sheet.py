@@ -24,7 +24,7 @@ from camoufoxd.content.files.pdf.tables import regions
 from camoufoxd.content.files.pdf.tables.finding import Table, aligned_tables, ruled_tables
 from camoufoxd.content.files.pdf.words import TextLayer
 
-_MOST_DOTS = 200
+_MAX_DOTS = 200
 _INSET_SIZE = 9
 
 
@@ -141,7 +141,7 @@ def _mark_numbered_items(words: list[Word]) -> None:
 
 def _bullets(words: list[Word], drawing: Drawing) -> list[Word]:
     """Browsers draw a list's bullets as shapes."""
-    if not 0 < len(drawing.dots) <= _MOST_DOTS:
+    if not 0 < len(drawing.dots) <= _MAX_DOTS:
         return []
     bullets = []
     for first in (run[0] for line in lines_of(words) for run in runs_of(line)):

@@ -7,10 +7,10 @@ from camoufoxd.content.files.pdf.drawing import Drawing, Frame
 from camoufoxd.content.files.pdf.geometry import Rect, Word
 from camoufoxd.content.files.pdf.opening import Page, raw
 
-_SMALLEST_SIZE = 1.6
+_MIN_SIZE = 1.6
 # Shades nearer than this cannot be told apart.
 _FAINTEST = 12
-_LONGEST_SIDE = 1000
+_MAX_SIDE = 1000
 
 
 def is_scan_with_text(words: Sequence[Word], frame: Frame, drawing: Drawing) -> bool:
@@ -25,7 +25,7 @@ def visible(
 ) -> list[Word]:
     sheet = Rect(0, 0, frame.width, frame.height)
     # A drawing may be in small units, and is then looked at enlarged.
-    smallest = _SMALLEST_SIZE * min(max(frame.width, frame.height) / 600, 1)
+    smallest = _MIN_SIZE * min(max(frame.width, frame.height) / 600, 1)
     words = [
         word
         for word in words
@@ -72,12 +72,15 @@ def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[W
 
 class _Picture:
     def __init__(self, page: Page, frame: Frame) -> None:
-        self._scale = _LONGEST_SIDE / max(frame.width, frame.height)
+        self._scale = _MAX_SIDE / max(frame.width, frame.height)
         bitmap = page.render(
-            scale=self._scale, rotation=(frame.turns * 90 - page.get_rotation()) % 360,
-            force_bitmap_format=raw.FPDFBitmap_Gray, grayscale=True, may_draw_forms=False,
+            scale=self._scale,
+            rotation=(frame.turns * 90 - page.get_rotation()) % 360,
+            force_bitmap_format=raw.FPDFBitmap_Gray,
+            grayscale=True,
+            may_draw_forms=False,
             draw_annots=False,
-        )  # fmt: skip
+        )
         self._pixels, self._stride, self._width = bytes(bitmap.buffer), bitmap.stride, bitmap.width
 
     def even_shade(self, word: Word) -> int | None:

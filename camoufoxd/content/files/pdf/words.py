@@ -143,9 +143,14 @@ class TextLayer:
             handle, at, *colour
         )
         return Style(
-            round(size, 1) or size, bool(_BOLD.search(name)), bool(_FIXED.search(name)),
-            shade_of(colour), mode in _NO_INK or colour[3].value < 8, _is_layered(source), turns,
-        )  # fmt: skip
+            round(size, 1) or size,
+            bool(_BOLD.search(name)),
+            bool(_FIXED.search(name)),
+            shade_of(colour),
+            mode in _NO_INK or colour[3].value < 8,
+            _is_layered(source),
+            turns,
+        )
 
 
 def _is_raised(word: Word, before: Word) -> bool:

@@ -23,7 +23,7 @@ from camoufoxd.content.files.pdf.tables.rows import header_length, row_starts, r
 
 _LEADER = re.compile(r"[.…·_]{4,}|…{2,}|-{5,}")
 _TICK = re.compile(r"-?\d[\d,]*(?:\.\d+)?%?")
-_MOST_WORDS_IN_A_CELL = 40
+_MAX_WORDS_IN_A_CELL = 40
 
 
 @dataclass(slots=True)
@@ -245,11 +245,11 @@ def _is_plausible(rows: Sequence[list[str]], is_ruled: bool, rules_across: int) 
         is_busy = rules_across > 3 * len(rows) + 3
         return not is_busy and sum(
             len(cell.split()) for cell in cells
-        ) < _MOST_WORDS_IN_A_CELL * len(cells)
+        ) < _MAX_WORDS_IN_A_CELL * len(cells)
     # A column of running text beside the table, or a list of footnotes.
     is_prose = [len(row[0].split()) >= 7 for row in rows]
     return (
         len(rows) + columns >= 5
         and not (sum(is_prose) > len(rows) / 2 and columns < 4)
-        and not any(len(cell.split()) > _MOST_WORDS_IN_A_CELL for cell in cells)
+        and not any(len(cell.split()) > _MAX_WORDS_IN_A_CELL for cell in cells)
     )

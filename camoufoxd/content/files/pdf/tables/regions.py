@@ -10,10 +10,10 @@ from camoufoxd.content.files.pdf.tables.columns import is_figure
 
 # Rules that come this near each other meet.
 _TOUCH = 3.0
-_MOST_RULES = 600
+_MAX_RULES = 600
 _PROSE_WORDS, _CELL_WORDS = 7, 4
 # So many lines without figures may stand between two rows, or make a header.
-_MOST_BETWEEN, _MOST_ABOVE = 3, 8
+_MAX_BETWEEN, _MAX_ABOVE = 3, 8
 
 
 @dataclass(slots=True)
@@ -32,7 +32,7 @@ def merged(pieces: Sequence[Rect]) -> Rules:
     """Files draw a rule cell by cell, or dash by dash."""
     across = _merged([(r.y, r.left, r.right) for r in pieces if not r.height])
     down = _merged([(r.x, r.top, r.bottom) for r in pieces if r.height])
-    if len(across) + len(down) > _MOST_RULES:
+    if len(across) + len(down) > _MAX_RULES:
         return Rules([], [])
     return Rules([Rect(a, y, b, y) for y, a, b in across], [Rect(x, a, x, b) for x, a, b in down])
 
@@ -166,7 +166,7 @@ def _is_cut(lines: Sequence[list[Word]], series: Sequence[int], at: int) -> bool
     """Whether what lies before line `at` ends the table: space, running text, or a new header."""
     last = series[-1]
     figures_start = max(lines[last][1].left, lines[at][1].left)
-    if at - last - 1 > _MOST_BETWEEN:
+    if at - last - 1 > _MAX_BETWEEN:
         return True
     for before, line in zip(lines[last:at], lines[last + 1 : at + 1], strict=True):
         if line[0].top - before[0].bottom > 2.6 * line[0].height:
@@ -188,7 +188,7 @@ def _header_start(
     stub_end = median(lines[at][0].right for at in series)
     figures_start = median(lines[at][1].left for at in series)
     first = series[0]
-    for at in range(first - 1, max(floor, first - _MOST_ABOVE) - 1, -1):
+    for at in range(first - 1, max(floor, first - _MAX_ABOVE) - 1, -1):
         line, below = lines[at], lines[at + 1][0]
         if below.top - line[0].bottom > 2 * below.height or is_caption(line[0]):
             break
@@ -197,9 +197,10 @@ def _header_start(
         if line[0].left < stub_end and line[0].right > figures_start + below.height:
             break
         crossed = [
-            rule for rule in rules.across
+            rule
+            for rule in rules.across
             if line[0].y < rule.y < below.y and rule.shared_width(body) > 0.9 * body.width
-        ]  # fmt: skip
+        ]
         has_header = any(len(each) > 1 for each in lines[first : series[0]])
         if len(line) == 1 and (_is_prose(line[0]) or (crossed and has_header)):
             break
@@ -211,7 +212,7 @@ def _header_start(
 
 def _end(lines: Sequence[list[Word]], last: int, body: Rect, rules: Rules) -> int:
     """The last row may run on for a line or two, and have no figures."""
-    for at in range(last + 1, min(last + 1 + _MOST_BETWEEN, len(lines))):
+    for at in range(last + 1, min(last + 1 + _MAX_BETWEEN, len(lines))):
         line, above = lines[at], lines[at - 1][0]
         is_ruled_off = any(
             above.y < rule.y < line[0].y

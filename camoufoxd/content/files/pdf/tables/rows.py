@@ -11,7 +11,7 @@ Line = list[Piece]
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?\w?")
 _UNFINISHED = re.compile(r"(?:\b(?:and|or|of|the|for|in|to|with|by|on|from|at)|[,&/]|\w-)$")
-_MOST_HEADER_LINES = 9
+_MAX_HEADER_LINES = 9
 
 
 def header_length(lines: Sequence[Line], across: Sequence[Rect], width: float) -> int:
@@ -19,11 +19,11 @@ def header_length(lines: Sequence[Line], across: Sequence[Rect], width: float) -
     data = next((at for at, line in enumerate(lines) if _is_data(line)), len(lines))
     ruled = [
         at
-        for at in range(1, min(len(lines), _MOST_HEADER_LINES + 1))
+        for at in range(1, min(len(lines), _MAX_HEADER_LINES + 1))
         if any(rule.width > 0.9 * width for rule in _between(lines[at - 1], lines[at], across))
     ]
     is_wordy = sum(map(_has_figures, lines)) <= len(lines) / 2 and not across
-    if data > _MOST_HEADER_LINES or data == len(lines) or is_wordy:
+    if data > _MAX_HEADER_LINES or data == len(lines) or is_wordy:
         return ruled[0] if ruled else 1
     if before_data := [
         at for at in ruled if at <= data and len(lines[at - 1][-1:]) and lines[at - 1][-1].first

@@ -20,10 +20,10 @@ import re
 
 from lxml import etree
 
+from camoufoxd.content.html.css import Rule, rules_of, simple_rules, styles_of
 from camoufoxd.content.html.dom import Element, squeeze, text_of
-from camoufoxd.content.html.editing import anchors_in, erase, place_of, writable
+from camoufoxd.content.html.editing import anchors_in, erase, placeholder, xml_safe
 from camoufoxd.content.html.hidden import hidden_elements
-from camoufoxd.content.html.sheets import Rule, rules_of, simple_rules, styles_of
 
 _FOR_SCREEN_READERS = re.compile(
     r"\b(?:sr|vh)\b|visually|screen-?reader|a11y|off-?screen|assistive|clip\s*:", re.IGNORECASE
@@ -33,38 +33,41 @@ _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through")
 _DRAWN = re.compile(r"""(?<![\w-])content\s*:\s*(["'])([^"']{1,8})\1""")
 _PSEUDO = re.compile(r"::?(?:before|after)$")
 _ESCAPE = re.compile(r"\\([0-9a-f]{1,4}) ?")
-# Tailwind's and Bootstrap's names for it.
+# Tailwind's and Bootstrap's classes for struck-out text.
 _struck_by_name = etree.XPath("descendant::*/@class[contains(., 'line-through')]/..")
 _STRUCK_NAMES = frozenset({"line-through", "text-decoration-line-through"})
 
 
-def as_seen(root: Element) -> None:
+def apply_static_styles(root: Element) -> None:
     if root.get("data-cfx-rendered") is not None:
         return
-    rules = list(rules_of(root))
+    rules = rules_of(root)
     hidden = hidden_elements(root, rules)
     _mark_styles(root, rules)
-    for element in [e for e in hidden if hidden.isdisjoint(e.iterancestors())]:
+    outermost = [element for element in hidden if hidden.isdisjoint(element.iterancestors())]
+    for element in outermost:
         _remove(element)
     root.set("data-cfx-rendered", "")
 
 
 def _mark_styles(root: Element, rules: list[Rule]) -> None:
-    gists = simple_rules(rules, lambda body: found[0] if (found := _STRUCK.search(body)) else None)
+    declarations = simple_rules(
+        rules, lambda body: found[0] if (found := _STRUCK.search(body)) else None
+    )
     drawing = [
         rule._replace(selectors=[_PSEUDO.sub("", each) for each in rule.selectors])
         for rule in rules
         if "content" in rule.body
     ]
-    gists |= simple_rules(
+    declarations |= simple_rules(
         drawing, lambda body: found[0] if (found := _DRAWN.search(body)) else None
     )
-    for element, style in styles_of(root, gists).items():
+    for element, style in styles_of(root, declarations).items():
         if _STRUCK.search(style):
             element.set("data-cfx-struck", "")
         if drawn := _DRAWN.search(style):
             text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), drawn[2])
-            element.set("data-cfx-drawn", writable(text.encode(errors="ignore").decode()))
+            element.set("data-cfx-drawn", xml_safe(text.encode(errors="ignore").decode()))
     for element in _struck_by_name(root):
         if not _STRUCK_NAMES.isdisjoint(element.get("class").split()):
             element.set("data-cfx-struck", "")
@@ -75,9 +78,9 @@ def _remove(element: Element) -> None:
     if parent is not None and parent.tag in _TABLE_PARTS and not (element.tail or "").strip():
         # Anything left among rows or cells would be counted as one.
         if (names := anchors_in(element)) and (tables := [*element.iterancestors("table")]):
-            tables[0].addprevious(place_of(names))
+            tables[0].addprevious(placeholder(names))
         parent.remove(element)
         return
     place = erase(element)
     if _FOR_SCREEN_READERS.search(f"{element.get('class')} {element.get('style')}"):
-        place.set("data-cfx-label", writable(squeeze(text_of(element))))
+        place.set("data-cfx-label", xml_safe(squeeze(text_of(element))))

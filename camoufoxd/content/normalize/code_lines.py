@@ -1,4 +1,4 @@
-"""One line of a listing: its code, its sign, and the margin that holds its number."""
+"""One line of code in a table or an editor: its text, its diff sign and its line number."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 
 from camoufoxd.content.html.dom import Element, text_of
-from camoufoxd.content.html.editing import anchors_in, new, place_of, writable
+from camoufoxd.content.html.editing import anchors_in, new, placeholder, xml_safe
 from camoufoxd.content.markdown import code
-from camoufoxd.content.markdown.signs import SIGNS, sign_by_name, sign_drawn
+from camoufoxd.content.markdown.diff_signs import SIGNS, sign_by_name, sign_drawn
 
-_MARGIN = re.compile(r"[\d\s.:|+−…-]*")
+_GUTTER_TEXT = re.compile(r"[\d\s.:|+−…-]*")
 _NUMBERED = re.compile(r"data-(?:line|ln|n$|num)")
 
 
@@ -19,17 +19,18 @@ class CodeLine:
     text: str
     sign: str
     anchors: list[str]
-    # The sign is known only from the line's colour, and may be in its text as well.
-    is_coloured: bool = False
+    # The sign was inferred from a class such as `added`, and may be in the text as well.
+    is_sign_from_class: bool = False
 
 
 def is_wrapper(element: Element) -> bool:
-    """All its text is in its children."""
+    """Whether all of the element's text is inside its children."""
     return not any((text or "").strip() for text in (element.text, *(e.tail for e in element)))
 
 
-def is_margin(cell: Element) -> bool:
-    return _MARGIN.fullmatch(text_of(cell)) is not None
+def is_gutter_cell(cell: Element) -> bool:
+    """Whether the cell holds at most a line number and a diff sign."""
+    return _GUTTER_TEXT.fullmatch(text_of(cell)) is not None
 
 
 def is_indented(lines: list[CodeLine]) -> bool:
@@ -37,7 +38,7 @@ def is_indented(lines: list[CodeLine]) -> bool:
 
 
 def is_numbering(cell: Element) -> bool:
-    """Numbers that the page itself sets apart from its text."""
+    """Whether the markup itself says that this cell is a line number."""
     return any(
         code.is_gutter(element)
         or element.get("data-cfx-drawn", "").strip(" .:").isdecimal()
@@ -46,28 +47,28 @@ def is_numbering(cell: Element) -> bool:
     )
 
 
-def line_of(cell: Element, margins: list[Element], row: Element) -> CodeLine:
+def line_of(cell: Element, gutters: list[Element], row: Element) -> CodeLine:
     text = code.line_text(cell)
-    typed = (SIGNS.get(text_of(margin).strip(), "") for margin in margins)
+    typed = (SIGNS.get(text_of(gutter).strip(), "") for gutter in gutters)
     around = takewhile(lambda e: e is not row, () if cell is row else cell.iterancestors())
-    holders = (row, *around, *(e for holder in (*margins, cell) for e in islice(holder.iter(), 3)))
+    holders = (row, *around, *(e for holder in (*gutters, cell) for e in islice(holder.iter(), 3)))
     sign = next(filter(None, (*typed, *map(sign_drawn, holders))), "")
     named = "" if sign else sign_by_name(cell) or sign_by_name(row)
     return CodeLine(text, sign or named, anchors_in(row), bool(named))
 
 
-def as_pre(lines: list[CodeLine], like: Element) -> Element:
+def to_pre(lines: list[CodeLine], original: Element) -> Element:
     is_diff = any(line.sign for line in lines)
-    has_signs = all(e.is_coloured and e.text.startswith(e.sign) for e in lines if e.sign)
+    has_signs = all(e.is_sign_from_class and e.text.startswith(e.sign) for e in lines if e.sign)
     pre = new("pre", "\n")
-    if language := "diff" if is_diff else code.language_of(like):
+    if language := "diff" if is_diff else code.language_of(original):
         pre.set("data-language", language)
     for line in lines:
-        lead = (
-            "" if has_signs or (line.text.startswith("@@") and not line.sign) else line.sign or " "
-        )
-        pre.append(place := place_of(line.anchors))
-        place.tail = writable(f"{lead}{line.text}\n")
+        is_hunk_header = line.text.startswith("@@") and not line.sign
+        prefix = "" if has_signs or is_hunk_header else line.sign or " "
+        place = placeholder(line.anchors)
+        pre.append(place)
+        place.tail = xml_safe(f"{prefix}{line.text}\n")
     return pre
 
 

@@ -1,4 +1,4 @@
-"""Applies each rewriting to a tree, in an order in which none spoils the next."""
+"""Runs every normalisation on a tree. The order matters: tables must exist before their icons."""
 
 from collections import defaultdict
 
@@ -6,43 +6,44 @@ from lxml import etree
 
 from camoufoxd.content.html.dom import Element, text_of
 from camoufoxd.content.html.editing import new, prepend
-from camoufoxd.content.html.seen import as_seen
+from camoufoxd.content.html.static_styles import apply_static_styles
 from camoufoxd.content.html.urls import Resolver
-from camoufoxd.content.meaning import embeds, grids, icons, listings, tabs
+from camoufoxd.content.normalize import code_rows, embeds, grids, icons, tabs
 
-_LONGEST_VALUE = 80
+_MAX_VALUE_CHARS = 80
 
-# Asking so is several times quicker than `//*[@role]`.
+# This form of XPath is several times faster than `//*[@role]`.
 _roles = etree.XPath("descendant::*/@role")
+# A quick filter for the classes of tabs, lines of code and ratings.
 _classes = etree.XPath(
     "descendant::*/@class"
     "[contains(., 'ab') or contains(., 'ine') or contains(., 'star') or contains(., 'rating')]"
 )
 
 
-def spell_out(root: Element, urls: Resolver) -> None:
-    as_seen(root)
+def normalize(root: Element, urls: Resolver) -> None:
+    apply_static_styles(root)
     embeds.link_documents(root, urls)
     by_role: defaultdict[str, list[Element]] = defaultdict(list)
     for role in _roles(root):
         by_role[role.strip().lower()].append(role.getparent())
-    named = [(str(names), names.getparent()) for names in _classes(root)]
+    classed = [(str(names), names.getparent()) for names in _classes(root)]
     for role in ("checkbox", "switch", "radio"):
         for element in by_role[role]:
-            _add_tick(element, role)
+            _add_checkbox(element, role)
     for role in ("progressbar", "meter", "slider", "spinbutton"):
         for element in by_role[role]:
             _add_value(element, has_scale=role != "spinbutton")
     for role in ("grid", "treegrid", "table"):
         for grid in by_role[role]:
             grids.to_table(grid)
-    tabs.name_panels(root, by_role["tablist"], by_role["tab"], named)
-    listings.join_lines(root, named)
-    ratings = [element for names, element in named if "star" in names or "rating" in names]
+    tabs.name_panels(root, by_role["tablist"], by_role["tab"], classed)
+    code_rows.join_lines(root, classed)
+    ratings = [element for names, element in classed if "star" in names or "rating" in names]
     icons.name_icons(root, by_role["button"], [*by_role["img"], *ratings])
 
 
-def _add_tick(element: Element, role: str) -> None:
+def _add_checkbox(element: Element, role: str) -> None:
     state = element.get("aria-checked")
     if state is not None and next(element.iter("input"), None) is None:
         box = new("input", type="radio" if role == "radio" else "checkbox")
@@ -52,10 +53,9 @@ def _add_tick(element: Element, role: str) -> None:
 
 
 def _add_value(element: Element, *, has_scale: bool) -> None:
-    now, most = element.get("aria-valuenow", ""), element.get("aria-valuemax")
-    value = element.get("aria-valuetext") or (
-        f"{now} of {most}" if now and most and has_scale else now
-    )
+    current, maximum = element.get("aria-valuenow", ""), element.get("aria-valuemax")
+    value = f"{current} of {maximum}" if current and maximum and has_scale else current
+    value = element.get("aria-valuetext") or value
     has_field = next(element.iter("input", "progress", "meter"), None) is not None
-    if 0 < len(value) <= _LONGEST_VALUE and not has_field and not text_of(element).strip():
+    if 0 < len(value) <= _MAX_VALUE_CHARS and not has_field and not text_of(element).strip():
         prepend(element, new("input", value=value))

@@ -1,4 +1,4 @@
-"""Moves each tab's name from the strip of tabs to the head of its panel."""
+"""Moves each tab's name from the tab bar to the top of its panel."""
 
 import re
 from collections import Counter
@@ -11,17 +11,17 @@ from camoufoxd.content.html.dom import Element, squeeze, text_of
 from camoufoxd.content.html.editing import erase, new, swap
 from camoufoxd.content.html.ids import IdIndex
 
-_STRIP = re.compile(
+_TAB_BAR = re.compile(
     r"(?:^|[\s_-])(?:tabs?|tabbed-labels|tab(?:s?[-_]*)(?:list|nav|bar|buttons|headers?|labels))"
     r"(?:\s|$)",
     re.IGNORECASE,
 )
 _PANEL = re.compile(r"pane|content|block|tab|language-", re.IGNORECASE)
-# One that follows its own tab, with no strip.
+# The class of a panel that directly follows its own label, with no tab bar.
 _OWN_PANEL = re.compile(r"tab(?:s|bed)?[-_]*(?:content|pane)", re.IGNORECASE)
-_POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
-_LONGEST_NAME = 100
-# How many wrappers may stand around the strip, or around the panels.
+_PANEL_ATTRIBUTES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_MAX_NAME_CHARS = 100
+# How many wrappers may stand around the bar, or around the panels.
 _WRAPPERS = 4
 _NEARBY = 50
 
@@ -30,41 +30,41 @@ _marked_panels = etree.XPath("descendant::*/@data-cfx-panel")
 
 
 def name_panels(
-    root: Element, lists: list[Element], tabs: list[Element], named: list[tuple[str, Element]]
+    root: Element, lists: list[Element], tabs: list[Element], classed: list[tuple[str, Element]]
 ) -> None:
-    """`named` has the elements whose class may be that of a strip."""
-    strips: dict[Element, list[Element]] = {}
+    """`classed` holds (class, element) for the elements that may be tab bars without a role."""
+    bars: dict[Element, list[Element]] = {}
     known = set(lists)
     for tab in tabs:
-        strip = next((e for e in tab.iterancestors() if e in known), tab.getparent())
-        if strip is not None:
-            strips.setdefault(strip, []).append(tab)
+        bar = next((e for e in tab.iterancestors() if e in known), tab.getparent())
+        if bar is not None:
+            bars.setdefault(bar, []).append(tab)
     around = {e for tab in tabs for e in tab.iterancestors()}
-    for strip in (*lists, *(element for names, element in named if _STRIP.search(names))):
-        if strip not in around and (found := _tabs_without_roles(strip)):
-            strips[strip] = found
-    for names, element in named:
+    for bar in (*lists, *(element for names, element in classed if _TAB_BAR.search(names))):
+        if bar not in around and (found := _tabs_without_roles(bar)):
+            bars[bar] = found
+    for names, element in classed:
         label = element.getprevious()
         if label is not None and label.tag == "label" and _OWN_PANEL.search(names):
-            strips[label] = [label]
-    done = _name_by_strips(root, strips) if strips else set()
+            bars[label] = [label]
+    done = _name_by_bars(root, bars) if bars else set()
     marked = {str(number): number.getparent() for number in _marked_tabs(root)}
     for number in _marked_panels(root) if marked else ():
         if number.getparent() not in done and number in marked:
             _move_name(marked[number], number.getparent())
 
 
-def _name_by_strips(root: Element, strips: dict[Element, list[Element]]) -> set[Element]:
-    """Gives the panels that it found."""
+def _name_by_bars(root: Element, bars: dict[Element, list[Element]]) -> set[Element]:
+    """Names the panels of each bar's tabs, and returns those panels."""
     by_id = IdIndex(root)
     by_label = IdIndex(root, "aria-labelledby")
     done: set[Element] = set()
-    for strip, members in strips.items():
+    for bar, members in bars.items():
         panels = [_panel_of(tab, by_id, by_label) for tab in members]
-        if strip.tag == "label":
-            panels = [strip.getnext()]
+        if bar.tag == "label":
+            panels = [bar.getnext()]
         elif len(set(panels)) < len(panels):
-            panels = _by_place(strip, members, panels)
+            panels = _by_position(bar, members, panels)
         for tab, panel in zip(members, panels, strict=True):
             if panel is not None and panel not in done and panel not in tab.iterancestors():
                 done.add(panel)
@@ -76,15 +76,15 @@ def _name_by_strips(root: Element, strips: dict[Element, list[Element]]) -> set[
     return done
 
 
-def _tabs_without_roles(strip: Element) -> list[Element]:
-    tabs = [child for child in strip if child.tag != "input" and child.get("data-cfx") != "gone"]
+def _tabs_without_roles(bar: Element) -> list[Element]:
+    tabs = [child for child in bar if child.tag != "input" and child.get("data-cfx") != "gone"]
     are_tabs = all(tab.tag in ("a", "button", "label", "li") for tab in tabs)
     return tabs if len(tabs) > 1 and are_tabs and all(map(_name, tabs)) else []
 
 
 def _name(tab: Element) -> str:
     name = squeeze(" ".join(tab.itertext())) or tab.get("aria-label") or tab.get("title") or ""
-    return name if len(name) <= _LONGEST_NAME else ""
+    return name if len(name) <= _MAX_NAME_CHARS else ""
 
 
 def _panel_of(tab: Element, by_id: IdIndex, by_label: IdIndex) -> Element | None:
@@ -92,9 +92,9 @@ def _panel_of(tab: Element, by_id: IdIndex, by_label: IdIndex) -> Element | None
         if labelled.get("role") == "tabpanel":
             return labelled
     for element in (tab, *tab.iterchildren("a", "button")):
-        for pointer in _POINTERS:
-            panel = by_id.first(element.get(pointer, "").removeprefix("#"), element)
-            is_sure = pointer != "href" or element.get("role") == "tab"
+        for attribute in _PANEL_ATTRIBUTES:
+            panel = by_id.first(element.get(attribute, "").removeprefix("#"), element)
+            is_sure = attribute != "href" or element.get("role") == "tab"
             if panel is not None and panel.tag != "input" and (is_sure or _is_panel(panel)):
                 return panel
     return None
@@ -106,10 +106,13 @@ def _is_panel(element: Element) -> bool:
     return element.get("role") == "tabpanel" or bool(_PANEL.search(element.get("class", "")))
 
 
-def _by_place(
-    strip: Element, tabs: list[Element], known: list[Element | None]
+def _by_position(
+    bar: Element, tabs: list[Element], known: list[Element | None]
 ) -> list[Element | None]:
-    """As many panels as tabs are in their order, and a single one is the chosen tab's."""
+    """Pairs tabs with panels where attributes do not.
+
+    As many panels as tabs are in the tabs' order. A single panel belongs to the selected tab.
+    """
     uses = Counter(known)
     if len(uses.keys() - {None}) > 1:
         return [panel if uses[panel] == 1 else None for panel in known]
@@ -117,7 +120,7 @@ def _by_place(
     only = next((panel for panel in known if panel is not None), None)
     if only is not None and uses[only] == 1:
         return known
-    for group in _groups_after(strip):
+    for group in _groups_after(bar):
         panels = [e for e in group if e.get("role") == "tabpanel"] or [*filter(_is_panel, group)]
         if len(panels) == len(tabs):
             return [*panels]
@@ -127,8 +130,8 @@ def _by_place(
     return [only if tab is chosen else None for tab in tabs]
 
 
-def _groups_after(strip: Element) -> Iterator[list[Element]]:
-    for holder in (strip, *islice(strip.iterancestors(), _WRAPPERS)):
+def _groups_after(bar: Element) -> Iterator[list[Element]]:
+    for holder in (bar, *islice(bar.iterancestors(), _WRAPPERS)):
         group = list(islice(holder.itersiblings(), _NEARBY))
         filled = [element for element in group if _has_text(element)]
         for _ in range(_WRAPPERS if filled else 0):
@@ -145,7 +148,7 @@ def _has_text(element: Element) -> bool:
 
 
 def _move_name(tab: Element, panel: Element) -> None:
-    """The name of a panel that is not loaded stays in the strip."""
+    """Leaves the name in the bar if the panel is empty, as it is until its content is loaded."""
     is_in_place = tab.getnext() is panel and tab.tag != "label"
     if is_in_place or not (name := _name(tab)) or not text_of(panel).strip():
         return

@@ -1,46 +1,47 @@
-"""Blocks that say again what the chosen ones have said."""
+"""Finds selected blocks that only repeat other selected blocks."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from camoufoxd.content.blocks import Block, Box, Layout
 from camoufoxd.content.main_content.lexicon import text_words
 
-_LEAST_COPY_CHARS = 80
-_LARGEST_COPY_BLOCKS = 40
+_MIN_COPY_CHARS = 80
+_MAX_COPY_BLOCKS = 40
 # Text that comes more often than this is a value that many items have.
-_MOST_COPIES = 4
+_MAX_COPIES = 4
 _NEAR = 4
-# Fewer make an icon's label, which means something wherever it stands.
-_LEAST_PICTURE_WORDS = 3
+# A picture with fewer words is an icon, whose label matters wherever it is.
+_MIN_PICTURE_WORDS = 3
 
 
 def copies(layout: Layout, keep: Sequence[bool]) -> Iterator[Box]:
     """Elements that a page has twice: for narrow screens, or to make a carousel endless."""
     blocks = layout.blocks
-    # A reference says the same of many functions, and means it each time.
+    # An API reference repeats the same text for many functions on purpose.
     if any(block.kind == "code" for block in blocks):
         return
     counts = Counter(block.text for block in blocks)
     firsts: dict[tuple[str, ...], Box] = {}
     for box in layout.boxes:
-        if box.end - box.start > _LARGEST_COPY_BLOCKS or not any(keep[box.start : box.end]):
+        if box.end - box.start > _MAX_COPY_BLOCKS or not any(keep[box.start : box.end]):
             continue
         inside = blocks[box.start : box.end]
         texts = tuple(block.text for block in inside)
         first = firsts.setdefault(texts, box)
         if (
             first.end <= box.start
-            and sum(len(block.plain) for block in inside) >= _LEAST_COPY_CHARS
-            and min(counts[text] for text in texts) <= _MOST_COPIES
-            and not _belongs_to_its_place(inside)
+            and sum(len(block.plain) for block in inside) >= _MIN_COPY_CHARS
+            and min(counts[text] for text in texts) <= _MAX_COPIES
+            and not _may_repeat(inside)
             and not (len(inside) == 1 and first.parent is box.parent)
-            and all(map(bool.__ge__, keep[first.start : first.end], keep[box.start : box.end]))
+            and all(map(operator.ge, keep[first.start : first.end], keep[box.start : box.end]))
         ):
             yield box
 
 
-def _belongs_to_its_place(blocks: list[Block]) -> bool:
+def _may_repeat(blocks: list[Block]) -> bool:
     """Two plans may have one list of features, and two sizes one table."""
     is_data = any(block.indents or block.kind == "table" for block in blocks)
     return is_data and not any(block.level for block in blocks) and not blocks[0].links
@@ -56,8 +57,8 @@ def captioned_pictures(blocks: Sequence[Block], keep: Sequence[bool]) -> Iterato
         words = set(filter(str.isalpha, text_words(block.plain)))
         new = words.difference(*(text_words(other.plain) for other in beside))
         targets = {target for other in beside for _, target in other.links}
-        is_said = len(words) >= _LEAST_PICTURE_WORDS and 2 * len(new) <= len(words)
-        if is_said and all(target in targets for _, target in block.links):
+        is_repeated = len(words) >= _MIN_PICTURE_WORDS and 2 * len(new) <= len(words)
+        if is_repeated and all(target in targets for _, target in block.links):
             yield index
 
 

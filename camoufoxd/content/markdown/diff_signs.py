@@ -12,7 +12,8 @@ _REMOVED = re.compile(rf"{_PREFIX}(?:del(?:eted?|etion)?|remove?d?){_SUFFIX}")
 
 
 def sign_drawn(element: Element) -> str:
-    """By CSS. In raw HTML, by the attribute that a style sheet would draw."""
+    """A sign that CSS draws. In raw HTML it is in the data attribute that a style sheet would
+    draw."""
     for name, value in element.items():
         if name.startswith("data-") and (sign := SIGNS.get(value.strip())):
             return sign
@@ -20,15 +21,17 @@ def sign_drawn(element: Element) -> str:
 
 
 def sign_by_name(element: Element) -> str:
-    """Of a line that is only coloured."""
+    """The sign implied by a class such as `added`, for a line that is only coloured."""
     names = element.get("class", "")
     return "+" if _ADDED.search(names) else "-" if _REMOVED.search(names) else ""
 
 
 def sign_by_tag(element: Element) -> str:
-    """Of an `<ins>` or a `<del>` that starts a line, if it also ends one."""
+    """The sign implied by an `<ins>` or `<del>` that starts a line, if it also ends one."""
     if element.tag not in ("ins", "del"):
         return ""
     after = element.tail or ("" if element.getnext() is not None else "\n")
     is_whole = after.startswith("\n") or text_of(element).endswith("\n")
-    return "" if not is_whole else "+" if element.tag == "ins" else "-"
+    if not is_whole:
+        return ""
+    return "+" if element.tag == "ins" else "-"

@@ -1,1 +1,0 @@
-"""What a page says by layout, roles and pictures, rewritten as the plain HTML that says it."""
