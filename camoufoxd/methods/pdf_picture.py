@@ -4,7 +4,7 @@ from camoufox_client.wire import Screenshot
 from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.content.files.pdf.picture import draw_page, is_pdf
+from camoufoxd.content.files.pdf.screenshot import draw_page, is_pdf
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.files import pictured_page

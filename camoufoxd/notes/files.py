@@ -58,7 +58,8 @@ def formulas_uncomputed(cells: int) -> str:
 
 @Kind
 def pictured_page(number: int, pages: int) -> str:
-    return f"This is page {number} of {pages}." + " Choose another with `page`." * (pages > 1)
+    advice = " Choose another with `page`." if pages > 1 else ""
+    return f"This is page {number} of {pages}.{advice}"
 
 
 @Kind
@@ -75,4 +76,5 @@ def old_downloads_removed(files: int) -> str:
 
 
 def _listed(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers[:_MAX_LISTED])) + ", …" * (len(numbers) > _MAX_LISTED)
+    listed = ", ".join(map(str, numbers[:_MAX_LISTED]))
+    return f"{listed}, …" if len(numbers) > _MAX_LISTED else listed

@@ -18,7 +18,7 @@ from statistics import mean
 import pypdfium2
 from liteparse import LiteParse
 
-from camoufoxd.content.files.pdf import sheet
+from camoufoxd.content.files.pdf import page as pdf_page
 from tests.support.documents import from_bytes
 
 SHARED = Path(__file__).parents[3] / "shared/documents"
@@ -34,14 +34,14 @@ def plain_liteparse(body):
 
 def erase(kind):
     """Makes ruled tables stand in for those with fewer rules, of which this set has few."""
-    drawing_of = sheet.drawing_of
+    drawing_of = pdf_page.drawing_of
 
     def without(*page):
         drawing = drawing_of(*page)
         drawing.rules = [rule for rule in drawing.rules if kind == "uprights" and not rule.height]
         return drawing
 
-    sheet.drawing_of = without
+    pdf_page.drawing_of = without
 
 
 def repeated(files, times):

@@ -1,1 +1,1 @@
-"""What is not HTML: how each type is recognised, and its converter to a draft. No network."""
+"""Recognises files that are not HTML, and converts each type to a draft."""

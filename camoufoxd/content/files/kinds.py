@@ -15,12 +15,12 @@ import filetype  # type: ignore[import-untyped]
 
 from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.files.pdf.picture import is_pdf
+from camoufoxd.content.files.pdf.screenshot import is_pdf
 from camoufoxd.content.files.text import sectioned
 from camoufoxd.content.html.dom import decode_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
 
-_HEAD = 8192
+_HEAD_BYTES = 8192
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(
@@ -31,7 +31,10 @@ _HTML_START = re.compile(
 _BINARY = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _FAMILIES = {"image": "an image", "audio": "audio", "video": "a video", "font": "a font"}
 _ARCHIVES = ("zip", "tar", "rar", "gz", "bz2", "7z", "xz", "zst", "lz", "lz4", "Z", "deb", "rpm")
-_ZIP, _GZIP, _COMPOUND = b"PK\x03\x04", b"\x1f\x8b\x08", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b\x08"
+# The container of Office's formats up to 2003.
+_COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PACKAGE_PARTS = re.compile(rb"\[Content_Types\]\.xml|mimetype|_rels/|docProps/|content\.xml")
 
 
@@ -48,7 +51,7 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        return decode_html(self.body[:_HEAD], self.content_type)
+        return decode_html(self.body[:_HEAD_BYTES], self.content_type)
 
     @property
     def text(self) -> str:
@@ -62,18 +65,18 @@ class FileType(NamedTuple):
 
 
 def from_file(body: bytes, content_type: str, url: str) -> Draft | str:
-    return _converted(File(body, content_type, PurePosixPath(urlsplit(url).path.lower())))
+    return _convert(File(body, content_type, PurePosixPath(urlsplit(url).path.lower())))
 
 
-def _converted(file: File) -> Draft | str:
+def _convert(file: File) -> Draft | str:
     if len(file.body) > MAX_FILE_BYTES:
         raise too_large("file", MAX_FILE_BYTES)
     return next(kind for kind in FILE_TYPES.values() if kind.recognises(file)).convert(file)
 
 
 def _is_package(file: File) -> bool:
-    """By its parts' names, in the list at its end or, where that is cut off, at its start."""
-    ends = file.body[:_HEAD] + file.body[-64 * _HEAD :]
+    """Looks for the names of typical parts: in the zip's directory at its end, or at its start."""
+    ends = file.body[:_HEAD_BYTES] + file.body[-64 * _HEAD_BYTES :]
     return file.body.startswith(_ZIP) and _PACKAGE_PARTS.search(ends) is not None
 
 
@@ -84,9 +87,9 @@ def _is_binary(file: File) -> bool:
 
 
 def _is_html(file: File) -> bool:
-    looks_so = _HTML_START.match(file.head) or file.path.suffix in (".html", ".htm")
+    looks_like_html = _HTML_START.match(file.head) or file.path.suffix in (".html", ".htm")
     is_undeclared = file.media_type in (*_UNDECLARED, "application/pdf")
-    return file.media_type in _HTML_TYPES or bool(is_undeclared and looks_so)
+    return file.media_type in _HTML_TYPES or bool(is_undeclared and looks_like_html)
 
 
 def _is_markdown(file: File) -> bool:
@@ -105,10 +108,10 @@ def _pdf(file: File) -> Draft:
 def _office(file: File) -> Draft:
     from camoufoxd.content.files.office.convert import from_old_format, from_package
 
-    return (from_package if file.body.startswith(_ZIP) else from_old_format)(file.body)
+    return from_package(file.body) if file.body.startswith(_ZIP) else from_old_format(file.body)
 
 
-def _gunzipped(file: File) -> Draft | str:
+def _gunzip(file: File) -> Draft | str:
     try:
         body = gzip.GzipFile(fileobj=BytesIO(file.body)).read(MAX_FILE_BYTES + 1)
     except (OSError, EOFError, zlib.error):
@@ -118,12 +121,12 @@ def _gunzipped(file: File) -> Draft | str:
     # A file can be made to unpack to itself.
     if body.startswith(_GZIP):
         _refuse(file)
-    label = file.content_type if file.media_type.startswith("text/") else ""
-    return _converted(File(body, label, PurePosixPath(str(file.path).removesuffix(".gz"))))
+    content_type = file.content_type if file.media_type.startswith("text/") else ""
+    return _convert(File(body, content_type, PurePosixPath(str(file.path).removesuffix(".gz"))))
 
 
 def _refuse(file: File) -> NoReturn:
-    found = filetype.guess(file.body[:_HEAD])
+    found = filetype.guess(file.body[:_HEAD_BYTES])
     family = (found.mime if found else file.media_type).partition("/")[0]
     what = _FAMILIES.get(family, "a binary file")
     if found:
@@ -135,17 +138,18 @@ def _refuse(file: File) -> NoReturn:
     raise unreadable(f"{what}, not text", advice)
 
 
-# The first that recognises a file has it. Bytes come before labels, which servers often get wrong.
+# The first type that recognises a file converts it. Magic numbers come before Content-Type, which
+# servers often get wrong.
 FILE_TYPES = {
     "PDF": FileType(lambda file: is_pdf(file.body, file.content_type), _pdf),
     "office file or e-book": FileType(_is_package, _office),
     "older office file": FileType(
         lambda file: file.body.startswith((_COMPOUND, b"{\\rtf")), _office
     ),
-    "gzip": FileType(lambda file: file.body.startswith(_GZIP), _gunzipped),
+    "gzip": FileType(lambda file: file.body.startswith(_GZIP), _gunzip),
     "binary": FileType(_is_binary, _refuse),
     "HTML": FileType(_is_html, lambda file: file.text),
-    "PDF by its label": FileType(lambda file: file.media_type == "application/pdf", _pdf),
+    "PDF by its Content-Type": FileType(lambda file: file.media_type == "application/pdf", _pdf),
     "Markdown": FileType(_is_markdown, lambda file: Draft(sectioned(file.text, "verbatim"))),
     "text": FileType(lambda file: True, lambda file: Draft(Layout([Block("verbatim", file.text)]))),
 }

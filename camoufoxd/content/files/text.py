@@ -1,4 +1,4 @@
-"""Text files, which come back as they are."""
+"""Splits a Markdown file at its headings, without changing its text."""
 
 import re
 from itertools import pairwise
@@ -9,7 +9,7 @@ _MARKDOWN_LINE = re.compile(r"^(?:(`{3,}|~{3,})|(#{1,6})[ \t]+(\S.*))", re.MULTI
 
 
 def sectioned(markdown: str, kind: Kind) -> Layout:
-    """With a block for each heading and what follows it, so that there is an outline."""
+    """One block for each heading and the text under it, so that the file has an outline."""
     starts = [("", 0, 0), *_headings(markdown), ("", 0, len(markdown))]
     return Layout(
         [

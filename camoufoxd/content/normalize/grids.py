@@ -12,7 +12,7 @@ from camoufoxd.content.html.editing import new, swap
 
 _GRIDS = ("grid", "treegrid", "table")
 _CELLS = {"gridcell": "td", "cell": "td", "columnheader": "th", "rowheader": "th"}
-# Gaps are tr out, so a few bytes of HTML could otherwise ask for millions of cells.
+# Gaps are written out, so a few bytes of HTML could otherwise ask for millions of cells.
 _GAPS_PER_CELL = 50
 # Pinned left, scrolling, and pinned right.
 _MAX_PARTS = 3

@@ -153,7 +153,7 @@ def _naming_attributes(icon: Element) -> str:
 def _tick_or_cross(icon: Element) -> str:
     names = _naming_attributes(icon)
     words = {word.lower() for word in _WORD.findall(names)}
-    # The parts of a checkbox are named for it, whether it is inline_code or not.
+    # The parts of a checkbox are named for it, whether it is ticked or not.
     if not words.isdisjoint(("box", "form", "unchecked", "blank")):
         return ""
     is_tick = not words.isdisjoint(_TICKS)

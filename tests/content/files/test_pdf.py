@@ -6,8 +6,8 @@ import zlib
 import pytest
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.content.files.pdf import convert, opening
-from camoufoxd.content.files.pdf.picture import draw_page
+from camoufoxd.content.files.pdf import convert, pdfium
+from camoufoxd.content.files.pdf.screenshot import draw_page
 from tests.content.files.pdfs import (
     cells,
     document,
@@ -195,7 +195,7 @@ def test_dashes_quotes_and_ligatures_are_kept():
 
 
 def test_a_bomb_is_not_unpacked(monkeypatch):
-    monkeypatch.setattr(opening, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(pdfium, "MAX_UNPACKED_BYTES", 2**20)
     packed = zlib.compress(zlib.compress(bytes(2**21)))
     bomb = b"9 0 obj <</Filter[/FlateDecode/FlateDecode]>> stream\n%b\nendstream\n" % packed
     with pytest.raises(CamoufoxError, match=r"too_large.*unpacked"):

@@ -1,1 +1,1 @@
-"""Office files and e-books. anydoc converts them, once what they hide has been taken out."""
+"""Office files and e-books. We remove their hidden content, and anydoc converts the rest."""

@@ -6,23 +6,22 @@ import anydoc
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.files.office import books, open_document, sheets, slides, word
+from camoufoxd.content.files.office import epub, excel, open_document, powerpoint, word
 from camoufoxd.content.files.office.package import Package, damaged, locked
 from camoufoxd.content.files.text import sectioned
-from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
+from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_LINKS, too_large, unreadable
 from camoufoxd.notes import files as notes
 
 _PREPARE = {
-    "epub": books.prepare,
+    "epub": epub.prepare,
     "docx": word.prepare,
-    "pptx": slides.prepare,
-    "xlsx": sheets.prepare,
+    "pptx": powerpoint.prepare,
+    "xlsx": excel.prepare,
     **dict.fromkeys(("odt", "ods", "odp"), open_document.prepare),
 }
-_SLIDE = re.compile(rf"^(?:#+ )?{slides.SLIDE_MARK} (\d+)(?:\n\n## (.+))?", re.MULTILINE)
+_SLIDE = re.compile(rf"^(?:#+ )?{powerpoint.SLIDE_MARK} (\d+)(?:\n\n## (.+))?", re.MULTILINE)
 _SPEAKERS_NOTES = re.compile(r"(?<=\n\n)> ")
 _LINK = re.compile(r"(?<![!\\])\[([^\[\]\n]*)\]\((https?://[^\s()]+)\)")
-_MAX_LINKS = 1000
 
 
 def from_package(body: bytes) -> Draft:
@@ -33,11 +32,11 @@ def from_package(body: bytes) -> Draft:
     if prepare := _PREPARE.get(kind):
         prepare(package)
     draft = _draft(package.packed(), kind)
-    facts = package.tree("docProps/core.xml" if "meta.xml" not in package.parts else "meta.xml")
-    draft.title = " ".join(facts.findtext(".//{*}title", "").split())
+    metadata = package.tree("docProps/core.xml" if "meta.xml" not in package.parts else "meta.xml")
+    draft.title = " ".join(metadata.findtext(".//{*}title", "").split())
     if package.hides_text:
         draft.notes.append(notes.hidden_left_out())
-    if formulas := sheets.uncomputed(package):
+    if formulas := excel.uncomputed(package):
         draft.notes.append(notes.formulas_uncomputed(formulas))
     return draft
 
@@ -55,7 +54,7 @@ def from_old_format(body: bytes) -> Draft:
 
 def _draft(body: bytes, kind: anydoc.Format) -> Draft:
     try:
-        # Its other choice for `ocr` would send the file to a service.
+        # Any other value of `ocr` would send the file to an online service.
         text = anydoc.to_markdown_bytes(body, kind, ocr="reject").strip()
     except anydoc.EncryptedError:
         raise locked() from None
@@ -73,7 +72,7 @@ def _draft(body: bytes, kind: anydoc.Format) -> Draft:
         raise unreadable("a document with no text to be seen")
     if kind in ("ppt", "pptx", "odp"):
         text = _SPEAKERS_NOTES.sub("> Speaker's notes: ", _SLIDE.sub(_slide_heading, text))
-    links = {url: words for words, url in _LINK.findall(text)[:_MAX_LINKS]}
+    links = {url: words for words, url in _LINK.findall(text)[:MAX_LINKS]}
     return Draft(sectioned(text, "line"), links=links)
 
 

@@ -17,7 +17,7 @@ _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".emf", ".wm
 
 class Package:
     def __init__(self, body: bytes) -> None:
-        with _intact(), ZipFile(BytesIO(body)) as archive:
+        with _reporting_damage(), ZipFile(BytesIO(body)) as archive:
             entries = archive.infolist()
             # `zipfile` reads no more than an entry says that it holds.
             size = sum(entry.file_size for entry in entries)
@@ -31,9 +31,9 @@ class Package:
         self.hides_text = False
 
     def tree(self, name: str) -> Element:
-        """An empty one if there is no such part."""
+        """The part's XML, or an empty element if there is no such part."""
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        with _intact():
+        with _reporting_damage():
             return etree.fromstring(self.parts.get(name) or b"<none/>", parser)
 
     @contextmanager
@@ -56,7 +56,7 @@ class Package:
 
 
 def drop(element: Element) -> None:
-    """The text that follows it stays."""
+    """Removes an element, but keeps the text that follows it."""
     parent, before = element.getparent(), element.getprevious()
     if parent is not None:
         if before is None:
@@ -66,8 +66,12 @@ def drop(element: Element) -> None:
         parent.remove(element)
 
 
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
 def attribute(element: Element | None, name: str) -> str | None:
-    """In whichever namespace: each format has several editions of its own."""
+    """Ignores the namespace, which differs between the editions of each format."""
     pairs = () if element is None else element.items()
     return next((value for key, value in pairs if key.rpartition("}")[2] == name), None)
 
@@ -90,7 +94,7 @@ def _read(archive: ZipFile, name: str) -> bytes:
 
 
 @contextmanager
-def _intact() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, SyntaxError):

@@ -2,51 +2,55 @@
 
 import re
 
-from camoufoxd.content.files.office.package import Package, as_comment, attribute
+from camoufoxd.content.files.office.package import Package, as_comment, attribute, local_name
 from camoufoxd.content.html.dom import Element
 
-_STORIES = re.compile(r"word/(?:document\d*|footnotes|endnotes|comments|header\d*|footer\d*)\.xml")
+_TEXT_PARTS = re.compile(
+    r"word/(?:document\d*|footnotes|endnotes|comments|header\d*|footer\d*)\.xml"
+)
 _OFF = ("0", "false", "off")
 # In half points.
-_TINY = ("0", "1", "2", "3")
+_TINY_SIZES = ("0", "1", "2", "3")
 _NO_FILL = (None, "auto", "FFFFFF", "ffffff")
 
-Look = dict[str, str]
+Properties = dict[str, str]
 
 
 def prepare(package: Package) -> None:
     sheet = package.tree("word/styles.xml")
     styles = {attribute(style, "styleId"): style for style in sheet.iter("{*}style")}
-    looks = {name: _style_look(name, styles) for name in styles}
-    for name in filter(_STORIES.fullmatch, list(package.parts)):
+    by_style = {name: _resolve_style(name, styles) for name in styles}
+    for name in filter(_TEXT_PARTS.fullmatch, list(package.parts)):
         with package.editing(name) as root:
-            has_ground = root.find("{*}background") is not None
+            has_background = root.find("{*}background") is not None
             for run in list(root.iter("{*}r")):
                 paragraph = next(run.iterancestors("{*}p"), run)
-                look = (
-                    looks.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
-                    | looks.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"), {})
-                    | _look(run)
+                properties = (
+                    by_style.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
+                    | by_style.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"), {})
+                    | _own_properties(run)
                 )
-                is_white = look.get("color", "").upper() == "FFFFFF" and not has_ground
-                is_unseen = look.get("sz") in _TINY or (is_white and _is_on_paper(run, look))
-                if is_unseen or look.get("vanish", "0") not in _OFF:
+                is_white = properties.get("color", "").upper() == "FFFFFF" and not has_background
+                is_invisible = properties.get("sz") in _TINY_SIZES or (
+                    is_white and _is_on_white(run, properties)
+                )
+                if is_invisible or properties.get("vanish", "0") not in _OFF:
                     _empty(run, package)
     _place_comments(package)
 
 
 def _place_comments(package: Package) -> None:
-    said = {
+    texts = {
         attribute(comment, "id"): as_comment(
             "".join(text.text or "" for text in each.iter("{*}t")) for each in comment.iter("{*}p")
         )
         for comment in package.tree("word/comments.xml")
     }
-    if not said:
+    if not texts:
         return
     with package.editing("word/document.xml") as root:
         for mark in list(root.iter("{*}commentReference")):
-            mark.text = said.pop(attribute(mark, "id"), "")
+            mark.text = texts.pop(attribute(mark, "id"), "")
             mark.tag = str(mark.tag).replace("}commentReference", "}t")
             mark.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
@@ -58,27 +62,28 @@ def _empty(run: Element, package: Package) -> None:
             package.hide(part)
 
 
-def _look(holder: Element) -> Look:
-    look = {
-        str(each.tag).rpartition("}")[2]: attribute(each, "val") or "1"
-        for each in holder.iterfind("{*}rPr/*")
+def _own_properties(holder: Element) -> Properties:
+    properties = {
+        local_name(each): attribute(each, "val") or "1" for each in holder.iterfind("{*}rPr/*")
     }
-    return look | ({"shd": "1"} if holder.find("{*}pPr/{*}shd") is not None else {})
+    if holder.find("{*}pPr/{*}shd") is not None:
+        properties["shd"] = "1"
+    return properties
 
 
-def _style_look(name: str | None, styles: dict[str | None, Element]) -> Look:
-    look: Look = {}
+def _resolve_style(name: str | None, styles: dict[str | None, Element]) -> Properties:
+    properties: Properties = {}
     seen = set()
     while name and name in styles and name not in seen:
         seen.add(name)
-        look = _look(styles[name]) | look
+        properties = _own_properties(styles[name]) | properties
         name = attribute(styles[name].find("{*}basedOn"), "val")
-    return look
+    return properties
 
 
-def _is_on_paper(run: Element, look: Look) -> bool:
-    """In doubt it is not: a table or a shape may have a colour from anywhere."""
-    if "shd" in look or "highlight" in look:
+def _is_on_white(run: Element, properties: Properties) -> bool:
+    """False in a table or a shape, whose background can be set in too many ways to check."""
+    if "shd" in properties or "highlight" in properties:
         return False
     if next(run.iterancestors("{*}tc", "{*}txbxContent"), None) is not None:
         return False

@@ -1,1 +1,5 @@
-"""PDFs. PDFium gives the words, we correct them, and liteparse puts them in reading order."""
+"""Converts PDFs.
+
+PDFium gives each page's words and drawings. `page` drops what is invisible and takes out tables and
+form fields. `layout` has liteparse find the paragraphs, headings and lists in the rest.
+"""

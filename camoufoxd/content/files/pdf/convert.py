@@ -7,17 +7,18 @@ from itertools import islice
 
 from camoufoxd.content.blocks import Anchor, Block, Layout
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.files.markdown import heading_block
+from camoufoxd.content.files.blocks import heading_block
 from camoufoxd.content.files.pdf.layout import lay_out, set_levels
-from camoufoxd.content.files.pdf.opening import Document, PdfiumError, opened
-from camoufoxd.content.files.pdf.sheet import Sheet, sheet_of
+from camoufoxd.content.files.pdf.page import PageContent, read_page
+from camoufoxd.content.files.pdf.pdfium import Document, PdfiumError, opened
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
 from camoufoxd.notes import files as notes
 from camoufoxd.notes.kind import Note
 
-# So that memory does not grow with the document, nor time faster than it.
-_PAGES_AT_ONCE = 50
-# Flat text is ten times as quick, and is better than a timeout.
+# Pages are laid out in batches, to bound memory and because liteparse slows down on long files.
+_BATCH_PAGES = 50
+# After this, the remaining pages are read as plain text. That is ten times faster, and better than
+# a timeout.
 _LAYOUT_SECONDS = 18
 _MAX_BOOKMARKS = 5000
 
@@ -25,53 +26,61 @@ _MAX_BOOKMARKS = 5000
 def from_pdf(body: bytes) -> Draft:
     draft = Draft(Layout())
     with opened(body) as pdf:
-        reading, bookmarks, total = _Reading(pdf), _bookmarks(pdf), len(pdf)
+        reader = _PdfReader(pdf)
+        bookmarks = _bookmarks(pdf)
+        total = len(pdf)
         with suppress(UnicodeError):
             draft.title = " ".join(pdf.get_metadata_value("Title").split())
-        blank, size = [], 0
-        for number, blocks in enumerate(reading.pages(), 1):
-            if (size := size + sum(len(block.text) for block in blocks)) > MAX_FILE_BYTES:
+        blank = []
+        size = 0
+        for number, blocks in enumerate(reader.pages(), 1):
+            size += sum(len(block.text) for block in blocks)
+            if size > MAX_FILE_BYTES:
                 raise too_large("PDF's text", MAX_FILE_BYTES)
             if not blocks:
                 blank.append(number)
             draft.layout.anchors.append(Anchor(f"page={number}", len(draft.layout.blocks)))
-            draft.layout.blocks += _page(number, total, blocks, bookmarks.get(number, {}))
+            draft.layout.blocks += _with_page_marker(
+                number, total, blocks, bookmarks.get(number, {})
+            )
     if not any(block.kind == "heading" for block in draft.layout.blocks):
         for block in draft.layout.blocks:
             block.level = min(block.level, 1)
-    if len(reading.damaged) == total:
+    if len(reader.damaged) == total:
         raise unreadable("a damaged or incomplete PDF")
     if len(blank) == total:
         advice = f"Look at its pages (1 to {total}) with `screenshot` and `page`"
         raise unreadable("a PDF with no text to be seen, probably a scan", advice)
-    if blank := [number for number in blank if number not in reading.damaged]:
+    if blank := [number for number in blank if number not in reader.damaged]:
         draft.notes.append(notes.blank_pages(blank, total))
-    draft.notes += reading.notes()
+    draft.notes += reader.notes()
     return draft
 
 
-class _Reading:
+class _PdfReader:
     def __init__(self, pdf: Document) -> None:
         self._pdf = pdf
         self.damaged: list[int] = []
         self._scans: list[int] = []
         self._hides_text = False
-        self._flat_from = 0
+        self._plain_text_from = 0
         self._headings: dict[Block, int] = {}
 
     def pages(self) -> Iterator[list[Block]]:
-        give_up = time.monotonic() + _LAYOUT_SECONDS
-        number, total = 0, len(self._pdf)
-        while number < total and time.monotonic() < give_up:
-            sheets: list[Sheet] = []
-            while number < total and len(sheets) < _PAGES_AT_ONCE:
-                sheets.append(self._sheet(number := number + 1))
-                if time.monotonic() > give_up:
+        deadline = time.monotonic() + _LAYOUT_SECONDS
+        total = len(self._pdf)
+        number = 0
+        while number < total and time.monotonic() < deadline:
+            contents: list[PageContent] = []
+            while number < total and len(contents) < _BATCH_PAGES:
+                number += 1
+                contents.append(self._content(number))
+                if time.monotonic() > deadline:
                     break
-            yield from lay_out(sheets, self._headings)
+            yield from lay_out(contents, self._headings)
         set_levels(self._headings)
-        self._flat_from = number + 1 if number < total else 0
-        yield from map(self._flat, range(number + 1, total + 1))
+        self._plain_text_from = number + 1 if number < total else 0
+        yield from map(self._plain_text, range(number + 1, total + 1))
 
     def notes(self) -> Iterator[Note]:
         if self.damaged:
@@ -80,21 +89,22 @@ class _Reading:
             yield notes.recognised_text(self._scans)
         if self._hides_text:
             yield notes.hidden_left_out()
-        if self._flat_from:
-            yield notes.flat_from(self._flat_from)
+        if self._plain_text_from:
+            yield notes.flat_from(self._plain_text_from)
 
-    def _sheet(self, number: int) -> Sheet:
+    def _content(self, number: int) -> PageContent:
         try:
             with closing(self._pdf[number - 1]) as page:
-                sheet = sheet_of(page)
+                content = read_page(page)
         except PdfiumError:
             self.damaged.append(number)
-            return Sheet()
-        self._scans += [number] * sheet.is_scan
-        self._hides_text |= sheet.hides_text
-        return sheet
+            return PageContent()
+        if content.is_scan:
+            self._scans.append(number)
+        self._hides_text |= content.hides_text
+        return content
 
-    def _flat(self, number: int) -> list[Block]:
+    def _plain_text(self, number: int) -> list[Block]:
         try:
             with closing(self._pdf[number - 1]) as page:
                 text: str = page.get_textpage().get_text_range()
@@ -116,8 +126,13 @@ def _bookmarks(pdf: Document) -> dict[int, dict[str, int]]:
     return titles
 
 
-def _page(number: int, total: int, blocks: list[Block], bookmarks: dict[str, int]) -> list[Block]:
-    """What a bookmark names is a heading, however it looks. The others name the page."""
+def _with_page_marker(
+    number: int, total: int, blocks: list[Block], bookmarks: dict[str, int]
+) -> list[Block]:
+    """Puts a marker before a page's blocks, and makes headings of those that a bookmark names.
+
+    Bookmarks that match no block go into the marker's title, for the outline.
+    """
     titles = {_letters(title): title for title in bookmarks if _letters(title)}
     for at, block in enumerate(blocks if titles else ()):
         marker = block.indents[0].first.lstrip(" -") if block.indents else ""

@@ -6,27 +6,28 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from camoufoxd.content.files.pdf.geometry import Patch, Rect
-from camoufoxd.content.files.pdf.opening import Page, raw
+from camoufoxd.content.files.pdf.geometry import Fill, Rect
+from camoufoxd.content.files.pdf.pdfium import Page, raw
 
 Matrix = tuple[float, float, float, float, float, float]
 
 # A page with more is a map or a plot, in which no table would be found.
 _MAX_PATHS = 8000
 _MAX_SEGMENTS = 2000
-_THICKEST_RULE = 3.2
-_MAX_DOT = 7
+_MAX_RULE_THICKNESS = 3.2
+_MAX_DOT_SIZE = 7
 
 
-class Frame:
-    """From the PDF's coordinates to ours, in which text with these `turns` is upright."""
+class Viewport:
+    """Maps PDF coordinates to ours: from the top left, with text of this many `turns` upright."""
 
     def __init__(self, page: Page, turns: int) -> None:
         left, bottom, right, top = page.get_bbox()
-        self.turns, self.width, self.height = turns, right - left, top - bottom
+        self.turns = turns
+        self.width, self.height = right - left, top - bottom
         if turns % 2:
             self.width, self.height = self.height, self.width
-        self._matrix: Matrix = (
+        self.matrix: Matrix = (
             (1, 0, 0, -1, -left, top),
             (0, 1, 1, 0, -bottom, -left),
             (-1, 0, 0, 1, right, -bottom),
@@ -34,21 +35,18 @@ class Frame:
         )[turns]
 
     def point(self, x: float, y: float) -> tuple[float, float]:
-        a, b, c, d, e, f = self._matrix
+        a, b, c, d, e, f = self.matrix
         return a * x + c * y + e, b * x + d * y + f
 
     def rect(self, x0: float, y0: float, x1: float, y1: float) -> Rect:
-        return _between(self.point(x0, y0), self.point(x1, y1))
-
-    def matrix(self) -> Matrix:
-        return self._matrix
+        return _rect_between(self.point(x0, y0), self.point(x1, y1))
 
 
 @dataclass(slots=True)
 class Drawing:
-    # Each has no height or no width.
+    # Horizontal and vertical lines, as rectangles with no height or no width.
     rules: list[Rect] = field(default_factory=list)
-    patches: list[Patch] = field(default_factory=list)
+    fills: list[Fill] = field(default_factory=list)
     dots: list[Rect] = field(default_factory=list)
     # Curves and slanting lines, which a chart has and a table has not.
     curves: list[Rect] = field(default_factory=list)
@@ -58,15 +56,14 @@ class Drawing:
     paths: int = 0
 
 
-def drawing_of(page: Page, frame: Frame) -> Drawing:
-    drawing, handle = Drawing(), page.raw
-    parts = (raw.FPDFPage_GetObject(handle, at) for at in range(raw.FPDFPage_CountObjects(handle)))
-    for part in parts:
-        _add(drawing, part, frame.matrix())
+def drawing_of(page: Page, viewport: Viewport) -> Drawing:
+    drawing = Drawing()
+    for at in range(raw.FPDFPage_CountObjects(page.raw)):
+        _add(drawing, raw.FPDFPage_GetObject(page.raw, at), viewport.matrix)
     return drawing
 
 
-def shade_of(colour: Sequence[c_uint]) -> float:
+def brightness_of(colour: Sequence[c_uint]) -> float:
     return 0.3 * colour[0].value + 0.59 * colour[1].value + 0.11 * colour[2].value
 
 
@@ -80,7 +77,7 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
             _add(drawing, raw.FPDFFormObj_GetObject(part, at), matrix)
     elif kind == raw.FPDF_PAGEOBJ_IMAGE:
         a, b, c, d, e, f = _matrix_of(part, outer)
-        drawing.pictures.append(_between((e, f), (a + c + e, b + d + f)))
+        drawing.pictures.append(_rect_between((e, f), (a + c + e, b + d + f)))
     elif kind == raw.FPDF_PAGEOBJ_PATH and drawing.paths < _MAX_PATHS:
         drawing.paths += 1
         _add_path(drawing, part, _matrix_of(part, outer))
@@ -89,39 +86,41 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
 def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
     is_filled, is_stroked = c_int(), c_int()
     raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
-    for points in _outlines(path, matrix):
+    for points in _subpaths(path, matrix):
         xs, ys = zip(*points, strict=True)
         box = Rect(min(xs), min(ys), max(xs), max(ys))
-        sides = [_between(*ends) for ends in pairwise(points)]
+        sides = [_rect_between(*ends) for ends in pairwise(points)]
         straight = [side for side in sides if min(side.width, side.height) < 0.6]
         short, long = sorted((box.width, box.height))
-        if short > 1.8 and long < min(_MAX_DOT, short * 1.3):
+        if short > 1.8 and long < min(_MAX_DOT_SIZE, short * 1.3):
             drawing.dots.append(box)
-        elif short <= _THICKEST_RULE:
-            drawing.rules.append(_thinned(box))
+        elif short <= _MAX_RULE_THICKNESS:
+            drawing.rules.append(_centre_line(box))
         elif any(min(side.width, side.height) > 4 for side in sides):
             drawing.curves.append(box)
         elif is_stroked.value:
-            drawing.rules += [_thinned(side) for side in straight if side.width + side.height > 2]
-        if is_filled.value and short > _THICKEST_RULE:
+            drawing.rules += [
+                _centre_line(side) for side in straight if side.width + side.height > 2
+            ]
+        if is_filled.value and short > _MAX_RULE_THICKNESS:
             colour = [c_uint(), c_uint(), c_uint(), c_uint()]
             raw.FPDFPageObj_GetFillColor(path, *colour)
-            drawing.patches.append(
-                Patch(box.left, box.top, box.right, box.bottom, shade_of(colour), drawing.paths)
+            drawing.fills.append(
+                Fill(box.left, box.top, box.right, box.bottom, brightness_of(colour), drawing.paths)
             )
 
 
-def _outlines(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:
+def _subpaths(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:
     a, b, c, d, e, f = matrix
     x, y = c_float(), c_float()
-    outlines: list[list[tuple[float, float]]] = []
+    subpaths: list[list[tuple[float, float]]] = []
     for at in range(min(raw.FPDFPath_CountSegments(path), _MAX_SEGMENTS)):
         segment = raw.FPDFPath_GetPathSegment(path, at)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if not outlines or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
-            outlines.append([])
-        outlines[-1].append((a * x.value + c * y.value + e, b * x.value + d * y.value + f))
-    return [points for points in outlines if len(points) > 1]
+        if not subpaths or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
+            subpaths.append([])
+        subpaths[-1].append((a * x.value + c * y.value + e, b * x.value + d * y.value + f))
+    return [points for points in subpaths if len(points) > 1]
 
 
 def _matrix_of(part: Any, outer: Matrix) -> Matrix:
@@ -138,12 +137,12 @@ def _matrix_of(part: Any, outer: Matrix) -> Matrix:
     )
 
 
-def _between(one: tuple[float, float], other: tuple[float, float]) -> Rect:
+def _rect_between(one: tuple[float, float], other: tuple[float, float]) -> Rect:
     (x0, y0), (x1, y1) = one, other
     return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-def _thinned(box: Rect) -> Rect:
+def _centre_line(box: Rect) -> Rect:
     if box.width >= box.height:
         return Rect(box.left, box.y, box.right, box.y)
     return Rect(box.x, box.top, box.x, box.bottom)

@@ -1,16 +1,27 @@
-"""The fields of a form, each with the words that label it."""
+"""Reads a form's fields, and pairs each with the words on the page that label it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, cast, create_string_buffer
 from dataclasses import dataclass
 from typing import Any
 
-from camoufoxd.content.files.pdf.drawing import Frame
-from camoufoxd.content.files.pdf.geometry import Rect, Word, around, lines_of, phrase, runs_of
-from camoufoxd.content.files.pdf.opening import Page, raw
+from camoufoxd.content.files.pdf.drawing import Viewport
+from camoufoxd.content.files.pdf.geometry import (
+    Rect,
+    Word,
+    bounding_box,
+    lines_of,
+    merge_words,
+    runs_of,
+)
+from camoufoxd.content.files.pdf.pdfium import Page, raw
 
-_BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_VALUED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_CHECKBOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_WITH_VALUES = (
+    raw.FPDF_FORMFIELD_TEXTFIELD,
+    raw.FPDF_FORMFIELD_COMBOBOX,
+    raw.FPDF_FORMFIELD_LISTBOX,
+)
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _MAX_ANNOTATIONS = 2000
@@ -21,51 +32,56 @@ _NEAR, _FAR = 16, 300
 @dataclass(slots=True, eq=False)
 class Field(Rect):
     value: str
-    is_box: bool
+    is_checkbox: bool
     # Its tooltip, or else its name, for when nothing on the page labels it.
     name: str
 
 
-def fields_of(page: Page, frame: Frame) -> list[Field]:
-    """Also those that are empty, since they keep their labels from their neighbours."""
-    sheet, fields = Rect(0, 0, frame.width, frame.height), []
+def fields_of(page: Page, viewport: Viewport) -> list[Field]:
+    """Includes empty fields, so that their labels are not given to other fields."""
+    bounds = Rect(0, 0, viewport.width, viewport.height)
+    fields = []
     for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
         widget = raw.FPDFPage_GetAnnot(page, at)
-        if (field := _field(page.formenv, widget, frame)) and sheet.holds(field):
+        if (field := _field(page.formenv, widget, viewport)) and bounds.holds(field):
             fields.append(field)
         raw.FPDFPage_CloseAnnot(widget)
     return fields
 
 
-def _field(form: Any, widget: Any, frame: Frame) -> Field | None:
-    kind, box = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else None, raw.FS_RECTF()
+def _field(form: Any, widget: Any, viewport: Viewport) -> Field | None:
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else None
     # A form without fields is filled in by typing on it.
-    is_typed = raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_FREETEXT
-    if not (is_typed or kind in (*_BOXES, *_VALUED)) or raw.FPDFAnnot_GetFlags(widget) & _HIDDEN:
+    is_free_text = raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_FREETEXT
+    if (
+        not (is_free_text or kind in (*_CHECKBOXES, *_WITH_VALUES))
+        or raw.FPDFAnnot_GetFlags(widget) & _HIDDEN
+    ):
         return None
+    box = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(widget, box)
-    place = frame.rect(box.left, box.bottom, box.right, box.top)
+    place = viewport.rect(box.left, box.bottom, box.right, box.top)
     if min(place.width, place.height) < 2:
         return None
-    if is_typed:
+    if is_free_text:
         value = _string(raw.FPDFAnnot_GetStringValue, widget, b"Contents")
         return Field(place.left, place.top, place.right, place.bottom, value, False, "Annotation")
-    if kind in _BOXES:
+    if kind in _CHECKBOXES:
         value = "[x]" if raw.FPDFAnnot_IsChecked(form, widget) else "[ ]"
     elif kind == raw.FPDF_FORMFIELD_TEXTFIELD:
         value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
         if value and raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
             value = "••••"
     else:
-        value = ", ".join(_chosen(form, widget))
+        value = ", ".join(_selected_options(form, widget))
         value = value or _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
     name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
     name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, widget)
-    return Field(place.left, place.top, place.right, place.bottom, value, kind in _BOXES, name)
+    return Field(place.left, place.top, place.right, place.bottom, value, kind in _CHECKBOXES, name)
 
 
-def _chosen(form: Any, widget: Any) -> Iterator[str]:
-    """As the list shows them: its value may be a code."""
+def _selected_options(form: Any, widget: Any) -> Iterator[str]:
+    """The options' labels, since the field's value may be only a code."""
     for at in range(raw.FPDFAnnot_GetOptionCount(form, widget)):
         if raw.FPDFAnnot_IsOptionSelected(form, widget, at):
             yield _string(raw.FPDFAnnot_GetOptionLabel, form, widget, at)
@@ -80,9 +96,10 @@ def _string(getter: Callable[..., int], *subject: object) -> str:
 def labelled(
     fields: Sequence[Field], words: Sequence[Word]
 ) -> Iterator[tuple[Rect, str, list[Word]]]:
-    """For each field: where it and its label stand, the two as text, and the label's words."""
+    """Yields for each field the area of it and its label, the two as text, and the label's
+    words."""
     marked = [word for word in words if word.text.strip("._…")] if fields else []
-    runs = {phrase(run): run for line in lines_of(marked) for run in _apart(line, fields)}
+    runs = {merge_words(run): run for line in lines_of(marked) for run in _split_line(line, fields)}
     pairs = [
         (distance, number, label)
         for number, field in enumerate(fields)
@@ -96,28 +113,30 @@ def labelled(
     for number, field in enumerate(fields):
         found = labels.get(number)
         name = (found.text if found else field.name).rstrip(" :._…")
-        text = f"{field.value} {name}" if field.is_box else f"{name}: {field.value}".strip()
+        text = f"{field.value} {name}" if field.is_checkbox else f"{name}: {field.value}".strip()
         if found:
-            place = around([found, field])
+            place = bounding_box([found, field])
             yield Rect(place.left, found.top, place.right, found.bottom), text, runs[found]
         elif field.value:
             yield field, text, []
 
 
-def _apart(line: Sequence[Word], fields: Sequence[Field]) -> Iterator[list[Word]]:
-    """The line's runs, which a field between two words parts too."""
+def _split_line(line: Sequence[Word], fields: Sequence[Field]) -> Iterator[list[Word]]:
+    """Splits a line into runs, at wide gaps and at checkboxes."""
     beside = [field for field in fields if field.top <= line[0].y <= field.bottom]
     for run in runs_of(line):
         parts: dict[int, list[Word]] = {}
         for word in run:
-            parts.setdefault(sum(field.x < word.x for field in beside if field.is_box), []).append(
-                word
-            )
+            boxes_before = sum(field.x < word.x for field in beside if field.is_checkbox)
+            parts.setdefault(boxes_before, []).append(word)
         yield from parts.values()
 
 
 def _distance(label: Word, field: Field, fields: Sequence[Field]) -> float | None:
-    """How unlikely it is that this is its label. A box has it after, other fields before."""
+    """Lower for a likelier label, and None for an impossible one.
+
+    A checkbox's label usually follows it. Other fields have theirs to the left or above.
+    """
     gap = -field.shared_width(label)
     if field.top - 2 <= label.y <= field.bottom + 2 and gap > -label.height:
         between = Rect(min(label.x, field.x), label.top, max(label.x, field.x), label.bottom)
@@ -128,10 +147,11 @@ def _distance(label: Word, field: Field, fields: Sequence[Field]) -> float | Non
         ):
             return None
         if label.x > field.x:
-            return gap / 4 if field.is_box and gap < 2 * _NEAR else None
-        return min(gap, _NEAR) + gap / 100 + field.is_box * _NEAR if gap < _FAR else None
-    if gap < 0 and abs(label.left - field.left) < 2 * _NEAR and not field.is_box:
-        is_above = label.y < field.y
+            return gap / 4 if field.is_checkbox and gap < 2 * _NEAR else None
+        penalty = _NEAR if field.is_checkbox else 0
+        return min(gap, _NEAR) + gap / 100 + penalty if gap < _FAR else None
+    if gap < 0 and abs(label.left - field.left) < 2 * _NEAR and not field.is_checkbox:
+        penalty = 0 if label.y < field.y else _NEAR
         space = max(-field.shared_height(label), 0)
-        return (_NEAR + 4 + space + _NEAR * (not is_above)) if space < _NEAR else None
+        return _NEAR + 4 + space + penalty if space < _NEAR else None
     return None

@@ -1,4 +1,4 @@
-"""What stands on a page, in points from its top left corner as it is read."""
+"""Rectangles and words on a page, in points from the top left corner of the upright page."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Self
 
 from camoufoxd.content.blocks import Block
 
-# Between words, in ems: a wider gap parts two cells or columns, a narrower one is no space.
+# Gaps between words, in ems. One over WIDE_GAP separates cells or columns, and one under NO_GAP is
+# not a space.
 WIDE_GAP = 0.9
-_NO_GAP = 0.08
+NO_GAP = 0.08
 
 
 @dataclass(slots=True, eq=False)
@@ -36,11 +37,11 @@ class Rect:
         return (self.top + self.bottom) / 2
 
     def holds(self, other: "Rect") -> bool:
-        """Its centre, that is."""
+        """Whether the centre of `other` is inside."""
         return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
 
     def shared_width(self, other: "Rect") -> float:
-        """Below zero by the gap between them."""
+        """The horizontal overlap, or minus the gap between the two."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def shared_height(self, other: "Rect") -> float:
@@ -55,20 +56,19 @@ class Rect:
 class Style:
     size: float
     is_bold: bool = False
-    is_fixed: bool = False
+    is_monospaced: bool = False
     # From 0 for black to 255.
-    shade: float = 0
-    # Drawn with no ink.
-    is_clear: bool = False
+    brightness: float = 0
+    is_transparent: bool = False
     # In optional content, which may be switched off.
-    is_layered: bool = False
+    is_optional: bool = False
     # Quarter turns, anticlockwise.
     turns: int = 0
 
 
 @dataclass(slots=True, eq=False)
 class Word(Rect):
-    """One em high, so its height is its font's size. A phrase is a word too."""
+    """Its height is its font's size. `merge_words` makes one of several words."""
 
     text: str
     style: Style
@@ -76,26 +76,26 @@ class Word(Rect):
     layer: int = 0
 
     @property
-    def base(self) -> float:
+    def baseline(self) -> float:
         return self.bottom - self.height / 5
 
 
 @dataclass(slots=True, eq=False)
-class Inset(Word):
-    """Stands for a table or a form's field, which is finished but for its place in the order."""
+class Placeholder(Word):
+    """Holds the place of a finished block, such as a table, while the reading order is found."""
 
     block: Block | None = None
 
 
 @dataclass(slots=True, eq=False)
-class Patch(Rect):
+class Fill(Rect):
     """A filled area."""
 
-    shade: float
+    brightness: float
     layer: int
 
 
-def around(parts: Sequence[Rect]) -> Rect:
+def bounding_box(parts: Sequence[Rect]) -> Rect:
     return Rect(
         min(part.left for part in parts),
         min(part.top for part in parts),
@@ -107,24 +107,25 @@ def around(parts: Sequence[Rect]) -> Rect:
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
     """From the top down, each from left to right. Superscripts stay in their line."""
     lines: list[list[Word]] = []
-    base = size = 0.0
-    for word in sorted(words, key=lambda word: word.base):
-        if not lines or word.base - base > 0.5 * min(max(size, word.height), 2 * size):
+    baseline = size = 0.0
+    for word in sorted(words, key=lambda word: word.baseline):
+        if not lines or word.baseline - baseline > 0.5 * min(max(size, word.height), 2 * size):
             lines.append([])
             size = 0
         if word.height > size * 1.1:
-            base, size = word.base, word.height
+            baseline, size = word.baseline, word.height
         lines[-1].append(word)
     return [sorted(line, key=lambda word: word.left) for line in lines]
 
 
 def gap_between(before: Word, after: Word) -> float:
-    """In ems, beyond what a fixed-width font adds to every space."""
+    """In ems, less the extra width of a space in a monospaced font."""
     ems = (after.left - before.right) / max(before.height, after.height)
-    return ems - 0.3 if before.style.is_fixed and ems > 0.5 else ems
+    return ems - 0.3 if before.style.is_monospaced and ems > 0.5 else ems
 
 
 def runs_of(line: Sequence[Word], gap: float = WIDE_GAP) -> list[list[Word]]:
+    """Splits a line wherever words are more than `gap` ems apart."""
     runs = [[line[0]]]
     for before, word in pairwise(line):
         if gap_between(before, word) > gap:
@@ -133,17 +134,18 @@ def runs_of(line: Sequence[Word], gap: float = WIDE_GAP) -> list[list[Word]]:
     return runs
 
 
-def phrase(run: Sequence[Word]) -> Word:
-    text = run[0].text + "".join(
-        " " * (abs(gap_between(before, word)) > _NO_GAP) + word.text
-        for before, word in pairwise(run)
-    )
+def merge_words(run: Sequence[Word]) -> Word:
+    text = run[0].text
+    for before, word in pairwise(run):
+        if abs(gap_between(before, word)) > NO_GAP:
+            text += " "
+        text += word.text
     tallest = max(run, key=lambda word: word.height)
     right = max(word.right for word in run)
     return Word(run[0].left, tallest.top, right, tallest.bottom, text, tallest.style)
 
 
-def joined(lines: Iterable[str]) -> str:
+def join_lines(lines: Iterable[str]) -> str:
     """Lines as running text. A hyphen at the end of one stays: it may be the word's own."""
     text = ""
     for line in lines:

@@ -1,4 +1,4 @@
-"""A table's columns, and each line's words shared out among them."""
+"""Finds a table's columns, and assigns each line's words to them."""
 
 import re
 from bisect import bisect_right
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, phrase, runs_of
+from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, merge_words, runs_of
 
 _FIGURE = re.compile(
     r"[-–−+±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡]*[a-z]?[,;]?(?:\^\S+)?"
@@ -18,8 +18,8 @@ _SLIGHT_GAP = 0.45
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
-    """What one line has of one cell."""
+class Fragment:
+    """The part of a cell that is on one line. It spans the columns `first` to `last`."""
 
     words: Word
     first: int
@@ -35,9 +35,10 @@ def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text) is not None
 
 
-def edges_of(lines: Sequence[list[Word]], uprights: Sequence[Rect], box: Rect) -> list[float]:
-    """Between the columns: the rules, and gaps that run down through the rows."""
-    ruled = sorted({rule.x for rule in uprights})
+def edges_of(lines: Sequence[list[Word]], verticals: Sequence[Rect], box: Rect) -> list[float]:
+    """The x of each boundary between columns: vertical rules, and gaps that run through the
+    rows."""
+    ruled = sorted({rule.x for rule in verticals})
     edges = list(ruled)
     for left, right in pairwise([box.left - 1, *ruled, box.right + 1]):
         within = [[word for word in line if left <= word.x < right] for line in lines]
@@ -59,14 +60,14 @@ def _cells(line: Sequence[Word]) -> list[Word]:
     runs: list[list[Word]] = []
     for run in runs_of(line, _SLIGHT_GAP):
         before = runs[-1][-1] if runs else None
-        if before and not _parts(before, run[0]):
+        if before and not _starts_cell(before, run[0]):
             runs[-1] += run
         else:
             runs.append(run)
-    return [phrase(run) for run in runs]
+    return [merge_words(run) for run in runs]
 
 
-def _parts(before: Word, after: Word) -> bool:
+def _starts_cell(before: Word, after: Word) -> bool:
     if before.text in _CURRENCIES or after.text in ("%", "*", "**", "***"):
         return False
     return gap_between(before, after) > 0.8 or (is_figure(before.text) and is_figure(after.text))
@@ -78,34 +79,37 @@ def _gaps(rows: Sequence[list[Word]]) -> list[float]:
     counts = [len(row) for row in rows]
     for row in sorted(rows, key=lambda row: -len(row) * min(counts.count(len(row)), 3)):
         for cell in row:
-            met = [each for each in columns if each[0] < cell.right and cell.left < each[1]]
-            if not met:
+            overlapping = [each for each in columns if each[0] < cell.right and cell.left < each[1]]
+            if not overlapping:
                 columns.append([cell.left, cell.right])
-            elif len(met) == 1:
-                met[0][:] = min(met[0][0], cell.left), max(met[0][1], cell.right)
+            elif len(overlapping) == 1:
+                overlapping[0][:] = (
+                    min(overlapping[0][0], cell.left),
+                    max(overlapping[0][1], cell.right),
+                )
     # Nearer the left one, since a header over figures reaches out to the left of them.
     return [before[1] + (after[0] - before[1]) * 0.3 for before, after in pairwise(sorted(columns))]
 
 
-def pieces_of(
-    line: Sequence[Word], edges: Sequence[float], uprights: Sequence[Rect]
-) -> list[Piece]:
-    walls = [rule.x for rule in uprights if rule.top - 2 < line[0].y < rule.bottom + 2]
+def fragments_of(
+    line: Sequence[Word], edges: Sequence[float], verticals: Sequence[Rect]
+) -> list[Fragment]:
+    rule_xs = [rule.x for rule in verticals if rule.top - 2 < line[0].y < rule.bottom + 2]
     runs = [[line[0]]]
     for before, word in pairwise(line):
         is_other_column = bisect_right(edges, before.x) != bisect_right(edges, word.x)
         is_apart = gap_between(before, word) > _SLIGHT_GAP and before.text not in _CURRENCIES
         are_figures = before.text[-1].isdigit() and is_figure(before.text) and is_figure(word.text)
-        is_walled = any(before.x < wall < word.x for wall in walls)
-        if is_walled or (is_other_column and (is_apart or are_figures)):
+        is_ruled_off = any(before.x < rule_x < word.x for rule_x in rule_xs)
+        if is_ruled_off or (is_other_column and (is_apart or are_figures)):
             runs.append([])
         runs[-1].append(word)
-    pieces = []
-    for words in map(phrase, runs):
+    fragments = []
+    for words in map(merge_words, runs):
         # A little overhang does not make it span.
         slack = min(words.width / 2, max(words.width / 4, words.height))
         first, last = (bisect_right(edges, x) for x in (words.left + slack, words.right - slack))
         if words.left < edges[0] - 2 * words.height:
             first = 0
-        pieces.append(Piece(words, first, max(first, last)))
-    return pieces
+        fragments.append(Fragment(words, first, max(first, last)))
+    return fragments

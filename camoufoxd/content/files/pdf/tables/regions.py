@@ -1,124 +1,137 @@
-"""Where a page's tables may be: within a lattice of rules, or where figures line up."""
+"""Finds the areas of a page that may be tables: grids of rules, and numbers that line up."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from camoufoxd.content.files.pdf.geometry import Rect, Word, around, lines_of, phrase, runs_of
+from camoufoxd.content.files.pdf.geometry import (
+    Rect,
+    Word,
+    bounding_box,
+    lines_of,
+    merge_words,
+    runs_of,
+)
 from camoufoxd.content.files.pdf.tables.columns import is_figure
 
 # Rules that come this near each other meet.
-_TOUCH = 3.0
+_TOUCH_POINTS = 3.0
 _MAX_RULES = 600
-_PROSE_WORDS, _CELL_WORDS = 7, 4
-# So many lines without figures may stand between two rows, or make a header.
-_MAX_BETWEEN, _MAX_ABOVE = 3, 8
+# Running text has at least so many words in a line, and a short cell at most so many.
+_PROSE_WORDS = 7
+_CELL_WORDS = 4
+# Lines without numbers: between two rows of one table, and above its first row.
+_MAX_LINES_BETWEEN = 3
+_MAX_HEADER_LINES = 8
 
 
 @dataclass(slots=True)
 class Rules:
-    across: list[Rect]
-    down: list[Rect]
+    horizontal: list[Rect]
+    vertical: list[Rect]
 
     def within(self, box: Rect) -> "Rules":
         return Rules(
-            [r for r in self.across if box.top < r.y < box.bottom and box.shared_width(r) > 4],
-            [r for r in self.down if box.left < r.x < box.right and box.shared_height(r) > 4],
+            [r for r in self.horizontal if box.top < r.y < box.bottom and box.shared_width(r) > 4],
+            [r for r in self.vertical if box.left < r.x < box.right and box.shared_height(r) > 4],
         )
 
 
 def merged(pieces: Sequence[Rect]) -> Rules:
-    """Files draw a rule cell by cell, or dash by dash."""
-    across = _merged([(r.y, r.left, r.right) for r in pieces if not r.height])
-    down = _merged([(r.x, r.top, r.bottom) for r in pieces if r.height])
-    if len(across) + len(down) > _MAX_RULES:
+    """Joins the pieces of each rule, which files draw cell by cell or dash by dash."""
+    horizontal = _merged([(r.y, r.left, r.right) for r in pieces if not r.height])
+    vertical = _merged([(r.x, r.top, r.bottom) for r in pieces if r.height])
+    if len(horizontal) + len(vertical) > _MAX_RULES:
         return Rules([], [])
-    return Rules([Rect(a, y, b, y) for y, a, b in across], [Rect(x, a, x, b) for x, a, b in down])
+    return Rules(
+        [Rect(a, y, b, y) for y, a, b in horizontal], [Rect(x, a, x, b) for x, a, b in vertical]
+    )
 
 
 def _merged(pieces: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:
     tracks: list[tuple[float, list[tuple[float, float]]]] = []
     for place, start, end in sorted(pieces):
-        if not tracks or place - tracks[-1][0] > _TOUCH:
+        if not tracks or place - tracks[-1][0] > _TOUCH_POINTS:
             tracks.append((place, []))
         tracks[-1][1].append((start, end))
     rules: list[tuple[float, float, float]] = []
     for place, spans in tracks:
         for start, end in sorted(spans):
-            if rules and rules[-1][0] == place and start - rules[-1][2] <= _TOUCH:
+            if rules and rules[-1][0] == place and start - rules[-1][2] <= _TOUCH_POINTS:
                 rules[-1] = place, rules[-1][1], max(end, rules[-1][2])
             else:
                 rules.append((place, start, end))
     return [rule for rule in rules if rule[2] - rule[1] > 6]
 
 
-def lattices(rules: Rules) -> Iterator[Rect]:
-    """Around each set of rules that meet, if one of them parts two columns. Small ones first."""
-    groups = [[rule] for rule in rules.across]
-    for upright in rules.down:
-        met = [
+def ruled_grids(rules: Rules) -> Iterator[Rect]:
+    """The box of each set of touching rules that has an inner vertical one. Small ones first."""
+    groups = [[rule] for rule in rules.horizontal]
+    for vertical in rules.vertical:
+        touching = [
             group
             for group in groups
             if any(
-                min(upright.shared_width(rule), upright.shared_height(rule)) > -_TOUCH
+                min(vertical.shared_width(rule), vertical.shared_height(rule)) > -_TOUCH_POINTS
                 for rule in group
             )
         ]
-        groups = [group for group in groups if group not in met]
-        groups.append([upright, *(rule for group in met for rule in group)])
-    for group in sorted(groups, key=lambda group: around(group).height):
-        box = around(group)
+        groups = [group for group in groups if group not in touching]
+        groups.append([vertical, *(rule for group in touching for rule in group)])
+    for group in sorted(groups, key=lambda group: bounding_box(group).height):
+        box = bounding_box(group)
         inner = any(rule.height and box.left + 8 < rule.x < box.right - 8 for rule in group)
         if inner and any(rule.width for rule in group):
             yield box
 
 
 def with_open_body(box: Rect, words: Sequence[Word], rules: Rules) -> Rect:
-    """Statistical tables often have upright rules only in their header."""
-    for rule in rules.across:
-        if rule.y > box.bottom + _TOUCH and _are_alike(rule, box):
+    """Extends a grid downwards, for tables that have vertical rules only in their header."""
+    for rule in rules.horizontal:
+        if rule.y > box.bottom + _TOUCH_POINTS and _have_same_width(rule, box):
             band = Rect(box.left, box.bottom, box.right, rule.y)
             lines = [
-                list(map(phrase, runs_of(line))) for line in lines_of(filter(band.holds, words))
+                list(map(merge_words, runs_of(line)))
+                for line in lines_of(filter(band.holds, words))
             ]
             is_body = sum(map(_has_figures, lines)) > len(lines) / 2
             is_apart = not lines or lines[0][0].top - box.bottom > 2 * lines[0][0].height
             if is_apart or not is_body or any(is_caption(line[0]) for line in lines):
                 break
-            box = around([box, rule])
+            box = bounding_box([box, rule])
     return box
 
 
-def _are_alike(one: Rect, other: Rect) -> bool:
+def _have_same_width(one: Rect, other: Rect) -> bool:
     return abs(one.left - other.left) + abs(one.right - other.right) < 16
 
 
-def stacks(rules: Rules) -> Iterator[Rect]:
-    """From the first to the last of the rules that have one width, as a table's have."""
-    wide = [rule for rule in rules.across if rule.width > 100]
+def between_equal_rules(rules: Rules) -> Iterator[Rect]:
+    """The areas between horizontal rules of one width, such as a table's top and bottom."""
+    wide = [rule for rule in rules.horizontal if rule.width > 100]
     while wide:
         first = max(wide, key=lambda rule: rule.width)
-        alike = [r for r in wide if _are_alike(r, first)]
+        alike = [r for r in wide if _have_same_width(r, first)]
         wide = [rule for rule in wide if rule not in alike]
         if len(alike) > 1:
-            box = around(alike)
+            box = bounding_box(alike)
             yield Rect(box.left - 4, box.top, box.right + 4, box.bottom)
 
 
 def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
-    """Around each series of lines with figures or short cells in columns, and its header."""
-    lines = [[phrase(run) for run in runs_of(line)] for line in lines_of(words)]
-    floor = 0
+    """The box of each series of lines whose numbers or short cells line up, with its header."""
+    lines = [[merge_words(run) for run in runs_of(line)] for line in lines_of(words)]
+    floor = 0  # The first line after the previous table.
     for series in _series(lines):
-        body = around([piece for at in series for piece in lines[at]])
+        body = bounding_box([piece for at in series for piece in lines[at]])
         first = _header_start(lines, series, floor, body, rules)
         last = _end(lines, series[-1], body, rules)
         has_figures = any(_has_figures(lines[at]) for at in series)
         is_enough = len(series) > 2 or (has_figures and (len(series) > 1 or len(lines[first]) > 2))
         if last > first and is_enough:
             floor = last + 1
-            yield around([piece for line in lines[first:floor] for piece in line])
+            yield bounding_box([piece for line in lines[first:floor] for piece in line])
 
 
 def _series(lines: Sequence[list[Word]]) -> Iterator[list[int]]:
@@ -126,7 +139,7 @@ def _series(lines: Sequence[list[Word]]) -> Iterator[list[int]]:
     for at, line in enumerate(lines):
         if not (_has_figures(line) or _lines_up(lines, at)):
             continue
-        if series and _is_cut(lines, series, at):
+        if series and _ends_table(lines, series, at):
             yield series
             series = []
         series.append(at)
@@ -140,7 +153,7 @@ def _has_figures(line: Sequence[Word]) -> bool:
 
 
 def _lines_up(lines: Sequence[list[Word]], at: int) -> bool:
-    """Whether it is a few short cells, far apart, over or under those of a line near it."""
+    """Whether line `at` is a few short cells that align with those of a nearby line."""
 
     def is_cells(line: Sequence[Word]) -> bool:
         is_apart = all(b.left - a.right > 1.5 * a.height for a, b in pairwise(line))
@@ -162,11 +175,11 @@ def _is_prose(piece: Word) -> bool:
     return sum(not is_figure(word) for word in piece.text.split()) >= _PROSE_WORDS
 
 
-def _is_cut(lines: Sequence[list[Word]], series: Sequence[int], at: int) -> bool:
+def _ends_table(lines: Sequence[list[Word]], series: Sequence[int], at: int) -> bool:
     """Whether what lies before line `at` ends the table: space, running text, or a new header."""
     last = series[-1]
     figures_start = max(lines[last][1].left, lines[at][1].left)
-    if at - last - 1 > _MAX_BETWEEN:
+    if at - last - 1 > _MAX_LINES_BETWEEN:
         return True
     for before, line in zip(lines[last:at], lines[last + 1 : at + 1], strict=True):
         if line[0].top - before[0].bottom > 2.6 * line[0].height:
@@ -185,41 +198,43 @@ def is_caption(piece: Word) -> bool:
 def _header_start(
     lines: Sequence[list[Word]], series: Sequence[int], floor: int, body: Rect, rules: Rules
 ) -> int:
-    stub_end = median(lines[at][0].right for at in series)
+    first_column_end = median(lines[at][0].right for at in series)
     figures_start = median(lines[at][1].left for at in series)
     first = series[0]
-    for at in range(first - 1, max(floor, first - _MAX_ABOVE) - 1, -1):
+    for at in range(first - 1, max(floor, first - _MAX_HEADER_LINES) - 1, -1):
         line, below = lines[at], lines[at + 1][0]
         if below.top - line[0].bottom > 2 * below.height or is_caption(line[0]):
             break
-        if line[0].style.is_fixed and any(sign in piece.text for piece in line for sign in "={}>"):
+        if line[0].style.is_monospaced and any(
+            sign in piece.text for piece in line for sign in "={}>"
+        ):
             break
-        if line[0].left < stub_end and line[0].right > figures_start + below.height:
+        if line[0].left < first_column_end and line[0].right > figures_start + below.height:
             break
         crossed = [
             rule
-            for rule in rules.across
+            for rule in rules.horizontal
             if line[0].y < rule.y < below.y and rule.shared_width(body) > 0.9 * body.width
         ]
         has_header = any(len(each) > 1 for each in lines[first : series[0]])
         if len(line) == 1 and (_is_prose(line[0]) or (crossed and has_header)):
             break
         # A line in the first column alone belongs only if something above it does.
-        if len(line) > 1 or line[0].left > stub_end:
+        if len(line) > 1 or line[0].left > first_column_end:
             first = at
     return first
 
 
 def _end(lines: Sequence[list[Word]], last: int, body: Rect, rules: Rules) -> int:
     """The last row may run on for a line or two, and have no figures."""
-    for at in range(last + 1, min(last + 1 + _MAX_BETWEEN, len(lines))):
+    for at in range(last + 1, min(last + 1 + _MAX_LINES_BETWEEN, len(lines))):
         line, above = lines[at], lines[at - 1][0]
         is_ruled_off = any(
             above.y < rule.y < line[0].y
-            for rule in rules.within(Rect(body.left, above.y, body.right, line[0].y)).across
+            for rule in rules.within(Rect(body.left, above.y, body.right, line[0].y)).horizontal
         )
         is_near = line[0].top - above.bottom < 0.6 * above.height
-        runs_on = line[0].text[0].islower() and line[0].right < lines[last][1].left
-        if is_ruled_off or not is_near or not (runs_on or len(line) > 2):
+        continues = line[0].text[0].islower() and line[0].right < lines[last][1].left
+        if is_ruled_off or not is_near or not (continues or len(line) > 2):
             return at - 1
     return last

@@ -1,33 +1,31 @@
-"""A table's rows: which of its lines belong together, where no rule says so."""
+"""Groups a table's lines into rows, where no rules separate them."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from camoufoxd.content.files.pdf.geometry import Rect
-from camoufoxd.content.files.pdf.tables.columns import Piece
+from camoufoxd.content.files.pdf.tables.columns import Fragment
 
-Line = list[Piece]
+Line = list[Fragment]
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?\w?")
 _UNFINISHED = re.compile(r"(?:\b(?:and|or|of|the|for|in|to|with|by|on|from|at)|[,&/]|\w-)$")
 _MAX_HEADER_LINES = 9
 
 
-def header_length(lines: Sequence[Line], across: Sequence[Rect], width: float) -> int:
+def header_length(lines: Sequence[Line], horizontal: Sequence[Rect], width: float) -> int:
     """How many lines there are above the first row of data."""
     data = next((at for at, line in enumerate(lines) if _is_data(line)), len(lines))
     ruled = [
         at
         for at in range(1, min(len(lines), _MAX_HEADER_LINES + 1))
-        if any(rule.width > 0.9 * width for rule in _between(lines[at - 1], lines[at], across))
+        if any(rule.width > 0.9 * width for rule in _between(lines[at - 1], lines[at], horizontal))
     ]
-    is_wordy = sum(map(_has_figures, lines)) <= len(lines) / 2 and not across
+    is_wordy = sum(map(_has_figures, lines)) <= len(lines) / 2 and not horizontal
     if data > _MAX_HEADER_LINES or data == len(lines) or is_wordy:
         return ruled[0] if ruled else 1
-    if before_data := [
-        at for at in ruled if at <= data and len(lines[at - 1][-1:]) and lines[at - 1][-1].first
-    ]:
+    if before_data := [at for at in ruled if at <= data and lines[at - 1][-1].first]:
         return before_data[-1] if len(ruled) < 4 else before_data[0]
     # A line in the first column alone heads the rows below it.
     while data > 1 and not lines[data - 1][-1].first:
@@ -35,60 +33,65 @@ def header_length(lines: Sequence[Line], across: Sequence[Rect], width: float) -
     return data
 
 
-def row_starts(lines: Sequence[Line], across: Sequence[Rect], header: int) -> set[int]:
+def row_starts(lines: Sequence[Line], horizontal: Sequence[Rect], header: int) -> set[int]:
     """The lines below the header that begin a row, though no rule lies above them."""
     ruled = [
-        at for at in range(header + 1, len(lines)) if _between(lines[at - 1], lines[at], across)
+        at for at in range(header + 1, len(lines)) if _between(lines[at - 1], lines[at], horizontal)
     ]
     bands = list(pairwise([header, *ruled, len(lines)]))
-    stub_end = max((line[0].words.right for line in lines if not line[0].last), default=0)
+    first_column_end = max((line[0].words.right for line in lines if not line[0].last), default=0)
     starts = {header}
     for start, end in bands:
-        if _holds_rows(lines[start:end], is_well_ruled=len(bands) > 2):
+        if _has_several_rows(lines[start:end], is_well_ruled=len(bands) > 2):
             has_data = False
             for at in range(start + 1, end):
                 has_data |= _has_figures(lines[at - 1])
-                if _begins_row(lines[at - 1], lines[at], has_data, stub_end):
+                if _begins_row(lines[at - 1], lines[at], has_data, first_column_end):
                     starts.add(at)
                     has_data = False
     return starts
 
 
-def runs_on(before: str, text: str) -> bool:
+def continues(before: str, text: str) -> bool:
     return text[0].islower() or text[0] in "(&" or _UNFINISHED.search(before) is not None
 
 
-def _between(above: Line, below: Line, across: Sequence[Rect]) -> list[Rect]:
-    return [rule for rule in across if above[0].words.y < rule.y < below[0].words.y]
+def _between(above: Line, below: Line, horizontal: Sequence[Rect]) -> list[Rect]:
+    return [rule for rule in horizontal if above[0].words.y < rule.y < below[0].words.y]
 
 
 def _has_figures(line: Line) -> bool:
-    return any(piece.first and piece.is_figure for piece in line)
+    return any(fragment.first and fragment.is_figure for fragment in line)
 
 
 def _is_data(line: Line) -> bool:
-    figures = [piece.words.text for piece in line if piece.first and piece.is_figure]
+    figures = [fragment.words.text for fragment in line if fragment.first and fragment.is_figure]
     are_years = all(map(_YEAR.fullmatch, figures))
-    is_named = not line[0].first or (line[0].first == 1 and not line[0].is_figure and len(line) > 2)
-    return is_named and not are_years and len(figures) >= (len(line) - 1) / 2
+    has_label = not line[0].first or (
+        line[0].first == 1 and not line[0].is_figure and len(line) > 2
+    )
+    return has_label and not are_years and len(figures) >= (len(line) - 1) / 2
 
 
-def _holds_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
+def _has_several_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
     data = [
         line
         for line in band
         if any(
-            piece.first and piece.is_figure and piece.words.text[0] not in "([" for piece in line
+            fragment.first and fragment.is_figure and fragment.words.text[0] not in "(["
+            for fragment in line
         )
     ]
-    named = [line for line in band if not line[0].first and not runs_on("", line[0].words.text)]
+    labelled = [
+        line for line in band if not line[0].first and not continues("", line[0].words.text)
+    ]
     if not is_well_ruled:
-        is_filled = bool(data) or all(len(line) > 1 for line in named)
-        return len(data) > 1 or len(named) > 2 or (is_filled and len(named) > 1)
-    return len(data) > 2 or (len(data) == 2 and all(line in named for line in data))
+        is_filled = bool(data) or all(len(line) > 1 for line in labelled)
+        return len(data) > 1 or len(labelled) > 2 or (is_filled and len(labelled) > 1)
+    return len(data) > 2 or (len(data) == 2 and all(line in labelled for line in data))
 
 
-def _begins_row(above: Line, line: Line, has_data: bool, stub_end: float) -> bool:
+def _begins_row(above: Line, line: Line, has_data: bool, first_column_end: float) -> bool:
     """`has_data` says that the row so far has its figures."""
     before, here = above[0].words, line[0].words
     if has_data and _has_figures(line):
@@ -101,12 +104,12 @@ def _begins_row(above: Line, line: Line, has_data: bool, stub_end: float) -> boo
         is_alone = len(line) == 1 and here.style.is_bold
         return is_alone or here.top - before.bottom > 0.7 * here.height
     if above[0].first or here.top - before.bottom > 0.7 * here.height:
-        return above[0].first == 0 or not runs_on("", here.text)
+        return above[0].first == 0 or not continues("", here.text)
     if before.text.endswith(":") or before.style.is_bold != here.style.is_bold:
         return True
-    if runs_on(before.text, here.text):
+    if continues(before.text, here.text):
         return False
     # Its first word would not have fitted on the line above, and it hangs under that.
     first_word = here.width * (len(here.text.split()[0]) + 1) / len(here.text)
-    is_wrapped = before.right + first_word > stub_end and here.left >= before.left - 1
+    is_wrapped = before.right + first_word > first_column_end and here.left >= before.left - 1
     return has_data or len(above) > 1 or not is_wrapped or len(before.text.split()) < 3

@@ -1,46 +1,48 @@
-"""Sheets as a new PDF, for liteparse to lay out.
+"""Writes our words to a new PDF, for liteparse to lay out.
 
-It takes nothing but PDFs, and from the original it would take hidden text, garble Arabic and merge
-the rows of tables. So it gets our corrected words, in one plain font, at their places.
+liteparse accepts only PDFs. Given the original, it would include hidden text, garble Arabic and
+merge the rows of tables. So it gets our corrected words, in a plain font, at their positions.
 """
 
 import secrets
 from collections.abc import Iterator, Sequence
 
 from camoufoxd.content.files.pdf.geometry import (
-    Inset,
+    NO_GAP,
+    WIDE_GAP,
+    Placeholder,
     Rect,
     Style,
     Word,
-    around,
+    bounding_box,
     gap_between,
     lines_of,
 )
-from camoufoxd.content.files.pdf.sheet import Sheet
+from camoufoxd.content.files.pdf.page import PageContent
 
-# No text can hold it. With its place in the column, it stands for an inset.
+# A placeholder is written as this token and its index. It is random, so no PDF can contain it.
 TOKEN = "Zq" + secrets.token_hex(4).translate(str.maketrans("0123456789", "ghijklmnop"))
 
-# These pass as Yi letters, of which there are enough: right-to-left letters, so that nothing
-# reorders them, and what liteparse would replace, such as dashes and quotation marks.
-_DISGUISED = (*range(0x590, 0x900), *range(0x2010, 0x2020), 0x2212, *range(1, 32))
-_DISGUISE = {code: 0xA000 + at for at, code in enumerate(_DISGUISED)}
-UNDISGUISE = {stand_in: code for code, stand_in in _DISGUISE.items()}
+# liteparse would reorder right-to-left letters, and replace dashes and quotation marks. So these
+# are written as Yi letters, and restored afterwards.
+_PROTECTED = (*range(0x590, 0x900), *range(0x2010, 0x2020), 0x2212, *range(1, 32))
+_REPLACE_CHARACTERS = {code: 0xA000 + at for at, code in enumerate(_PROTECTED)}
+RESTORE_CHARACTERS = {stand_in: code for code, stand_in in _REPLACE_CHARACTERS.items()}
 
 _FONTS = ("Helvetica", "Helvetica-Bold", "Courier")
 _ADVANCE = 0.5
-_UNICODE = (
+_TO_UNICODE_CMAP = (
     "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
     "1 begincodespacerange <0000> <FFFF> endcodespacerange\n"
     "{count} beginbfchar\n{pairs}\nendbfchar endcmap end end"
 )
 
 
-def retyped(sheets: Sequence[Sheet], body_size: float) -> bytes:
-    """With a page for each column."""
+def synthetic_pdf(contents: Sequence[PageContent], body_size: float) -> bytes:
+    """A PDF with one page for each column of `contents`."""
     codes: dict[str, str] = {}
-    pages = [(sheet, column) for sheet in sheets for column in sheet.columns]
-    contents = ["\n".join(_content(*page, body_size, codes)) for page in pages]
+    pages = [(content, column) for content in contents for column in content.columns]
+    streams = ["\n".join(_content_stream(*page, body_size, codes)) for page in pages]
     pairs = "\n".join(
         f"<{code}> <{letter.encode('utf-16-be', 'replace').hex()}>"
         for letter, code in codes.items()
@@ -51,15 +53,15 @@ def retyped(sheets: Sequence[Sheet], body_size: float) -> bytes:
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/Resources<</Font<<{fonts}>>>>>>",
-        _stream(_UNICODE.format(count=len(codes), pairs=pairs)),
+        _stream(_TO_UNICODE_CMAP.format(count=len(codes), pairs=pairs)),
         *map(_font, _FONTS),
     ]
-    for (sheet, _), content in zip(pages, contents, strict=True):
-        box = f"0 0 {sheet.width:.2f} {sheet.height:.2f}"
+    for (content, _), stream in zip(pages, streams, strict=True):
+        box = f"0 0 {content.width:.2f} {content.height:.2f}"
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[{box}]/Contents {len(objects) + 2} 0 R>>"
         )
-        objects.append(_stream(content))
+        objects.append(_stream(stream))
     body = "".join(f"{at} 0 obj\n{each}\nendobj\n" for at, each in enumerate(objects, 1))
     # PDFium finds the objects without a table of them.
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
@@ -79,37 +81,39 @@ def _font(name: str) -> str:
     )
 
 
-def _content(
-    sheet: Sheet, column: Sequence[Word], body_size: float, codes: dict[str, str]
+def _content_stream(
+    content: PageContent, column: Sequence[Word], body_size: float, codes: dict[str, str]
 ) -> Iterator[str]:
-    height, box = sheet.height, around(column)
-    for rule in sheet.rules:
+    height = content.height
+    box = bounding_box(column)
+    for rule in content.rules:
         if min(box.shared_width(rule), box.shared_height(rule)) > -8:
             yield (
                 f"{rule.left:.1f} {height - rule.top:.1f} m "
                 f"{rule.right:.1f} {height - rule.bottom:.1f} l S"
             )
     words = [
-        _token(at, word, body_size) if isinstance(word, Inset) else word
+        _token(at, word, body_size) if isinstance(word, Placeholder) else word
         for at, word in enumerate(column)
     ]
     yield "BT"
     for line in lines_of(words):
         # liteparse would take a sentence that starts with a name in this font for code.
-        is_code = sum(word.width for word in line if word.style.is_fixed) > 0.8 * sum(
-            word.width for word in line
-        )
+        monospaced_width = sum(word.width for word in line if word.style.is_monospaced)
+        is_code = monospaced_width > 0.8 * sum(word.width for word in line)
         for word, after in zip(line, [*line[1:], None], strict=True):
             is_bullet = word is line[0] and word.text in ("–", "—")
-            size, text = word.height, word.text if is_bullet else word.text.translate(_DISGUISE)
-            squeeze = max(word.width, 0.1) / (len(text) * size * _ADVANCE)
-            text += " " * bool(after and 0.08 < gap_between(word, after) < 0.9)
+            size = word.height
+            text = word.text if is_bullet else word.text.translate(_REPLACE_CHARACTERS)
+            scale = max(word.width, 0.1) / (len(text) * size * _ADVANCE)
+            if after and NO_GAP < gap_between(word, after) < WIDE_GAP:
+                text += " "
             for letter in set(text).difference(codes):
                 codes[letter] = f"{len(codes) % 0xFFFE + 1:04x}"
             font = 2 if is_code else int(word.style.is_bold)
             yield (
-                f"/F{font} {size:.1f} Tf {squeeze * 100:.1f} Tz "
-                f"1 0 0 1 {word.left:.2f} {height - word.base:.2f} Tm "
+                f"/F{font} {size:.1f} Tf {scale * 100:.1f} Tz "
+                f"1 0 0 1 {word.left:.2f} {height - word.baseline:.2f} Tm "
                 f"<{''.join(map(codes.__getitem__, text))}> Tj"
             )
     yield "ET"

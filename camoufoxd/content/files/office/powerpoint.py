@@ -25,19 +25,18 @@ def prepare(package: Package) -> None:
                 for shape in list(slide.iter("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic")):
                     if attribute(shape.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
                         package.hide(shape)
-                _mark(slide, number)
+                _mark_slide(slide, number)
 
 
-def _mark(slide: Element, number: int) -> None:
+def _mark_slide(slide: Element, number: int) -> None:
     if (shapes := slide.find("{*}cSld/{*}spTree")) is None:
         return
-    own = etree.QName(shapes).namespace or ""
-    shape = etree.SubElement(shapes, f"{{{own}}}sp")
-    _nested(shape, own, "nvSpPr", "nvPr", "ph").set("type", "title")
-    text = _nested(shape, own, "txBody")
-    _nested(
-        text, own.replace("presentationml", "drawingml"), "p", "r", "t"
-    ).text = f"{SLIDE_MARK} {number}"
+    namespace = etree.QName(shapes).namespace or ""
+    shape = etree.SubElement(shapes, f"{{{namespace}}}sp")
+    _nested(shape, namespace, "nvSpPr", "nvPr", "ph").set("type", "title")
+    text = _nested(shape, namespace, "txBody")
+    run = _nested(text, namespace.replace("presentationml", "drawingml"), "p", "r", "t")
+    run.text = f"{SLIDE_MARK} {number}"
     shapes.insert(0, shape)
 
 

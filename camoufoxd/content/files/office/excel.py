@@ -19,7 +19,7 @@ _BUILT_IN = {
     "21": "h:mm:ss",
 }
 _PART = re.compile(r'"[^"]*"|\\.|\[\$-\w+\]|AM/PM|y+|m+|d+|h+|s+|.', re.IGNORECASE)
-_CODES = {
+_STRFTIME_CODES = {
     "yy": "%y",
     "yyyy": "%Y",
     "m": "%-m",
@@ -49,7 +49,7 @@ def prepare(package: Package) -> None:
     patterns = {
         str(at): pattern
         for at, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if (pattern := _pattern(codes.get(style.get("numFmtId", ""), "")))
+        if (pattern := _strftime_pattern(codes.get(style.get("numFmtId", ""), "")))
     }
     is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr"))
     epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
@@ -67,7 +67,7 @@ def prepare(package: Package) -> None:
 
 
 def uncomputed(package: Package) -> int:
-    """Programs that write formulas often leave their values to the first that opens the file."""
+    """Counts formulas with no stored value. Libraries often leave the computing to Excel."""
     parts = [package.parts[name] for name in _sheets(package)]
     return sum(len(_UNCOMPUTED.findall(each)) - len(_EMPTY_STRING.findall(each)) for each in parts)
 
@@ -83,18 +83,19 @@ def _write_date(cell: etree._Element, value: etree._Element, epoch: datetime, pa
         cell.set("t", "str")
 
 
-def _pattern(code: str) -> str | None:
-    """For `strftime`. None for a number's format, and for any with a part that is not known."""
+def _strftime_pattern(code: str) -> str | None:
+    """Translates a date format. None for a number format, or one with a part we do not know."""
     parts = _PART.findall(code.partition(";")[0])
-    fields = [part.lower() for part in parts if part.lower() in _CODES]
+    fields = [part.lower() for part in parts if part.lower() in _STRFTIME_CODES]
     if not fields or re.search(r"\[\$-F[48]00", code, re.IGNORECASE):
         return None
-    pattern, at = "", 0
+    pattern = ""
+    at = 0
     for part in parts:
-        if (field := part.lower()) in _CODES:
+        if (field := part.lower()) in _STRFTIME_CODES:
             before, after = "".join(fields[max(at - 1, 0) : at]), "".join(fields[at + 1 : at + 2])
             is_minutes = field in ("m", "mm") and ("h" in before or "s" in after)
-            pattern += _CODES[field].upper() if is_minutes else _CODES[field]
+            pattern += _STRFTIME_CODES[field].upper() if is_minutes else _STRFTIME_CODES[field]
             at += 1
         elif part[0] in '"\\' or part in " -/.,:()" or not part.isascii():
             pattern += part.strip('"').removeprefix("\\").replace("%", "%%")

@@ -1,4 +1,4 @@
-"""Opens a PDF, or says why it cannot be."""
+"""Imports PDFium, and opens a PDF with it or raises the reason why it cannot be read."""
 
 import re
 import zlib
@@ -11,7 +11,9 @@ import pypdfium2.raw  # type: ignore[import-untyped]
 from camoufoxd.content.limits import MAX_UNPACKED_BYTES, too_large, unreadable
 
 # The other modules take these from here, so that only this one has to say that they lack types.
-Document, Page, PdfiumError = pypdfium2.PdfDocument, pypdfium2.PdfPage, pypdfium2.PdfiumError
+Document = pypdfium2.PdfDocument
+Page = pypdfium2.PdfPage
+PdfiumError = pypdfium2.PdfiumError
 raw = pypdfium2.raw
 
 _STREAM = re.compile(rb"stream\r?\n(?=\x78)")
@@ -25,7 +27,7 @@ def opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
     end = max(map(body.rfind, (b"%%EOF", b"startxref", b"trailer")))
     if end < 0 or body.find(b" obj", end) >= 0:
         raise unreadable("a damaged or incomplete PDF")
-    _refuse_bombs(body)
+    _refuse_zip_bombs(body)
     try:
         with closing(Document(body)) as pdf:
             pdf.init_forms()
@@ -37,16 +39,18 @@ def opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
         raise unreadable("a damaged or incomplete PDF") from None
 
 
-def _refuse_bombs(body: bytes) -> None:
+def _refuse_zip_bombs(body: bytes) -> None:
     """PDFium would spend many seconds and gigabytes on such a stream, and then call it empty."""
     end = 0
     while found := _STREAM.search(body, end):
         start = found.end()
-        end = body.find(b"endstream", start) % (len(body) + 1)
-        about = body[max(start - 500, 0) : start].rpartition(b" obj")[2]
-        layers = min(about.count(b"/Fl"), 3)
+        end = body.find(b"endstream", start)
+        if end < 0:
+            end = len(body)
+        dictionary = body[max(start - 500, 0) : start].rpartition(b" obj")[2]
+        layers = min(dictionary.count(b"/Fl"), 3)
         # A scan's picture may well be that large, and is unpacked only to be drawn.
-        if b"/Image" in about or (end - start) * _BEST_RATIO**layers < MAX_UNPACKED_BYTES:
+        if b"/Image" in dictionary or (end - start) * _BEST_RATIO**layers < MAX_UNPACKED_BYTES:
             continue
         data = body[start:end]
         with suppress(zlib.error):

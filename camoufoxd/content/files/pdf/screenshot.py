@@ -17,7 +17,7 @@ def is_pdf(body: bytes, content_type: str) -> bool:
 
 def draw_page(body: bytes, number: int) -> tuple[bytes, int]:
     """The picture, and how many pages there are."""
-    from camoufoxd.content.files.pdf.opening import opened
+    from camoufoxd.content.files.pdf.pdfium import opened
 
     with opened(body) as pdf:
         if not 1 <= number <= len(pdf):

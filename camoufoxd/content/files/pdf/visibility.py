@@ -1,0 +1,96 @@
+"""Finds the words that a person looking at the page would not see."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from camoufoxd.content.files.pdf.drawing import Drawing, Viewport
+from camoufoxd.content.files.pdf.geometry import Rect, Word
+from camoufoxd.content.files.pdf.pdfium import Page, raw
+
+_MIN_SIZE = 1.6
+# Levels of brightness closer than this cannot be told apart.
+_MIN_CONTRAST = 12
+_MAX_SIDE = 1000
+
+
+def is_scan_with_text(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> bool:
+    """Whether the page is a scan whose only text is an invisible layer from OCR."""
+    pictured = sum(each.width * each.height for each in drawing.pictures)
+    is_transparent = sum(word.style.is_transparent for word in words) > len(words) / 2
+    return is_transparent and pictured > viewport.width * viewport.height / 3
+
+
+def visible(
+    words: Sequence[Word], page: Page, viewport: Viewport, drawing: Drawing, *, is_scan: bool
+) -> list[Word]:
+    bounds = Rect(0, 0, viewport.width, viewport.height)
+    # A drawing may be in small units, and is then looked at enlarged.
+    smallest = _MIN_SIZE * min(max(viewport.width, viewport.height) / 600, 1)
+    words = [
+        word
+        for word in words
+        if word.style.size >= smallest and (is_scan or not word.style.is_transparent)
+        if bounds.shared_width(word) >= 0 and bounds.shared_height(word) > 0
+    ]
+    # Rendering a page is slow, so it is done only if some word is suspect.
+    covered, faint = _suspects(words, drawing)
+    if is_scan or not (covered or faint):
+        return words
+    picture = _Bitmap(page, viewport)
+    invisible = {word for word in covered if picture.uniform_brightness(word) is not None}
+    for word in faint:
+        # A uniform area is not enough: text in a font that is not installed is blank too.
+        brightness = picture.uniform_brightness(word)
+        if brightness is not None and abs(brightness - word.style.brightness) < 2 * _MIN_CONTRAST:
+            invisible.add(word)
+    return [word for word in words if word not in invisible]
+
+
+def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[Word]]:
+    """Words that may be painted over or switched off, and words that may match their background."""
+    covered = {word for word in words if word.style.is_optional}
+    backgrounds: dict[Word, float] = {}
+    by_height = sorted(words, key=lambda word: word.y)
+    heights = [word.y for word in by_height]
+    for fill in drawing.fills:
+        first, last = bisect_left(heights, fill.top), bisect_right(heights, fill.bottom)
+        for word in by_height[first:last]:
+            if fill.left <= word.x <= fill.right:
+                if fill.layer > word.layer:
+                    covered.add(word)
+                else:
+                    backgrounds[word] = fill.brightness
+    faint = {
+        word
+        for word in words
+        if word.style.brightness > 255 - _MIN_CONTRAST
+        or abs(word.style.brightness - backgrounds.get(word, 255)) < _MIN_CONTRAST
+    }
+    return covered, faint
+
+
+class _Bitmap:
+    def __init__(self, page: Page, viewport: Viewport) -> None:
+        self._scale = _MAX_SIDE / max(viewport.width, viewport.height)
+        bitmap = page.render(
+            scale=self._scale,
+            rotation=(viewport.turns * 90 - page.get_rotation()) % 360,
+            force_bitmap_format=raw.FPDFBitmap_Gray,
+            grayscale=True,
+            may_draw_forms=False,
+            draw_annots=False,
+        )
+        self._pixels = bytes(bitmap.buffer)
+        self._stride = bitmap.stride
+        self._width = bitmap.width
+
+    def uniform_brightness(self, word: Word) -> int | None:
+        """The brightness of the word's area, or None if that varies, as visible letters do."""
+        left, right = (round(x * self._scale) for x in (word.left + 0.5, word.right - 0.5))
+        top, baseline = (
+            round(y * self._scale) for y in (word.top + word.height / 4, word.baseline)
+        )
+        left, right = max(left, 0), min(max(right, left + 1), self._width)
+        rows = (y * self._stride for y in range(max(top, 0), baseline + 1))
+        shades = set(b"".join(self._pixels[row + left : row + right] for row in rows))
+        return min(shades) if shades and max(shades) - min(shades) < _MIN_CONTRAST else None
