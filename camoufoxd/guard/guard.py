@@ -3,13 +3,12 @@
 import logging
 import os
 import socket
-from collections.abc import Container
 
 import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.guard.callers import is_another_user, needs_invitation, uninvited
-from camoufoxd.guard.dialer import Dialer, Link, Route
+from camoufoxd.guard.dialer import Dialer, Route
 from camoufoxd.guard.policy import Policy
 from camoufoxd.guard.proxy import ProxySession
 from camoufoxd.guard.streams import STREAM_ERRORS
@@ -43,7 +42,6 @@ class Guard(Dialer):
         self._fixed: _Listener | None = None
         # The tabs that show a page of an allowed private host.
         self.invitations: set[object] = set()
-        self._browsers_links: set[Link] = set()
 
     async def serve(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         async with trio.open_nursery() as self._nursery:
@@ -88,12 +86,6 @@ class Guard(Dialer):
                     else:
                         sessions.start_soon(self._serve_client, client, peer, listener.port)
 
-    def hang_up(self, endpoints: Container[object]) -> None:
-        """Ends the local browser's connections there."""
-        for link in self._browsers_links:
-            if (link.route.host, link.route.port) in endpoints:
-                link.cut(CamoufoxError("aborted", "The page that needed it has gone."))
-
     async def _route_for_a_page(self, host: str, port: int, *, secure: bool) -> Route:
         """The browser checks each request's frame, but sockets and workers pass it by."""
         route = await self.route(host, port, secure=secure)
@@ -112,11 +104,9 @@ class Guard(Dialer):
             try:
                 # The port of `network.guardPort` is for a gateway, which may run as another user.
                 if port != self.port:
-                    await ProxySession(self, self.route, stream, set()).run()
+                    await ProxySession(self, self.route, stream).run()
                 elif not is_another_user(peer, port):
-                    await ProxySession(
-                        self, self._route_for_a_page, stream, self._browsers_links
-                    ).run()
+                    await ProxySession(self, self._route_for_a_page, stream).run()
             except* _EXPECTED:
                 pass
             except* Exception:

@@ -29,15 +29,9 @@ class Router(Protocol):
 
 
 class ProxySession:
-    def __init__(
-        self,
-        dialer: Dialer,
-        route: Router,
-        client: trio.SocketStream,
-        links: set[Link],
-    ) -> None:
-        """`links` holds this session's link while it is in use."""
-        self._dialer, self._route, self._links = dialer, route, links
+    def __init__(self, dialer: Dialer, route: Router, client: trio.SocketStream) -> None:
+        self._dialer = dialer
+        self._route = route
         self._client = client
 
     async def run(self) -> None:
@@ -150,12 +144,10 @@ class ProxySession:
 
     @contextmanager
     def _using(self, link: Link) -> Iterator[None]:
-        self._links.add(link)
         try:
             with link:
                 yield
         finally:
-            self._links.discard(link)
             if link.cut_by:
                 # A reset, since a clean close would pass off half a page as the whole.
                 reset = struct.pack("ii", 1, 0)

@@ -43,12 +43,15 @@ def test_hanging_requests_hold_up_no_other_read(client, web):
 
 
 @local
-def test_hanging_beacons_end_with_their_read(client, web):
+def test_hanging_beacons_end_with_their_read(client, daemon, web):
+    daemon.configure(timeoutMs=20_000, read={"waitForSettleMs": 400})
     never = web.page(Reply(gate=web.gate()))
     script = f"""for (let n = 0; n < 8; n++) {{ navigator.sendBeacon("{never}?" + n);
-        fetch("{never}?k" + n, {{keepalive: true}}) }}"""
-    for _ in range(3):
-        assert "Gauge A" in client.read(web.page(article(f"<script>{script}</script>"))).text
+        fetch("{never}?k" + Math.random(), {{keepalive: true}}) }}"""
+    # Even while another tab has a request open to that host.
+    with client.open(web.page(article(f"<script>fetch('{never}')</script>"))):
+        for _ in range(3):
+            assert "Gauge A" in client.read(web.page(article(f"<script>{script}</script>"))).text
 
 
 @local

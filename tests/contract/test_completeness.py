@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.processes import says
-from tests.support.web import LAB, PROSE, Reply, article, html
+from tests.support.web import PROSE, Reply, article, html
 
 RECYCLERS = {
     "placed": """<div id=box style="height:300px;overflow:auto"><div id=rows
@@ -86,10 +86,10 @@ def test_data_that_follows_the_article_is_waited_for(client, web, when):
 
 
 @pytest.mark.parametrize("browser", ["chromium"])
-def test_polls_beacons_and_sockets_are_not_awaited(client, web):
+def test_beacons_and_sockets_are_not_awaited(client, web):
     never = Reply(gate=web.gate())
-    poll, beacon, slow = web.route(f"{LAB}/api/poll", never), web.page(never), web.page(never)
-    script = f"""fetch("{poll}"); navigator.sendBeacon("{beacon}");
+    beacon, slow = web.page(never), web.page(never)
+    script = f"""fetch("{beacon}?ping", {{mode: "no-cors"}}); navigator.sendBeacon("{beacon}");
         new WebSocket("{beacon.replace("https", "wss")}"); new EventSource("{beacon}")"""
     assert client.read(web.page(article(f"<script>{script}</script>"))).notes == []
     page = client.read(web.page(article(f"<script>fetch('{slow}')</script>")))

@@ -18,7 +18,6 @@ from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused, browser_lost
 from camoufoxd.browser.chromium.process import Options, Process, launched
 from camoufoxd.browser.chromium.tabs.acting import ActingTab
-from camoufoxd.browser.chromium.tabs.admission import Admission, Endpoint
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.downloads import OwnDownloads
 from camoufoxd.browser.chromium.tabs.target import Target
@@ -246,8 +245,6 @@ class Chromium:
     def _release(self, session: Profile, target: Target, clean: bool) -> None:
         self._start(self._contexts.save_cookies, session)
         target.traffic.admission.close()
-        if endpoints := target.traffic.admission.endpoints:
-            self._start(self._hang_up, endpoints)
         self._in_use -= 1
         heard_nothing = target.traffic.status is None and not target.traffic.error
         self._failures = self._failures + 1 if heard_nothing and not clean else 0
@@ -266,13 +263,6 @@ class Chromium:
             self._parking += 1
             self._start(partial(self._park, session), reused)
         self._changed.unpark_all()
-
-    async def _hang_up(self, endpoints: set[Endpoint]) -> None:
-        """A `keepalive` request outlives its page, and holds one of its host's six connections."""
-        # More than once, since the browser repeats a request whose connection was not new.
-        for pause in (0, 0.2, 0.5):
-            await trio.sleep(pause)
-            self._guard.hang_up(endpoints - Admission.needed_endpoints())
 
     async def _park(self, session: Profile, target: Target | None) -> None:
         """Makes a tab ready for the next read: this one wiped, or a new one."""

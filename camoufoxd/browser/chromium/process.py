@@ -46,7 +46,10 @@ _FEATURES_OFF = (
 )  # fmt: skip
 # A network process dies unannounced: loads hang or fail, and cookies are forgotten. Inside the
 # browser it shares a death that we do notice. On Linux it has no sandbox to lose.
-_NETWORK_INSIDE = "--enable-features=NetworkServiceInProcess2"
+_NETWORK_IN_PROCESS = "NetworkServiceInProcess2"
+# A `keepalive` request outlives its page by 30 s. Six that hang take all the connections to their
+# host, and the next page there would time out.
+_SHORT_KEEPALIVE = "KeepAliveInBrowserMigration:disconnected_loader_timeout_seconds/3"
 
 # It waits for the word to go. Chromium wants its pipe on descriptors 3 and 4.
 _LAUNCHER = 'read _ && exec "$@" 3<&0 4>&1 </dev/null >&2'
@@ -93,15 +96,17 @@ class Process:
 
 @asynccontextmanager
 async def launched(executable: str, options: Options, guard_port: int) -> AsyncIterator[Process]:
+    features = [_SHORT_KEEPALIVE]
+    if sys.platform == "linux":
+        features.append(_NETWORK_IN_PROCESS)
     arguments = [
         *confinement.flags(guard_port),
         *_LIMITS,
         *_QUIET,
+        f"--enable-features={','.join(features)}",
         f"--disable-features={','.join(_FEATURES_OFF)}",
         "--remote-debugging-pipe",
     ]
-    if sys.platform == "linux":
-        arguments.append(_NETWORK_INSIDE)
     environment = {k: v for k, v in os.environ.items() if not k.startswith("CAMOUFOX_")}
     environment = {k: v for k, v in (environment | options.display).items() if v}
     claims = await _identity_of(executable) if options.headless else None

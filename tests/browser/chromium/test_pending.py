@@ -1,26 +1,44 @@
 """Which of a page's requests are waited for."""
 
+import time
+
+import pytest
 import trio
 
 from camoufoxd.browser.chromium.tabs.pending import Pending
 
 
-def asking(url, kind="Fetch"):
-    pending = Pending()
+def asking(url, kind="Fetch", pending=None):
+    pending = pending or Pending()
     sent = {"requestId": "1", "type": kind, "request": {"url": url}, "documentURL": url}
     pending.on_event("Network.requestWillBeSent", sent)
     return pending
 
 
-async def test_a_long_poll_is_waited_for_once_until_it_answers_quickly(autojump_clock):
-    url = "https://example.com/updates"
-    first = asking(url)
-    assert first.activity().due
-    await trio.sleep(3)
-    assert not first.activity().due
-    for ending, is_due_again in (("loadingFailed", False), ("loadingFinished", True)):
-        asking(url).on_event(f"Network.{ending}", {"requestId": "1"})
-        assert bool(asking(url).activity().due) == is_due_again
+@pytest.mark.parametrize("path", ["updates", "api/track/1", "analytics", "poll"])
+async def test_a_request_is_due_for_a_while_on_every_page(autojump_clock, path):
+    for _ in range(2):
+        pending = asking(f"https://example.com/{path}")
+        assert pending.activity().due
+        await trio.sleep(3)
+        assert (pending.activity().due, pending.activity().data) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_due"),
+    [
+        ("t=0.1234567890123", "t=0.9876543210987", False),
+        ("_={now}", "_={later}", False),
+        ("id=4006381333931", "id=4006381333948", True),
+    ],
+)
+async def test_only_the_same_request_again_is_a_poll(autojump_clock, first, second, is_due):
+    times = {"now": round(time.time() * 1000), "later": round(time.time() * 1000) + 9}
+    pending = asking(f"https://example.com/api?{first.format(**times)}")
+    pending.on_event("Network.loadingFinished", {"requestId": "1"})
+    await trio.sleep(1)
+    asking(f"https://example.com/api?{second.format(**times)}", pending=pending)
+    assert bool(pending.activity().due) == is_due
 
 
 async def test_a_script_of_the_site_that_does_not_come_is_outstanding(autojump_clock):

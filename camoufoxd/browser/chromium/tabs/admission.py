@@ -96,16 +96,6 @@ class Admission:
         before = trio.current_time() - _SLOW_SECONDS
         return any(each.began < before for each in self._known.values())
 
-    @property
-    def endpoints(self) -> set[Endpoint]:
-        """Where it has requests that have not ended."""
-        return {each.to for each in self._known.values()}
-
-    @classmethod
-    def needed_endpoints(cls) -> set[Endpoint]:
-        """Of every tab in use, in whichever run of the browser: they all share the guard."""
-        return {endpoint for each in cls._in_use for endpoint in each.endpoints}
-
     def stuck(self, seconds: float) -> set[str]:
         """The scripts and stylesheets that have been awaited for that long, less their queries,
         which may differ at each load."""
