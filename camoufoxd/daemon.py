@@ -16,7 +16,7 @@ from camoufoxd.rpc.connection import Connection
 from camoufoxd.rpc.dispatch import Dispatcher
 from camoufoxd.rpc.listener import Listener
 from camoufoxd.rpc.upgrade import Install
-from camoufoxd.search.choice import check_engines
+from camoufoxd.search.registry import check_engines
 from camoufoxd.state import heap
 from camoufoxd.state.folders import gateway_identity
 from camoufoxd.workers.pool import Workers

@@ -1,11 +1,11 @@
-"""All the conversion that one load needs, as one call to a worker."""
+"""The entry point of conversion: everything that one load needs, as one call to a worker."""
 
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.document import Document
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.finishing import finish
+from camoufoxd.content.sanitize import sanitize
 from camoufoxd.notes.content import no_markup, unnamed_icons
 from camoufoxd.notes.files import no_tree
 from camoufoxd.web.masking import rejoin_split
@@ -26,11 +26,11 @@ def produce(
     given: str | tuple[bytes, str], url: str, job: Job, redact: bool, hidden: tuple[str, ...] = ()
 ) -> Document:
     """`given` is HTML, or a body and its content type."""
-    return finish(_draft(given, url, job, hidden), redact=redact, hidden=hidden)
+    return sanitize(_draft(given, url, job, hidden), redact=redact, hidden=hidden)
 
 
 def _draft(given: str | tuple[bytes, str], url: str, job: Job, hidden: tuple[str, ...]) -> Draft:
-    # The daemon imports this module only to name the function.
+    # Imported here because the daemon loads this module too, and must not wait for lxml.
     from camoufoxd.content.convert import as_markup, from_html, narrow
     from camoufoxd.content.files.kinds import from_file
     from camoufoxd.content.snapshot.tree import tree_of
@@ -44,7 +44,10 @@ def _draft(given: str | tuple[bytes, str], url: str, job: Job, hidden: tuple[str
                     "This is a file, which has no elements for `target` to match. Read it without, "
                     "and use `find` or `outline` for a part.",
                 )
-            converted.notes += [no_tree()] * job.snapshot + [no_markup()] * job.html
+            if job.snapshot:
+                converted.notes.append(no_tree())
+            if job.html:
+                converted.notes.append(no_markup())
             return converted
         given = converted
     given = rejoin_split(given, hidden)
@@ -57,11 +60,13 @@ def _draft(given: str | tuple[bytes, str], url: str, job: Job, hidden: tuple[str
     if job.html or job.snapshot:
         draft.notes = [note for note in draft.notes if note.kind is not unnamed_icons]
     if job.html:
-        draft.layout, draft.main = as_markup(whole, job.target), None
+        draft.layout = as_markup(whole, job.target)
+        draft.main = None
     if job.snapshot or job.refs:
         tree, draft.refs = tree_of(given, url, stamped=job.stamped)
         if job.snapshot:
-            draft.layout, draft.main = tree, None
+            draft.layout = tree
+            draft.main = None
     if job.target and not draft.layout.blocks:
         raise CamoufoxError(
             "extraction_empty",

@@ -43,7 +43,8 @@ def add_slice(page: Page, text: str, offset: int, asked: Slice, config: Config) 
             "Use a smaller one.",
         )
     limit = char_limit(asked, config)
-    page.text, page.offset = cut(text, asked, config, offset), offset
+    page.text = cut(text, asked, config, offset)
+    page.offset = offset
     end = offset + len(page.text)
     if end == len(text):
         if offset:
@@ -64,7 +65,7 @@ def add_links(page: Page, stored: StoredPage, config: Config) -> None:
     list_links(page, stored.document.links, config.read.max_links)
 
 
-def list_links(page: Page, links: list[Link], most: int) -> None:
-    page.links = links[:most]
-    if len(links) > most:
-        tell(page, notes.links_cut(most, len(links)))
+def list_links(page: Page, links: list[Link], limit: int) -> None:
+    page.links = links[:limit]
+    if len(links) > limit:
+        tell(page, notes.links_cut(limit, len(links)))

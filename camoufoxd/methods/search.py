@@ -12,7 +12,7 @@ from camoufox_client.control import Capture
 from camoufox_client.wire import Hit, Search
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
-from camoufoxd.content.hits import finish_hits
+from camoufoxd.content.sanitize import sanitize_hits
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.repository import config_key
 from camoufoxd.methods.params import Count, Params, Words, refusal
@@ -21,15 +21,15 @@ from camoufoxd.notes.kind import Note, tell
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.notes.search import site_is_a_host
 from camoufoxd.search import registry, results
-from camoufoxd.search.live_web import CallWeb
-from camoufoxd.search.question import Question, has_path, question_of
-from camoufoxd.search.results import Found
+from camoufoxd.search.live_web import LiveWeb
+from camoufoxd.search.query import SearchQuery, has_path, parse_query
+from camoufoxd.search.results import SearchResults
 from camoufoxd.web.urls import parse
 
-# What Python spends on a stored search, for each byte of it as JSON.
+# Bytes of memory that a cached search takes, for each byte of its JSON.
 _SIZE_FACTOR = 3
-# Results of the usual size need not queue for a worker, least of all from the cache.
-_CLEANED_IN_PLACE_BYTES = 16_000
+# Results up to this size are cleaned in the daemon, so that they need not wait for a worker.
+_MAX_INLINE_BYTES = 16_000
 
 
 class Query(Params):
@@ -52,16 +52,17 @@ class Recording(Params):
 async def search(services: Services, call: Call, asked: Query) -> Search:
     config = call.config
     try:
-        question = question_of(asked.query, asked.site, asked.since, asked.language, asked.region)
+        question = parse_query(asked.query, asked.site, asked.since, asked.language, asked.region)
     except ValueError as error:
         raise refusal(str(error)) from None
     engine = None if asked.engine is None else asked.engine.strip().lower()
     key = (question, engine, config.engine_settings, config_key(call))
     answer = Search(query=asked.query)
-    entry = None if asked.fresh else services.cache.get(key, Found, config.cache.serp_ms)
+    entry = None if asked.fresh else services.cache.get(key, SearchResults, config.cache.serp_ms)
     if entry and _is_allowed(entry.value, call):
         services.cache.hits += 1
-        answer.from_cache, answer.age_ms = True, entry.age_ms
+        answer.from_cache = True
+        answer.age_ms = entry.age_ms
         found = replace(entry.value, notes=[*entry.value.notes, from_cache(entry.age_ms)])
     else:
         services.cache.misses += 1
@@ -71,22 +72,24 @@ async def search(services: Services, call: Call, asked: Query) -> Search:
     if asked.resolve:
         web = _web(services, call)
         found = await results.resolve(web, found, timeout=config.timeout, blocks_host=blocks_host)
-    answer.engine, answer.engine_verified = found.engine, found.verified
-    answer.tried, answer.page_carried = found.tried, found.carried
-    answer.results, cleaning = await _finished(services, call, found.hits)
-    tell(answer, *cleaning, *found.notes)
+    answer.engine = found.engine
+    answer.engine_verified = found.verified
+    answer.tried = found.tried
+    answer.page_carried = found.carried
+    answer.results, cleaning_notes = await _sanitized(services, call, found.hits)
+    tell(answer, *cleaning_notes, *found.notes)
     if has_path(asked.site or ""):
         tell(answer, site_is_a_host())
     return answer
 
 
-async def _finished(
+async def _sanitized(
     services: Services, call: Call, hits: list[Hit]
 ) -> tuple[list[Hit], list[Note]]:
-    if len(msgspec.json.encode(hits)) <= _CLEANED_IN_PLACE_BYTES:
-        return finish_hits(hits, cleaner_for(call))
+    if len(msgspec.json.encode(hits)) <= _MAX_INLINE_BYTES:
+        return sanitize_hits(hits, cleaner_for(call))
     with call.time_limit():
-        return await services.workers.run(finish_hits, hits, cleaner_for(call))
+        return await services.workers.run(sanitize_hits, hits, cleaner_for(call))
 
 
 async def capture(services: Services, call: Call, asked: Recording) -> Capture:
@@ -106,19 +109,22 @@ async def _ask(
     services: Services,
     call: Call,
     key: Hashable,
-    question: Question,
+    question: SearchQuery,
     engine: str | None,
     *,
     fresh: bool,
-) -> Found:
-    async def load(shared: Call) -> Found:
+) -> SearchResults:
+    async def load(shared: Call) -> SearchResults:
         services.workers.warm()
         return await services.chain.search(
-            _web(services, shared), question,
-            engines=call.config.engine_settings, engine=engine, timeout=shared.timeout,
-        )  # fmt: skip
+            _web(services, shared),
+            question,
+            engines=call.config.engine_settings,
+            engine=engine,
+            timeout=shared.timeout,
+        )
 
-    def store(found: Found) -> None:
+    def store(found: SearchResults) -> None:
         size = len(msgspec.json.encode([found.hits, found.tried]))
         services.cache.put(key, found, _SIZE_FACTOR * size)
 
@@ -127,14 +133,14 @@ async def _ask(
     return await services.searches.get(key, load, store, call)
 
 
-def _is_allowed(found: Found, call: Call) -> bool:
+def _is_allowed(found: SearchResults, call: Call) -> bool:
     """Whether the engine that served it may still be asked."""
-    described = registry.load(found.engine)
-    if described.domain is None:
+    engine = registry.load(found.engine)
+    if engine.domain is None:
         return True
-    url = described.address(Question(""), static=abilities_of(call.config).allows_plain_http)
+    url = engine.address(SearchQuery(""), static=abilities_of(call.config).allows_plain_http)
     return not call.policy.blocks_host(parse(url).host)
 
 
-def _web(services: Services, call: Call) -> CallWeb:
-    return CallWeb(call, services.loader, services.workers)
+def _web(services: Services, call: Call) -> LiveWeb:
+    return LiveWeb(call, services.loader, services.workers)

@@ -17,8 +17,8 @@ from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.source import PageSource
-from camoufoxd.search.chain import Chain
-from camoufoxd.search.results import Found
+from camoufoxd.search.chain import EngineChain
+from camoufoxd.search.results import SearchResults
 from camoufoxd.state import clock
 from camoufoxd.state.cache import Cache
 from camoufoxd.state.downloads import Downloads
@@ -63,11 +63,11 @@ class Services:
         self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)
         self.unfinished_jobs = UnfinishedJobs()
         self.store.is_loading = lambda: self.source.loads.is_busy
-        self.searches: SingleFlight[Hashable, Found] = SingleFlight(nursery, on_join)
+        self.searches: SingleFlight[Hashable, SearchResults] = SingleFlight(nursery, on_join)
         self.site_files = SiteFiles(
             self.cache, SingleFlight(nursery, on_join), self.loader, workers
         )
-        self.chain = Chain()
+        self.chain = EngineChain()
         self._applied: ConfigSnapshot | None = None
         # For `status`. A failure is its method, its code and its time.
         self.build = ""

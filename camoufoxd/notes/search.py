@@ -14,7 +14,10 @@ def engine_unverified(engine: str) -> str:
 @Kind
 def filters_unmet(engine: str, filters: list[str]) -> str:
     named = " and ".join(f"`{name}`" for name in filters)
-    return f"{engine} cannot honour {named} as given, so results may fall outside. Another may."
+    return (
+        f"{engine} cannot honour {named} as given, so results may fall outside. "
+        "Another `engine` may honour it."
+    )
 
 
 @Kind
@@ -35,8 +38,8 @@ def all_off_site() -> str:
 @Kind
 def unrelated() -> str:
     return (
-        "These results share no word with the query and may be unrelated: some engines answer a "
-        "suspected bot so. No engine that was asked did better. Check them, or reword the query."
+        "These results share no word with the query and may be unrelated: some engines do this "
+        "to a suspected bot. No engine that was asked did better. Check them, or reword the query."
     )
 
 

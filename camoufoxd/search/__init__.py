@@ -1,1 +1,4 @@
-"""The engine chain, and a parser for each engine. It reaches the web only through its `Web`."""
+"""Web search: `chain` asks the engines in turn, and `engines/` has a parser for each.
+
+All network access goes through the `Web` interface, which tests replace.
+"""

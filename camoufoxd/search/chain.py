@@ -1,4 +1,4 @@
-"""Asks one engine after another until one has results, and says what became of the others."""
+"""Asks one engine after another until one has results, and reports why the others failed."""
 
 import time
 from collections import defaultdict
@@ -11,24 +11,22 @@ from camoufox_client.wire import Attempt, CamoufoxError, Search
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
-from camoufoxd.search.choice import choose, engine_for
+from camoufoxd.search.classify import Outcome, classify
 from camoufoxd.search.engine import Engine
 from camoufoxd.search.links import is_wrapper
-from camoufoxd.search.pacing import Pace
-from camoufoxd.search.question import Question
-from camoufoxd.search.results import Found
-from camoufoxd.search.verdict import Verdict, judge
-from camoufoxd.search.web import Loaded, Web
-
-__all__ = ["Chain", "EngineSetting"]
+from camoufoxd.search.query import SearchQuery
+from camoufoxd.search.rate_limit import RateLimiter
+from camoufoxd.search.registry import enabled_engines, engine_for
+from camoufoxd.search.results import SearchResults
+from camoufoxd.search.web import LoadedPage, Web
 
 # Every other engine would fail in the same way.
 _FATAL = ("gateway_unreachable", "gateway_unauthorized")
 
 
-class _Call(Struct):
+class _Search(Struct):
     web: Web
-    question: Question
+    question: SearchQuery
     timeout: float
     deadline: float
 
@@ -37,200 +35,225 @@ class _Call(Struct):
         return f"limit for the whole search ({2000 * self.timeout:.0f} ms, twice timeoutMs)"
 
 
-class Chain:
-    """One for each daemon, so that all clients share the spacing and the rests."""
+class EngineChain:
+    """There is one in the daemon, so that all clients share each engine's rate limit."""
 
     def __init__(self, now: Callable[[], float] = time.time) -> None:
-        self._paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(now))
-        # Plain HTTP rests apart from its engine, which may still answer a browser.
-        self._plain_paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(now))
+        self._limiters: defaultdict[str, RateLimiter] = defaultdict(lambda: RateLimiter(now))
+        # Plain HTTP has its own back-off, since an engine that blocks it may still answer a
+        # browser.
+        self._http_limiters: defaultdict[str, RateLimiter] = defaultdict(lambda: RateLimiter(now))
         # For each engine, the latest page behind a parse_error.
         self.last_unparsed: dict[str, str] = {}
 
     def resting(self) -> dict[str, str]:
-        return {name: pace.due_back_iso for name, pace in self._paces.items() if pace.is_resting}
+        return {
+            name: limiter.rest_until_iso
+            for name, limiter in self._limiters.items()
+            if limiter.is_resting
+        }
 
     def forget(self) -> None:
-        self._paces.clear()
-        self._plain_paces.clear()
+        self._limiters.clear()
+        self._http_limiters.clear()
         self.last_unparsed.clear()
 
     async def search(
         self,
         web: Web,
-        question: Question,
+        question: SearchQuery,
         *,
         engines: Sequence[EngineSetting] | None,
         engine: str | None,
         timeout: float,
-    ) -> Found:
+    ) -> SearchResults:
         """All the organic results of the first engine that answers. `timeout` is in seconds."""
         try:
-            settings = choose(engines, engine, web.can_fetch)
+            settings = enabled_engines(engines, engine, web.can_fetch)
         except CamoufoxError as error:
             raise CamoufoxError(error.code, error.message, Search(query=question.words)) from None
         last_resort = None
-        if all(self._paces[setting.name].is_resting for setting in settings):
-            last_resort = min(settings, key=lambda setting: self._paces[setting.name].due_back)
+        if all(self._limiters[setting.name].is_resting for setting in settings):
+            last_resort = min(settings, key=lambda setting: self._limiters[setting.name].rest_until)
             settings.sort(key=lambda setting: setting is last_resort)
 
-        call = _Call(web, question, timeout, trio.current_time() + 2 * timeout)
-        failures: list[tuple[str, Verdict]] = []
+        call = _Search(web, question, timeout, trio.current_time() + 2 * timeout)
+        failures: list[tuple[str, Outcome]] = []
         for setting in settings:
             try:
-                verdict = await self._try(call, setting, even_if_resting=setting is last_resort)
+                outcome = await self._try(call, setting, even_if_resting=setting is last_resort)
             except CamoufoxError as error:
-                verdict = Verdict(error.code, error.message)
-            if verdict.code is None:
-                return _success(question, setting.name, verdict, failures)
-            failures.append((setting.name, verdict))
-            if verdict.code in _FATAL:
+                outcome = Outcome(error.code, error.message)
+            if outcome.code is None:
+                return _success(question, setting.name, outcome, failures)
+            failures.append((setting.name, outcome))
+            if outcome.code in _FATAL:
                 break
-        for name, verdict in failures:
-            if verdict.hits:
-                others = [failure for failure in failures if failure[1] is not verdict]
-                return _success(question, name, verdict, others)
+        for name, outcome in failures:
+            if outcome.hits:
+                others = [failure for failure in failures if failure[1] is not outcome]
+                return _success(question, name, outcome, others)
         raise _failure(call, failures)
 
     async def record(
         self, web: Web, engine: str, query: str, engines: Sequence[EngineSetting] | None
-    ) -> Loaded:
-        """The page that a search would judge, whatever it shows. The caller sets the deadline."""
-        (setting,) = choose(engines, engine, web.can_fetch)
-        described = engine_for(setting)
-        await self._paces[engine].take_turn(described.seconds_between_queries, even_if_resting=True)
-        verdict, loaded = await self._ask(web, setting, described, Question(query))
+    ) -> LoadedPage:
+        """Loads an engine's results page for `capture`, whatever it shows. The caller sets the
+        deadline."""
+        (setting,) = enabled_engines(engines, engine, web.can_fetch)
+        engine_spec = engine_for(setting)
+        await self._limiters[engine].wait_for_turn(
+            engine_spec.seconds_between_queries, even_if_resting=True
+        )
+        outcome, loaded = await self._ask(web, setting, engine_spec, SearchQuery(query))
         if loaded is None:
-            raise CamoufoxError(verdict.code or "navigation_failed", verdict.reason)
+            raise CamoufoxError(outcome.code or "navigation_failed", outcome.reason)
         return loaded
 
-    async def _try(self, call: _Call, setting: EngineSetting, *, even_if_resting: bool) -> Verdict:
+    async def _try(
+        self, call: _Search, setting: EngineSetting, *, even_if_resting: bool
+    ) -> Outcome:
         """Asks one engine, within its limits and ours."""
-        engine, pace = engine_for(setting), self._paces[setting.name]
+        engine = engine_for(setting)
+        limiter = self._limiters[setting.name]
         if len(engine.query_for(call.question)) > engine.max_query_chars:
             limit = engine.max_query_chars
-            return Verdict("unsupported", f"The query is too long for it; the limit is {limit}.")
-        if pace.is_resting and not even_if_resting:
-            return _resting(pace)
+            return Outcome("unsupported", f"The query is too long for it; the limit is {limit}.")
+        if limiter.is_resting and not even_if_resting:
+            return _resting(limiter)
         if trio.current_time() >= call.deadline:
-            return Verdict("timeout", f"Not asked: the {call.whole_limit} had run out.")
+            return Outcome("timeout", f"Not asked: the {call.whole_limit} had run out.")
         # Capped, so that a short timeoutMs does not refuse a lone caller's next query.
         gap = min(engine.seconds_between_queries, call.timeout / 2)
-        if pace.expected_wait(gap) > call.timeout:
-            return Verdict("busy", "Not asked: too many searches await it. Try again shortly.")
+        if limiter.expected_wait(gap) > call.timeout:
+            return Outcome("busy", "Not asked: too many searches are queued. Try again shortly.")
 
         with trio.move_on_at(call.deadline):
-            if not await pace.take_turn(gap, even_if_resting=even_if_resting):
-                return _resting(pace)
+            if not await limiter.wait_for_turn(gap, even_if_resting=even_if_resting):
+                return _resting(limiter)
             call.web.progress(f"Searching {setting.name}")
             with trio.move_on_after(call.timeout):
-                verdict, _ = await self._ask(call.web, setting, engine, call.question)
-                return verdict
+                outcome, _ = await self._ask(call.web, setting, engine, call.question)
+                return outcome
             if trio.current_time() < call.deadline:
-                return Verdict(
+                return Outcome(
                     "timeout",
                     f"The limit for one engine ({1000 * call.timeout:.0f} ms, timeoutMs) ran out.",
                 )
-        return Verdict("timeout", f"The {call.whole_limit} ran out.")
+        return Outcome("timeout", f"The {call.whole_limit} ran out.")
 
     async def _ask(
-        self, web: Web, setting: EngineSetting, engine: Engine, question: Question
-    ) -> tuple[Verdict, Loaded | None]:
-        """Loads and judges the engine's page, and remembers what it says about the engine."""
+        self, web: Web, setting: EngineSetting, engine: Engine, question: SearchQuery
+    ) -> tuple[Outcome, LoadedPage | None]:
+        """Loads and classifies an engine's page, by plain HTTP first if it can, and then in a
+        tab."""
         url = engine.address(question, static=web.can_fetch, base=setting.url)
-        pace, plain_pace = self._paces[setting.name], self._plain_paces[setting.name]
+        limiter = self._limiters[setting.name]
+        http_limiter = self._http_limiters[setting.name]
         asked_at = trio.current_time()
-        takes_plain = web.can_fetch and engine.static_url is not None
+        supports_http = web.can_fetch and engine.static_url is not None
 
-        async def load(*, in_tab: bool) -> tuple[Verdict, Loaded | None]:
+        async def load(*, in_tab: bool) -> tuple[Outcome, LoadedPage | None]:
             try:
                 if in_tab:
-                    loaded = await web.render(url, ready=engine.ready, or_fetch=not takes_plain)
+                    loaded = await web.render(url, ready=engine.ready, or_fetch=not supports_http)
                 elif engine.static_url and engine.form_headers:
                     form = engine.form(question)
                     loaded = await web.post(engine.static_url, engine.form_headers, form)
                 else:
                     loaded = await web.fetch(url, trusted=engine.domain is None)
             except CamoufoxError as error:
-                return Verdict(error.code, error.message), None
-            verdict = await web.compute(judge, setting.name, url, loaded, question)
-            if verdict.code == "parse_error":
+                return Outcome(error.code, error.message), None
+            outcome = await web.compute(classify, setting.name, url, loaded, question)
+            if outcome.code == "parse_error":
                 self.last_unparsed[setting.name] = loaded.body
-            return verdict, loaded
+            return outcome, loaded
 
-        # An engine that is asked during its rest has refused a tab too, or there is no browser.
-        plain_first = takes_plain and (pace.is_resting or not plain_pace.is_resting)
-        verdict, loaded = await load(in_tab=engine.domain is not None and not plain_first)
-        if plain_first:
-            _remember(plain_pace, verdict, asked_at)
-        if plain_first and not (verdict.answered or verdict.hits or verdict.code == "host_blocked"):
+        # An engine is only asked during its rest as a last resort. Tabs have then failed too, so
+        # the cheaper way goes first.
+        http_first = supports_http and (limiter.is_resting or not http_limiter.is_resting)
+        outcome, loaded = await load(in_tab=engine.domain is not None and not http_first)
+        if http_first:
+            _update_limiter(http_limiter, outcome, asked_at)
+        if http_first and not (outcome.answered or outcome.hits or outcome.code == "host_blocked"):
             web.progress(f"Plain HTTP failed; opening {setting.name} in the browser")
-            plain, plain_page = verdict, loaded
-            verdict, loaded = await load(in_tab=True)
-            # What the engine first said tells more than a tab that showed nothing we know.
-            hides_wall = verdict.code == "parse_error" and plain.code == "consent_wall"
+            plain, plain_page = outcome, loaded
+            outcome, loaded = await load(in_tab=True)
+            # Report the first failure where the tab's says less: it did not load, or did not parse.
+            hides_wall = outcome.code == "parse_error" and plain.code == "consent_wall"
             if hides_wall or (loaded is None and plain_page is not None):
-                reason = f"{plain.reason} A tab failed too ({verdict.code}): {verdict.reason}"
-                verdict, loaded = Verdict(plain.code, reason), plain_page
+                reason = f"{plain.reason} A tab failed too ({outcome.code}): {outcome.reason}"
+                outcome = Outcome(plain.code, reason)
+                loaded = plain_page
 
-        _remember(pace, verdict, asked_at)
-        if verdict.code == "consent_wall" and pace.is_resting:
-            verdict.reason += f" It is resting until {pace.due_back_iso}."
-        return verdict, loaded
-
-
-def _remember(pace: Pace, verdict: Verdict, asked_at: float) -> None:
-    if verdict.answered:
-        pace.answered(asked_at)
-    elif verdict.code == "consent_wall":
-        pace.walled(asked_at)
+        _update_limiter(limiter, outcome, asked_at)
+        if outcome.code == "consent_wall" and limiter.is_resting:
+            outcome.reason += f" It is resting until {limiter.rest_until_iso}."
+        return outcome, loaded
 
 
-def _resting(pace: Pace) -> Verdict:
-    return Verdict("consent_wall", f"Not asked: resting until {pace.due_back_iso}, after a wall.")
+def _update_limiter(limiter: RateLimiter, outcome: Outcome, asked_at: float) -> None:
+    if outcome.answered:
+        limiter.record_answer(asked_at)
+    elif outcome.code == "consent_wall":
+        limiter.record_wall(asked_at)
 
 
-def _attempts(failures: list[tuple[str, Verdict]]) -> list[Attempt]:
-    return [Attempt(name, verdict.code or "", verdict.reason) for name, verdict in failures]
+def _resting(limiter: RateLimiter) -> Outcome:
+    return Outcome(
+        "consent_wall", f"Not asked: resting until {limiter.rest_until_iso}, after a wall."
+    )
+
+
+def _attempts(failures: list[tuple[str, Outcome]]) -> list[Attempt]:
+    return [Attempt(name, outcome.code or "", outcome.reason) for name, outcome in failures]
 
 
 def _success(
-    question: Question, name: str, verdict: Verdict, failures: list[tuple[str, Verdict]]
-) -> Found:
-    engine, told = registry.load(name), list(verdict.notes)
+    question: SearchQuery, name: str, outcome: Outcome, failures: list[tuple[str, Outcome]]
+) -> SearchResults:
+    engine = registry.load(name)
+    result_notes = list(outcome.notes)
     if unmet := [each for each in question.filters if each in engine.filtering(question).unmet]:
-        told.append(notes.filters_unmet(name, unmet))
-    if not verdict.verified:
-        told.append(notes.engine_unverified(name))
-    if any(is_wrapper(engine, hit.url) for hit in verdict.hits):
-        told.append(notes.urls_wrapped())
-    return Found(name, verdict.hits, len(verdict.hits), verdict.verified, _attempts(failures), told)
+        result_notes.append(notes.filters_unmet(name, unmet))
+    if not outcome.verified:
+        result_notes.append(notes.engine_unverified(name))
+    if any(is_wrapper(engine, hit.url) for hit in outcome.hits):
+        result_notes.append(notes.urls_wrapped())
+    return SearchResults(
+        engine=name,
+        hits=outcome.hits,
+        carried=len(outcome.hits),
+        verified=outcome.verified,
+        tried=_attempts(failures),
+        notes=result_notes,
+    )
 
 
-def _failure(call: _Call, failures: list[tuple[str, Verdict]]) -> CamoufoxError:
+def _failure(call: _Search, failures: list[tuple[str, Outcome]]) -> CamoufoxError:
     """One error for them all, under the code that best tells the caller what to do next."""
     out_of_time = trio.current_time() >= call.deadline
 
-    def importance(failure: tuple[str, Verdict]) -> tuple[bool, ...]:
-        verdict = failure[1]
+    def importance(failure: tuple[str, Outcome]) -> tuple[bool, ...]:
+        outcome = failure[1]
         return (
-            verdict.code in _FATAL,
-            out_of_time and call.whole_limit in verdict.reason,
-            verdict.answered,
-            verdict.code == "consent_wall",
-            verdict.code == "parse_error",
-            # From another site, so it must not pass for "the web has nothing on this".
-            verdict.code != "empty_results",
+            outcome.code in _FATAL,
+            out_of_time and call.whole_limit in outcome.reason,
+            outcome.answered,
+            outcome.code == "consent_wall",
+            outcome.code == "parse_error",
+            # Here this code means a page from another site, so it must not pass for "no results".
+            outcome.code != "empty_results",
         )
 
-    name, verdict = max(failures, key=importance)
-    message = f"{name}: {verdict.reason}"
+    name, outcome = max(failures, key=importance)
+    message = f"{name}: {outcome.reason}"
     if len(failures) > 1:
-        codes = ", ".join(f"{name}: {verdict.code}" for name, verdict in failures)
+        codes = ", ".join(f"{name}: {outcome.code}" for name, outcome in failures)
         message = f"No engine gave results ({codes}). {message}"
-    if verdict.code == "consent_wall":
+    if outcome.code == "consent_wall":
         message += " Wait until then, or read a site that you know directly."
-    elif verdict.code == "timeout":
+    elif outcome.code == "timeout":
         message += " Try again, pick an `engine`, or raise timeoutMs."
     result = Search(query=call.question.words, tried=_attempts(failures))
-    return CamoufoxError(verdict.code or "internal_error", message, result)
+    return CamoufoxError(outcome.code or "internal_error", message, result)

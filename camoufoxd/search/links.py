@@ -1,4 +1,4 @@
-"""Where a result's link leads, and which results are the same."""
+"""Unwraps the redirect links ("wrappers") of results, and removes duplicate results."""
 
 import re
 from collections import Counter
@@ -13,8 +13,8 @@ from camoufoxd.search.engine import Engine
 _PLAIN_URL = re.compile(r"https?://[^\s\\]+")
 # A fragment names a place in a page, unless it is the route of a single-page application.
 _PLACE_IN_PAGE = re.compile(r"#(?![/!]).*")
-# An engine may repeat a page under a second title. With more, the address is what is not
-# telling results apart, as on a saved page whose links were all replaced by one placeholder.
+# An engine may repeat a page under another title. With more titles than this, the URL is no real
+# one, as on a saved page whose links were all replaced by one placeholder.
 _MAX_TITLES_FOR_ONE_PAGE = 3
 
 
@@ -55,7 +55,8 @@ def is_wrapper(engine: Engine, link: str) -> bool:
 
 
 def host_of(hit: Hit) -> str:
-    """A wrapper goes by the site displayed for it, which may be a name and not a host."""
+    """For a wrapper this is the site that the engine displays, which may be a name and not a
+    host."""
     url = web_url(f"https://{hit.site}" if hit.site else hit.url)
     return url.hostname.rstrip(".") if url else ""
 
@@ -65,7 +66,7 @@ def without_duplicates(hits: list[Hit]) -> list[Hit]:
     titles = Counter(page for page, _ in set(zip(pages, (hit.title for hit in hits), strict=True)))
     first: dict[Hashable, Hit] = {}
     for page, hit in zip(pages, hits, strict=True):
-        # A wrapper's token differs at each showing, so it says nothing either.
+        # A wrapper's URL differs each time that it is shown, so compare the text there too.
         by_text = hit.site is not None or titles[page] > _MAX_TITLES_FOR_ONE_PAGE
         first.setdefault((hit.title, hit.snippet, hit.site) if by_text else page, hit)
     return list(first.values())

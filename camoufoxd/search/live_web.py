@@ -10,7 +10,7 @@ from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
 from camoufoxd.content.html.dom import decode_html
 from camoufoxd.loading.loader import Loader
-from camoufoxd.search.web import Loaded
+from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint, parse
 from camoufoxd.workers.pool import Workers
@@ -19,28 +19,31 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 
-class CallWeb:
+class LiveWeb:
     def __init__(self, call: Call, loader: Loader, workers: Workers) -> None:
-        self._call, self._loader = call, loader
+        self._call = call
+        self._loader = loader
         self._workers = workers
         self.can_fetch = abilities_of(call.config).allows_plain_http
 
-    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> Loaded:
-        got = await self._loader.fetch(self._call, url, follow=follow, trusted=trusted)
-        return await self._decoded(got)
+    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
+        response = await self._loader.fetch(self._call, url, follow=follow, trusted=trusted)
+        return await self._decoded(response)
 
-    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> Loaded:
-        got = await self._loader.fetch(self._call, url, headers=headers, body=body)
-        return await self._decoded(got)
+    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> LoadedPage:
+        response = await self._loader.fetch(self._call, url, headers=headers, body=body)
+        return await self._decoded(response)
 
-    async def _decoded(self, got: Response) -> Loaded:
-        body = await self._workers.run(decode_html, got.body, got.content_type)
-        return Loaded(got.url, got.status, body, got.location)
+    async def _decoded(self, response: Response) -> LoadedPage:
+        body = await self._workers.run(decode_html, response.body, response.content_type)
+        return LoadedPage(response.url, response.status, body, response.location)
 
-    async def render(self, url: str, *, ready: str | None = None, or_fetch: bool = True) -> Loaded:
-        async def work(visit: GuardedTab) -> Loaded:
+    async def render(
+        self, url: str, *, ready: str | None = None, or_fetch: bool = True
+    ) -> LoadedPage:
+        async def work(visit: GuardedTab) -> LoadedPage:
             raw = await visit.take(self._call, selector=ready, plain=True)
-            return Loaded(raw.response.url, raw.response.status, raw.html or "")
+            return LoadedPage(raw.response.url, raw.response.status, raw.html or "")
 
         try:
             return await self._loader.in_tab(self._call, parse(url), work)
@@ -51,7 +54,7 @@ class CallWeb:
         except CamoufoxError as error:
             # An error with no body, which may be how an engine says "too many".
             if status := getattr(error.result, "http_status", None):
-                return Loaded(url, status, "")
+                return LoadedPage(url, status, "")
             raise
 
     async def land(self, url: str) -> str:

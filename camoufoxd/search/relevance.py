@@ -1,7 +1,7 @@
-"""Whether results are about something else, as some engines' are for a suspected bot.
+"""Detects results that are unrelated to the query, which some engines give a suspected bot.
 
-A false alarm costs another engine's time and casts doubt on good results. So one word in common,
-however loosely, acquits a page, and a query that gives too little to go by is not judged.
+A false alarm costs time and casts doubt on good results. So one loosely matching word is enough to
+accept a page, and a query with too few words is not checked.
 """
 
 import re
@@ -17,17 +17,14 @@ _MIN_WORDS = 2
 _MIN_HITS = 2
 _MAX_WORDS = 32
 _MAX_CHARS = 20_000
-_STEM = 5
+_MIN_STEM_CHARS = 5
 # Words that any page may hold, in English, German, French, Spanish and Portuguese.
-_COMMON = frozenset(
-    re.findall(
-        r"\w+",
-        """about after all and are best between but can com does for from get has have how html http
-        https into its more new not org that the their this use using vs was what when where which
-        who why will with without www you your das der die ein eine fur ist mit und von wie avec
-        comment dans des est les pour que une como con del las los para por una uma am an as at be
-        by do if in is it me my no of on or so to up we im zu da de du el en et la le un""",
-    )
+_STOP_WORDS = frozenset(
+    """about after all and are best between but can com does for from get has have how html http
+    https into its more new not org that the their this use using vs was what when where which
+    who why will with without www you your das der die ein eine fur ist mit und von wie avec
+    comment dans des est les pour que une como con del las los para por una uma am an as at be
+    by do if in is it me my no of on or so to up we im zu da de du el en et la le un""".split()
 )
 # What must not be in the results, or is not looked for in their text.
 _OPERATOR = re.compile(r'(?<!\S)(?:-"[^"]*"|-\S+|(?:site|filetype|ext|before|after|lang|loc):\S+)')
@@ -38,18 +35,19 @@ _UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR")
 
 
 def is_unrelated(query: str, hits: list[Hit]) -> bool:
-    # A wrapper's address is noise.
+    # A wrapper's URL has no words of the page.
     shown = " ".join(f"{hit.title} {hit.snippet} {hit.site or unquote(hit.url)}" for hit in hits)
     words = _words(shown[:_MAX_CHARS])
     typed = _words(_OPERATOR.sub(" ", query))[:_MAX_WORDS]
-    asked = [word for word in typed if word not in _COMMON]
+    asked = [word for word in typed if word not in _STOP_WORDS]
     prose = _words(" ".join(f"{hit.title} {hit.snippet}" for hit in hits)[:_MAX_CHARS])
     scripts = Counter(_script(word[0]) for word in prose)
     # Words in another script than the results' may have been translated or transliterated.
     comparable = [word for word in asked if 2 * scripts[_script(word[0])] >= len(prose)]
     if len(hits) < _MIN_HITS or sum(map(_weight, set(comparable))) < _MIN_WORDS:
         return False
-    known, text = set(words) - _COMMON, " ".join(words)
+    known = set(words) - _STOP_WORDS
+    text = " ".join(words)
     if any(_occurs(word, known, text) for word in asked):
         return False
     return not (_abbreviates(asked, words) or _abbreviates(list(known), typed))
@@ -81,14 +79,15 @@ def _occurs(word: str, known: set[str], text: str) -> bool:
         return any(piece in text for piece in pieces if not "ぁ" <= piece <= "ゖ")
     if len(word) < 4:
         return len(word) > 1 and (word in known or f"{word}s" in known)
-    return any(_is_like(word, other) for other in known)
+    return any(_is_similar(word, other) for other in known)
 
 
-def _is_like(word: str, other: str) -> bool:
-    """The same stem, a part of a compound, or a slip of the fingers."""
+def _is_similar(word: str, other: str) -> bool:
+    """Whether they share a stem, one is part of the other, or they differ by a typo."""
     short, long = sorted((word, other), key=len)
     stem = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
-    if stem >= max(4, len(short) - 3 * (stem >= _STEM)) or (len(short) >= _STEM and short in long):
+    ending = 3 if stem >= _MIN_STEM_CHARS else 0
+    if stem >= max(4, len(short) - ending) or (len(short) >= _MIN_STEM_CHARS and short in long):
         return True
     if not stem or len(short) < 4:
         return False

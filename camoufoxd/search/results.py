@@ -25,8 +25,8 @@ from camoufoxd.search.web import Web
 RESOLVED_AT_ONCE = 3
 
 
-class Found(Struct, frozen=True):
-    """An engine's results. Their text is as the engine gave it, and not yet fit to show."""
+class SearchResults(Struct, frozen=True):
+    """An engine's results. Their text is still untrusted."""
 
     engine: str
     hits: list[Hit]
@@ -37,27 +37,27 @@ class Found(Struct, frozen=True):
     notes: list[Note] = []
 
 
-def select(found: Found, n: int, blocks_host: Callable[[str], bool]) -> Found:
+def select(found: SearchResults, n: int, blocks_host: Callable[[str], bool]) -> SearchResults:
     """The first `n` results that are not on a blocked host."""
     allowed = [hit for hit in found.hits if not _is_blocked(hit, blocks_host)]
     shown = allowed[: min(n, MAX_RESULTS)]
-    told = list(found.notes)
+    result_notes = list(found.notes)
     if blocked := len(found.hits) - len(allowed):
-        told.append(notes.blocked_dropped(blocked))
+        result_notes.append(notes.blocked_dropped(blocked))
     if len(shown) < len(allowed) and n < MAX_RESULTS:
-        told.append(notes.cut_by_n(found.carried, n, MAX_RESULTS))
+        result_notes.append(notes.cut_by_n(found.carried, n, MAX_RESULTS))
     elif len(shown) < len(allowed):
-        told.append(notes.cut_by_ceiling(found.carried, MAX_RESULTS))
-    return replace(found, hits=shown, notes=told)
+        result_notes.append(notes.cut_by_ceiling(found.carried, MAX_RESULTS))
+    return replace(found, hits=shown, notes=result_notes)
 
 
 async def resolve(
     web: Web,
-    found: Found,
+    found: SearchResults,
     *,
     timeout: float,
     blocks_host: Callable[[str], bool] = lambda host: False,
-) -> Found:
+) -> SearchResults:
     """Replaces wrappers by where they lead, within `timeout` seconds for them all.
 
     A redirect that is only looked at never meets the guard, so pass `blocks_host` unless
@@ -75,7 +75,7 @@ async def resolve(
                 if target := await _follow(web, engine, wrapper):
                     targets[wrapper] = target
             except CamoufoxError as error:
-                # Were it the engine's own host that is blocked, the target would be unknown.
+                # If the engine's own host is the blocked one, the target is simply unknown.
                 if error.code == "host_blocked" and not _is_blocked(Hit("", wrapper), blocks_host):
                     refused.add(wrapper)
 
@@ -96,14 +96,14 @@ async def resolve(
             allowed.append(hit)
     distinct = without_duplicates(allowed)
 
-    told = [note for note in found.notes if note.kind is not notes.urls_wrapped]
+    result_notes = [note for note in found.notes if note.kind is not notes.urls_wrapped]
     if failed := len(wrappers) - len(targets) - len(refused):
-        told.append(notes.unresolved(failed, len(wrappers)))
+        result_notes.append(notes.unresolved(failed, len(wrappers)))
     if blocked := len(found.hits) - len(allowed):
-        told.append(notes.resolved_to_blocked(blocked))
+        result_notes.append(notes.resolved_to_blocked(blocked))
     if repeated := len(allowed) - len(distinct):
-        told.append(notes.resolved_to_same(repeated))
-    return replace(found, hits=distinct, notes=told)
+        result_notes.append(notes.resolved_to_same(repeated))
+    return replace(found, hits=distinct, notes=result_notes)
 
 
 async def _follow(web: Web, engine: Engine, wrapper: str) -> str | None:

@@ -9,7 +9,7 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 
-class Loaded(Struct):
+class LoadedPage(Struct):
     # Where the load ended. None only when the guard is off and the browser reported no URL.
     url: str | None
     status: int | None
@@ -24,16 +24,18 @@ class Web(Protocol):
     def can_fetch(self) -> bool:
         """Whether plain HTTP may be used beside this browser."""
 
-    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> Loaded:
+    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
         """Plain HTTP under the guard.
 
         `trusted` is for an address from the user's config: it may be private, and is the one
         fetch allowed without `can_fetch`.
         """
 
-    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> Loaded: ...
+    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> LoadedPage: ...
 
-    async def render(self, url: str, *, ready: str | None = None, or_fetch: bool = True) -> Loaded:
+    async def render(
+        self, url: str, *, ready: str | None = None, or_fetch: bool = True
+    ) -> LoadedPage:
         """The DOM of a tab, once the page has settled or the selector `ready` matches.
 
         With `or_fetch`, plain HTTP serves where there is no browser.

@@ -19,10 +19,10 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 _MAX_WORKERS = 6
-# Most jobs end sooner than another worker could start.
+# A job waits this long before another worker is started, since most jobs end sooner.
 _GROW_AFTER_SECONDS = 0.2
-_SURPLUS_SECONDS = 30
-# A process keeps much of the memory that its largest job needed.
+_MAX_IDLE_SECONDS = 30
+# A worker is replaced after a larger job, since it would keep much of the memory that it used.
 _LARGE_JOB_BYTES = 2 * 2**20
 
 
@@ -47,14 +47,15 @@ class Workers:
     def __init__(
         self, nursery: trio.Nursery, was_upgraded: Callable[[], bool] = lambda: False
     ) -> None:
-        self._nursery, self._was_upgraded = nursery, was_upgraded
+        self._nursery = nursery
+        self._was_upgraded = was_upgraded
         self._count = self._starting = 0
         self._idle: list[_Worker] = []
         self._became_idle = trio.lowlevel.ParkingLot()
 
     def warm(self, count: int = 1) -> None:
         if self._count < count:
-            self._grow()
+            self._add_worker()
 
     async def run(self, function: Callable[[*Args], T], *arguments: *Args) -> T:
         """Cancelling it kills the process."""
@@ -74,27 +75,27 @@ class Workers:
         )
 
     async def _try(self, request: bytes) -> tuple[bool, object] | None:
-        worker = await self._take()
+        worker = await self._acquire()
         outcome = None
         try:
             with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
                 outcome = await worker.ask(request)
         finally:
             if outcome and len(request) <= _LARGE_JOB_BYTES:
-                self._offer(worker)
+                self._release(worker)
             else:
                 worker.process.kill()
                 if not self._idle and not self._starting:
-                    self._grow()
+                    self._add_worker()
         return outcome
 
     def shrink(self) -> None:
         for worker in self._idle[:-1]:
-            if trio.current_time() - worker.idle_since > _SURPLUS_SECONDS:
+            if trio.current_time() - worker.idle_since > _MAX_IDLE_SECONDS:
                 self._idle.remove(worker)
                 worker.process.kill()
 
-    async def _take(self) -> _Worker:
+    async def _acquire(self) -> _Worker:
         while not self._idle:
             self.warm()
             if not self._count:
@@ -102,31 +103,32 @@ class Workers:
             with trio.move_on_after(_GROW_AFTER_SECONDS) as wait:
                 await self._became_idle.park()
             if wait.cancelled_caught and not self._starting and self._count < _MAX_WORKERS:
-                self._grow()
+                self._add_worker()
         return self._idle.pop()
 
-    def _offer(self, worker: _Worker) -> None:
+    def _release(self, worker: _Worker) -> None:
         worker.idle_since = trio.current_time()
         self._idle.append(worker)
         self._became_idle.unpark_all()
 
-    def _grow(self) -> None:
+    def _add_worker(self) -> None:
         # A new process would run another build's code on this one's jobs.
         if self._was_upgraded():
             return
         self._count += 1
         self._starting += 1
-        self._nursery.start_soon(self._keep_worker)
+        self._nursery.start_soon(self._supervise_worker)
 
-    async def _keep_worker(self) -> None:
+    async def _supervise_worker(self) -> None:
         worker = None
         try:
             try:
                 worker = await _start()
+                # A trivial job, which is answered once the worker has warmed up.
                 await worker.ask(frame((int, ())))
             finally:
                 self._starting -= 1
-            self._offer(worker)
+            self._release(worker)
             await worker.process.wait()
         except (OSError, trio.BrokenResourceError) as error:
             log.error("A worker process could not start: %r", error)
@@ -136,7 +138,7 @@ class Workers:
             if worker:
                 with suppress(ValueError):
                     self._idle.remove(worker)
-                await _end(worker.process)
+                await _kill(worker.process)
 
 
 async def _start() -> _Worker:
@@ -150,7 +152,7 @@ async def _start() -> _Worker:
     return _Worker(process)
 
 
-async def _end(process: trio.Process) -> None:
+async def _kill(process: trio.Process) -> None:
     process.kill()
     with trio.move_on_after(2, shield=True):
         await process.wait()

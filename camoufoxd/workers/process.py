@@ -1,4 +1,4 @@
-"""A worker process: runs pickled calls from its input, and ends when that does."""
+"""A worker process: runs the pickled calls on its standard input, until that is closed."""
 
 import gc
 import os
@@ -13,8 +13,8 @@ from camoufox_client.wire import CamoufoxError
 
 HEADER_BYTES = 8
 _MAX_MEMORY = 4 * 2**30
-# A process keeps much of what its largest job needed, and a small file can need a lot.
-_SPENT_MEMORY = 512 * 2**20
+# A worker exits once it has used this much, since it would keep most of it.
+_RETIRE_AT_MEMORY = 512 * 2**20
 # The daemon kills a worker that overruns, unless it has been killed itself.
 _ORPHAN_SECONDS = 300
 
@@ -47,7 +47,7 @@ def _warm_up() -> None:
 
     shipped_model()
     produce("<p>Ready</p>", "about:blank", Job(), redact=True)
-    # A conversion makes many short-lived objects, and need not have these searched as it goes.
+    # Conversion makes many short-lived objects, so collect rarely, and skip what is loaded now.
     gc.freeze()
     gc.set_threshold(50_000)
 
@@ -74,7 +74,7 @@ def main() -> None:
         answers.write(frame(_outcome(sys.stdin.buffer.read(int.from_bytes(header)))))
         answers.flush()
         signal.alarm(0)
-        if _peak_memory() > _SPENT_MEMORY:
+        if _peak_memory() > _RETIRE_AT_MEMORY:
             return
 
 

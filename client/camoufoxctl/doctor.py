@@ -91,7 +91,7 @@ def _unused_pi_config(settings: Settings) -> str | None:
     if not os.path.isfile(file) or os.path.realpath(file) == os.path.realpath(settings.path):
         return None
     from camoufoxd.config.settings import Settings as Loader
-    from camoufoxd.search.choice import check_engines
+    from camoufoxd.search.registry import check_engines
 
     try:
         Loader({"CAMOUFOX_CONFIG_PATH": file}, check_engines).current()

@@ -13,9 +13,9 @@ from statistics import median
 
 from camoufoxd.content.convert import from_html
 from camoufoxd.content.document import View
-from camoufoxd.content.finishing import finish
 from camoufoxd.content.html.dom import parse, text_of
 from camoufoxd.content.retrieval.find import find
+from camoufoxd.content.sanitize import sanitize
 from tests.benchmarks.marked_pages import DATA, MarkedPage, marked_pages, report, score, words
 
 LIBRARY = Path("/usr/share/doc/python3/html/library")
@@ -35,7 +35,7 @@ LARGE_PAGES = {
 
 
 def main_view(html: str, url: str) -> View:
-    document = finish(from_html(html, url), redact=True)
+    document = sanitize(from_html(html, url), redact=True)
     return document.main or document.full
 
 
@@ -56,7 +56,7 @@ def milliseconds(html: str, url: str, runs: int) -> float:
     times = []
     for _ in range(runs):
         start = time.process_time()
-        finish(from_html(html, url), redact=True)
+        sanitize(from_html(html, url), redact=True)
         times.append(time.process_time() - start)
     return 1000 * median(times)
 

@@ -9,7 +9,7 @@ import pytest
 
 from camoufoxd.config.schema import KEYS, Config
 from camoufoxd.config.settings import Settings
-from camoufoxd.search.choice import check_engines
+from camoufoxd.search.registry import check_engines
 from tests.support.processes import failure
 
 HERE = Path(__file__).parent

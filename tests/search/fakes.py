@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.search.web import Loaded
+from camoufoxd.search.web import LoadedPage
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "search"
 
@@ -64,4 +64,4 @@ class FakeWeb:
         answer = self.answers[keys[0]]
         if isinstance(answer, CamoufoxError):
             raise answer
-        return Loaded(url, 200, fixture(answer)) if isinstance(answer, str) else answer
+        return LoadedPage(url, 200, fixture(answer)) if isinstance(answer, str) else answer

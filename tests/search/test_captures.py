@@ -7,11 +7,11 @@ from urllib.parse import urljoin
 import pytest
 
 from camoufoxd.search import registry
+from camoufoxd.search.classify import classify
 from camoufoxd.search.markup import has, parse_html
-from camoufoxd.search.question import Question
+from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
-from camoufoxd.search.verdict import judge
-from camoufoxd.search.web import Loaded
+from camoufoxd.search.web import LoadedPage
 
 CAPTURES = Path(__file__).resolve().parents[3] / "shared" / "search-pages"
 if not CAPTURES.is_dir():
@@ -38,9 +38,9 @@ def test_a_capture_gives_its_verdict_and_exactly_its_results(entry):
     url, body = entry["url"], (CAPTURES / entry["file"]).read_text("utf-8")
     # Asked from a results address, so that a wall has to be told by its structure.
     engine = registry.load(entry["engine"])
-    asked = engine.address(Question("q"), static=False)
-    found = judge(
-        entry["engine"], asked, Loaded(asked, 200, body), Question(entry.get("query") or "q")
+    asked = engine.address(SearchQuery("q"), static=False)
+    found = classify(
+        entry["engine"], asked, LoadedPage(asked, 200, body), SearchQuery(entry.get("query") or "q")
     )
 
     assert found.code == CODES[entry["kind"]]
@@ -55,10 +55,10 @@ def test_a_capture_gives_its_verdict_and_exactly_its_results(entry):
 
 @pytest.mark.parametrize("name", registry.NAMES)
 def test_the_layout_of_another_engine_is_a_parse_error(name):
-    asked = registry.load(name).address(Question("q"), static=False, base="http://searx.test")
+    asked = registry.load(name).address(SearchQuery("q"), static=False, base="http://searx.test")
     for entry in OTHERS:
-        loaded = Loaded(asked, 200, (CAPTURES / entry["file"]).read_text("utf-8"))
-        assert judge(name, asked, loaded, Question("q")).code == "parse_error", entry["file"]
+        loaded = LoadedPage(asked, 200, (CAPTURES / entry["file"]).read_text("utf-8"))
+        assert classify(name, asked, loaded, SearchQuery("q")).code == "parse_error", entry["file"]
 
 
 def test_real_results_for_another_query_are_mostly_caught():

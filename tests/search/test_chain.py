@@ -6,9 +6,9 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.notes import search as notes
-from camoufoxd.search.chain import Chain
-from camoufoxd.search.question import Question
-from camoufoxd.search.web import Loaded
+from camoufoxd.search.chain import EngineChain
+from camoufoxd.search.query import SearchQuery
+from camoufoxd.search.web import LoadedPage
 from tests.search.fakes import FakeWeb, fixture
 
 GOOGLE, DUCK, STATIC = "www.google.com", "duckduckgo.com", "html.duckduckgo.com"
@@ -32,11 +32,11 @@ def clock():
 
 @pytest.fixture
 def chain(clock):
-    return Chain(now=clock)
+    return EngineChain(now=clock)
 
 
 async def search(chain, web, query="tide gauge", *, engines=None, engine=None, timeout=30):
-    question = Question(query) if isinstance(query, str) else query
+    question = SearchQuery(query) if isinstance(query, str) else query
     return await chain.search(web, question, engines=engines, engine=engine, timeout=timeout)
 
 
@@ -65,7 +65,7 @@ async def test_the_first_engine_serves(chain, autojump_clock):
         ("google-wall", "consent_wall"),
         ("google-no-results", "empty_results"),
         ("unknown-layout", "parse_error"),
-        (Loaded("https://example.org/", 200, fixture("google-results")), "empty_results"),
+        (LoadedPage("https://example.org/", 200, fixture("google-results")), "empty_results"),
         (CamoufoxError("host_blocked", "Blocked."), "host_blocked"),
         (CamoufoxError("gateway_error", "Failed."), "gateway_error"),
         (None, "timeout"),
@@ -97,7 +97,7 @@ async def test_the_whole_search_gets_twice_the_limit(chain, autojump_clock):
 
 
 async def test_no_results_is_the_answer_only_if_an_engine_said_so(chain, autojump_clock):
-    elsewhere = Loaded("https://example.org/", 200, "")
+    elsewhere = LoadedPage("https://example.org/", 200, "")
     answers = dict.fromkeys(WALLS, elsewhere) | {DUCK: "unknown-layout"}
     assert (await failure(chain, FakeWeb(answers))).code == "parse_error"
     answers = WALLS | {BRAVE: "brave-no-results"}
@@ -164,7 +164,9 @@ async def test_a_choice_that_cannot_work_says_why(chain, autojump_clock, engines
 
 
 async def test_an_unreported_url_leaves_the_engine_unverified(chain, autojump_clock):
-    found = await search(chain, FakeWeb({GOOGLE: Loaded(None, None, fixture("google-results"))}))
+    found = await search(
+        chain, FakeWeb({GOOGLE: LoadedPage(None, None, fixture("google-results"))})
+    )
     assert not found.verified
     assert found.notes == [notes.engine_unverified("google")]
 
@@ -238,7 +240,7 @@ async def test_record_returns_whatever_the_engine_showed(chain, autojump_clock):
 
 
 async def test_a_refusal_of_plain_http_is_remembered(chain, autojump_clock, clock):
-    refusal = Loaded(f"https://{STATIC}/html/", 202, "")
+    refusal = LoadedPage(f"https://{STATIC}/html/", 202, "")
     web = FakeWeb({f"post {STATIC}": refusal, STATIC: "duckduckgo-static"}, can_fetch=True)
     for clock.seconds in (0, 179, 180, 539):
         assert (await search(chain, web)).engine == "duckduckgo"
@@ -256,7 +258,7 @@ async def test_with_no_browser_a_chosen_engine_is_still_asked(chain, autojump_cl
 
 def about_cakes(name):
     body = re.sub(r"(?i)tide|gauge", "cake", fixture(f"{name}-results"))
-    return Loaded(f"https://www.{name}.com/search", 200, body)
+    return LoadedPage(f"https://www.{name}.com/search", 200, body)
 
 
 async def test_unrelated_results_are_only_a_last_resort(chain, autojump_clock):
@@ -276,5 +278,5 @@ async def test_unrelated_results_are_only_a_last_resort(chain, autojump_clock):
 )
 async def test_site_is_checked_on_the_results(chain, autojump_clock, site, count, note):
     web = FakeWeb({GOOGLE: "google-results"})
-    found = await search(chain, web, Question("tide", site), engine="google")
+    found = await search(chain, web, SearchQuery("tide", site), engine="google")
     assert (len(found.hits), found.notes) == (count, [note])

@@ -1,12 +1,12 @@
 """Conversion as a worker does it, in this process."""
 
 from camoufoxd.content import convert
-from camoufoxd.content.finishing import finish
 from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.sanitize import sanitize
 
 
 def from_html(html, url, **options):
-    return finish(convert.from_html(html, url, **options), redact=True)
+    return sanitize(convert.from_html(html, url, **options), redact=True)
 
 
 def from_bytes(body, content_type, url):

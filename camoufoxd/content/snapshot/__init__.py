@@ -1,1 +1,1 @@
-"""A tree from `html` as an accessibility tree with refs, and the fields picked from it."""
+"""Builds a page's accessibility tree, with refs, and extracts fields from it by ref."""

@@ -8,7 +8,7 @@ from camoufoxd.notes.content import fields_empty
 from camoufoxd.notes.kind import Note
 
 _TYPES = ("string", "number", "integer", "boolean")
-_ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 # One number, with nothing before it that could be its sign or point, nor a multiplier after it.
 _ONE_NUMBER = re.compile(
     r"(?:[^\d.\-−]|[.-](?=[^\W\d]|\s[^\d$€£]))*?(?:(?<!\w)([-−]))?"
@@ -38,7 +38,7 @@ def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any]
     """Each field is its element's accessible name. Returns them, and notes."""
     names = {control.ref: control.name for control in refs}
     values = {
-        field: _typed(names.get(wanted["x-ref"]), wanted.get("type", "string"))
+        field: _convert(names.get(wanted["x-ref"]), wanted.get("type", "string"))
         for field, wanted in schema["properties"].items()
     }
     empty = [field for field, value in values.items() if value is None]
@@ -52,11 +52,11 @@ def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any]
     return values, [problem]
 
 
-def _typed(name: str | None, kind: str) -> object:
+def _convert(name: str | None, kind: str) -> object:
     if not name or kind == "string":
         return name or None
     if kind == "boolean":
-        return _ANSWERS.get(name.lower())
+        return _BOOLEANS.get(name.lower())
     # "1,5", "No.5" or "1.5M" could mean several things, and a guess would be believed.
     found = _ONE_NUMBER.fullmatch(name)
     if not found:
@@ -65,7 +65,9 @@ def _typed(name: str | None, kind: str) -> object:
     if "." not in plain:
         return int(plain)
     number = float(plain)
-    return number if kind == "number" else int(number) if number.is_integer() else None
+    if kind == "number":
+        return number
+    return int(number) if number.is_integer() else None
 
 
 def _refusal(problem: str) -> CamoufoxError:

@@ -9,18 +9,19 @@ from camoufoxd.content.html.ids import IdIndex
 from camoufoxd.content.snapshot.roles import FIELDS, NAMED_BY_CONTENT, shown_text
 
 _FIELD_TAGS = ("input", "select", "textarea")
-_LONGEST_GUESS = 60
-_SIGNS = dict.fromkeys("×✕✖✗⨯╳xX", "Close") | {"☰": "Menu", "⋮": "More", "⋯": "More"}
+_MAX_GUESS_CHARS = 60
+_SYMBOL_NAMES = dict.fromkeys("×✕✖✗⨯╳xX", "Close") | {"☰": "Menu", "⋮": "More", "⋯": "More"}
 _ICON = re.compile(
     r"(?:^|\s)(?:[\w-]*icon|fa|bi|mdi|octicon|lucide|ti|ri)[-_]+([a-z][\w-]{1,30})", re.IGNORECASE
 )
 # What icon sets call their styles and sizes.
-_NO_MEANING = re.compile(r"(?i)solid|regular|light|only|fw|lg|sm|xs|\w*(root|button|size|wrap)\w*")
+_ICON_STYLE = re.compile(r"(?i)solid|regular|light|only|fw|lg|sm|xs|\w*(root|button|size|wrap)\w*")
 # Class names that say what a nameless part is for.
-_PART = re.compile(
+_PURPOSE_CLASS = re.compile(
     r"(?i)slider|handle|thumb|resiz|close|dismiss|toggle|expand|collaps|prev(?!iew)|next|spinner"
     r"|delete|remove|check|switch|picker"
 )
+_ICON_LABELS = "aria-label title data-tooltip data-cfx-name data-icon data-testid".split()
 _SHAPES = {"circle": "circle", "ellipse": "ellipse", "rect": "rectangle", "polygon": "polygon"}
 
 
@@ -39,16 +40,16 @@ class Names:
         half = name[: len(name) // 2]
         if name == f"{half} {half}" and element.find(".//img") is not None:
             name = half
-        if name in _SIGNS and role in ("button", "link"):
-            return f"{name} ({_SIGNS[name]})" if name not in "xX" else name
+        if name in _SYMBOL_NAMES and role in ("button", "link"):
+            return f"{name} ({_SYMBOL_NAMES[name]})" if name not in "xX" else name
         if name or (role not in FIELDS and role not in NAMED_BY_CONTENT) or role == "heading":
             return name
         if role == "canvas":
-            return _from_markup(element)[:_LONGEST_GUESS]
+            return _from_markup(element)[:_MAX_GUESS_CHARS]
         takes_input = role in (*FIELDS, "checkbox", "radio", "switch")
         label = element.get("data-cfx-name")
-        guess = (label or _beside(element, role)) if takes_input else _drawn(element)
-        return squeeze(guess or _from_markup(element))[:_LONGEST_GUESS]
+        guess = (label or _nearby_label(element, role)) if takes_input else _icon_name(element)
+        return squeeze(guess or _from_markup(element))[:_MAX_GUESS_CHARS]
 
     def _labels_of(self, element: Element) -> list[Element]:
         ids = element.get("aria-labelledby", "").split()[:10]
@@ -89,19 +90,20 @@ class Names:
         return next(filter(None, (squeeze(each or "") for each in candidates)), "")
 
 
-def _beside(field: Element, role: str) -> str:
-    """The nearest text with no other field in between: after a box, and before anything else."""
-    ways = (False, True) if role in ("checkbox", "radio", "switch") else (True,)
+def _nearby_label(field: Element, role: str) -> str:
+    """The nearest text with no other field in between: after a checkbox, and before other
+    fields."""
+    directions = (False, True) if role in ("checkbox", "radio", "switch") else (True,)
     for element in islice([field, *field.iterancestors()], 4):
-        for is_before in ways:
+        for is_before in directions:
             if text := _next_text(element, is_before=is_before):
                 return text
         parent = element.getparent()
         if parent is None:
             break
-        # What stands before a group of fields names at most the first, and never one of its boxes.
+        # Text before a group of fields labels at most the first, and never one of its checkboxes.
         fields = list(islice(parent.iter(*_FIELD_TAGS), 5))
-        if fields and (fields[0] is not field or len(fields) > (4 if len(ways) == 1 else 1)):
+        if fields and (fields[0] is not field or len(fields) > (4 if len(directions) == 1 else 1)):
             break
     return ""
 
@@ -110,28 +112,25 @@ def _next_text(element: Element, *, is_before: bool) -> str:
     parent = element.getparent()
     texts = [] if is_before else [element.tail]
     for sibling in islice(element.itersiblings(preceding=is_before), 3):
-        texts += [sibling.tail] * is_before
+        if is_before:
+            texts.append(sibling.tail)
         is_control = sibling.get("data-cfx-role") or sibling.get("contenteditable") is not None
         if is_control or next(sibling.iter(*_FIELD_TAGS, "button"), None) is not None:
             break
-        texts += [shown_text(sibling), *[sibling.tail] * (not is_before)]
+        texts.append(shown_text(sibling))
+        if not is_before:
+            texts.append(sibling.tail)
     else:
-        texts += [parent.text] if is_before and parent is not None else []
+        if is_before and parent is not None:
+            texts.append(parent.text)
     text = next(filter(None, (squeeze(each or "") for each in texts)), "")
-    return text if len(text) <= _LONGEST_GUESS else ""
+    return text if len(text) <= _MAX_GUESS_CHARS else ""
 
 
-def _drawn(element: Element) -> str:
+def _icon_name(element: Element) -> str:
     """What an icon's own markup calls it."""
     inside = list(islice(element.iter(), 8))
-    for name in (
-        "aria-label",
-        "title",
-        "data-tooltip",
-        "data-cfx-name",
-        "data-icon",
-        "data-testid",
-    ):
+    for name in _ICON_LABELS:
         for each in inside:
             if words := each.text if each.tag == "title" else each.get(name):
                 return words
@@ -141,9 +140,9 @@ def _drawn(element: Element) -> str:
             *_ICON.findall(each.get("class", "")),
             *re.findall(r"([\w-]+)(?:\.\w+)?$", source[-80:]),
         ]
-        if word := next((word for word in named if not _NO_MEANING.fullmatch(word)), ""):
+        if word := next((word for word in named if not _ICON_STYLE.fullmatch(word)), ""):
             return word
-    if parts := [word for word in element.get("class", "").split() if _PART.search(word)]:
+    if parts := [word for word in element.get("class", "").split() if _PURPOSE_CLASS.search(word)]:
         return " ".join(parts[:2])
     is_triangle = len(re.findall(r"[\d.]+", element.get("points", "")[:200])) == 6
     shape = "triangle" if is_triangle else _SHAPES.get(str(element.tag), "")

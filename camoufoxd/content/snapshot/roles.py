@@ -4,36 +4,56 @@ from camoufoxd.content.html.dom import Element
 from camoufoxd.content.html.tags import BLOCKS, HEADINGS, UNSHOWN
 
 _BY_TAG = {
-    "article": "article", "aside": "complementary", "blockquote": "blockquote", "button": "button",
-    "caption": "caption", "dd": "definition", "details": "group", "dialog": "dialog", "dt": "term",
-    "fieldset": "group", "figure": "figure", "footer": "contentinfo", "form": "form",
-    "header": "banner", "hr": "separator", "img": "img", "li": "listitem", "main": "main",
-    "menu": "list", "nav": "navigation", "ol": "list", "option": "option", "p": "paragraph",
-    "pre": "code", "progress": "progressbar", "search": "search", "select": "combobox",
-    "summary": "button", "table": "table", "td": "cell", "textarea": "textbox",
-    "th": "columnheader", "tr": "row", "ul": "list", **dict.fromkeys(HEADINGS, "heading"),
-}  # fmt: skip
+    **{tag: tag for tag in "article blockquote caption dialog figure form img main".split()},
+    **{tag: tag for tag in ("button", "option", "search", "table")},
+    **dict.fromkeys(HEADINGS, "heading"),
+    **dict.fromkeys(("menu", "ol", "ul"), "list"),
+    **dict.fromkeys(("details", "fieldset"), "group"),
+    "aside": "complementary",
+    "dd": "definition",
+    "dt": "term",
+    "footer": "contentinfo",
+    "header": "banner",
+    "hr": "separator",
+    "li": "listitem",
+    "nav": "navigation",
+    "p": "paragraph",
+    "pre": "code",
+    "progress": "progressbar",
+    "select": "combobox",
+    "summary": "button",
+    "td": "cell",
+    "textarea": "textbox",
+    "th": "columnheader",
+    "tr": "row",
+}
 _BY_INPUT_TYPE = {
-    "checkbox": "checkbox", "hidden": "", "number": "spinbutton", "radio": "radio",
-    "range": "slider", "search": "searchbox",
+    "checkbox": "checkbox",
+    "hidden": "",
+    "number": "spinbutton",
+    "radio": "radio",
+    "range": "slider",
+    "search": "searchbox",
     **dict.fromkeys(("button", "file", "image", "reset", "submit"), "button"),
-}  # fmt: skip
+}
 
-NAMED_BY_CONTENT = frozenset({
-    "button", "checkbox", "heading", "link", "menuitem", "menuitemcheckbox", "menuitemradio",
-    "option", "radio", "switch", "tab", "treeitem",
-})  # fmt: skip
+NAMED_BY_CONTENT = frozenset(
+    """button checkbox heading link menuitem menuitemcheckbox menuitemradio option radio switch
+    tab treeitem""".split()
+)
 FIELDS = frozenset({"canvas", "combobox", "searchbox", "slider", "spinbutton", "textbox"})
-# Any other word in a `role` is the page's own, and nobody sees it.
+# Only known roles are shown: any other value of `role` is invisible text from the page.
 _ROLES = {
-    *_BY_TAG.values(), *NAMED_BY_CONTENT, *FIELDS, "alert", "alertdialog", "application", "feed",
-    "grid", "gridcell", "listbox", "log", "math", "menu", "menubar", "note", "radiogroup", "region",
-    "rowheader", "status", "tablist", "tabpanel", "toolbar", "tooltip", "tree", "treeitem",
-}  # fmt: skip
+    *_BY_TAG.values(),
+    *NAMED_BY_CONTENT,
+    *FIELDS,
+    *"""alert alertdialog application feed grid gridcell listbox log math menu menubar note
+    radiogroup region rowheader status tablist tabpanel toolbar tooltip tree""".split(),
+}
 
 
 def role_of(element: Element) -> str:
-    # Ours, for what a page made into a control by script or style alone.
+    # The capture sets this on elements that only a script or a style makes into controls.
     if (marked := element.get("data-cfx-role")) in _ROLES:
         return str(marked)
     for given in element.get("role", "").split():

@@ -7,10 +7,10 @@ from camoufoxd.content.html.tags import HEADINGS
 from camoufoxd.content.snapshot.names import colour_of
 from camoufoxd.content.snapshot.roles import FIELDS, shown_text
 
-_LONGEST_VALUE = 200
-_LONGEST_OPTIONS = 400
+_MAX_VALUE_CHARS = 200
+_MAX_OPTIONS_CHARS = 400
 _FLAGS = ("checked", "disabled", "expanded", "pressed", "selected", "multiple", "readonly")
-_MARKED = re.compile(r"checked|draggable|size=\d{1,5}x\d{1,5}|at=-?\d{1,5},-?\d{1,5}")
+_CAPTURED_STATE = re.compile(r"checked|draggable|size=\d{1,5}x\d{1,5}|at=-?\d{1,5},-?\d{1,5}")
 _TYPES = ("date", "time", "datetime-local", "month", "week", "color", "file")
 
 
@@ -20,7 +20,7 @@ def state_of(element: Element, role: str) -> str:
         for flag in _FLAGS
         if element.get(flag) is not None or element.get(f"aria-{flag}") == "true"
     ]
-    flags += filter(_MARKED.fullmatch, element.get("data-cfx-state", "").split()[:3])
+    flags += filter(_CAPTURED_STATE.fullmatch, element.get("data-cfx-state", "").split()[:3])
     if element.tag == "text" and (colour := colour_of(element)):
         flags.append(f"colour={colour}")
     if element.get("aria-checked") == "mixed":
@@ -35,23 +35,23 @@ def state_of(element: Element, role: str) -> str:
         low, high = (element.get(f"aria-value{end}") or element.get(end) for end in ("min", "max"))
         flags.append(f"range={(low or '0')[:20]} to {(high or '100')[:20]}")
     if role in FIELDS and (value := squeeze(_value(element))):
-        flags.append(f'value="{_cut(value, _LONGEST_VALUE)}"')
+        flags.append(f'value="{_cut(value, _MAX_VALUE_CHARS)}"')
     if reason := squeeze(element.get("data-cfx-invalid", "")):
-        flags.append(f'invalid="{_cut(reason, _LONGEST_VALUE)}"')
+        flags.append(f'invalid="{_cut(reason, _MAX_VALUE_CHARS)}"')
     if element.tag == "select":
         options = " | ".join(squeeze(shown_text(each)) for each in element.iter("option"))
-        flags.append(f'options="{_cut(options, _LONGEST_OPTIONS)}"')
+        flags.append(f'options="{_cut(options, _MAX_OPTIONS_CHARS)}"')
     return " ".join(f"[{flag}]" for flag in flags)
 
 
 def _is_only_a_control(link: Element) -> bool:
-    """The text cannot offer it as a link: it has no words, or no address of its own."""
+    """Whether the link has no text or no address, and so does not appear as one in Markdown."""
     href = link.get("href", "").strip()
     return href in ("", "#") or href.startswith("javascript:") or not shown_text(link).strip()
 
 
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}… (cut from {len(text)} characters)"
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… (cut from {len(text)} characters)"
 
 
 def _value(element: Element) -> str:

@@ -13,6 +13,7 @@ from camoufoxd.content.html.hidden import hidden_elements
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.snapshot.names import Names
+from camoufoxd.content.snapshot.namesakes import with_row_context
 from camoufoxd.content.snapshot.roles import (
     FIELDS,
     NAMED_BY_CONTENT,
@@ -20,24 +21,24 @@ from camoufoxd.content.snapshot.roles import (
     shown_text,
 )
 from camoufoxd.content.snapshot.states import state_of
-from camoufoxd.content.snapshot.twins import told_apart
 
 
 class _Tree:
     def __init__(self, root: Element, url: str, *, stamped: bool) -> None:
-        self._names, self._urls, self._stamped = Names(root), Resolver(root, url), stamped
+        self._names = Names(root)
+        self._urls = Resolver(root, url)
+        self._stamped = stamped
         self._hidden = hidden_elements(root) if root.get("data-cfx-rendered") is None else set()
         self.lines: list[str] = []
         self.refs: list[Control] = []
         self.elements: list[Element] = []
         self.anchor_lines: dict[str, int] = {}
-        self._loose: list[str] = []
+        self._pending_text: list[str] = []
 
     def add(self, element: Element, depth: int) -> None:
-        for name in filter(
-            None, (element.get("id"), element.get("name") if element.tag == "a" else None)
-        ):
-            self.anchor_lines.setdefault(name, len(self.lines))
+        for name in (element.get("id"), element.tag == "a" and element.get("name")):
+            if name:
+                self.anchor_lines.setdefault(name, len(self.lines))
         if element.tag in UNSHOWN or element.tag == "head" or element in self._hidden:
             return
         role = role_of(element)
@@ -54,18 +55,19 @@ class _Tree:
                 self.flush(depth)
 
     def flush(self, depth: int) -> None:
-        if text := squeeze("".join(self._loose)):
+        if text := squeeze("".join(self._pending_text)):
             self.lines.append(f"{'  ' * depth}- text: {text}")
-        self._loose.clear()
+        self._pending_text.clear()
 
     def _add_children(self, element: Element, depth: int) -> None:
-        self._loose.append(element.text or "")
+        self._pending_text.append(element.text or "")
         for child in element:
             self.add(child, depth)
-            self._loose.append(child.tail or "")
+            self._pending_text.append(child.tail or "")
 
     def _add_node(self, element: Element, role: str, depth: int) -> None:
-        name, state = self._names.of(element, role), state_of(element, role)
+        name = self._names.of(element, role)
+        state = state_of(element, role)
         if role == "img" and not name:
             return
         ref = self._ref(element, role)
@@ -78,13 +80,13 @@ class _Tree:
         self.lines.append(" ".join(filter(None, parts)))
         if role == "link" and (url := self._urls.target(element.get("href", ""))):
             self.lines.append(f"{'  ' * (depth + 1)}- /url: {url}")
-        is_told = role in NAMED_BY_CONTENT and squeeze(shown_text(element)) in name
+        name_has_text = role in NAMED_BY_CONTENT and squeeze(shown_text(element)) in name
         if element.tag != "textarea":
             first = len(self.lines)
             self._add_children(element, depth + 1)
             self.flush(depth + 1)
-            if is_told:
-                # The name has said all that, but what has a ref must stay.
+            if name_has_text:
+                # Drop the text that the name repeats, but keep any controls inside.
                 self.lines[first:] = [line for line in self.lines[first:] if not _is_text(line)]
         if len(self.lines) == place + 2 and _is_text(self.lines[-1]):
             self.lines[place] += self.lines.pop().lstrip().removeprefix("- text")
@@ -108,13 +110,12 @@ def tree_of(html: str, url: str, *, stamped: bool) -> tuple[Layout, list[Control
     root = parse(html)
     tree = _Tree(root, url, stamped=stamped)
     tree.add(root, 0)
-    last = len(tree.lines) - 1
     blocks = [
-        Block(
-            "verbatim" if line.lstrip().startswith("- /url") else "line", line + "\n" * (at < last)
-        )
-        for at, line in enumerate(tree.lines)
+        Block("verbatim" if line.lstrip().startswith("- /url") else "line", f"{line}\n")
+        for line in tree.lines
     ]
+    if blocks:
+        blocks[-1].text = blocks[-1].text.removesuffix("\n")
     anchors = [Anchor(name, at) for name, at in tree.anchor_lines.items()]
-    refs = told_apart(tree.refs, tree.elements) if stamped else tree.refs
+    refs = with_row_context(tree.refs, tree.elements) if stamped else tree.refs
     return Layout(blocks, anchors=anchors), refs

@@ -1,4 +1,4 @@
-"""The one function that every string from a page passes on its way out."""
+"""Cleans one untrusted string: secrets, invisible characters, injections and long base64."""
 
 import re
 from bisect import bisect_right
@@ -31,7 +31,8 @@ class Cleaner:
 
     def __init__(self, redact: bool, hidden: tuple[str, ...] = ()) -> None:
         """`hidden` are the passwords and tokens to mask."""
-        self.redact, self.hidden = redact, hidden
+        self.redact = redact
+        self.hidden = hidden
         self.tally = Tally()
 
     def clean(self, text: str, *, code: bool = False, html: bool = False) -> str:
@@ -75,7 +76,7 @@ class Cleaner:
 
 
 def _across_tags(html: str) -> list[Span]:
-    """Attempts in the text alone, which a tag in the middle of a phrase would shelter."""
+    """Finds injections in the text without its tags, since a tag inside a phrase would hide one."""
     pieces = _TAG.split(html)
     # Where each run of text starts in the HTML, and in the text alone.
     starts = [*accumulate(map(len, pieces), initial=0)][::2]

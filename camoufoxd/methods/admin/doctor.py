@@ -22,7 +22,7 @@ from camoufoxd.methods.read import Read, read
 from camoufoxd.methods.search import Query, search
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
-from camoufoxd.search.choice import choose
+from camoufoxd.search.registry import enabled_engines
 
 _LOOPBACK = "127.0.0.1"
 _REAL_PAGE = "https://www.example.com/"
@@ -78,7 +78,7 @@ class _Checkup:
     async def _online(self, call: Call) -> list[Check]:
         wanted: dict[str, Callable[[Call], Awaitable[str]]] = {"web": self._real_page_loads}
         can_fetch = abilities_of(call.config).allows_plain_http
-        for engine in choose(call.config.engine_settings, None, can_fetch):
+        for engine in enabled_engines(call.config.engine_settings, None, can_fetch):
             wanted[engine.name] = partial(self._engine_answers, engine.name)
         done: dict[str, Check] = {}
 

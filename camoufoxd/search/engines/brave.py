@@ -3,9 +3,9 @@
 import re
 
 from camoufox_client.wire import Hit
-from camoufoxd.search.engine import BANG, Engine, Filtering, Parsed
+from camoufoxd.search.engine import BANG, Engine, EngineFilters, Parsed
 from camoufoxd.search.markup import find, find_all, has, parse_html, shown_host, text_of
-from camoufoxd.search.question import Question
+from camoufoxd.search.query import SearchQuery
 
 _ADS_AND_SITELINKS = "[data-type=ad], #search-ad, .result-cluster, .deep-links"
 _RESULT = "[data-type=web]"
@@ -38,9 +38,9 @@ def parse(body: str) -> Parsed:
     return Parsed(hits, has(page, _WALL), has(page, _NO_RESULTS))
 
 
-def filtering(question: Question) -> Filtering:
+def filtering(question: SearchQuery) -> EngineFilters:
     # It takes the region from a cookie, and a language only for its menus.
-    return Filtering({"tf": question.since and f"p{question.since[0]}"}, ("language", "region"))
+    return EngineFilters({"tf": question.since and f"p{question.since[0]}"}, ("language", "region"))
 
 
 ENGINE = Engine(

@@ -5,9 +5,9 @@ import re
 from lxml.html import HtmlElement
 
 from camoufox_client.wire import Hit
-from camoufoxd.search.engine import BANG, Engine, Filtering, Parsed
+from camoufoxd.search.engine import BANG, Engine, EngineFilters, Parsed
 from camoufoxd.search.markup import find, find_all, has, hit_from, parse_html, text_of
-from camoufoxd.search.question import Question
+from camoufoxd.search.query import SearchQuery
 
 _ADS = "[data-layout=ad], [data-testid=ad], #ads, .result--ad, .result-sponsored"
 _RESULT = "article[data-testid=result], [data-layout=organic] article, .result"
@@ -44,13 +44,13 @@ def parse(body: str) -> Parsed:
         if (link := find(result, *_TITLE)) is not None and not has(result, _NO_RESULTS)
     ] or [hit_from(link, _lite_snippet(link)) for link in find_all(page, _LITE_TITLE)]
     # The scripted site's message has no marker of its own.
-    says_so = not hits and _NO_RESULTS_TEXT.search(text_of(find(page, "body"))) is not None
-    return Parsed(hits, has(page, _WALL), says_so or has(page, _NO_RESULTS))
+    has_message = not hits and _NO_RESULTS_TEXT.search(text_of(find(page, "body"))) is not None
+    return Parsed(hits, has(page, _WALL), has_message or has(page, _NO_RESULTS))
 
 
 def _snippet(result: HtmlElement) -> str:
     snippet = find(result, "[data-result=snippet]", ".result__snippet")
-    # Only a style sheet parts the date from the text that follows it.
+    # Only CSS separates the date from the text after it, so make that a block.
     for text in find_all(result, "[data-result=snippet] span > span + span"):
         text.tag = "div"
     return text_of(snippet)
@@ -61,16 +61,16 @@ def _lite_snippet(link: HtmlElement) -> HtmlElement | None:
     return None if row is None else find(row, ".result-snippet")
 
 
-def filtering(question: Question) -> Filtering:
+def filtering(question: SearchQuery) -> EngineFilters:
     """It has no filter for language, only regions that each favour one."""
     country = question.region or question.variety
-    there = [each for each in _REGIONS if each[:2] == country]
-    spoken = [each for each in _REGIONS if each[3:] == question.language]
-    both = [each for each in there if each in spoken]
-    chosen = next(iter(both or (question.region and there) or spoken), None)
-    unmet = () if both else ("language",) if there else ("language", "region")
+    in_country = [each for each in _REGIONS if each[:2] == country]
+    in_language = [each for each in _REGIONS if each[3:] == question.language]
+    both = [each for each in in_country if each in in_language]
+    chosen = next(iter(both or (question.region and in_country) or in_language), None)
+    unmet = () if both else ("language",) if in_country else ("language", "region")
     region = chosen and _OWN_SPELLING.get(chosen, chosen)
-    return Filtering({"kl": region, "df": question.since and question.since[0]}, unmet)
+    return EngineFilters({"kl": region, "df": question.since and question.since[0]}, unmet)
 
 
 ENGINE = Engine(

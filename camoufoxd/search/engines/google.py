@@ -6,9 +6,9 @@ from collections import Counter
 from lxml.html import HtmlElement
 
 from camoufox_client.wire import Hit
-from camoufoxd.search.engine import Engine, Filtering, Parsed
+from camoufoxd.search.engine import Engine, EngineFilters, Parsed
 from camoufoxd.search.markup import find, find_all, has, parse_html, shown_host, text_of
-from camoufoxd.search.question import Question
+from camoufoxd.search.query import SearchQuery
 
 _NOT_ORGANIC = ", ".join(
     (
@@ -74,12 +74,12 @@ def _says_no_results(page: HtmlElement) -> bool:
     return "did not match any documents" in text_of(find(page, "body"))
 
 
-def filtering(question: Question) -> Filtering:
+def filtering(question: SearchQuery) -> EngineFilters:
     since, language, region = question.since, question.language, question.region
     if language == "zh":
         language = "zh-TW" if (question.variety or region) in ("tw", "hk", "mo") else "zh-CN"
     language = language and _LANGUAGES.get(language, language)
-    return Filtering(
+    return EngineFilters(
         {
             "tbs": since and f"qdr:{since[0]}",
             "hl": language,

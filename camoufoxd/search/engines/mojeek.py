@@ -3,9 +3,9 @@
 import re
 from datetime import date, timedelta
 
-from camoufoxd.search.engine import Engine, Filtering, Parsed
+from camoufoxd.search.engine import Engine, EngineFilters, Parsed
 from camoufoxd.search.markup import find, find_all, has, hit_from, parse_html, text_of
-from camoufoxd.search.question import DAYS, Question
+from camoufoxd.search.query import DAYS, SearchQuery
 
 _ADS = ".results-ads, .ad, .ads"
 _RESULT = ".results-standard > li"
@@ -25,9 +25,9 @@ def parse(body: str) -> Parsed:
     return Parsed(hits, walled, says_no_results)
 
 
-def filtering(question: Question) -> Filtering:
+def filtering(question: SearchQuery) -> EngineFilters:
     since = question.since and f"{date.today() - timedelta(DAYS[question.since]):%Y%m%d}"
-    return Filtering({"since": since, "lb": question.language, "arc": question.region})
+    return EngineFilters({"since": since, "lb": question.language, "arc": question.region})
 
 
 ENGINE = Engine(

@@ -5,8 +5,8 @@ import re
 import msgspec
 
 from camoufox_client.wire import Hit
-from camoufoxd.search.engine import Engine, Filtering, Parsed
-from camoufoxd.search.question import Question
+from camoufoxd.search.engine import Engine, EngineFilters, Parsed
+from camoufoxd.search.query import SearchQuery
 
 _CAUSES = ("CAPTCHA", "timeout", "too many requests", "access denied")
 
@@ -38,7 +38,7 @@ def parse(body: str) -> Parsed:
 
 
 def _failure(engines: list[list[object] | str]) -> str:
-    # From a list, since an error holds only our words.
+    # An error must not repeat a server's text, so name only the causes that we know.
     causes = ", ".join(cause for cause in _CAUSES if cause.lower() in str(engines).lower())
     return (
         f"It found nothing, but {len(engines)} of its own engines were unresponsive"
@@ -50,12 +50,12 @@ def _one_line(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
-def filtering(question: Question) -> Filtering:
+def filtering(question: SearchQuery) -> EngineFilters:
     language, country = question.language, question.region or question.variety
     locale = f"{language}-{country.upper()}" if language and country else language
     # A region is only ever the second half of a language's tag.
     unmet = () if language else ("region",)
-    return Filtering({"time_range": question.since, "language": locale}, unmet)
+    return EngineFilters({"time_range": question.since, "language": locale}, unmet)
 
 
 ENGINE = Engine(

@@ -1,4 +1,4 @@
-"""What a caller searches for, in one spelling however it was typed."""
+"""A search's words and filters, checked and normalised."""
 
 import re
 
@@ -12,7 +12,7 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2})|-\d{3})?")
 _COUNTRY_OF_SCRIPT = {"hans": "cn", "hant": "tw"}
 
 
-class Question(Struct, frozen=True):
+class SearchQuery(Struct, frozen=True):
     words: str
     site: str | None = None
     since: str | None = None
@@ -27,9 +27,9 @@ class Question(Struct, frozen=True):
         return [name for name in ("since", "language", "region") if getattr(self, name)]
 
 
-def question_of(
+def parse_query(
     query: str, site: str | None, since: str | None, language: str | None, region: str | None
-) -> Question:
+) -> SearchQuery:
     """Raises ValueError, starting with the argument at fault."""
     if not (words := " ".join(query.split())):
         raise ValueError("query is empty")
@@ -44,8 +44,10 @@ def question_of(
     if language:
         if not (tag := _LANGUAGE.fullmatch(language.replace("_", "-"))):
             raise ValueError("language must be a code, such as de or pt-BR")
-        language, variety = tag[1], tag[3] or _COUNTRY_OF_SCRIPT.get(tag[2])
-    return Question(words, site and _host(site), since, language, _iso(variety), _iso(region))
+        language = tag[1]
+        variety = tag[3] or _COUNTRY_OF_SCRIPT.get(tag[2])
+    host = site and _host(site)
+    return SearchQuery(words, host, since, language, variety=_iso(variety), region=_iso(region))
 
 
 def has_path(site: str) -> bool:

@@ -1,4 +1,7 @@
-"""Protects the address that all clients share: spaces queries, and rests an engine that walls."""
+"""Spaces out the queries to an engine, and backs off when it shows a captcha or blocks us.
+
+All clients share one IP address, so one of them must not get it blocked for the others.
+"""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -6,12 +9,12 @@ from math import inf
 
 import trio
 
-# Walls are reported to last from minutes to an hour.
+# A back-off is called a rest, as in `status`. Blocks are said to last from minutes to an hour.
 FIRST_REST_SECONDS = 180
 MAX_REST_SECONDS = 3600
 
 
-class Pace:
+class RateLimiter:
     """The state of one engine.
 
     Rests run on `now`, the wall clock, because trio's clock stops while a laptop sleeps.
@@ -21,23 +24,23 @@ class Pace:
         self._now = now
         self._queue = trio.Lock()
         self._last_asked = -inf
-        self._last_walled = -inf
+        self._last_wall = -inf
         self._rest_seconds = 0
-        self.due_back = -inf
+        self.rest_until = -inf
 
     @property
     def is_resting(self) -> bool:
-        return self._now() < self.due_back
+        return self._now() < self.rest_until
 
     @property
-    def due_back_iso(self) -> str:
-        return datetime.fromtimestamp(self.due_back, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    def rest_until_iso(self) -> str:
+        return datetime.fromtimestamp(self.rest_until, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def expected_wait(self, gap: float) -> float:
         ahead = self._queue.statistics().tasks_waiting + self._queue.locked()
         return max(0, self._last_asked + gap - trio.current_time()) + ahead * gap
 
-    async def take_turn(self, gap: float, *, even_if_resting: bool) -> bool:
+    async def wait_for_turn(self, gap: float, *, even_if_resting: bool) -> bool:
         """Waits until `gap` after the previous query. False if a rest began meanwhile."""
         async with self._queue:
             if even_if_resting or not self.is_resting:
@@ -50,13 +53,14 @@ class Pace:
     # A query that was already in flight when a wall went up says nothing new about that wall:
     # it neither lengthens the rest nor ends it.
 
-    def walled(self, asked_at: float) -> None:
-        if asked_at >= self._last_walled:
-            self._last_walled = trio.current_time()
+    def record_wall(self, asked_at: float) -> None:
+        if asked_at >= self._last_wall:
+            self._last_wall = trio.current_time()
             doubled = 2 * self._rest_seconds or FIRST_REST_SECONDS
             self._rest_seconds = min(doubled, MAX_REST_SECONDS)
-            self.due_back = self._now() + self._rest_seconds
+            self.rest_until = self._now() + self._rest_seconds
 
-    def answered(self, asked_at: float) -> None:
-        if asked_at >= self._last_walled:
-            self._rest_seconds, self.due_back = 0, -inf
+    def record_answer(self, asked_at: float) -> None:
+        if asked_at >= self._last_wall:
+            self._rest_seconds = 0
+            self.rest_until = -inf

@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from camoufoxd.search import registry
-from camoufoxd.search.question import Question, has_path, question_of
+from camoufoxd.search.query import SearchQuery, has_path, parse_query
 
 
 def ask(query="tide", site=None, since=None, language=None, region=None):
-    return question_of(query, site, since, language, region)
+    return parse_query(query, site, since, language, region)
 
 
 def sent(name, question, base="http://searx.test"):
@@ -23,12 +23,12 @@ def sent(name, question, base="http://searx.test"):
     [" Example.ORG ", "https://example.org/", "site:example.org", "*.example.org", "example.org."],
 )
 def test_a_site_as_people_type_it(site):
-    assert (ask(site=site), has_path(site)) == (Question("tide", "example.org"), False)
+    assert (ask(site=site), has_path(site)) == (SearchQuery("tide", "example.org"), False)
 
 
 def test_other_spellings():
-    assert ask(site="", since="", language=" ", region="") == Question("tide")
-    assert ask(since="Week", language="pt_BR", region="UK") == Question(
+    assert ask(site="", since="", language=" ", region="") == SearchQuery("tide")
+    assert ask(since="Week", language="pt_BR", region="UK") == SearchQuery(
         "tide", None, "week", "pt", "br", "gb"
     )
     assert [ask(site=site).site for site in (".gov", "bücher.de")] == ["gov", "xn--bcher-kva.de"]

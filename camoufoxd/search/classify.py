@@ -1,4 +1,4 @@
-"""Decides what a loaded page amounts to: results, a wall, no results, or none of these."""
+"""Classifies an engine's page: results, a wall (a captcha or a block), no results, or an error."""
 
 from ada_url import URL
 from msgspec import Struct
@@ -17,16 +17,19 @@ from camoufoxd.search.links import (
     web_url,
     without_duplicates,
 )
-from camoufoxd.search.question import Question
+from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
-from camoufoxd.search.web import Loaded
+from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.sites import suffixes
 
-_SHOWN = "It showed a consent page or a captcha."
+_WALL_REASON = "It showed a consent page or a captcha."
 
 
-class Verdict(Struct):
-    """Results, or an error code and its reason. With both, the results are a last resort."""
+class Outcome(Struct):
+    """Results, or an error code and its reason.
+
+    With both, the results are doubtful, and are used only if no other engine has any.
+    """
 
     code: str | None = None
     reason: str = ""
@@ -37,58 +40,60 @@ class Verdict(Struct):
     verified: bool = False
 
 
-def judge(name: str, asked_url: str, loaded: Loaded, question: Question) -> Verdict:
+def classify(name: str, asked_url: str, loaded: LoadedPage, question: SearchQuery) -> Outcome:
     """A pure function, to be run in a worker."""
     engine = registry.load(name)
     page_url = web_url(loaded.url or asked_url)
     if page_url is None or not _belongs_to(engine, page_url, asked_url):
-        return Verdict(
+        return Outcome(
             "empty_results", "The request ended on another site, whose page was not read."
         )
     if is_at(engine.wall_address, page_url):
-        return _wall(engine, "It sent the query to another page." if engine.wall_advice else _SHOWN)
+        return _wall(
+            engine, "It sent the query to another page." if engine.wall_advice else _WALL_REASON
+        )
 
     parsed = engine.parse(loaded.body)
     if hits := _organic(engine, parsed.hits, page_url.href):
-        return replace(_weigh(hits, question), verified=bool(loaded.url))
+        return replace(_check_relevance(hits, question), verified=bool(loaded.url))
     if parsed.walled:
-        return _wall(engine, _SHOWN)
+        return _wall(engine, _WALL_REASON)
     if loaded.status in engine.wall_statuses:
         return _wall(engine, f"It refused the query with HTTP {loaded.status}.")
     if loaded.status and loaded.status >= 400:
-        return Verdict("http_error", f"It sent HTTP {loaded.status}. {engine.http_error_advice}")
+        return Outcome("http_error", f"It sent HTTP {loaded.status}. {engine.http_error_advice}")
     if parsed.failure:
-        return Verdict("http_error", parsed.failure)
+        return Outcome("http_error", parsed.failure)
     if parsed.says_no_results:
-        return Verdict(
+        return Outcome(
             "empty_results", "It reported no results; try fewer or other words.", answered=True
         )
-    return Verdict(
+    return Outcome(
         "parse_error",
         "Its page was blank or in a layout that we do not know; "
         f"`camoufoxctl capture {name} -o FILE` saves it for a bug report.",
     )
 
 
-def _wall(engine: Engine, reason: str) -> Verdict:
-    return Verdict("consent_wall", f"{reason} {engine.wall_advice}".strip())
+def _wall(engine: Engine, reason: str) -> Outcome:
+    return Outcome("consent_wall", f"{reason} {engine.wall_advice}".strip())
 
 
-def _weigh(hits: list[Hit], question: Question) -> Verdict:
-    """Whether well-formed results answer the question."""
+def _check_relevance(hits: list[Hit], question: SearchQuery) -> Outcome:
+    """Drops results from outside `site`, and marks a page whose results seem unrelated."""
     kept = [hit for hit in hits if not question.site or _may_be_on(question.site, hit)]
     if not kept:
-        return Verdict("empty_results", "No result was from `site`.", hits, [notes.all_off_site()])
-    told = [notes.off_site_dropped(len(hits) - len(kept))] if len(kept) < len(hits) else []
+        return Outcome("empty_results", "No result was from `site`.", hits, [notes.all_off_site()])
+    dropped = [notes.off_site_dropped(len(hits) - len(kept))] if len(kept) < len(hits) else []
     if is_unrelated(question.words, kept):
         reason = "Its results shared no word with the query, and may be a decoy."
-        return Verdict("empty_results", reason, kept, [notes.unrelated(), *told])
-    return Verdict(hits=kept, notes=told, answered=True)
+        return Outcome("empty_results", reason, kept, [notes.unrelated(), *dropped])
+    return Outcome(hits=kept, notes=dropped, answered=True)
 
 
 def _may_be_on(site: str, hit: Hit) -> bool:
     host = host_of(hit)
-    # What is displayed for a wrapper may be only a name, or lack its "www.".
+    # The site that an engine displays for a redirect link may be only a name, or lack its "www.".
     if hit.site:
         return "." not in host or f".www.{host}".endswith(f".{site}")
     return f".{host}".endswith(f".{site}")
