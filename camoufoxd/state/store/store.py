@@ -32,7 +32,7 @@ _BATCH_PAGES = 32
 _MAX_UNSAVED_PAGES = 512
 # After a disk error, no page is saved for this long.
 _BACKOFF_SECONDS = 30
-# How long `status` goes on showing a problem.
+# How long `status` goes on showing a problem that is over.
 _PROBLEM_SECONDS = 600
 _EXPIRY_INTERVAL_SECONDS = 600
 # A query is run again after each repair.
@@ -59,6 +59,7 @@ class Store:
         self.is_loading: Callable[[], bool] = lambda: False
         self._expired_at = self._failed_at = self._backoff_until = -inf
         self._problem: Note | None = None
+        self._is_unusable = False
         self._news: list[Note] = []
 
     @property
@@ -67,8 +68,8 @@ class Store:
 
     @property
     def trouble(self) -> list[Note]:
-        is_recent = clock.now() - self._failed_at < _PROBLEM_SECONDS
-        return [self._problem] if self._problem and is_recent else []
+        is_current = self._is_unusable or clock.now() - self._failed_at < _PROBLEM_SECONDS
+        return [self._problem] if self._problem and is_current else []
 
     def take_news(self) -> list[Note]:
         """The trouble that no answer has reported yet."""
@@ -161,7 +162,9 @@ class Store:
                 return [notes.not_cleared(error.strerror or "")]
         self._deletions.clear()
         self._invalidations.clear()
-        self._backoff_until = self._failed_at = -inf
+        self._backoff_until = -inf
+        self._problem = None
+        self._is_unusable = False
         return []
 
     async def status(self) -> StoreStatus | None:
@@ -254,6 +257,9 @@ class Store:
         self._must_scrub &= bool(self._deletions)
         current = {key: record for key, record in batch.items() if key in self._unsaved}
         await self._in_thread(partial(database.save, current, self._limits))
+        if current and self._is_unusable:
+            self._problem = None
+            self._is_unusable = False
         # Saving may have made the file. Pages that are still unsaved may yet make it.
         invalidations = dict(self._invalidations)
         await self._in_thread(partial(database.invalidate, invalidations))
@@ -280,6 +286,7 @@ class Store:
         except (sqlite3.Error, OSError) as cause:
             reason = getattr(cause, "strerror", None) or str(cause)
             self._report(notes.unwritable(str(database.path.parent), reason))
+        self._is_unusable = True
         self._backoff_until = clock.now() + _BACKOFF_SECONDS
         await self._in_thread(database.close)
         return False
