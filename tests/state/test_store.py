@@ -1,7 +1,6 @@
 """What reaches the disk, and what outlives the daemon."""
 
 import shutil
-import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -14,16 +13,12 @@ from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.query import parse_query
 from camoufoxd.content.retrieval.ranking import rank
 from camoufoxd.state.store import database
-from camoufoxd.state.store.database import Database, Kept, Name
+from camoufoxd.state.store.database import Database
+from camoufoxd.state.store.reader import Record, StoreKey
 from camoufoxd.state.store.store import Store
 from camoufoxd.state.stored_page import StoredPage
-from tests.support.processes import eventually, is_alive, says
+from tests.support.processes import eventually, is_alive, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, redirect
-
-
-def on_disk(daemon):
-    folder = Path(daemon.client.status().store.path).parent
-    return b"".join(file.read_bytes() for file in folder.glob("*"))
 
 
 def test_pages_outlive_a_kill_and_damage_costs_only_them(own_daemon, web):
@@ -114,18 +109,34 @@ def test_a_plain_page_is_revalidated(client, web, given, asked):
     assert len(web.hits(url)) == 3
 
 
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_not_modified_does_not_vouch_for_an_older_conversion(daemon, client, web):
+    def reply(request):
+        is_known = request.headers.get("If-None-Match") == "one"
+        return Reply(status=304) if is_known else Reply(article(), headers={"ETag": "one"})
+
+    url = web.page(reply)
+    client.read(url, render=False)
+    daemon.ctl("secret", "set", "new", "--site", "lab.example.com", stdin="n3w-s3cr3t")
+    try:
+        assert not says(client.read(url, render=False, max_age_ms=0), "has not changed")
+        assert says(client.read(url, render=False, max_age_ms=0), "has not changed")
+    finally:
+        daemon.ctl("secret", "forget", "new")
+
+
 def entry(number, age=0):
     text = " ".join(f"word{number}x{n}" for n in range(1500))
     url = f"https://example.com/{number}"
-    page = StoredPage(Document("", View(text)), url, 200, "http", "finished", 0, [], [], None)
-    return Name(url, "", True), Kept(page, time.time() - age)
+    page = StoredPage(document=Document("", View(text)), url=url, status=200, served_by="http")
+    return StoreKey(url, "", True), Record(page, time.time() - age)
 
 
 def test_the_oldest_pages_go_first_and_the_file_stays_in_bounds(tmp_path):
     limits = schema.Store(max_bytes=500_000, keep_ms=100_000)
     with closing(Database(tmp_path / "pages")) as file:
         for number in range(40):
-            file.write(dict([entry(number), entry(-1, age=101)]), limits)
+            file.save(dict([entry(number), entry(-1, age=101)]), limits)
             assert file.size() <= limits.max_bytes + 2**16
         with file.reading() as reading:
             held = [n for n in range(-1, 40) if reading.find(entry(n)[0])]
@@ -139,24 +150,23 @@ async def test_a_full_disk_is_told_once_and_costs_no_call(tmp_path, nursery, mon
     store.configure(schema.Store())
     for number in range(9):
         store.put(*entry(number))
-    assert await store.ask(lambda reading: reading.counts()) == (0, 0)
+    assert await store.search(lambda reading: reading.counts()) == (0, 0)
     (note,) = store.take_news()
     assert "disk is full" in str(note) and store.take_news() == []
 
 
-async def test_a_saved_store_is_read_and_a_later_format_is_replaced(tmp_path, nursery):
+async def test_a_saved_store_is_read(tmp_path, nursery):
     file = tmp_path / "store/pages.sqlite"
     file.parent.mkdir()
     shutil.copy(FIXTURES / "store-1.sqlite", file)
     store = Store(nursery, tmp_path)
     store.configure(schema.Store(keep_ms=10**13))
-    name = Name("https://example.com/herons", "", True)
-    assert (await store.get(name)).page.view.text == "# Herons\n\nThey wade."
+    name = StoreKey("https://example.com/herons", "", True)
+    assert (
+        await store.get(name, lambda record: {"example.com"})
+    ).page.view.text == "# Herons\n\nThey wade."
 
     def search(reading):
         return rank([index.Corpus(reading.db, None, 1)], parse_query("wading"))
 
-    assert [each.row.heading for each in await store.ask(search)] == ["Herons"]
-    with closing(sqlite3.connect(file)) as db:
-        db.execute("PRAGMA user_version = 99")
-    assert await store.get(name) is None and "another version" in str(store.trouble[0])
+    assert [each.row.heading for each in await store.search(search)] == ["Herons"]

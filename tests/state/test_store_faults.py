@@ -27,7 +27,10 @@ def opened(nursery, folder):
 
 
 async def birds_in(store):
-    return [bird for bird in BIRDS if await store.get(key(bird), lambda record: {bird})]
+    def site_of(record):
+        return {record.page.url.rpartition("/")[2]}
+
+    return [bird for bird in BIRDS if await store.get(key(bird), site_of)]
 
 
 @pytest.fixture

@@ -7,15 +7,16 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
-from camoufoxd.loading.remembering import stored_under
-
 from camoufox_client.wire import Section
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.retrieval.entries import paragraphs
-from camoufoxd.state.store.database import Database, Kept, Name
+from camoufoxd.loading.repository import stored_config_key
+from camoufoxd.state.load_facts import LoadFacts
+from camoufoxd.state.store.database import Database
+from camoufoxd.state.store.reader import Record, StoreKey
 from camoufoxd.state.stored_page import StoredPage
 from tests.benchmarks.gather_run.common import LIBRARY, SITE, own_daemon, question_sets, timed
 
@@ -28,14 +29,14 @@ def run():
     pool, medians = _paragraphs(), []
     questions = [question for each in question_sets().values() for question, _ in each]
     config, draw = Config(), random.Random(1)
-    made_under = stored_under(SimpleNamespace(config=config))
+    config_key = stored_config_key(SimpleNamespace(config=config))
     with own_daemon() as client:
         database = Database(Path(client.status().store.path))
         for first, last in ((0, 1000), (1000, 10_000)):
             for start in range(first, last, 500):
                 pages = [_page(number, pool, draw) for number in range(start, start + 500)]
-                batch = {Name(p.url, made_under, True): Kept(p, time.time()) for p in pages}
-                database.write(batch, config.store)
+                batch = {StoreKey(p.url, config_key, True): Record(p, time.time()) for p in pages}
+                database.save(batch, config.store)
             times = [timed(lambda q=q: client.gather(find=q))[0] * 1000 for q in questions]
             medians.append(statistics.median(times))
             store = client.status().store
@@ -64,4 +65,10 @@ def _page(number, pool, draw):
         text += draw.choice(pool)
     document = Document(title, View(text, [Section(title, 1, 0, len(text))]))
     source = Source("docs.python.org", 443, ())
-    return StoredPage(document, f"{SITE}{number}", 200, "http", "finished", 0, [source], [], None)
+    return StoredPage(
+        document=document,
+        url=f"{SITE}{number}",
+        status=200,
+        served_by="http",
+        facts=LoadFacts(sources=[source]),
+    )
