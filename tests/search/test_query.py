@@ -38,10 +38,15 @@ def test_other_spellings():
 @pytest.mark.parametrize(
     ("name", "bad"),
     [
-        ("site", "a.org b.org"), ("site", "a.org,b.org"), ("site", 'a.org"'), ("since", "decade"),
-        ("language", "German"), ("language", "de&x=1"), ("region", "Switzerland"),
+        ("site", "a.org b.org"),
+        ("site", "a.org,b.org"),
+        ("site", 'a.org"'),
+        ("since", "decade"),
+        ("language", "German"),
+        ("language", "de&x=1"),
+        ("region", "Switzerland"),
     ],
-)  # fmt: skip
+)
 def test_what_is_no_filter_is_refused_by_name(name, bad):
     with pytest.raises(ValueError, match=f"^{name} must"):
         ask(**{name: bad})

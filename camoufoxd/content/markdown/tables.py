@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from camoufoxd.content.html.dom import Element, text_of
+from camoufoxd.content.html.dom import Element, integer, squeeze, text_of
 
 _LONG_CELL = 1000
 # Spans are written out, so a few bytes of HTML could otherwise ask for millions of cells.
@@ -41,7 +41,7 @@ def holds_data(table: Element) -> bool:
         return True
     if len(rows) < 2 or next(table.iter("h1", "h2", "h3"), None) is not None:
         return False
-    return all(len(" ".join(text_of(cell).split())) < _LONG_CELL for row in rows for cell in row)
+    return all(len(squeeze(text_of(cell))) < _LONG_CELL for row in rows for cell in row)
 
 
 def is_regular(parent: Element) -> bool:
@@ -70,7 +70,7 @@ def escape_cell(text: str) -> str:
 
 
 def _span(value: str | None) -> int:
-    return min(max(int(value), 1), 1000) if value and value.isdecimal() and len(value) < 9 else 1
+    return min(max(integer(value, 1), 1), 1000)
 
 
 def grid(rows: list[list[Cell]]) -> str:

@@ -35,14 +35,11 @@ class _PageCorpus(index.Corpus):
             index.add(db, page, self._rows[first:])
 
     def search(self, query: Query, counts: dict[Term, int]) -> list[int]:
-        """Puts literal matches first: FTS5 ignores the punctuation of `C++` or `->`."""
+        """Puts exact matches first: FTS5 ignores the punctuation of `C++` or `->`."""
         by_terms = super().search(query, counts)
-        phrase = query.phrase.lower()
-        literal = [at for at, row in enumerate(self._rows) if phrase and phrase in row.body.lower()]
-        if not query.terms:
-            return literal
-        exact = set(literal)
-        return sorted(by_terms, key=lambda rowid: rowid not in exact)
+        exact = {rowid for rowid, row in enumerate(self._rows) if query.phrase.search(row.body)}
+        rowids = dict.fromkeys([*by_terms, *sorted(exact)])
+        return sorted(rowids, key=lambda rowid: rowid not in exact)
 
     def widen(self, term: Term) -> Term:
         """Lets a word that the page lacks match inside longer ones: `prefix` in `removeprefix`."""
@@ -147,7 +144,7 @@ def _excerpt(view: View, span: Span, query: Query, chars: int, max_bytes: int | 
     """As much of one passage as fits, starting near the phrase or the longest word it has."""
     start, end = span
     words = sorted((t.word for term in query.terms for t in term.tokens), key=len, reverse=True)
-    patterns = (re.compile(re.escape(word), re.IGNORECASE) for word in (query.phrase, *words))
+    patterns = [query.phrase, *(re.compile(re.escape(word), re.IGNORECASE) for word in words)]
     hits = (pattern.search(view.text, start, end) for pattern in patterns)
     hit = next((found.start() for found in hits if found), start)
     path, level = _heading_path(view.sections, start)

@@ -59,17 +59,25 @@ class Term(NamedTuple):
 
 
 class Query(NamedTuple):
-    # The whole question with its punctuation, for exact matches such as `os.path` or `C++`.
-    phrase: str
     terms: list[Term]
+    # Matches the whole question with its punctuation, such as `os.path` or `C++`.
+    phrase: re.Pattern[str]
 
 
 def parse_query(question: str) -> Query:
     tokens = tokenize(searchable(question))
     keywords = [token for token in tokens if token.word not in _STOP_WORDS] or tokens
     by_stem = {token.stem: Term((token,)) for token in keywords}
-    phrase = searchable(question.strip().strip("\"'"))
-    return Query(" ".join(phrase.split()), list(by_stem.values())[:_MAX_TERMS])
+    return Query(list(by_stem.values())[:_MAX_TERMS], _phrase_pattern(question))
+
+
+def _phrase_pattern(question: str) -> re.Pattern[str]:
+    words = searchable(question.strip().strip("\"'")).split()
+    if not words:
+        return re.compile("(?!)")
+    phrase = r"\s+".join(map(re.escape, words))
+    # Not as part of a longer word, though `->` may stand between two.
+    return re.compile(rf"(?<!\w(?=\w)){phrase}(?!(?<=\w)\w)", re.IGNORECASE)
 
 
 def searchable(text: str) -> str:

@@ -82,15 +82,13 @@ def _idf(frequency: int, size: int) -> float:
     return log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
-def _exactness(row: Row, phrase: str) -> int:
+def _exactness(row: Row, phrase: re.Pattern[str]) -> int:
     """One point each for the phrase in the text, in its heading or term, and at the end of that.
 
     The last tells the definition of `os.stat` from a section called "Using os.stat safely".
     """
-    # Not inside a longer word, though `->` may stand between two.
-    pattern = re.compile(rf"(?<!\w(?=\w)){re.escape(phrase)}(?!(?<=\w)\w)", re.IGNORECASE)
-    in_body = pattern.search(" ".join(row.body.split()))
-    in_name = pattern.search(row.name)
+    in_body = phrase.search(row.body)
+    in_name = phrase.search(row.name)
     ends_name = in_name and not row.name[in_name.end() :].strip("`*() ")
     return sum(map(bool, (in_body, in_name, ends_name)))
 

@@ -52,12 +52,14 @@ def docx(body, comments=""):
         '<w:style w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style>'
         '<w:style w:styleId="Derived"><w:basedOn w:val="Base"/></w:style>'
     )
-    return ooxml({
-        "word/document.xml": f"<w:document><w:body>{body}</w:body></w:document>",
-        "word/_rels/document.xml.rels": links(("styles", "styles.xml")),
-        "word/styles.xml": f"<w:styles>{styles}</w:styles>",
-        "word/comments.xml": f"<w:comments>{comments}</w:comments>",
-    })  # fmt: skip
+    return ooxml(
+        {
+            "word/document.xml": f"<w:document><w:body>{body}</w:body></w:document>",
+            "word/_rels/document.xml.rels": links(("styles", "styles.xml")),
+            "word/styles.xml": f"<w:styles>{styles}</w:styles>",
+            "word/comments.xml": f"<w:comments>{comments}</w:comments>",
+        }
+    )
 
 
 def odf(kind, body, styles="", chart=""):
@@ -71,10 +73,13 @@ def odf(kind, body, styles="", chart=""):
         f"</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}>"
         "</office:body></office:document-content>"
     )
-    return zipped({
-        "mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content,
-        "Object 1/content.xml": f"<document {spaces}><chart>{chart}</chart></document>",
-    })  # fmt: skip
+    return zipped(
+        {
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+            "content.xml": content,
+            "Object 1/content.xml": f"<document {spaces}><chart>{chart}</chart></document>",
+        }
+    )
 
 
 def read(body):
@@ -112,17 +117,21 @@ def test_excel():
         for at, name in enumerate(sheets)
     )
     targets = [("worksheet", f"worksheets/{name}.xml") for name in sheets]
-    view = read(ooxml({
-        "xl/workbook.xml": f"<workbook><sheets>{listed}</sheets></workbook>",
-        "xl/_rels/workbook.xml.rels": links(*targets, ("styles", "styles.xml")),
-        "xl/styles.xml": f"<styleSheet><numFmts>{formats}</numFmts><cellXfs>{used}</cellXfs>"
-        "</styleSheet>",
-        **{
-            f"xl/worksheets/{name}.xml": f"<worksheet><sheetData><row>{cells}</row></sheetData>"
-            "</worksheet>"
-            for name, cells in sheets.items()
-        },
-    }))  # fmt: skip
+    view = read(
+        ooxml(
+            {
+                "xl/workbook.xml": f"<workbook><sheets>{listed}</sheets></workbook>",
+                "xl/_rels/workbook.xml.rels": links(*targets, ("styles", "styles.xml")),
+                "xl/styles.xml": f"<styleSheet><numFmts>{formats}</numFmts>"
+                f"<cellXfs>{used}</cellXfs></styleSheet>",
+                **{
+                    f"xl/worksheets/{name}.xml": f"<worksheet><sheetData>"
+                    f"<row>{cells}</row></sheetData></worksheet>"
+                    for name, cells in sheets.items()
+                },
+            }
+        )
+    )
     assert "| 5 Mar 2024 | 05/03/24 3:00 PM | 25.5% | 2024-03-05 |" in view.text
     assert [section.title for section in view.sections] == ["Tolls", "Last"]
     assert [note.kind.words.__name__ for note in view.notes] == [
@@ -142,16 +151,24 @@ def test_powerpoint():
         return f"<{tag} {marks}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></{tag}>"
 
     listed = "".join(f'<p:sldId id="{256 + at}" r:id="r{at}"/>' for at in range(3))
-    view = read(ooxml({
-        "ppt/presentation.xml": f"<p:presentation><p:sldIdLst>{listed}</p:sldIdLst>"
-        "</p:presentation>",
-        "ppt/_rels/presentation.xml.rels": links(*(("slide", f"slides/{n}.xml") for n in "cba")),
-        "ppt/slides/c.xml": slide(shape("Locks", "title") + shape("HIDDEN", marks='hidden="1"')),
-        "ppt/slides/_rels/c.xml.rels": links(("notesSlide", "../notes.xml")),
-        "ppt/notes.xml": slide(shape("Speak up"), "p:notes"),
-        "ppt/slides/b.xml": slide(shape("HIDDEN"), marks='show="0"'),
-        "ppt/slides/a.xml": slide(shape("Weirs")),
-    }))  # fmt: skip
+    view = read(
+        ooxml(
+            {
+                "ppt/presentation.xml": f"<p:presentation><p:sldIdLst>{listed}</p:sldIdLst>"
+                "</p:presentation>",
+                "ppt/_rels/presentation.xml.rels": links(
+                    *(("slide", f"slides/{n}.xml") for n in "cba")
+                ),
+                "ppt/slides/c.xml": slide(
+                    shape("Locks", "title") + shape("HIDDEN", marks='hidden="1"')
+                ),
+                "ppt/slides/_rels/c.xml.rels": links(("notesSlide", "../notes.xml")),
+                "ppt/notes.xml": slide(shape("Speak up"), "p:notes"),
+                "ppt/slides/b.xml": slide(shape("HIDDEN"), marks='show="0"'),
+                "ppt/slides/a.xml": slide(shape("Weirs")),
+            }
+        )
+    )
     assert view.text == "## Slide 1: Locks\n\n> Speaker's notes: Speak up\n\n## Slide 3\n\nWeirs"
 
 
@@ -196,16 +213,20 @@ def test_a_comment_stands_in_its_place_and_is_told_from_the_text():
 
 
 def test_epub():
-    view = read(zipped({
-        "mimetype": "application/epub+zip",
-        "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/>'
-        "</rootfiles></container>",
-        "book.opf": '<package><manifest><item id="a" href="a.xhtml" '
-        'media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine>'
-        "</package>",
-        "a.xhtml": '<html><body><h1>Locks</h1><p>Drain it</p><p style="display:none">HIDDEN</p>'
-        '<p hidden="">HIDDEN</p></body></html>',
-    }))  # fmt: skip
+    view = read(
+        zipped(
+            {
+                "mimetype": "application/epub+zip",
+                "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/>'
+                "</rootfiles></container>",
+                "book.opf": '<package><manifest><item id="a" href="a.xhtml" '
+                'media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine>'
+                "</package>",
+                "a.xhtml": "<html><body><h1>Locks</h1><p>Drain it</p>"
+                '<p style="display:none">HIDDEN</p><p hidden="">HIDDEN</p></body></html>',
+            }
+        )
+    )
     assert view.text == "# Locks\n\nDrain it"
 
 

@@ -142,9 +142,15 @@ def test_a_forms_values_stand_by_their_labels():
         field(150, 440, 99, "/FT /Tx /T (h) /F 2 /V (HIDDEN)"),
     ]
     assert read(labels, fields=fields).text.split("\n\n")[1:] == [
-        "First name: Ada", "Last name: Łódź", "Port: Goole", "[x] Insured", "[ ] Has pets",
-        "Class: Wide", "Draught: 2 ft", "Annotation: Typed on",
-    ]  # fmt: skip
+        "First name: Ada",
+        "Last name: Łódź",
+        "Port: Goole",
+        "[x] Insured",
+        "[ ] Has pets",
+        "Class: Wide",
+        "Draught: 2 ft",
+        "Annotation: Typed on",
+    ]
 
 
 @pytest.mark.parametrize("words", ["שלום עולם בשנת", "السلام عليكم في سنة"])
@@ -163,13 +169,18 @@ def test_right_to_left_text_and_tables(words):
 
 def test_what_cannot_be_seen_stays_out():
     page = (
-        text(50, 50, "HIDDEN no ink", before="3 Tr") + text(50, 70, "HIDDEN white", before="1 g")
-        + text(50, 90, "HIDDEN clear", before="/Clear gs") + text(50, 110, "HIDDEN tiny", 0.5)
-        + text(-400, 130, "HIDDEN outside") + f"/OC /Off BDC {text(50, 150, 'HIDDEN layer')} EMC "
-        + text(50, 180, "HIDDEN covered") + patch(40, 165, 200, 22, 1)
-        + patch(40, 200, 400, 22) + text(50, 215, "HIDDEN black")
+        text(50, 50, "HIDDEN no ink", before="3 Tr")
+        + text(50, 70, "HIDDEN white", before="1 g")
+        + text(50, 90, "HIDDEN clear", before="/Clear gs")
+        + text(50, 110, "HIDDEN tiny", 0.5)
+        + text(-400, 130, "HIDDEN outside")
+        + f"/OC /Off BDC {text(50, 150, 'HIDDEN layer')} EMC "
+        + text(50, 180, "HIDDEN covered")
+        + patch(40, 165, 200, 22, 1)
+        + patch(40, 200, 400, 22)
+        + text(50, 215, "HIDDEN black")
         + text(250, 215, "White on black", before="1 g")
-    )  # fmt: skip
+    )
     view = read(page + PROSE)
     assert "HIDDEN" not in view.text
     assert "White on black" in view.text

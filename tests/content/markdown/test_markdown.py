@@ -238,8 +238,13 @@ def test_sections_and_anchors_count_cleaned_text():
     ]
     starts = {name: view.text[offset : offset + 3] for name, offset in view.anchors.items()}
     assert starts == {
-        "top": "# A", "empty": "## ", "unseen": "two", "old": "two", "L2": "y\n`", "last": "```",
-    }  # fmt: skip
+        "top": "# A",
+        "empty": "## ",
+        "unseen": "two",
+        "old": "two",
+        "L2": "y\n`",
+        "last": "```",
+    }
 
 
 def test_every_string_is_cleaned():

@@ -228,12 +228,34 @@ def test_a_viewer_gives_a_link_to_its_document(viewer):
 
 
 TAGS = [
-    "div role=grid", "div role=row", "div role=row aria-rowindex=2", "div role=tablist", "table",
-    "b role=gridcell", "div role=cell aria-colindex=2", "table role=grid", "a role=tab", "tr", "td",
-    "div role=tabpanel", "td class=lineno", "td class=add", "div class=cm-line", "code", "pre",
-    "li", "button title=t", "i class=fa-check", "p class=line-through", "label", "b on:x=1 {y=2",
-    "div class=tab-pane", "th", "caption", "h2",
-]  # fmt: skip
+    "div role=grid",
+    "div role=row",
+    "div role=row aria-rowindex=2",
+    "div role=tablist",
+    "table",
+    "b role=gridcell",
+    "div role=cell aria-colindex=2",
+    "table role=grid",
+    "a role=tab",
+    "tr",
+    "td",
+    "div role=tabpanel",
+    "td class=lineno",
+    "td class=add",
+    "div class=cm-line",
+    "code",
+    "pre",
+    "li",
+    "button title=t",
+    "i class=fa-check",
+    "p class=line-through",
+    "label",
+    "b on:x=1 {y=2",
+    "div class=tab-pane",
+    "th",
+    "caption",
+    "h2",
+]
 SOUP = st.lists(
     st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{tag.split()[0]}>" for tag in TAGS])
     | st.sampled_from([" WORD ", " WORD\x01", "<input type=checkbox>", "<p hidden>x</p>"]),

@@ -205,8 +205,10 @@ def test_notes_count_across_calls():
         cleaner.clean(text)
     assert cleaner.tally == Tally(injections=2, base64_runs=1, hidden_characters=1)
     assert [str(note).split()[:2] for note in cleaner.notes()] == [
-        ["Replaced", "2"], ["Shortened", "1"], ["Removed", "1"],
-    ]  # fmt: skip
+        ["Replaced", "2"],
+        ["Shortened", "1"],
+        ["Removed", "1"],
+    ]
 
 
 def test_without_redaction_attempts_are_counted_and_left():
