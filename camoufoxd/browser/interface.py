@@ -172,16 +172,16 @@ class Tab(Frame, Protocol):
     async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
         """Starts to watch for what an action will set off, and sets how dialogs are answered."""
 
-    async def approach(self, aim: Aim) -> bool:
+    async def move_mouse(self, aim: Aim) -> bool:
         """Moves the mouse there. False where the browser finds the element anew by itself."""
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> None:
-        """`is_exact` where the caller chose the point."""
+    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
+        """`is_exact` if the caller chose the point. False if the click missed and did nothing."""
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
         """`find_end` may scroll the page."""
 
-    async def type(self, aim: Aim, text: str) -> None: ...
+    async def type_key(self, character: str) -> None: ...
 
     async def press(self, chord: Chord) -> None: ...
 

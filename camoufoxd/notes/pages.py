@@ -73,8 +73,18 @@ def chooser_opened() -> str:
 
 
 @Kind
-def typed_otherwise() -> str:
-    return "The field changed or cut what was typed."
+def field_reformatted() -> str:
+    return "The field reformatted the typed text, and lost none of it."
+
+
+@Kind
+def field_gone() -> str:
+    return "The field went away after the typing, so its value could not be checked."
+
+
+@Kind
+def nothing_to_paste() -> str:
+    return "Nothing was pasted: this session has copied no text. Use the `type` action."
 
 
 @Kind

@@ -18,27 +18,32 @@ from camoufoxd.state.sessions import Sessions
 from camoufoxd.state.stored_page import StoredPage
 
 MAX_PAGES = 16
-_REMEMBERED_ENDS = 1000
+# So that a call on a closed page can be told why it closed.
+_MAX_CLOSE_REASONS = 1000
 
 
 class OpenPage:
     def __init__(self, visit: GuardedTab, session: str, raw: RawPage, shown: StoredPage) -> None:
         self.id = f"p_{secrets.token_hex(12)}"
-        self.visit, self.session = visit, session
+        self.visit = visit
+        self.session = session
         # The last capture, which may be of a file that an action led to.
-        self.raw, self.shown = raw, shown
-        # The last capture of the page itself, against which an action's changes are told.
-        self.baseline, self.document = shown, raw.look and raw.look.document
+        self.raw = raw
+        self.shown = shown
+        # The last capture of the page itself, which an action's result is compared with.
+        self.baseline = shown
+        self.document = raw.look.document if raw.look else None
         # Refs go on counting across navigations, so that a stale one never finds a new element.
         self.next_ref = raw.next_ref or 1
-        self.turn = trio.StrictFIFOLock()
+        self.lock = trio.StrictFIFOLock()
         self.last_used = clock.now()
-        # After an action that failed, the last capture may be why, or may no longer be true.
+        # Set while an action runs, and left set if it fails: the last capture may be stale.
         self.is_outdated = False
-        # What its answers mask, for as long as it is open.
+        # The values that its answers mask, even if the secret is forgotten meanwhile.
         self.hidden: set[str] = set()
-        # The documents that got a "secret" or a "script". With popups, each can reach the others.
-        self.marks: set[tuple[str, float]] = set()
+        # By their ids, the documents into which a secret was typed, or in which `evaluate` ran.
+        self.documents_with_secret: set[float] = set()
+        self.documents_with_script: set[float] = set()
         self.has_popups = False
 
     async def take(self, call: Call, acted_on: Look | None = None) -> RawPage:
@@ -47,12 +52,15 @@ class OpenPage:
         return raw
 
     def keep(self, raw: RawPage, shown: StoredPage) -> None:
-        self.raw, self.shown, self.is_outdated = raw, shown, False
+        self.raw = raw
+        self.shown = shown
+        self.is_outdated = False
         if raw.look:
-            self.baseline, self.document = shown, raw.look.document
+            self.baseline = shown
+            self.document = raw.look.document
 
     async def is_only_a_file(self) -> bool:
-        """A file is taken on its way in, which leaves a new tab blank."""
+        """A file is intercepted before the tab shows it, which leaves a new tab blank."""
         return self.raw.look is None and (await self.visit.tab.place()).url == "about:blank"
 
 
@@ -61,13 +69,14 @@ class OpenPages:
         self._sessions = sessions
         self._open: dict[str, OpenPage] = {}
         self._opening: Counter[str] = Counter()
-        self._ends: OrderedDict[str, str] = OrderedDict()
+        self._close_reasons: OrderedDict[str, str] = OrderedDict()
 
     def __len__(self) -> int:
         return len(self._open)
 
     @contextmanager
     def room_for_one(self, session: str, session_limit: int) -> Iterator[None]:
+        """Reserves a place for a page while it is being opened."""
         counts = self._opening + Counter(page.session for page in self._open.values())
         if counts.total() >= MAX_PAGES or counts[session] >= session_limit:
             raise CamoufoxError(
@@ -82,7 +91,7 @@ class OpenPages:
             self._opening -= Counter([session])
 
     def add(self, page: OpenPage) -> None:
-        """Takes over its tab, and holds its session."""
+        """Takes over the page's tab, and keeps its session from expiring."""
         self._sessions.hold(page.session)
         page.visit.owner = page.visit.owner.pop_all()
         self._open[page.id] = page
@@ -99,12 +108,12 @@ class OpenPages:
         if page := self.find(page_id):
             return page
         unknown = "the id is not known here, or is from before the daemon restarted"
-        raise _gone(self._ends.get(page_id.strip(), unknown))
+        raise _gone(self._close_reasons.get(page_id.strip(), unknown))
 
     @asynccontextmanager
     async def use(self, page_id: str) -> AsyncIterator[OpenPage]:
         """One call at a time, in the order they came."""
-        async with self.get(page_id).turn:
+        async with self.get(page_id).lock:
             page = self.get(page_id)
             try:
                 yield page
@@ -112,7 +121,7 @@ class OpenPages:
                 if error.code not in ("tab_not_found", "browser_unavailable"):
                     raise
                 self.end(page, "its tab or the browser crashed")
-                raise _gone(self._ends[page.id]) from None
+                raise _gone(self._close_reasons[page.id]) from None
             finally:
                 page.last_used = clock.now()
 
@@ -120,9 +129,9 @@ class OpenPages:
         if self._open.pop(page.id, None):
             page.visit.owner.close()
             self._sessions.release(page.session)
-            self._ends[page.id] = reason
-            if len(self._ends) > _REMEMBERED_ENDS:
-                self._ends.popitem(last=False)
+            self._close_reasons[page.id] = reason
+            if len(self._close_reasons) > _MAX_CLOSE_REASONS:
+                self._close_reasons.popitem(last=False)
 
     def end_all(self, reason: str) -> None:
         for page in list(self._open.values()):
@@ -134,7 +143,7 @@ class OpenPages:
 
     def sweep(self, idle_ms: int) -> None:
         for page in list(self._open.values()):
-            if not page.turn.locked() and clock.ms_since(page.last_used) >= idle_ms:
+            if not page.lock.locked() and clock.ms_since(page.last_used) >= idle_ms:
                 self.end(page, f"it was swept after {duration(idle_ms)} idle (pages.idleMs)")
 
 

@@ -28,8 +28,7 @@ def open_page(arguments: Namespace) -> int:
 
 def act(arguments: Namespace) -> int:
     if arguments.text == "-":
-        # The last line break is the shell's, not part of what is to be typed.
-        arguments.text = sys.stdin.read().removesuffix("\n").removesuffix("\r")
+        arguments.text = sys.stdin.read()
     arguments.files = absolute_files(arguments.files)
     if arguments.steps is not None:
         steps = _json("--steps", arguments.steps)

@@ -48,7 +48,7 @@ def test_fields(client, web):
         assert "RANGE 57" in page.type("text=Length", "57").changes
         assert "no such value" in failure(page.type, "text=Length", "99").message
         assert "DATE 2030-12-31" in page.type("text=Day", "2030-12-31").changes
-        assert says(page.type("text=Code", "abc"), "cut what was typed")
+        assert "cut what was typed" in failure(page.type, "text=Code", "abc").message
         assert 'value="3"' in page.type("text=Level", "3").acted_on[0].state
         assert "DAYS Tue,Fri" in page.select("select", ["tue", "Fri"]).changes
         assert "DAYS Mon" in page.click("text=Mon").changes

@@ -27,33 +27,39 @@ from camoufoxd.browser.interface import (
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.script import Aim, Scriptable
+from camoufoxd.browser.page.steps import StepFailed
 
+# Sign-in windows and the like close themselves within this time.
 _POPUP_SECONDS = 1
-_MAX_KEYSTROKES = 120
 _MAX_UPLOAD_BYTES = 10 * 2**20
 # In base64, this fits the 100 kB that the gateway takes in a call.
 _PIECE_BYTES = 60_000
 _TRAVEL_SECONDS = {"goto": 20, "reload": 20, "back": 3, "forward": 3}
 
 
-class _Heard(Wire):
+class _PageEvent(Wire):
     kind: Literal["alert", "confirm", "prompt", "close", "chooser"]
     message: str = ""
     accepted: bool = False
 
 
-class _Whereabouts(Wire):
+class _Position(Wire):
+    """Where a tab is in its history."""
+
     document: float
     url: str
     entries: int
 
 
 class ActingTab(GatewayTab):
-    _heard: tuple[_Heard, ...] = ()
+    _events: tuple[_PageEvent, ...] = ()
+    # Whether to accept a dialog, and with what text.
     _answer: tuple[bool, str | None] = (False, None)
-    _start: _Whereabouts | None = None
+    # Where the tab was before its first action. There is nothing to go back to from there.
+    _start: _Position | None = None
     # The tab that the popup which is now shown came from.
     _opener = ""
+    # A popup has closed since the last `catch_up`.
     _has_returned = False
 
     async def log(self) -> Log:
@@ -62,7 +68,7 @@ class ActingTab(GatewayTab):
         return Log(lines, has_console=False)
 
     async def find_listeners(self) -> None:
-        """No route lists them."""
+        """The gateway has no route that lists them."""
 
     async def do_without_stuck(self, seconds: float) -> int:
         return 0
@@ -72,55 +78,80 @@ class ActingTab(GatewayTab):
 
     async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
         if not self._start:
-            self._start = await self._whereabouts()
+            self._start = await self._position()
             # The gateway blocks no popups, and one that opened by itself is an advertisement.
             await self._close_others(await self._group() or [])
         self._answer = accept, text
-        if not await self._listen() and accept:
-            raise CamoufoxError(
+        if not await self._collect_events() and accept:
+            raise StepFailed(
                 "unsupported",
                 "This page's policy keeps the gateway from answering its dialogs. Nothing was "
                 "done; the local browser can do it.",
             )
 
-    async def _listen(self) -> bool:
+    async def _collect_events(self) -> bool:
+        """Collects dialogs and the like. False if the page's policy keeps our script out."""
         accept, text = self._answer
         with suppress(Moved):
-            heard = await script.run(self, "watch", list[_Heard] | None, accept=accept, text=text)
-            self._heard += tuple(heard or ())[:20]
+            heard = await script.run(
+                self, "watch", list[_PageEvent] | None, accept=accept, text=text
+            )
+            self._events += tuple(heard or ())[:20]
             return heard is not None
         return True
 
-    async def approach(self, aim: Aim) -> bool:
+    async def move_mouse(self, aim: Aim) -> bool:
         return False
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> None:
-        if is_exact or gesture == "right_click":
+    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
+        selector = None
+        if not is_exact and gesture != "right_click":
+            try:
+                selector = await script.run(
+                    self, "selector", str | None, willClick=gesture != "hover"
+                )
+            except Moved:
+                return False
+        if selector is None:
             with suppress(Moved):
                 await script.run(self, "pointer", bool, gesture=gesture)
-        elif gesture == "click":
-            await self._act("click", selector=_selector(aim))
+            return True
+        if not selector:
+            return False
+        if gesture == "hover":
+            await self._act("/act", kind="hover", selector=selector)
+            return True
+        if gesture == "double_click":
+            await self._act("/act", kind="click", selector=selector, doubleClick=True)
         else:
-            kind = "hover" if gesture == "hover" else "click"
-            await self._act("/act", kind=kind, selector=_selector(aim), doubleClick=True)
+            await self._act("click", selector=selector)
+        with suppress(Moved):
+            return not await script.run(self, "selector", bool, isDone=True)
+        return True
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
         await find_end()
         with suppress(Moved):
             await script.run(self, "pointer", bool, gesture="drag")
 
-    async def type(self, aim: Aim, text: str) -> None:
-        if aim.takes == "keys" and 0 < len(text) <= _MAX_KEYSTROKES and text.isprintable():
-            await self._act("type", text=text, mode="keyboard", delay=0)
-        else:
-            await self._act("type", selector=_selector(aim), text=text)
-            # For handlers that look at the field after each key.
-            await self._act("press", key="Shift")
+    async def type_key(self, character: str) -> None:
+        await self._send("type", text=character, mode="keyboard", delay=0)
 
     async def press(self, chord: Chord) -> None:
         await self._act("press", key=str(chord))
 
     async def _act(self, route: str, **fields: object) -> None:
+        """Sends input that may close the popup that is shown."""
+        await self._send(route, **fields)
+        # This comes before any other call, which would destroy the session if the popup closed.
+        if self._opener:
+            await trio.sleep(_POPUP_SECONDS)
+            group = await self._group() or []
+            if not any(_is_a_page(tab) for tab in group if tab.get("tabId") == self._handle.tab_id):
+                await self._return_to_opener()
+
+    async def _send(self, route: str, **fields: object) -> None:
+        """A route that starts with "/" is the gateway's own, and any other is the tab's."""
         handle = self._handle
         try:
             if route.startswith("/"):
@@ -131,68 +162,68 @@ class ActingTab(GatewayTab):
             else:
                 await handle.call("POST", route, **fields)
         except Moved:
-            pass  # The action itself may send the page elsewhere.
+            pass  # The action itself may make the page navigate.
         except Rejected as error:
             raise CamoufoxError(
                 "action_failed",
-                f"The gateway could not do that there (HTTP {error.status}). The page may have "
-                "changed meanwhile: `view` it before you try again.",
+                f"The gateway reported a failure (HTTP {error.status}). The page may have changed "
+                "meanwhile: `view` it.",
             ) from None
-        # Before any other call, which would destroy the session if the popup has closed.
-        if self._opener:
-            await trio.sleep(_POPUP_SECONDS)
-            shown = [t for t in await self._group() or [] if t.get("tabId") == handle.tab_id]
-            if not any(map(_is_a_page, shown)):
-                await self._return_to_opener()
 
     async def upload(self, where: Frame, aim: Aim, files: list[str]) -> str | None:
         if sum(map(os.path.getsize, files)) > _MAX_UPLOAD_BYTES:
-            raise CamoufoxError(
+            raise StepFailed(
                 "too_large", "Through a gateway, an upload is at most 10 MB. Nothing was done."
             )
-        if not aim.takes:
-            await self._act("click", selector=_selector(aim))
-            await self._listen()
-            self._heard = tuple(each for each in self._heard if each.kind != "chooser")
-        for place, file in enumerate(files):
+        if not aim.kind:
+            if not await self.point("click", aim, is_exact=False):
+                return "shifted"
+            await self._collect_events()
+            self._events = tuple(each for each in self._events if each.kind != "chooser")
+        for number, file in enumerate(files):
             content = await trio.Path(file).read_bytes()
             for start in range(0, len(content), _PIECE_BYTES):
                 piece = b64encode(content[start : start + _PIECE_BYTES]).decode()
-                await script.run(self, "upload", str, file=place, piece=piece)
-        named = [(os.path.basename(file), mimetypes.guess_type(file)[0] or "") for file in files]
-        outcome = await script.run(self, "upload", str, finish=named)
-        return None if outcome == "given" else outcome
+                await script.run(self, "upload", str | None, file=number, start=start, piece=piece)
+        described = [
+            {"name": os.path.basename(file), "type": mimetypes.guess_type(file)[0] or ""}
+            for file in files
+        ]
+        problem: str | None = await script.run(self, "upload", str | None, files=described)
+        return problem
 
-    async def _whereabouts(self, way: Way | None = None, url: str = "") -> _Whereabouts:
+    async def _position(self, way: Way | None = None, url: str = "") -> _Position:
+        """With `way`, also starts that navigation."""
         while True:
             with suppress(Moved):
-                return await script.run(self, "history", _Whereabouts, way=way, url=url)
+                return await script.run(self, "history", _Position, way=way, url=url)
             if way:
-                return _Whereabouts(0, "", 0)
+                return _Position(document=0, url="", entries=0)
             await trio.sleep(0.05)
 
     async def travel(self, way: Way, url: str) -> bool:
-        here = await self._whereabouts()
+        here = await self._position()
         if way == "back" and (here == self._start or (self._opener and here.entries == 1)):
             return await self._return_to_opener()
         self._asked = url or here.url
-        await self._whereabouts(way, url)
+        await self._position(way, url)
         is_same_place = "#" in url and url == here.url
         with trio.move_on_after(0 if is_same_place else _TRAVEL_SECONDS[way]):
-            while (now := await self._whereabouts()) == here:
+            while (now := await self._position()) == here:
                 await self._url()
                 if self._downloads:
                     return True
                 await trio.sleep(0.05)
             if now.url != BLANK:
                 return True
-            # The tab's history began before this page's did.
+            # This went back to the blank page that the tab started on.
             await self.travel("forward", "")
         return way in ("goto", "reload")
 
     async def catch_up(self) -> Events:
-        await self._listen()
-        heard, self._heard = self._heard, ()
+        await self._collect_events()
+        heard = self._events
+        self._events = ()
         events = Events(opened_chooser=any(each.kind == "chooser" for each in heard))
         for each in heard:
             if each.kind == "close":
@@ -200,7 +231,8 @@ class ActingTab(GatewayTab):
             elif each.kind != "chooser":
                 events.dialogs.append(Dialog(each.kind, each.message[:500], each.accepted))
         if self._has_returned:
-            self._has_returned, events.popup = False, "closed"
+            self._has_returned = False
+            events.popup = "closed"
         group = await self._group()
         if group and self._popups_in(group):
             # A call on a popup that has closed itself would destroy the session.
@@ -214,7 +246,7 @@ class ActingTab(GatewayTab):
             await self._handle.quiet()
             if pages:
                 self._follow(str(pages[-1].get("tabId")))
-                await self._listen()
+                await self._collect_events()
             await self._close_others(group)
         return events
 
@@ -226,14 +258,14 @@ class ActingTab(GatewayTab):
             await self._handle.close_tab(str(tab.get("tabId")))
 
     @property
-    def _openers_place(self) -> str:
-        """Counts against the session's ten tabs, past which the gateway closes another's."""
+    def _opener_group(self) -> str:
+        """Reserves one of the session's ten tabs. Past ten, the gateway closes another tab."""
         return f"{self._handle.group}+opener"
 
     def _follow(self, popup: str) -> None:
         lane = self._handle.lane
         if not self._opener and lane.has_room:
-            lane.groups.add(self._openers_place)
+            lane.groups.add(self._opener_group)
             self._opener = self._handle.tab_id
         self._handle.tab_id = popup
 
@@ -242,9 +274,11 @@ class ActingTab(GatewayTab):
             return False
         handle = self._handle
         await handle.quiet()
-        popup, handle.tab_id, self._opener = handle.tab_id, self._opener, ""
+        popup = handle.tab_id
+        handle.tab_id = self._opener
+        self._opener = ""
         await handle.close_tab(popup)
-        handle.lane.groups.discard(self._openers_place)
+        handle.lane.groups.discard(self._opener_group)
         self._has_returned = True
         return True
 
@@ -257,23 +291,22 @@ class ActingTab(GatewayTab):
             )
         handle = self._handle
         request: Callable[[], Awaitable[Any]] = partial(
-            self._owner.api.request, "GET", handle.path("screenshot"), userId=handle.lane.user,
+            self._owner.api.request,
+            "GET",
+            handle.path("screenshot"),
+            userId=handle.lane.user,
             fullPage="true" if area else "false",
-        )  # fmt: skip
+        )
         while True:
             with suppress(Moved):
                 return bytes((await handle.to_its_end(request)).content)
             await trio.sleep(0.1)
 
     def release(self, *, clean: bool) -> None:
-        self._handle.lane.groups.discard(self._openers_place)
+        self._handle.lane.groups.discard(self._opener_group)
         super().release(clean=clean)
 
 
 def _is_a_page(tab: Json) -> bool:
-    # A closed one stays listed, and only its missing title tells.
+    # A closed popup stays in the gateway's list, but has no title.
     return bool(tab.get("title")) and tab.get("url") != BLANK
-
-
-def _selector(aim: Aim) -> str:
-    return " >> internal:control=enter-frame >> ".join(aim.selectors)

@@ -1,154 +1,263 @@
-"""Doing one step, at most once, alike on both browsers."""
+"""The table of actions, and what each one does. Both browsers go through this code."""
 
-import math
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from camoufox_client.wire import CamoufoxError, Control, Page, Wire
-from camoufoxd.browser.interface import Moved, Tab
+from camoufox_client.wire import Action, Page, Wire
+from camoufoxd.browser.interface import Gesture, Moved, Tab, Way
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.aiming import Aimer, failure
-from camoufoxd.browser.page.keys import Chord
-from camoufoxd.browser.page.planning import Step, Target
+from camoufoxd.browser.page.aiming import Aimer, Purpose, change, failure
+from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.script import Aim
+from camoufoxd.browser.page.steps import (
+    Step,
+    StepParams,
+    StepResult,
+    Target,
+    action_failed,
+    bad_argument,
+)
+from camoufoxd.browser.page.text_entry import enter_text
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note
+from camoufoxd.web.urls import parse
 
 MAX_VALUE_CHARS = 20_000
-_MAX_ARROWS = 300
-_MAX_APPROACHES = 20
-_ANIMATION_SECONDS = 0.5
+_SCROLL_DIRECTIONS = ("down", "up", "top", "bottom")
+# A gateway's click can miss if the page shifts under it. It is then blocked, and safe to repeat.
+_MAX_MISSED_CLICKS = 3
 
 
-class Done(Struct):
-    notes: list[Note] = []
-    # Both are the page's words, and still untrusted.
-    element: Control | None = None
-    json: str | None = None
-    is_json_cut: bool = False
+class ReadyStep(Struct, kw_only=True):
+    """A step whose elements have been found. Nothing has been sent to the page yet."""
+
+    step: Step
+    tab: Tab
+    aimer: Aimer
+    clipboard: Clipboard
+    # Empty if the step has no target.
+    aim: Aim
+    # The element that `to` names.
+    destination: Target
 
 
-class _Evaluated(Wire):
+class ActionSpec(Struct, frozen=True, kw_only=True):
+    handler: Callable[[ReadyStep], Awaitable[StepResult | None]]
+    # The arguments that it cannot do without.
+    needs: tuple[str, ...] = ()
+    # Checks and tidies its arguments.
+    normalize: Callable[[StepParams], StepParams] | None = None
+    # What its target is wanted for. None if it takes no target.
+    purpose: Purpose | None = None
+    # `text` is its own argument, and so is no answer to a prompt.
+    uses_text: bool = False
+    takes_secret: bool = False
+    # It leaves the document, so it also works on an error page or a file.
+    navigates: bool = False
+    # It need not change the page's text, so no change is awaited or missed.
+    is_quiet: bool = False
+    # It runs the caller's code, which must never meet a secret.
+    runs_script: bool = False
+
+
+async def find_elements(
+    tab: Tab, aimer: Aimer, clipboard: Clipboard, step: Step, wait: float
+) -> ReadyStep:
+    """`wait` is how many seconds a target may take to become ready."""
+    if step.to:
+        await aimer.aim("drop", step.to, wait)
+    destination = aimer.same_again(step.to)
+    aim = Aim()
+    purpose = ACTIONS[step.action].purpose
+    if purpose and step.target:
+        aim = await aimer.aim(purpose, step.target, wait)
+        if purpose in ("click", "point", "hover") and aim.kind != "option":
+            aim = await aimer.move_mouse_to(purpose, step.target, aim)
+    return ReadyStep(
+        step=step, tab=tab, aimer=aimer, clipboard=clipboard, aim=aim, destination=destination
+    )
+
+
+async def perform(ready: ReadyStep) -> StepResult:
+    """Sends the step to the page, at most once."""
+    async with ready.clipboard.watching(ready.aimer.frame):
+        result = await ACTIONS[ready.step.action].handler(ready) or StepResult()
+    if ready.aim.named and not result.element:
+        result.element = ready.aimer.control(ready.aim.named)
+    return result
+
+
+async def _use_mouse(gesture: Gesture, ready: ReadyStep) -> None:
+    target = ready.step.target
+    assert target
+    if ready.aim.kind == "option":
+        return await change(ready.aimer.frame, "clickOption", twice=gesture == "double_click")
+    for _ in range(_MAX_MISSED_CLICKS):
+        if await ready.tab.point(gesture, ready.aim, is_exact=target.point is not None):
+            return None
+        ready.aim = await ready.aimer.aim("click", target, 0)
+    raise failure("shifted")
+
+
+async def _drag(ready: ReadyStep) -> None:
+    # Measured now, since a page moves things out of the way once the drag has begun.
+    end = await ready.aimer.attempt("drop", ready.destination, scroll=False)
+
+    async def find_end() -> Aim:
+        return await ready.aimer.aim("drop", ready.destination, 0) if end.problem else end
+
+    await ready.tab.drag(ready.aim, find_end)
+
+
+async def _type(ready: ReadyStep) -> StepResult:
+    return await enter_text(ready.tab, ready.aimer, ready.aim, ready.step.text or "")
+
+
+async def _press(ready: ReadyStep) -> StepResult:
+    chord = ready.step.chord
+    assert chord
+    if ready.step.target:
+        await change(ready.aimer.frame, "focus")
+    if not chord.is_clipboard_key:
+        await ready.tab.press(chord)
+        return StepResult()
+    # The keys go to the focused element, which may be in a frame of another origin.
+    focused = await ready.aimer.attempt("element", Target("focus"), scroll=False)
+    frame = ready.tab if focused.problem == "missing" else ready.aimer.frame
+    if not chord.is_paste:
+        async with ready.clipboard.watching(frame):
+            await ready.tab.press(chord)
+    elif not await ready.clipboard.paste(frame, chord):
+        return StepResult(notes=[notes.nothing_to_paste()])
+    return StepResult()
+
+
+def _text_as_value(params: StepParams) -> StepParams:
+    if params.values is None and params.text is not None:
+        return replace(params, values=[params.text])
+    return params
+
+
+async def _select(ready: ReadyStep) -> None:
+    await change(ready.aimer.frame, "select", values=ready.step.values)
+
+
+async def _upload(ready: ReadyStep) -> None:
+    if ready.aim.kind == "file" and len(ready.step.files) > 1:
+        raise failure("one_file")
+    if problem := await ready.tab.upload(ready.aimer.frame, ready.aim, ready.step.files):
+        raise failure(problem)
+
+
+def _check_direction(params: StepParams) -> StepParams:
+    if params.text is None:
+        return params
+    direction = params.text.strip().lower()
+    if direction not in _SCROLL_DIRECTIONS:
+        raise bad_argument(f"To scroll, `text` is one of {', '.join(_SCROLL_DIRECTIONS)}")
+    return replace(params, text=direction)
+
+
+async def _scroll(ready: ReadyStep) -> StepResult:
+    is_stuck = await script.run(
+        ready.aimer.frame,
+        "scroll_pane",
+        bool,
+        direction=ready.step.text,
+        hasTarget=ready.step.target is not None,
+    )
+    return StepResult(notes=[notes.cannot_scroll()] if is_stuck else [])
+
+
+async def _nothing(ready: ReadyStep) -> None:
+    """Finding the target was all that there was to do."""
+
+
+def _check_url(params: StepParams) -> StepParams:
+    return params if params.text is None else replace(params, text=parse(params.text).url)
+
+
+async def _navigate(way: Way, ready: ReadyStep) -> None:
+    if not await ready.tab.travel(way, ready.step.text or ""):
+        raise action_failed(f"There is no page to go {way} to. Use goto.")
+
+
+class _ScriptResult(Wire):
     json: str = "null"
+    # The length of the JSON before it was cut.
     chars: int = 0
     threw: str | None = None
 
 
-async def perform(tab: Tab, aimer: Aimer, step: Step, wait: float) -> Done:
-    """`wait` is how long the target may take to become ready."""
-    action, text = step.action, step.text or ""
-    if action in ("goto", "back", "forward", "reload"):
-        if not await tab.travel(action, text):
-            raise CamoufoxError("action_failed", f"There is no page to go {action} to. Use goto.")
-        return Done()
-    if action == "evaluate":
-        return await _evaluate(tab, text)
-    if action == "drag":
-        await aimer.aim("drop", step.to, wait)
-    to = aimer.same_again(step.to)
-    aim = Aim()
-    if step.target or action == "scroll":
-        aim = await aimer.aim(action, step.target, wait, text=step.text, values=step.values)
-    done = Done(
-        [notes.cannot_scroll()] * aim.stuck, aimer.control(aim.named) if aim.named else None
-    )
-    if aim.done:
-        return done
-    if action in ("click", "double_click", "right_click", "hover", "drag"):
-        aim = await _steady(tab, aimer, step, aim)
-    if step.chord:
-        await tab.press(step.chord)
-    elif action == "type":
-        done.notes += await _type(tab, aimer, aim, text)
-    elif action == "upload":
-        too_many = "one_file" if aim.takes == "file" and len(step.files) > 1 else None
-        if problem := too_many or await tab.upload(aimer.frame, aim, step.files):
-            raise failure(problem)
-    elif action == "drag":
-        await _drag(tab, aimer, aim, to)
-    elif action in ("click", "double_click", "right_click", "hover"):
-        await tab.point(action, aim, is_exact=bool(step.target and step.target.point))
-    return done
-
-
-async def _steady(tab: Tab, aimer: Aimer, step: Step, aim: Aim) -> Aim:
-    """Moving the mouse can close a menu and shift the page, and so can an animation."""
-    for _ in range(_MAX_APPROACHES):
-        if not await tab.approach(aim):
-            break
-        now = await aimer.attempt(step.action, aimer.same_again(step.target), stays=True)
-        if now.problem and step.action != "hover":
-            # A page may draw the element anew as the mouse comes over it.
-            now = await aimer.aim(step.action, step.target, _ANIMATION_SECONDS)
-        if now.problem or math.dist((now.x, now.y), (aim.x, aim.y)) < 1:
-            break
-        aim = now
-    return aim
-
-
-async def _drag(tab: Tab, aimer: Aimer, start: Aim, to: Target) -> None:
-    # Measured now, since a page moves things out of the way once the drag has begun.
-    end = await aimer.attempt("drop", to, stays=True)
-
-    async def find_end() -> Aim:
-        return await aimer.aim("drop", to, 0) if end.problem else end
-
-    await tab.drag(start, find_end)
-
-
-async def _type(tab: Tab, aimer: Aimer, aim: Aim, text: str) -> list[Note]:
-    if aim.takes == "arrows":
-        await _slide(tab, aimer, text)
-    elif aim.takes == "paste":
-        await tab.press(Chord(("Meta" if aim.is_mac else "Control",), "a"))
-        if not text:
-            await tab.press(Chord((), "Delete"))
-        elif await script.run(aimer.frame, "aimed", str, paste=text) != "taken":
-            raise failure("not_pasted")
-    else:
-        await tab.type(aim, text)
-        with suppress(Moved, CamoufoxError):
-            if aim.takes == "keys" and await _value(aimer) not in (None, text.replace("\r", "")):
-                return [notes.typed_otherwise()]
-    return []
-
-
-async def _value(aimer: Aimer) -> str | None:
-    value: str | None = await script.run(aimer.frame, "aimed", str | None)
-    return value
-
-
-async def _slide(tab: Tab, aimer: Aimer, text: str) -> None:
-    """A slider that a page draws itself answers only to the arrow keys."""
-    seen: set[float] = set()
-    with suppress(ValueError):
-        wanted = float(text)
-        while len(seen) < _MAX_ARROWS and (now := float(await _value(aimer) or "")) not in seen:
-            if math.isclose(now, wanted):
-                return
-            seen.add(now)
-            await tab.press(Chord((), "ArrowRight" if now < wanted else "ArrowLeft"))
-    raise CamoufoxError(
-        "action_failed",
-        f"The slider did not reach that number within {_MAX_ARROWS} presses of an arrow key, and "
-        "may have moved. `view` it, or drag it.",
-    )
-
-
-async def _evaluate(tab: Tab, source: str) -> Done:
-    try:
-        got = await script.run(
-            tab.page_world(), "evaluate", _Evaluated, source=source, maxChars=MAX_VALUE_CHARS
+async def _evaluate(ready: ReadyStep) -> StepResult:
+    outcome = None
+    with suppress(Moved):
+        outcome = await script.run(
+            ready.tab.page_world(),
+            "evaluate",
+            _ScriptResult,
+            source=ready.step.text,
+            maxChars=MAX_VALUE_CHARS,
         )
-    except Moved:
-        return Done([notes.script_left()])
-    if got.threw is not None:
-        raise CamoufoxError(
-            "action_failed",
+    if outcome is None:
+        return StepResult(notes=[notes.script_left()])
+    if outcome.threw is not None:
+        raise action_failed(
             "The script threw the error shown here. Correct it.",
-            Page(error_body=got.threw[:500]),
+            Page(error_body=outcome.threw[:500]),
         )
-    is_cut = got.chars > MAX_VALUE_CHARS
-    told = [notes.value_cut(got.chars, MAX_VALUE_CHARS)] * is_cut
-    return Done(told, None, got.json[:MAX_VALUE_CHARS], is_cut)
+    result = StepResult(json=outcome.json[:MAX_VALUE_CHARS])
+    if outcome.chars > MAX_VALUE_CHARS:
+        result.is_json_cut = True
+        result.notes.append(notes.value_cut(outcome.chars, MAX_VALUE_CHARS))
+    return result
+
+
+ACTIONS: dict[Action, ActionSpec] = {
+    "click": ActionSpec(handler=partial(_use_mouse, "click"), needs=("target",), purpose="click"),
+    "double_click": ActionSpec(
+        handler=partial(_use_mouse, "double_click"), needs=("target",), purpose="click"
+    ),
+    "right_click": ActionSpec(
+        handler=partial(_use_mouse, "right_click"), needs=("target",), purpose="point"
+    ),
+    "hover": ActionSpec(handler=partial(_use_mouse, "hover"), needs=("target",), purpose="hover"),
+    "drag": ActionSpec(handler=_drag, needs=("target", "to"), purpose="point"),
+    "type": ActionSpec(
+        handler=_type,
+        needs=("text",),
+        purpose="field",
+        uses_text=True,
+        takes_secret=True,
+        is_quiet=True,
+    ),
+    "press": ActionSpec(handler=_press, needs=("key",), purpose="element"),
+    "select": ActionSpec(
+        handler=_select,
+        needs=("target", "values"),
+        normalize=_text_as_value,
+        purpose="field",
+        is_quiet=True,
+    ),
+    "upload": ActionSpec(handler=_upload, needs=("target", "files"), purpose="upload"),
+    "scroll": ActionSpec(
+        handler=_scroll, normalize=_check_direction, purpose="scroll", uses_text=True
+    ),
+    "wait_for": ActionSpec(handler=_nothing, needs=("target",), purpose="wait", is_quiet=True),
+    "goto": ActionSpec(
+        handler=partial(_navigate, "goto"),
+        needs=("text",),
+        normalize=_check_url,
+        uses_text=True,
+        navigates=True,
+    ),
+    "back": ActionSpec(handler=partial(_navigate, "back"), navigates=True),
+    "forward": ActionSpec(handler=partial(_navigate, "forward"), navigates=True),
+    "reload": ActionSpec(handler=partial(_navigate, "reload"), navigates=True),
+    "evaluate": ActionSpec(
+        handler=_evaluate, needs=("text",), uses_text=True, is_quiet=True, runs_script=True
+    ),
+}

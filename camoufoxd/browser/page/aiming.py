@@ -1,22 +1,37 @@
-"""Finding an action's element, in whichever frame, and saying why where there is none to use."""
+"""Finds a step's element, in whichever frame, or explains why there is none to use."""
 
+import math
 import re
 import secrets
-from contextlib import suppress
+from typing import Literal
 
 import trio
 
-from camoufox_client.wire import CamoufoxError, Control, Page
+from camoufox_client.wire import Control, Page
 from camoufoxd.browser.interface import Frame, Moved, Tab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.planning import Target
 from camoufoxd.browser.page.script import Aim, Named
+from camoufoxd.browser.page.steps import StepFailed, Target, action_failed
+
+# What the element is wanted for, which decides when it is ready:
+#   point, hover, drop        a point on it is not covered
+#   click                     that, and it is enabled
+#   field                     it is, labels or holds a field that takes input
+#   upload                    it is a file input, or a point on it is not covered
+#   element, scroll, picture  it is visible
+#   wait                      any match is visible
+Purpose = Literal[
+    "point", "hover", "drop", "click", "field", "upload", "element", "scroll", "picture", "wait"
+]
 
 _LOOK_AGAIN = "`view` with `fresh` and format snapshot lists the page's elements and their refs."
+# The messages for the problems that the in-page scripts report.
 _PROBLEMS = {
     "invalid": "The target is not a valid CSS selector. Fix it, or use text=Visible text or a ref.",
     "missing": f"Nothing matches the target. {_LOOK_AGAIN}",
     "stale": f"The ref is stale: its element is gone, or the page has changed. {_LOOK_AGAIN}",
+    "moved": "The page navigated just then. `view` it, and act again if need be.",
+    "shifted": "The page kept moving the target, so nothing was clicked. `view` it, and retry.",
     "hidden": "The target is hidden. Click or hover over what unfolds it, or use wait_for.",
     "covered": "Another element, listed here, covers the target. Act on that one, or close it.",
     "unreachable": "The target is outside the window, and scrolling does not bring it in.",
@@ -33,51 +48,74 @@ _PROBLEMS = {
     "unfocused": "No field has the focus. Name one with `target`.",
     "no_chooser": "The target was clicked, and opened no file chooser. Name a file input.",
     "one_file": "The field takes only one file.",
-    "not_pasted": "The editor did not take the text. It may be read-only.",
 }
-# These may pass by themselves, as a page draws or an animation ends.
-_PASSING = ("missing", "hidden", "covered", "disabled", "unreachable")
+# These may end by themselves, as the page draws or an animation finishes.
+_TRANSIENT = ("missing", "hidden", "covered", "disabled", "unreachable", "moved")
+_POLL_SECONDS = 0.1
+# Scrolling inside a frame of another process reaches the page around it a little later.
+_FRAME_SCROLL_SECONDS = 0.15
+_MAX_MOUSE_MOVES = 20
+_REDRAW_SECONDS = 0.5
 
 
-def failure(problem: str) -> CamoufoxError:
-    return CamoufoxError("action_failed", _PROBLEMS.get(problem, _PROBLEMS["missing"]))
+def failure(problem: str) -> StepFailed:
+    return action_failed(_PROBLEMS.get(problem, _PROBLEMS["missing"]))
 
 
 class Aimer:
-    """For one call. `known` is what the last answer said of the page's controls."""
+    """Aims for one step. `known` are the controls that the last answer listed."""
 
     def __init__(self, tab: Tab, known: list[Control], next_ref: int) -> None:
-        self._tab, self._known, self.next_ref = tab, {each.ref: each for each in known}, next_ref
-        # The frame of the last aim.
+        self._tab = tab
+        self._known = {each.ref: each for each in known}
+        self.next_ref = next_ref
+        # The frame of the last aim, and the key under which the page remembers its element.
         self.frame: Frame = tab
         self._token = ""
 
-    async def aim(self, action: str, target: Target | None, wait: float, **given: object) -> Aim:
+    async def aim(self, purpose: Purpose, target: Target, wait: float) -> Aim:
         """Raises `action_failed` unless the element is ready within `wait` seconds."""
         deadline = trio.current_time() + wait
         while True:
-            aim = Aim(problem="moved")
-            with suppress(Moved):
-                aim = await self.attempt(action, target, **given)
+            try:
+                aim = await self.attempt(purpose, target)
+            except Moved:
+                aim = Aim(problem="moved")
             if not aim.problem:
                 return aim
-            if aim.problem not in (*_PASSING, "moved") or trio.current_time() >= deadline:
-                raise self._explain(aim, action, target, wait)
-            await self._tab.pause(0.1)
+            if aim.problem not in _TRANSIENT or trio.current_time() >= deadline:
+                raise self._explain(aim, purpose, target, wait)
+            await self._tab.pause(_POLL_SECONDS)
 
-    async def attempt(self, action: str, target: Target | None, **given: object) -> Aim:
+    async def attempt(self, purpose: Purpose, target: Target, *, scroll: bool = True) -> Aim:
+        """Aims once. A problem is returned, not raised."""
         self._token = secrets.token_hex(8)
-        aim = await self._in(self._tab, action, target, given)
-        if target and target.kind == "text" and aim.problem in ("missing", "not_typable"):
-            # A name that we gave to an icon, or to a field from the text beside it.
+        aim = await self._search(self._tab, purpose, target, scroll)
+        if target.kind == "text" and aim.problem in ("missing", "not_typable"):
+            # The text may be a name that we gave to an icon, or to a field from the text beside it.
             wanted = target.value.casefold()
             refs = [ref for ref, each in self._known.items() if each.name.casefold() == wanted]
             if len(refs) == 1:
-                aim = await self._in(self._tab, action, Target("ref", refs[0], target.point), given)
+                by_ref = Target("ref", refs[0], target.point)
+                aim = await self._search(self._tab, purpose, by_ref, scroll)
         return aim
 
-    def same_again(self, target: Target | None) -> Target:
-        """The element of the last aim, whatever it says by now."""
+    async def move_mouse_to(self, purpose: Purpose, target: Target, aim: Aim) -> Aim:
+        """Follows the element until it is still: moving the mouse can itself shift the page."""
+        for _ in range(_MAX_MOUSE_MOVES):
+            if not await self._tab.move_mouse(aim):
+                break
+            now = await self.attempt(purpose, self.same_again(target), scroll=False)
+            if now.problem and purpose != "hover":
+                # A page may redraw the element when the mouse enters it.
+                now = await self.aim(purpose, target, _REDRAW_SECONDS)
+            if now.problem or math.dist((now.x, now.y), (aim.x, aim.y)) < 1:
+                break
+            aim = now
+        return aim
+
+    def same_again(self, target: Target | None = None) -> Target:
+        """A target for the element of the last aim, even if its text has changed since."""
         return Target("again", self._token, target.point if target else None)
 
     def control(self, named: Named) -> Control:
@@ -85,58 +123,86 @@ class Aimer:
         role = named.role if named.role.isalpha() and len(named.role) < 12 else "element"
         return self._known.get(ref) or Control(ref, role, named.name[:80])
 
-    async def _in(
-        self, where: Frame, action: str, target: Target | None, given: dict[str, object]
-    ) -> Aim:
+    async def _search(self, where: Frame, purpose: Purpose, target: Target, scroll: bool) -> Aim:
+        """Looks in `where`, and then in the frames of other origins that it holds."""
         aim = await script.run(
-            where, "target", Aim, action=action, token=self._token, firstRef=self.next_ref,
-            target=target and {"kind": target.kind, "value": target.value},
-            point=target and target.point, keepFrames=where.sees_into_frames, **given,
-        )  # fmt: skip
-        self.frame, self.next_ref = where, max(self.next_ref, aim.next_ref)
+            where,
+            "target",
+            Aim,
+            purpose=purpose,
+            target={"kind": target.kind, "value": target.value},
+            point=target.point,
+            scroll=scroll,
+            token=self._token,
+            firstRef=self.next_ref,
+        )
+        self.frame = where
+        self.next_ref = max(self.next_ref, aim.next_ref)
         for index in range(aim.frames):
-            if frame := await where.frame(index):
-                inner = await self._in(frame, action, target, given)
-                if inner.problem == "missing":
-                    continue
-                if inner.problem or inner.done or inner.takes or action == "press":
-                    return inner
-                if action == "screenshot":
-                    return Aim(problem="unreachable")
-                # Bringing the element into view may scroll this page too.
-                await trio.sleep(0.15)
-                outer = await script.run(
-                    where, "target", Aim, frame=index, through={"x": inner.x, "y": inner.y},
-                    firstRef=self.next_ref,
-                )  # fmt: skip
-                outer.named, self.next_ref = inner.named, max(self.next_ref, outer.next_ref)
-                return outer
+            frame = await where.frame(index)
+            if frame is None:
+                continue
+            inner = await self._search(frame, purpose, target, scroll)
+            if inner.problem == "missing":
+                continue
+            if inner.problem or inner.kind or purpose in ("element", "scroll", "wait"):
+                return inner
+            if purpose == "picture":
+                return Aim(problem="unreachable")
+            return await self._out_of_frame(where, index, inner)
         return aim
 
-    def _explain(self, aim: Aim, action: str, target: Target | None, wait: float) -> CamoufoxError:
-        problem, others = aim.problem or "", [self._candidate(each) for each in aim.others[:10]]
-        if problem == "missing" and target:
-            problem = {"ref": "stale", "focus": "unfocused"}.get(target.kind, problem)
-        message = failure(problem).message
+    async def _out_of_frame(self, where: Frame, index: int, inner: Aim) -> Aim:
+        """Turns a point within a frame into a point of the page around it."""
+        await trio.sleep(_FRAME_SCROLL_SECONDS)
+        outer = await script.run(
+            where,
+            "target",
+            Aim,
+            frame=index,
+            pointInFrame={"x": inner.x, "y": inner.y},
+            firstRef=self.next_ref,
+        )
+        outer.named = inner.named
+        self.next_ref = max(self.next_ref, outer.next_ref)
+        return outer
+
+    def _explain(self, aim: Aim, purpose: Purpose, target: Target, wait: float) -> StepFailed:
+        problem = aim.problem or ""
+        others = [self._candidate(each) for each in aim.others[:10]]
         if problem == "ambiguous":
             refs = ", ".join(each.ref for each in others)
             advice = f"one of their refs ({refs})" if self.next_ref else "a narrower one"
             message = f"{aim.count} elements match the target. Use {advice}."
         elif problem == "outside":
-            message = "The point is outside the element, which is {} by {} pixels.".format(
-                *aim.size
-            )
-        elif problem == "moved":
-            message = "The page moved on just then. `view` it, and act again if need be."
-        elif action == "wait_for" and aim.problem in _PASSING:
+            width, height = aim.size
+            message = f"The point is outside the element, which is {width} by {height} pixels."
+        elif purpose == "wait" and problem in _TRANSIENT:
             message = (
                 f"The target did not appear within {wait * 1000:.0f} ms. Wait again with a "
                 "longer `timeoutMs`, or check the target."
             )
-        lead = "In `to`: " if action == "drop" else ""
-        return CamoufoxError("action_failed", lead + message, Page(controls=others))
+        elif problem == "missing" and target.kind == "ref":
+            message = _PROBLEMS["stale"]
+        elif problem == "missing" and target.kind == "focus":
+            message = _PROBLEMS["unfocused"]
+        else:
+            message = failure(problem).message
+        if purpose == "drop":
+            message = f"In `to`: {message}"
+        return action_failed(message, Page(controls=others))
 
     def _candidate(self, named: Named) -> Control:
+        """Adds the text around the element, which tells it from others of the same name."""
         found = self.control(named)
-        near = f'[in "{named.near[:80]}"]' if named.near and "[in " not in found.state else ""
-        return Control(found.ref, found.role, found.name, f"{found.state} {near}".strip())
+        state = found.state
+        if named.near and "[in " not in state:
+            state = f'{state} [in "{named.near[:80]}"]'.strip()
+        return Control(found.ref, found.role, found.name, state)
+
+
+async def change(frame: Frame, command: str, **arguments: object) -> None:
+    """Runs a command of change.js on the element of the last aim, and raises its problem."""
+    problem = await script.run(frame, "change", str | None, command=command, **arguments)
+    if problem:
+        raise failure(problem)

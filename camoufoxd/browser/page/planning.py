@@ -1,109 +1,49 @@
-"""The table of actions: what each one needs, checked before anything happens."""
+"""Checks a step's arguments against the table of actions, before anything is done."""
 
 import os
-import re
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from camoufox_client.wire import Action, CamoufoxError, Dialog
-from camoufoxd.browser.page.keys import Chord, parse_chord
-from camoufoxd.web.urls import parse
-
-_Words = Annotated[str, Meta(max_length=2000)]
-_DIRECTIONS = ("down", "up", "top", "bottom")
-_NEEDS: dict[Action, tuple[str, ...]] = {
-    "click": ("target",), "double_click": ("target",), "right_click": ("target",),
-    "hover": ("target",), "drag": ("target", "to"), "type": ("text",), "press": ("key",),
-    "select": ("target", "values"), "upload": ("target", "files"), "scroll": (),
-    "wait_for": ("target",), "goto": ("text",), "back": (), "forward": (), "reload": (),
-    "evaluate": ("text",),
-}  # fmt: skip
+from camoufoxd.browser.page.acting import ACTIONS
+from camoufoxd.browser.page.keys import parse_chord
+from camoufoxd.browser.page.steps import Step, StepParams, Target, bad_argument, parse_target
 
 
-class Asked(Struct, kw_only=True, forbid_unknown_fields=True):
-    action: Action | None = None
-    target: _Words | None = None
-    # The gateway takes 100 kB a call.
-    text: Annotated[str, Meta(max_length=20_000)] | None = None
-    secret: _Words | None = None
-    key: _Words | None = None
-    to: _Words | None = None
-    values: Annotated[list[_Words], Meta(max_length=200)] | None = None
-    files: Annotated[list[str], Meta(min_length=1, max_length=50)] | None = None
-    dialog: Dialog | None = None
-
-
-class Target(Struct, frozen=True):
-    kind: str
-    value: str = ""
-    point: tuple[float, float] | None = None
-
-
-class Step(Struct, frozen=True):
-    action: Action
-    target: Target | None
-    text: str | None = None
-    chord: Chord | None = None
-    to: Target | None = None
-    values: list[str] = []
-    files: list[str] = []
-    accepts: bool = False
-    # The name of what to type.
-    secret: str | None = None
-
-
-def plan(asked: Asked) -> Step:
-    action, text, values = asked.action, asked.text, asked.values
-    if action is None:
-        raise _refusal("Give `action`, or a list of `steps`")
-    if action == "select" and values is None and text is not None:
-        values = [text]
-    if asked.secret:
-        if action != "type" or text:
-            raise _refusal("`secret` goes with the type action, in place of `text`")
-        text = ""
-    target, to = parse_target(asked.target), parse_target(asked.to)
-    given = {"target": target, "to": to, "text": text, "key": asked.key, "values": values}
-    for name in _NEEDS[action]:
-        if (given | {"files": asked.files})[name] is None:
-            raise _refusal(f"The {action} action needs `{name}`")
-    if (
-        action == "scroll"
-        and text is not None
-        and (text := text.strip().lower()) not in _DIRECTIONS
-    ):
-        raise _refusal(f"To scroll, `text` is one of {', '.join(_DIRECTIONS)}")
-    if action == "goto":
-        text = parse(text or "").url
-    for place, file in enumerate(asked.files or (), 1):
+def plan(params: StepParams) -> Step:
+    if params.action is None:
+        raise bad_argument("Give `action`, or a list of `steps`")
+    action = ACTIONS[params.action]
+    if params.secret:
+        if not action.takes_secret or params.text:
+            raise bad_argument("`secret` goes with the type action, in place of `text`")
+        params = replace(params, text="")
+    params = replace(params, target=_stripped(params.target), to=_stripped(params.to))
+    if action.normalize:
+        params = action.normalize(params)
+    for name in action.needs:
+        if getattr(params, name) is None:
+            raise bad_argument(f"The {params.action} action needs `{name}`")
+    for number, file in enumerate(params.files or (), 1):
         if not (os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.R_OK)):
-            raise _refusal(f"File {place} of `files` is not the absolute path of a readable file")
+            raise bad_argument(
+                f"File {number} of `files` is not the absolute path of a readable file"
+            )
+    target = parse_target(params.target)
+    if target is None and action.purpose == "field":
+        target = Target("focus")
+    assert params.action
     return Step(
-        action,
-        target or (Target("focus") if action == "type" else None),
-        text,
-        parse_chord(asked.key or "") if action == "press" else None,
-        to,
-        values or [],
-        asked.files or [],
-        asked.dialog == "accept",
-        asked.secret or None,
+        action=params.action,
+        target=target,
+        text=params.text,
+        chord=parse_chord(params.key or "") if "key" in action.needs else None,
+        to=parse_target(params.to) if "to" in action.needs else None,
+        values=params.values or [],
+        files=params.files or [],
+        accepts_dialog=params.dialog == "accept",
+        secret=params.secret or None,
     )
 
 
-def parse_target(written: str | None) -> Target | None:
-    if not (written := (written or "").strip()):
-        return None
-    point = None
-    if at := re.fullmatch(r"(?s)(.+?)\s*@\s*(\d+(?:\.\d+)?)\s*,\s*(\d+(?:\.\d+)?)", written):
-        written, point = at[1], (float(at[2][:12]), float(at[3][:12]))
-    if ref := re.fullmatch(r"[\[@]?(?:ref=)?(e\d+)\]?", written):
-        return Target("ref", ref[1], point)
-    if text := re.fullmatch(r"""text=\s*(["']?)(.+)\1""", written, re.DOTALL):
-        return Target("text", text[2], point)
-    return Target("css", written, point)
-
-
-def _refusal(problem: str) -> CamoufoxError:
-    return CamoufoxError("unsupported", f"{problem}. Nothing was done.")
+def _stripped(target: str | None) -> str | None:
+    return (target or "").strip() or None

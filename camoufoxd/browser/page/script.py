@@ -103,22 +103,26 @@ class Named(Wire):
     near: str = ""
 
 
+InputKind = Literal[
+    "input", "textarea", "rich", "code", "picker", "slider", "select", "option", "file", "files"
+]
+
+
 class Aim(Wire):
+    """Where a step's element is, or the problem with it."""
+
     x: float = 0
     y: float = 0
     size: tuple[int, int] = (0, 0)
     problem: str | None = None
-    done: bool = False
-    stuck: bool = False
     named: Named | None = None
-    # How a field wants its input.
-    takes: Literal["keys", "text", "paste", "arrows", "file", "files"] | None = None
-    is_mac: bool = False
+    # Set for an element that takes its input without the mouse. "rich" and "code" are editors,
+    # and a "picker" is for a date, a colour or the like.
+    kind: InputKind | None = None
     # The elements that match an ambiguous target, or the one that covers it.
     count: int = 0
     others: list[Named] = []
     next_ref: int = 0
-    selectors: list[str] = []
     # How many frames of other origins may hold what was not found.
     frames: int = 0
 

@@ -1,6 +1,6 @@
 """The `act` method: one action or several, and then what the page has become."""
 
-from math import inf
+import logging
 from typing import Annotated
 
 import trio
@@ -8,37 +8,28 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError, Page
-from camoufoxd.browser.abilities import abilities_of, require_sendable
-from camoufoxd.browser.page import acting
-from camoufoxd.browser.page.aiming import Aimer
-from camoufoxd.browser.page.planning import Asked, Step, plan
-from camoufoxd.browser.page.script import Look
-from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.abilities import abilities_of
+from camoufoxd.browser.interface import Moved
+from camoufoxd.browser.page.acting import ACTIONS
+from camoufoxd.browser.page.clipboard import Clipboard
+from camoufoxd.browser.page.planning import plan
+from camoufoxd.browser.page.steps import Step, StepParams
 from camoufoxd.call import Call
-from camoufoxd.methods.pages.outcome import Outcome
-from camoufoxd.methods.pages.secrets import keep_apart, type_secret
-from camoufoxd.methods.pages.using import keep, require_a_page, unanswered, using
+from camoufoxd.methods.pages.outcome import Outcome, describe_failure
+from camoufoxd.methods.pages.step_log import StepLog
+from camoufoxd.methods.pages.step_runner import ANSWER_SECONDS, StepRunner
+from camoufoxd.methods.pages.using import keep, require_a_page, using
 from camoufoxd.methods.params import ByteCount, Count, Params, Slice, refusal
 from camoufoxd.methods.services import Services
 from camoufoxd.state.open_pages import OpenPage
-from camoufoxd.state.secrets import Secret
 from camoufoxd.web.sites import site_of
-from camoufoxd.web.urls import parse
 
-# How long a target may take to appear, where an earlier step may be bringing it.
-_NEXT_STEP_SECONDS = 2
-# Added to `timeoutMs`, for the page to settle and be taken in.
-_ANSWER_SECONDS = 8
-_TRAVELS = ("goto", "back", "forward", "reload")
-# These wait for no target, so `timeoutMs` bounds the action itself.
-_UNAIMED = (*_TRAVELS, "evaluate")
-# Waiting for these to have an effect would be waiting for nothing.
-_QUIET = ("type", "select", "wait_for", "evaluate")
+log = logging.getLogger(__name__)
 
 
-class Act(Params, Asked, kw_only=True):
+class Act(Params, StepParams, kw_only=True):
     page_id: str
-    steps: Annotated[list[Asked], Meta(min_length=1, max_length=50)] | None = None
+    steps: Annotated[list[StepParams], Meta(min_length=1, max_length=50)] | None = None
     timeout_ms: Annotated[int, Meta(ge=1, le=120_000)] | None = None
     max_chars: Count | None = None
     max_bytes: ByteCount | None = None
@@ -48,53 +39,67 @@ async def act(services: Services, call: Call, asked: Act) -> Page:
     steps = _plan(asked)
     secrets = {each.secret: services.secrets.get(each.secret) for each in steps if each.secret}
     if asked.timeout_ms:
-        call = replace(call, seconds=asked.timeout_ms / 1000 + _ANSWER_SECONDS)
-    async with using(services, call, asked.page_id, asked.timeout_ms) as page:
-        if steps[0].action not in _TRAVELS:
-            await require_a_page(page)
-            await page.visit.place(call)
-        outcome = Outcome(page, steps)
-        # In a thread, since the first use loads the list of public suffixes.
-        sites = {await trio.to_thread.run_sync(site_of, page.baseline.url)}
-        page.is_outdated = True
+        call = replace(call, seconds=asked.timeout_ms / 1000 + ANSWER_SECONDS)
+    step_log = StepLog(steps, call.progress)
+    try:
+        async with using(services, call, asked.page_id, asked.timeout_ms) as page:
+            session = await services.sessions.get(page.session)
+            clipboard = Clipboard(page.visit.tab, session.clipboard)
+            runner = StepRunner(call, page, clipboard, secrets, step_log, asked.timeout_ms)
+            size = Slice(max_chars=asked.max_chars, max_bytes=asked.max_bytes)
+            return await _act_on(services, call, page, steps, runner, size)
+    except Exception as error:
+        # Whatever went wrong, the caller must learn what has reached the page.
+        raise describe_failure(_with_code(error), step_log, call) from error.__cause__
+
+
+async def _act_on(
+    services: Services,
+    call: Call,
+    page: OpenPage,
+    steps: list[Step],
+    runner: StepRunner,
+    size: Slice,
+) -> Page:
+    if not ACTIONS[steps[0].action].navigates:
+        await require_a_page(page)
+        await page.visit.place(call)
+    before = page.baseline
+    document_before = page.document
+    # In a thread, since the first use loads the list of public suffixes.
+    sites = {await trio.to_thread.run_sync(site_of, page.baseline.url)}
+    page.is_outdated = True
+    try:
+        for number, step in enumerate(steps, 1):
+            sites.add(site := site_of((await page.visit.tab.place()).url or ""))
+            if step.action == "type":
+                await _note_sign_in(services, call, page, site)
+            look = await runner.run(step, number)
+            if number < len(steps) and not ACTIONS[step.action].is_quiet:
+                await page.visit.settled(call, acted_on=look)
+                await page.visit.place(call)
+        raw = await runner.capture(look)
+        sites.add(site_of(raw.response.url or ""))
+        outcome = Outcome(
+            page=page,
+            call=call,
+            size=size,
+            before=before,
+            document_before=document_before,
+            steps=steps,
+            results=runner.step_log.results,
+            events=runner.events,
+        )
         try:
-            for number, step in enumerate(steps, 1):
-                sites.add(site := site_of((await page.visit.tab.place()).url or ""))
-                if step.action == "type":
-                    await _note_sign_in(services, call, page, site)
-                try:
-                    wait = _patience(asked, call, step, number)
-                    secret = secrets.get(step.secret or "")
-                    limit = wait if asked.timeout_ms and step.action in _UNAIMED else inf
-                    with trio.move_on_after(limit) as doing:
-                        look = await _do(page, call, step, wait, outcome, secret)
-                    if doing.cancelled_caught:
-                        raise unanswered(asked.timeout_ms or 0)
-                    if number < len(steps) and step.action not in _QUIET:
-                        await page.visit.settled(call, acted_on=look)
-                        await page.visit.place(call)
-                except CamoufoxError as error:
-                    raise outcome.failure(error, call, number) from error.__cause__
-            for _ in range(3):
-                raw = await page.take(call, look)
-                # A popup may open or close only while the page settles.
-                later = await page.visit.tab.catch_up()
-                outcome.events += later
-                page.has_popups |= later.popup == "followed"
-                if later.popup not in ("followed", "closed"):
-                    break
-            sites.add(site_of(raw.response.url or ""))
-            try:
-                await keep(services, call, page, raw)
-            except CamoufoxError as error:
-                # A download need not be readable to be saved.
-                if raw.look or error.code not in ("unreadable_content", "too_large"):
-                    raise
-                return await outcome.only_saved(services, call, raw)
-        finally:
-            services.invalidate(page.session, sites)
-        size = Slice(max_chars=asked.max_chars, max_bytes=asked.max_bytes)
-        return await outcome.answer(services, call, size)
+            await keep(services, call, page, raw)
+        except CamoufoxError as error:
+            # A download need not be readable to be saved.
+            if raw.look or error.code not in ("unreadable_content", "too_large"):
+                raise
+            return await outcome.saved_file(services, raw)
+    finally:
+        services.invalidate(page.session, sites)
+    return await outcome.answer(services)
 
 
 async def _note_sign_in(services: Services, call: Call, page: OpenPage, site: str) -> None:
@@ -119,38 +124,14 @@ def _plan(asked: Act) -> list[Step]:
     return steps
 
 
-def _patience(asked: Act, call: Call, step: Step, number: int) -> float:
-    if asked.timeout_ms:
-        left = trio.current_effective_deadline() - trio.current_time() - _ANSWER_SECONDS
-        return min(asked.timeout_ms / 1000, max(left, 0) + 1)
-    if step.action == "wait_for":
-        return call.rules.selector_timeout
-    return _NEXT_STEP_SECONDS if number > 1 else 0
-
-
-async def _do(
-    page: OpenPage, call: Call, step: Step, wait: float, outcome: Outcome, secret: Secret | None
-) -> Look:
-    """Gives the page as it looked before."""
-    tab = page.visit.tab
-    if step.action == "goto":
-        require_sendable(call.config, step.text or "")
-        await page.visit.vet(call, parse(step.text or ""))
-    # The text of these is the action's own, and no answer to a prompt.
-    answer = None if step.action in ("type", "goto", "evaluate", "scroll") else step.text
-    await tab.expect_action(accept=step.accepts, text=answer)
-    look = await look_at(tab, call.rules, thorough=True, watchText=True)
-    keep_apart(page, step, look.document)
-    aimer = Aimer(tab, page.baseline.document.refs, page.next_ref)
-    try:
-        if secret:
-            outcome.done.append(await type_secret(page, call, aimer, step, secret, wait))
-        else:
-            outcome.done.append(await acting.perform(tab, aimer, step, wait))
-    finally:
-        page.next_ref = aimer.next_ref
-    outcome.events += await tab.catch_up()
-    page.has_popups |= outcome.events.popup == "followed"
-    if step.action in _QUIET:
-        look.fingerprint = None
-    return look
+def _with_code(error: Exception) -> CamoufoxError:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, CamoufoxError):
+        return error
+    if isinstance(error, Moved):
+        return CamoufoxError("navigation_failed", "The page navigated during the call. `view` it.")
+    log.error("act hit a fault", exc_info=error)
+    return CamoufoxError(
+        "internal_error", "camoufoxd hit a fault of its own. Report it with the log."
+    )

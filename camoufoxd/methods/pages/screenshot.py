@@ -6,7 +6,7 @@ from camoufox_client.wire import CamoufoxError, Screenshot
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import MAX_PICTURE_PIXELS, Area
 from camoufoxd.browser.page.aiming import Aimer
-from camoufoxd.browser.page.planning import parse_target
+from camoufoxd.browser.page.steps import parse_target
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.methods.pages.secrets import require_nothing_secret
@@ -78,7 +78,7 @@ async def _area(visit: GuardedTab, asked: Picture) -> Area | Literal["page"] | N
     if not (target := parse_target(asked.target)):
         return "page" if asked.full_page else None
     try:
-        aim = await Aimer(visit.tab, [], 0).aim("screenshot", target, 0)
+        aim = await Aimer(visit.tab, [], 0).aim("picture", target, 0)
     except CamoufoxError as error:
         raise CamoufoxError(error.code, error.message) from None
     return Area(aim.x, aim.y, *aim.size)

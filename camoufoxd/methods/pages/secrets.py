@@ -5,11 +5,11 @@ import re
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.acting import Done
-from camoufoxd.browser.page.aiming import Aimer
+from camoufoxd.browser.page.acting import ACTIONS, ReadyStep
 from camoufoxd.browser.page.capturing import capture
-from camoufoxd.browser.page.planning import Step
 from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.page.steps import Step, StepResult, action_failed
+from camoufoxd.browser.page.text_entry import enter_secret
 from camoufoxd.call import Call
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
@@ -17,43 +17,44 @@ from camoufoxd.web.masking import mask
 
 # A browser draws these as text, and style sheets often draw the last kind.
 _DRAWN_ATTRIBUTES = re.compile(r' (?:value|placeholder|alt|label|title|data-[\w-]+)="([^"]*)"')
-_NOT_AN_INPUT = "A secret goes only into a one-line text or password field"
 
 
 def keep_apart(page: OpenPage, step: Step, document: float) -> None:
-    """A script could read a secret that was typed before it, or lie in wait for one."""
+    """A script could read a secret that was typed before it, or wait for one that comes later."""
+    # A popup and its opener can reach into each other, so no navigation separates them.
     if not page.has_popups:
-        page.marks = {mark for mark in page.marks if mark[1] == document}
-    held = {kind for kind, _ in page.marks}
-    way_out = "Open the page anew" if page.has_popups else "`reload` it or go elsewhere"
-    if step.action == "evaluate" and "secret" in held:
-        advice = f"This page holds a typed secret, so `evaluate` is refused. {way_out} first."
-        raise CamoufoxError("action_failed", advice)
-    if step.secret and "script" in held:
-        raise _refusal(f"`evaluate` has run on this page, so it gets no secret. {way_out} first")
-    if step.action == "evaluate":
-        page.marks.add(("script", document))
+        page.documents_with_secret &= {document}
+        page.documents_with_script &= {document}
+    remedy = "Open the page anew" if page.has_popups else "`reload` it or go elsewhere"
+    if step.secret and page.documents_with_script:
+        raise _refusal(f"`evaluate` has run on this page, so it gets no secret. {remedy} first")
+    if ACTIONS[step.action].runs_script:
+        if page.documents_with_secret:
+            raise action_failed(
+                f"This page holds a typed secret, so `evaluate` is refused. {remedy} first."
+            )
+        page.documents_with_script.add(document)
 
 
-async def type_secret(
-    page: OpenPage, call: Call, aimer: Aimer, step: Step, secret: Secret, wait: float
-) -> Done:
-    aim = await aimer.aim("type", step.target, wait, text="", values=[])
-    if aim.takes != "keys":
-        raise _refusal(_NOT_AN_INPUT)
-    origin = await script.run(aimer.frame, "secret", str)
+async def require_fit_for_secret(ready: ReadyStep, secret: Secret) -> str:
+    """Returns the origin of the field's frame."""
+    if ready.aim.kind != "input":
+        raise _refusal("A secret goes only into a one-line text or password field")
+    origin = await script.run(ready.aimer.frame, "secret", str)
     if not secret.is_for(origin):
         raise _refusal(
             f"The secret is only for {secret.site}, and the field is in a page or frame of "
             "another site"
         )
-    # The page may have changed while the field was awaited.
-    document = (await look_at(page.visit.tab, call.rules)).document
-    page.marks.add(("secret", document))
-    outcome = await script.run(aimer.frame, "secret", str, origin=origin, value=secret.value)
-    if outcome != "typed":
-        raise _refusal("The page moved on just then" if outcome == "moved" else _NOT_AN_INPUT)
-    return Done(element=aimer.control(aim.named) if aim.named else None)
+    return origin
+
+
+async def type_secret(
+    page: OpenPage, call: Call, ready: ReadyStep, secret: Secret, origin: str
+) -> StepResult:
+    # Looked up again, since the page may have navigated while the field was awaited.
+    page.documents_with_secret.add((await look_at(ready.tab, call.rules)).document)
+    return await enter_secret(ready.tab, ready.aimer, ready.aim, secret.value, origin)
 
 
 async def require_nothing_secret(visit: GuardedTab, call: Call) -> None:
@@ -76,4 +77,4 @@ async def require_nothing_secret(visit: GuardedTab, call: Call) -> None:
 
 
 def _refusal(problem: str) -> CamoufoxError:
-    return CamoufoxError("action_failed", f"{problem}. Nothing was typed.")
+    return action_failed(f"{problem}. Nothing was typed.")

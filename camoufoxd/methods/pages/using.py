@@ -1,11 +1,9 @@
-"""One call's turn on an open page."""
+"""Gives a call the use of an open page, within its time limit."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from camoufox_client.wire import (
-    CamoufoxError,
-)
+from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
@@ -14,14 +12,14 @@ from camoufoxd.methods.services import Services
 from camoufoxd.state.open_pages import OpenPage
 
 WITH_REFS = Job(refs=True, stamped=True)
-_STRANDED = ("private_network", "host_blocked", "blocked_url", "navigation_failed")
+# After these errors, the tab may be left on an address that cannot be shown.
+_DEAD_ENDS = ("private_network", "host_blocked", "blocked_url", "navigation_failed")
 
 
-def unanswered(within_ms: float) -> CamoufoxError:
+def timed_out(within_ms: float) -> CamoufoxError:
     return CamoufoxError(
         "timeout",
-        f"The page did not answer within {within_ms:.0f} ms (timeoutMs). An action may still have "
-        "taken effect: `view` before you repeat it.",
+        f"The page did not answer within {within_ms:.0f} ms (timeoutMs). `view` shows its state.",
     )
 
 
@@ -38,8 +36,8 @@ async def using(
                 yield page
     except CamoufoxError as error:
         if limit.cancelled_caught:
-            raise unanswered(timeout_ms or call.timeout * 1000) from None
-        if error.code in _STRANDED:
+            raise timed_out(timeout_ms or call.timeout * 1000) from None
+        if error.code in _DEAD_ENDS:
             advice = f"{error.message} If the page is now stranded there, go `back` or use `goto`."
             raise CamoufoxError(error.code, advice, error.result) from None
         raise
@@ -54,4 +52,5 @@ async def require_a_page(page: OpenPage) -> None:
 
 
 async def keep(services: Services, call: Call, page: OpenPage, raw: RawPage) -> None:
+    """Converts a capture, and makes it the page's latest."""
     page.keep(raw, await convert(services.workers, call, raw, page.shown.url, WITH_REFS))

@@ -81,7 +81,7 @@ def options(e):
     e.submit()
 
 
-# Episodes run side by side, and the browser has one.
+# Episodes run side by side, and share their session's.
 CLIPBOARD = threading.Lock()
 
 

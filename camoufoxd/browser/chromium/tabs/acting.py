@@ -25,42 +25,58 @@ from camoufoxd.browser.interface import (
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.script import Aim, Scriptable
 
+# Sign-in windows and the like close themselves within this time, and are not followed.
 _POPUP_SECONDS = 0.7
+_POPUP_LOAD_SECONDS = 5
+_HISTORY_SECONDS = 2
 _CHOOSER_SECONDS = 2
 _MAX_OPENERS = 4
 _LONGEST_SCRIPT_SECONDS = 600
 
 
 class _PageWorld:
+    """Runs scripts among the page's own variables, instead of in our isolated world."""
+
     def __init__(self, target: Target) -> None:
         self._target = target
 
     async def evaluate(self, expression: str) -> Any:
-        # The browser ends a script that still runs when nobody waits for it any more.
-        left = min(trio.current_effective_deadline() - trio.current_time(), _LONGEST_SCRIPT_SECONDS)
+        # The browser stops the script just after the call's deadline, or a loop would hang the tab.
+        seconds = min(
+            trio.current_effective_deadline() - trio.current_time(), _LONGEST_SCRIPT_SECONDS
+        )
         answer = await self._target.call(
-            "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True,
-            timeout=(left + 0.2) * 1000,
-        )  # fmt: skip
+            "Runtime.evaluate",
+            expression=expression,
+            awaitPromise=True,
+            returnByValue=True,
+            timeout=(seconds + 0.2) * 1000,
+        )
         return answer["result"].get("value")
 
 
 class ActingTab(LocalTab):
+    # The tabs behind the popup that is shown, the oldest first.
     _openers: tuple[Target, ...] = ()
+    # A popup has closed since the last `catch_up`.
     _has_returned = False
 
     def _show(self, target: Target) -> None:
-        self._target, self._session, self._frame_id = target, target.session, target.id
+        self._target = target
+        self._session = target.session
+        self._frame_id = target.id
 
     def _leave_closed_popups(self) -> bool:
-        was = self._target
+        """Goes back to the nearest opener that is still open. True if the tab changed."""
+        before = self._target
         while self._target.death and self._openers:
             self._show(self._openers[-1])
-            self._openers, self._has_returned = self._openers[:-1], True
-        return self._target is not was
+            self._openers = self._openers[:-1]
+            self._has_returned = True
+        return self._target is not before
 
-    async def _surviving(self, work: Callable[[], Awaitable[object]]) -> None:
-        """A popup may close under any input, which is no failure."""
+    async def _unless_popup_closes(self, work: Callable[[], Awaitable[object]]) -> None:
+        """Any input may make a popup close itself, which is not a failure."""
         try:
             await work()
         except Lost:
@@ -80,38 +96,40 @@ class ActingTab(LocalTab):
         return await super().place()
 
     async def find_listeners(self) -> None:
-        await self._surviving(partial(inspecting.mark_listeners, self._target))
+        await self._unless_popup_closes(partial(inspecting.mark_listeners, self._target))
 
     async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
         self._leave_closed_popups()
         self._contexts.catch_up(self._profile)
         self._target.traffic.pending.forget()
-        self._target.answer, self._target.chooser = (accept, text), None
+        self._target.answer = (accept, text)
+        self._target.chooser = None
 
-    async def approach(self, aim: Aim) -> bool:
-        await self.point("hover", aim, is_exact=True)
+    async def move_mouse(self, aim: Aim) -> bool:
+        return await self.point("hover", aim, is_exact=True)
+
+    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
+        await self._unless_popup_closes(partial(input.point, self._target, gesture, aim))
         return True
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> None:
-        await self._surviving(partial(input.point, self._target, gesture, aim))
-
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
-        await self._surviving(partial(input.drag, self._target, start, find_end))
+        await self._unless_popup_closes(partial(input.drag, self._target, start, find_end))
 
-    async def type(self, aim: Aim, text: str) -> None:
-        await self._surviving(partial(input.write, self._target, text, by_keys=aim.takes == "keys"))
+    async def type_key(self, character: str) -> None:
+        await self.press(Chord((), "Space" if character == " " else character))
 
     async def press(self, chord: Chord) -> None:
-        await self._surviving(partial(input.press, self._target, chord))
+        await self._unless_popup_closes(partial(input.press, self._target, chord))
 
     async def upload(self, where: Frame, aim: Aim, files: list[str]) -> str | None:
         target = self._target
-        if aim.takes and isinstance(where, LocalFrame):
+        if aim.kind and isinstance(where, LocalFrame):
             await where.give_files(files)
             return None
         await input.point(target, "click", aim)
         await target.wait_for(lambda: target.chooser is not None, _CHOOSER_SECONDS)
-        chooser, target.chooser = target.chooser, None
+        chooser = target.chooser
+        target.chooser = None
         if chooser is None or "backendNodeId" not in chooser[1]:
             return "no_chooser"
         session, opened = chooser
@@ -138,34 +156,35 @@ class ActingTab(LocalTab):
             target.close()
             target.died()
             return self._leave_closed_popups()
-        left = target.documents, target.url
+        before = (target.documents, target.url)
         if way == "reload":
             await target.call("Page.reload")
         else:
             await target.call(
                 "Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"]
             )
-        await target.wait_for(lambda: (target.documents, target.url) != left, _CHOOSER_SECONDS)
+        await target.wait_for(lambda: (target.documents, target.url) != before, _HISTORY_SECONDS)
         return True
 
     def page_world(self) -> Scriptable:
         return _PageWorld(self._target)
 
     async def catch_up(self) -> Events:
-        left = self._target
-        events = Events(left.dialogs, opened_chooser=left.chooser is not None)
-        left.dialogs, left.chooser = [], None
+        shown = self._target
+        events = Events(shown.dialogs, opened_chooser=shown.chooser is not None)
+        shown.dialogs = []
+        shown.chooser = None
         await self._contexts.save_cookies(self._profile)
         self._leave_closed_popups()
         if self._has_returned:
-            self._has_returned, events.popup = False, "closed"
-        while left.popups and left is self._target:
-            popup = left.popups.pop()
-            await popup.wait_for(partial(_has_arrived, popup), 5)
-            # Sign-in windows and the like close themselves at once.
+            self._has_returned = False
+            events.popup = "closed"
+        while shown.popups and shown is self._target:
+            popup = shown.popups.pop()
+            await popup.wait_for(partial(_has_arrived, popup), _POPUP_LOAD_SECONDS)
             await popup.wait_for(lambda: False, _POPUP_SECONDS)
             if popup.traffic.outcome:
-                left.traffic.outcome = popup.traffic.outcome
+                shown.traffic.outcome = popup.traffic.outcome
             elif popup.death is None and popup.url != "about:blank":
                 self._follow(popup)
                 events.popup = "followed"

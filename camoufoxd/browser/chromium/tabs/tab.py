@@ -41,7 +41,7 @@ class LocalFrame:
 
     async def give_files(self, files: list[str]) -> None:
         """To the file input that was last aimed at."""
-        aimed = 'document[Symbol.for("cfxAimed")].target.element'
+        aimed = f"{stored('aimed')}.target.element"
         element = await self._target.evaluate(self._session, self._frame_id, aimed, by_value=False)
         await self._target.call(
             "DOM.setFileInputFiles", self._session, objectId=element, files=files

@@ -1,24 +1,51 @@
-// @ts-nocheck
-// Reads or fills the field that was last aimed at.
+// What target.js last found, for the scripts that then act on it, and where input would go.
 
-import { attribute } from "../dom.js";
-import { inputOf } from "./fields.js";
+import { isA, rootsOf, styleOf } from "../dom.js";
+import { persistent } from "../state.js";
 
-export function main({ paste }) {
-  const { element } = document[Symbol.for("cfxAimed")].target;
-  if (paste === undefined)
-    return (
-      attribute(element, "aria-valuenow") ?? (element.isConnected ? (element.value ?? null) : null)
-    );
-  // Typed text would be indented and its brackets closed. Pasted text is taken as it is.
-  const event = new ClipboardEvent("paste", {
-    bubbles: true,
-    cancelable: true,
-    clipboardData: new DataTransfer(),
-    dataType: "text/plain",
-    data: paste,
-  });
-  if (event.clipboardData.getData("text/plain") !== paste)
-    event.clipboardData.setData("text/plain", paste);
-  return inputOf(element).dispatchEvent(event) ? "ignored" : "taken";
+/**
+ * An element, and for the mouse a point on it in its own frame's viewport.
+ * @typedef {{ element: HTMLElement, x: number, y: number, isOffCenter?: boolean }} Spot
+ * @typedef {object} Aimed
+ * @property {Spot} target
+ * @property {Spot} drop The end of a drag.
+ * @property {Map<string, HTMLElement>} byToken The elements of this step's aims.
+ * @property {string} token The key of the last aim.
+ */
+
+/** chromium/tabs/tab.py reads `target.element` too. */
+export const aimed = () => persistent("aimed", () => /** @type {Aimed} */ ({ byToken: new Map() }));
+
+/** @param {Node} node */
+export const windowOf = (node) =>
+  /** @type {Window & typeof globalThis} */ (node.ownerDocument?.defaultView);
+
+/**
+ * The frame that holds the element, unless it is in the document that this script runs in.
+ * @param {Element} element
+ */
+export const frameOf = (element) =>
+  element.ownerDocument === document ? null : windowOf(element).frameElement;
+
+/** This window, and those of the same-origin frames under it. */
+export const sameOriginWindows = () =>
+  rootsOf(document).flatMap((root) => /** @type {Document} */ (root).defaultView ?? []);
+
+/**
+ * The element that would get a key, through shadow roots and same-origin frames.
+ * @param {Document | ShadowRoot} [root]
+ * @returns {HTMLElement | null}
+ */
+export function focusedElement(root = document) {
+  const active = /** @type {HTMLIFrameElement | null} */ (root.activeElement);
+  const inner = active?.shadowRoot ?? active?.contentDocument;
+  return (inner && focusedElement(inner)) ?? active;
 }
+
+/**
+ * Whether the field shows dots in place of its text.
+ * @param {Element} field
+ */
+export const isConcealed = (field) =>
+  isA(field, "input[type=password]") ||
+  /disc|circle|square/.test(styleOf(field).getPropertyValue("-webkit-text-security"));

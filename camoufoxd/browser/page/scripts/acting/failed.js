@@ -1,11 +1,10 @@
-// @ts-nocheck
-// The page's requests that were answered with an error, as far as it may know.
+// The status and address of the page's requests that got an error, as far as a page may know them.
 
 export function main() {
-  const entries = [
+  const entries = /** @type {PerformanceResourceTiming[]} */ ([
     ...performance.getEntriesByType("navigation"),
     ...performance.getEntriesByType("resource"),
-  ];
+  ]);
   return entries
     .filter((entry) => entry.responseStatus >= 400)
     .slice(-200)

@@ -1,103 +1,90 @@
-// @ts-nocheck
-// Readies a field for typing, and fills those that take no keys.
+// What kind of field an element is.
 
-import { attribute, isA } from "../dom.js";
-import { EDITORS } from "./controls.js";
-import { contains, fold } from "./finding.js";
+import { attribute, isA, isTag, select } from "../dom.js";
+import { windowOf } from "./aimed.js";
+import { EDITOR_INPUTS, EDITORS } from "./controls.js";
 
 const NOT_TYPABLE = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
-const TAKES_ONLY_A_VALUE = /^(date|time|month|week|range|color)/;
+// These show a picker or separate segments, and take only a whole value.
+const PICKERS = /^(date|time|month|week|range|color)/;
 const FIELDS =
   "input:not([type=hidden]),select,textarea,[contenteditable]:not([contenteditable=false]),[role=slider]";
+// The parts of code editors that are not their text.
+const CODE_PANELS = ".find-widget,.cm-panels,.CodeMirror-dialog,.ace_search";
 
-export function announce(field) {
-  for (const type of ["input", "change"])
-    field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}
+/**
+ * The field that a label is for.
+ * @param {Element} element
+ */
+export const controlOf = (element) => (isTag(element, "label") ? element.control : null);
 
-// The field that an element is, labels or alone holds.
+/**
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+export const isTextControl = (element) => isTag(element, "input") || isTag(element, "textarea");
+
+/**
+ * The field that the element is, labels, or holds as its only one.
+ * @param {HTMLElement} element
+ * @returns {HTMLElement}
+ */
 export function fieldOf(element) {
-  const editor = element.closest(EDITORS);
+  const own = controlOf(element) ?? element;
+  // A code editor has ordinary fields too, such as its Find box.
+  if (isA(own, FIELDS) && !isA(own, EDITOR_INPUTS)) return own;
+  const editor = /** @type {HTMLElement | null} */ (own.closest(EDITORS));
+  if (editor && own.closest(CODE_PANELS)) return onlyFieldIn(own);
   if (editor) return editor;
-  if (element.control || isA(element, FIELDS) || element.isContentEditable)
-    return element.control ?? element;
-  const editors = element.querySelectorAll(EDITORS);
-  const inner = editors.length ? editors : element.querySelectorAll(FIELDS);
-  return inner.length === 1 ? inner[0] : element;
+  return own.isContentEditable ? own : onlyFieldIn(own);
 }
 
-export function choose(select, values) {
-  if (select.localName !== "select") return { problem: "not_a_select" };
-  if (select.disabled) return { problem: "disabled" };
-  if (values.length !== 1 && !select.multiple) return { problem: "one_option" };
-  const options = [...select.options];
-  const chosen = values.map(
-    (text) =>
-      options.find((each) => fold(each.label) === fold(text)) ??
-      options.find((each) => each.value === text),
-  );
-  if (chosen.includes(undefined)) return { problem: "no_option" };
-  if (chosen.some((option) => isA(option, ":disabled"))) return { problem: "disabled" };
-  for (const option of options) option.selected = chosen.includes(option);
-  announce(select);
-  return { done: true };
+/** @param {HTMLElement} container */
+function onlyFieldIn(container) {
+  const editors = select(container, EDITORS);
+  const inner = editors.length ? editors : select(container, FIELDS);
+  return inner.length === 1 ? inner[0] : container;
 }
 
-// A browser draws options itself, so no point is sure to hit one.
-export function clickOption(option, action) {
-  const select = option.closest("select");
-  if (isA(option, ":disabled") || select.disabled) return { problem: "disabled" };
-  select.focus();
-  for (const each of select.options) each.selected = each === option;
-  announce(select);
-  for (const type of action === "double_click" ? ["click", "dblclick"] : ["click"]) {
-    option.dispatchEvent(new MouseEvent(type, { bubbles: true }));
+/**
+ * The element that takes a field's keys, which a code editor may keep out of sight.
+ * @param {HTMLElement} field
+ */
+export function keyTarget(field) {
+  if (!isA(field, EDITORS)) return field;
+  const inputs = select(field, EDITOR_INPUTS);
+  return inputs.find((each) => !isA(each, ".ime-text-area")) ?? field;
+}
+
+/**
+ * @param {HTMLElement} field
+ * @returns {{ kind?: string, problem?: string }} See `Aim.kind` in script.py.
+ */
+export function inspectField(field) {
+  if (isA(field, EDITORS)) return { kind: "code" };
+  if (isA(field, ":disabled")) return { problem: "disabled" };
+  if (isTag(field, "select")) return { kind: "select" };
+  if (isTextControl(field) && !NOT_TYPABLE.test(field.type)) {
+    if (field.readOnly) return { problem: "read_only" };
+    return { kind: PICKERS.test(field.type) ? "picker" : field.localName };
   }
-  return { done: true };
+  if (attribute(field, "role") === "slider") return { kind: "slider" };
+  return field.isContentEditable ? { kind: "rich" } : { problem: "not_typable" };
 }
 
-function setValue(field, text) {
-  // Past any setter of the page's, or React would see no change.
-  const { set } = Object.getOwnPropertyDescriptor(
-    field.ownerDocument.defaultView.HTMLInputElement.prototype,
-    "value",
-  );
-  const before = field.value;
-  const wanted = field.type === "datetime-local" ? text.trim().replace(" ", "T") : text.trim();
-  set.call(field, wanted);
-  const isTaken =
-    field.type === "range"
-      ? wanted && Number(field.value) === Number(wanted)
-      : field.value.toLowerCase() === wanted.toLowerCase();
-  if (!isTaken) {
-    set.call(field, before);
-    return { problem: { range: "bad_number", color: "bad_colour" }[field.type] ?? "bad_date" };
-  }
-  announce(field);
-  return { done: true };
+/**
+ * Sets the value past any setter that the page put on the element, or React would see no change.
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ */
+export function setNativeValue(input, value) {
+  const { prototype } = windowOf(input).HTMLInputElement;
+  Object.getOwnPropertyDescriptor(prototype, "value")?.set?.call(input, value);
 }
 
-export const inputOf = (editor) =>
-  editor.querySelector(".native-edit-context,.cm-content") ?? editor.querySelector("textarea");
-
-export function readyToType(field, text) {
-  if (isA(field, EDITORS)) {
-    inputOf(field)?.focus();
-    return { takes: "paste", isMac: /Mac/.test(navigator.platform) };
+/** @param {Element} field */
+export function announceChange(field) {
+  for (const type of ["input", "change"]) {
+    field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }
-  if (field.localName === "select") return choose(field, [text]);
-  if (field.disabled || field.readOnly)
-    return { problem: field.disabled ? "disabled" : "read_only" };
-  const isInput =
-    field.localName === "textarea" ||
-    (field.localName === "input" && !NOT_TYPABLE.test(field.type));
-  const isSlider = !isInput && attribute(field, "role") === "slider";
-  if (!isInput && !isSlider && !field.isContentEditable) return { problem: "not_typable" };
-  field.focus();
-  if (isInput && TAKES_ONLY_A_VALUE.test(field.type)) return setValue(field, text);
-  if (isInput) field.select();
-  else if (!isSlider) field.ownerDocument.getSelection().selectAllChildren(field);
-  // Keys go wherever the focus is, so a page that moves it must not get them.
-  if (!contains(field.getRootNode().activeElement, field)) return { problem: "unfocusable" };
-  return { takes: isSlider ? "arrows" : isInput ? "keys" : "text" };
 }

@@ -1,27 +1,75 @@
-// @ts-nocheck
-// Says whose the field is that was last aimed at, or puts a secret into it.
+// Says which origin the aimed field belongs to, or puts a secret into it.
 
-import { announce } from "./fields.js";
+import { isTag, rootOf } from "../dom.js";
+import { aimed, windowOf } from "./aimed.js";
+import { announceChange, setNativeValue } from "./fields.js";
+import { follow } from "./redrawn.js";
 
+/**
+ * A selector that matches only this element, within its document or shadow root.
+ * @param {Element} element
+ * @returns {string}
+ */
+function cssPath(element) {
+  const parent = element.parentNode;
+  if (parent === element.ownerDocument) return ":root";
+  const place = Array.prototype.indexOf.call(parent?.children ?? [], element) + 1;
+  const above = element.parentElement ? cssPath(element.parentElement) : ":host";
+  return `${above} > :nth-child(${place})`;
+}
+
+/**
+ * Makes the field show dots, even after a "show password" button, and keeps it from being copied.
+ * An adopted style sheet is no part of the DOM. If the page removes it, captures find the secret
+ * in the field: they mask it, and screenshots are refused.
+ * @param {HTMLInputElement} original
+ */
+function conceal(original) {
+  const root = rootOf(original);
+  const view = windowOf(original);
+  const current = follow(original);
+  const sheet = new view.CSSStyleSheet();
+  let rule = "";
+  function update() {
+    const field = current();
+    const wanted = field ? `${cssPath(field)} { -webkit-text-security: disc !important }` : "";
+    if (wanted !== rule) sheet.replaceSync(wanted);
+    rule = wanted;
+  }
+  update();
+  // Firefox's isolated world reaches this list only through the page's own view of the root.
+  const pagesRoot = /** @type {typeof root} */ (Reflect.get(root, "wrappedJSObject") ?? root);
+  pagesRoot.adoptedStyleSheets.push(sheet);
+  // Observers run before the next paint, so a field that has moved is never drawn in the clear.
+  new view.MutationObserver(update).observe(root, { childList: true, subtree: true });
+
+  /** @param {Event} event */
+  const refuse = (event) => {
+    if (event.target === current()) event.preventDefault();
+  };
+  for (const type of ["copy", "cut", "dragstart"]) root.addEventListener(type, refuse, true);
+  // Otherwise going back would fill the field in again.
+  view.addEventListener("pagehide", () => {
+    const field = current();
+    if (isTag(field, "input")) setNativeValue(field, "");
+  });
+}
+
+/**
+ * Without `value`, returns the origin. With it, returns "typed", or "moved" if the field is gone.
+ * @param {{ origin?: string, value?: string }} request
+ */
 export function main({ origin, value }) {
-  const { element } = document[Symbol.for("cfxAimed")].target;
+  const field = aimed().target?.element;
+  if (!isTag(field, "input") || !field.isConnected) return value === undefined ? "" : "moved";
   // No page can forge its location. A blank frame has none, and belongs to the page that made it.
-  const isOwn = [location.origin, "null"].includes(element.ownerDocument.location.origin);
+  const isOwn = [location.origin, "null"].includes(field.ownerDocument.location.origin);
   if (value === undefined) return isOwn ? location.origin : "";
-  if (location.origin !== origin || !isOwn || !element.isConnected) return "moved";
-  if (element.localName !== "input") return "not_an_input";
-  // On a password field too, which a "show" button may turn into a plain one.
-  element.style.setProperty("-webkit-text-security", "disc", "important");
-  // Or going back would fill it in again.
-  element.setAttribute("autocomplete", "off");
-  for (const type of ["copy", "cut", "dragstart"])
-    element.addEventListener(type, (event) => event.preventDefault(), true);
-  // In one go and not by keys, which would follow the focus if a page around this one took it.
-  Object.getOwnPropertyDescriptor(
-    element.ownerDocument.defaultView.HTMLInputElement.prototype,
-    "value",
-  ).set.call(element, value);
-  announce(element);
-  element.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
+  if (location.origin !== origin || !isOwn) return "moved";
+  conceal(field);
+  // Not by keys, which would follow the focus if a page around this one took it.
+  setNativeValue(field, value);
+  announceChange(field);
+  field.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
   return "typed";
 }

@@ -1,28 +1,50 @@
-// @ts-nocheck
-// biome-ignore-all lint: not yet typed
-// Gives files to a file input, in pieces, where the browser is on another machine.
+// Gives files to a file input, in pieces, since a gateway may be on another machine.
 
-export function main({ piece, file, finish }) {
-  const aimed = document[Symbol.for("cfxAimed")];
+import { isTag } from "../dom.js";
+import { persistent } from "../state.js";
+import { aimed } from "./aimed.js";
+import { announceChange } from "./fields.js";
+import { callInPage } from "./page_world.js";
+
+/**
+ * The input whose chooser watch.js last kept from opening. Runs in the page's world.
+ * @returns {HTMLInputElement | undefined}
+ */
+function takeChooser() {
+  const watcher = Reflect.get(document, Symbol.for("cfxWatcher")) ?? {};
+  const { chooser } = watcher;
+  watcher.chooser = undefined;
+  return chooser;
+}
+
+/**
+ * With `piece`, stores those bytes of file number `file`. With `files`, hands all of them over,
+ * and returns a problem or null.
+ * @param {object} request
+ * @param {string} [request.piece] In base64.
+ * @param {number} request.file
+ * @param {number} request.start The piece's offset in its file.
+ * @param {{ name: string, type: string }[]} request.files
+ */
+export function main({ piece, file, start, files }) {
+  const stored = persistent("upload", () => /** @type {BlobPart[][]} */ ([]));
   if (piece !== undefined) {
-    ((aimed.pieces ??= [])[file] ??= []).push(
-      Uint8Array.from(atob(piece), (letter) => letter.charCodeAt(0)),
-    );
-    return "kept";
+    // An upload that was cut off may have left pieces behind.
+    if (start === 0) stored[file] = [];
+    stored[file].push(Uint8Array.from(atob(piece), (letter) => letter.charCodeAt(0)));
+    return null;
   }
-  const [{ element }, pieces] = [aimed.target, aimed.pieces ?? []];
-  delete aimed.pieces;
-  const input =
-    element.type === "file" ? element : document.querySelector("input[data-cfx-chooser]");
+  const pieces = stored.splice(0);
+  const { element } = aimed().target;
+  const isFileInput = isTag(element, "input") && element.type === "file";
+  const input = isFileInput ? element : callInPage(takeChooser, null);
   if (!input) return "no_chooser";
-  input.removeAttribute("data-cfx-chooser");
-  if (finish.length > 1 && !input.multiple) return "one_file";
-  const carried = new DataTransfer();
-  finish.forEach(([name, type], at) =>
-    carried.items.add(new File(pieces[at] ?? [], name, { type })),
-  );
-  input.files = carried.files;
-  for (const type of ["input", "change"])
-    input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-  return "given";
+  if (files.length > 1 && !input.multiple) return "one_file";
+  const transfer = new DataTransfer();
+  for (const [index, { name, type }] of files.entries()) {
+    transfer.items.add(new File(pieces[index] ?? [], name, { type }));
+  }
+  input.files = transfer.files;
+  announceChange(input);
+  return null;
 }

@@ -1,54 +1,71 @@
-// @ts-nocheck
-// biome-ignore-all lint: not yet typed
-// The gateway dismisses dialogs and choosers without a word, so the page's own functions are
-// wrapped. The two sides talk through attributes, since they may be in different worlds.
+// The gateway dismisses dialogs and file choosers without telling, so the page's functions for them
+// are wrapped. Returns what has happened since the last call.
 
-function wrap() {
-  const root = document.documentElement;
-  const tell = (event) => {
-    const told = JSON.parse(root.getAttribute("data-cfx-events")).slice(-20);
-    root.setAttribute("data-cfx-events", JSON.stringify([...told, event]));
+import { callInPage } from "./page_world.js";
+
+/**
+ * @typedef {{ accept: boolean, text: string | null }} Answer How to answer a dialog.
+ * @typedef {{ answer: Answer, events: object[], chooser?: HTMLInputElement }} Watcher
+ */
+
+/**
+ * Runs in the page's world, and returns JSON.
+ * @param {Answer} answer
+ */
+function exchange(answer) {
+  // upload.js reads `chooser` under this key too.
+  const key = Symbol.for("cfxWatcher");
+  /** @type {Watcher} */
+  const watcher = Reflect.get(document, key) ?? { answer, events: [] };
+  watcher.answer = answer;
+  if (key in document) return JSON.stringify(watcher.events.splice(0));
+  Object.defineProperty(document, key, { value: watcher });
+
+  /** @param {object} event */
+  const report = (event) => {
+    if (watcher.events.length < 20) watcher.events.push(event);
   };
-  const replace = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
-  // A popup that closed itself under one of our calls would take the whole session with it.
-  replace(window, "close", () => tell({ kind: "close" }));
+  /** @type {(owner: any, name: string, apply: ProxyHandler<any>["apply"]) => void} */
+  const wrap = (owner, name, apply) => {
+    owner[name] = new Proxy(owner[name], { apply });
+  };
+  /** @param {HTMLInputElement} input */
+  const openChooser = (input) => {
+    watcher.chooser = input;
+    report({ kind: "chooser" });
+  };
+
+  // A popup that closed itself during one of our calls would take the whole session with it.
+  wrap(window, "close", () => report({ kind: "close" }));
   for (const kind of ["alert", "confirm", "prompt"]) {
-    replace(window, kind, (_, __, [message = "", suggested = ""]) => {
-      const { accept, text } = JSON.parse(root.getAttribute("data-cfx-answer"));
-      tell({ kind, message: String(message).slice(0, 500).toWellFormed(), accepted: accept });
+    wrap(window, kind, (_original, _this, [message = "", suggested = ""]) => {
+      const { accept, text } = watcher.answer;
+      report({ kind, message: String(message).slice(0, 500).toWellFormed(), accepted: accept });
       if (kind === "confirm") return accept;
       if (kind === "prompt") return accept ? (text ?? String(suggested)) : null;
     });
   }
-  const choose = (input) => {
-    if (!input.isConnected) root.append(Object.assign(input, { hidden: true }));
-    input.setAttribute("data-cfx-chooser", "");
-    tell({ kind: "chooser" });
+  // The click of an input that is not in the document never reaches the window.
+  wrap(HTMLElement.prototype, "click", (click, element) =>
+    element.type === "file" ? openChooser(element) : click.call(element),
+  );
+  /** @param {Event} event */
+  const onClick = (event) => {
+    const input = /** @type {HTMLInputElement} */ (event.composedPath()[0]);
+    if (input.type !== "file") return;
+    event.preventDefault();
+    openChooser(input);
   };
-  replace(HTMLElement.prototype, "click", (click, element) =>
-    element.type === "file" ? choose(element) : click.call(element),
-  );
-  addEventListener(
-    "click",
-    (event) => event.target.type === "file" && (event.preventDefault(), choose(event.target)),
-    true,
-  );
-  root.setAttribute("data-cfx-events", "[]");
+  addEventListener("click", onClick, true);
+  return "[]";
 }
 
-export function main({ accept, text }) {
-  const root = document.documentElement;
-  root.setAttribute("data-cfx-answer", JSON.stringify({ accept, text }));
-  if (!root.hasAttribute("data-cfx-events")) {
-    try {
-      if (window.wrappedJSObject) window.eval(`(${wrap})()`);
-      else wrap();
-    } catch {
-      // The page's policy forbids scripts from outside.
-      return null;
-    }
+/** @param {Answer} answer */
+export function main(answer) {
+  try {
+    return JSON.parse(callInPage(exchange, answer));
+  } catch {
+    // The page's policy forbids scripts from outside.
+    return null;
   }
-  const events = JSON.parse(root.getAttribute("data-cfx-events"));
-  root.setAttribute("data-cfx-events", "[]");
-  return events;
 }

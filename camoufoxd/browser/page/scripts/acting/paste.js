@@ -1,0 +1,28 @@
+// Plays a paste key to the page, with the session's own clipboard in place of the browser's.
+
+import { persistent } from "../state.js";
+import { focusedElement, windowOf } from "./aimed.js";
+import { paste } from "./inserting.js";
+
+/**
+ * The contents come as JSON in pieces, since a gateway's calls are small. `key` is with the last.
+ * @param {{ piece: string, start: number, key: KeyboardEventInit | null }} request
+ */
+export function main({ piece, start, key }) {
+  const received = persistent("paste", () => ({ json: "" }));
+  received.json = received.json.slice(0, start) + piece;
+  if (!key) return true;
+  const contents = JSON.parse(received.json);
+  received.json = "";
+
+  // A key's handler may move the focus, as spreadsheets do to catch the paste.
+  const focused = () => focusedElement() ?? document.documentElement;
+  /** @param {string} type */
+  const fireKey = (type) => {
+    const options = { ...key, bubbles: true, cancelable: true, composed: true };
+    return focused().dispatchEvent(new (windowOf(focused()).KeyboardEvent)(type, options));
+  };
+  if (fireKey("keydown")) paste(focused(), contents);
+  fireKey("keyup");
+  return true;
+}

@@ -1,0 +1,163 @@
+// The page's side of text_entry.py. Every command answers with the state of the field.
+
+import { attribute, isA } from "../dom.js";
+import { persistent } from "../state.js";
+import { aimed, focusedElement, isConcealed, windowOf } from "./aimed.js";
+import { EDITORS } from "./controls.js";
+import { isTextControl, keyTarget } from "./fields.js";
+import { guardKeys, liftGuard } from "./guard.js";
+import { fireClipboardEvent, insertText, paste } from "./inserting.js";
+import { follow } from "./redrawn.js";
+import { literalPaste, textOf } from "./rich_text.js";
+
+/**
+ * @typedef {object} Typing
+ * @property {HTMLElement} original
+ * @property {() => HTMLElement | null} current
+ * @property {WeakSet<Element>} neighbours The field's siblings before the typing.
+ * @property {boolean} hasBlockedKey
+ */
+
+const state = () => persistent("typing", () => /** @type {Typing} */ ({}));
+
+/** Starts to follow the aimed field. */
+function startFollowing() {
+  const original = aimed().target.element;
+  const neighbours = new WeakSet([...(original.parentElement?.children ?? [])]);
+  const current = follow(original);
+  Object.assign(state(), { original, current, neighbours, hasBlockedKey: false });
+}
+
+/**
+ * The field, and the blocks that a block editor has split off from it.
+ * @param {HTMLElement} field
+ */
+function blocksOf(field) {
+  const caret = field.ownerDocument.getSelection()?.focusNode ?? null;
+  /** @type {Element[]} */
+  const blocks = [field];
+  for (let next = field.nextElementSibling; next; next = next.nextElementSibling) {
+    if (state().neighbours.has(next)) break;
+    blocks.push(next);
+  }
+  return blocks.slice(
+    0,
+    Math.max(
+      blocks.findIndex((block) => block.contains(caret)),
+      0,
+    ) + 1,
+  );
+}
+
+/**
+ * The focused element, if its keys go to the field.
+ * @param {HTMLElement} field
+ */
+function focusWithin(field) {
+  const focused = focusedElement();
+  if (!focused) return null;
+  if (!field.isContentEditable) return focused === keyTarget(field) ? focused : null;
+  return focused.isContentEditable && focused.contains(field) ? focused : null;
+}
+
+/** @param {HTMLElement} field */
+function focus(field) {
+  let target = keyTarget(field);
+  // A part of a rich editor cannot take the focus itself.
+  while (target.parentElement?.isContentEditable && !isA(target, "input,textarea,[tabindex]")) {
+    target = target.parentElement;
+  }
+  target.focus();
+}
+
+/** @param {HTMLElement} field */
+function selectAll(field) {
+  focus(field);
+  // A page may redraw a field as it gets the focus.
+  const drawn = state().current();
+  if (!drawn) return;
+  if (drawn !== field) focus(drawn);
+  if (!focusWithin(drawn)) return;
+  aimed().target.element = drawn;
+  if (isTextControl(drawn)) drawn.select();
+  else if (drawn.isContentEditable) drawn.ownerDocument.getSelection()?.selectAllChildren(drawn);
+}
+
+/** @param {HTMLElement} field */
+function read(field) {
+  if (isTextControl(field)) return field.value;
+  if (field.isContentEditable) return textOf(blocksOf(field));
+  return attribute(field, "aria-valuenow") ?? "";
+}
+
+/**
+ * What a code editor would copy. The real clipboard is not involved.
+ * @param {HTMLElement} editor
+ */
+function readSelection(editor) {
+  const input = keyTarget(editor);
+  const copied = fireClipboardEvent(input, "copy", {}).data.getData("text/plain");
+  // With nothing selected, editors copy the caret's line with its line break.
+  return (copied || read(input)).replace(/^[\r\n]+$/, "");
+}
+
+/** @type {Record<string, (field: HTMLElement, text: string) => string | void>} */
+const COMMANDS = {
+  start: selectAll,
+  select: selectAll,
+  read() {},
+  readSelection,
+
+  insert(field, text) {
+    selectAll(field);
+    const focused = focusWithin(field);
+    if (!focused) return;
+    insertText(focused, text);
+    // For handlers that look at the field after each key.
+    const { KeyboardEvent } = windowOf(focused);
+    for (const type of ["keydown", "keyup"]) {
+      const options = { key: "Unidentified", bubbles: true, composed: true };
+      focused.dispatchEvent(new KeyboardEvent(type, options));
+    }
+  },
+
+  paste(field, text) {
+    const focused = focusWithin(field);
+    if (focused)
+      paste(focused, isA(field, EDITORS) ? { "text/plain": text } : literalPaste(text, focused));
+  },
+
+  finish(field) {
+    if (field === state().original) return;
+    aimed().byToken.set(aimed().token, field);
+    // The redraw dropped the focus, and the next step may be to press Enter.
+    if (isTextControl(field) && focusedElement() === field.ownerDocument.body) {
+      field.focus();
+      if (field.selectionEnd !== null) field.selectionStart = field.value.length;
+    }
+  },
+};
+
+/** @param {{ command: string, text: string }} request */
+export function main({ command, text }) {
+  const hasBlockedKey = liftGuard();
+  if (command === "start" && aimed().target) startFollowing();
+  else state().hasBlockedKey ||= hasBlockedKey;
+  // After a navigation, this document knows of no field.
+  const before = state().current?.();
+  if (!before) return {};
+  const answer = COMMANDS[command](before, text);
+  const field = state().current();
+  if (!field) return {};
+  const focused = focusWithin(field);
+  if (focused && command !== "finish") guardKeys(focused);
+  return {
+    text: (answer ?? read(field)).toWellFormed(),
+    hasFocus: focused !== null,
+    wasInterrupted: field !== state().original || state().hasBlockedKey,
+    isPassword: isA(field, "[type=password]"),
+    isConcealed: isConcealed(field),
+    maxLength: isTextControl(field) && field.maxLength >= 0 ? field.maxLength : null,
+    isMac: /Mac/.test(navigator.platform),
+  };
+}
