@@ -44,7 +44,7 @@ class Daemon:
         self.dispatcher = Dispatcher(self.services, camoufox_variables())
         self._problem: str | None = None
 
-    async def tidy(self) -> None:
+    async def housekeep(self) -> None:
         problem = None
         try:
             await self.services.configure()

@@ -20,7 +20,7 @@ from camoufoxd.rpc.upgrade import DRAIN_SECONDS, Install
 
 log = logging.getLogger(__name__)
 
-_TIDY_SECONDS = 2.0
+_HOUSEKEEPING_SECONDS = 2.0
 _HEARTBEAT_SECONDS = 15
 
 
@@ -31,7 +31,7 @@ async def serve(listener: Listener, install: Install) -> bool:
             guard = Guard(Policy.build())
             await parts.start(guard.serve)
             daemon = Daemon(parts, guard, listener, install)
-            await daemon.tidy()
+            await daemon.housekeep()
             async with trio.open_nursery() as serving:
                 acceptor = _Acceptor(listener, install, daemon, serving)
                 serving.start_soon(acceptor.run)
@@ -45,7 +45,7 @@ async def serve(listener: Listener, install: Install) -> bool:
                         break
                     log.info("Reloading the config")
                     daemon.services.settings.reload()
-                    await daemon.tidy()
+                    await daemon.housekeep()
                     systemd.notify(f"STATUS={daemon.summary()}")
                 serving.cancel_scope.cancel()
             log.info("Stopping")
@@ -131,14 +131,14 @@ class _Acceptor:
 
 async def _do_housekeeping(listener: Listener, daemon: Daemon, serving: trio.Nursery) -> None:
     while True:
-        await trio.sleep(_TIDY_SECONDS)
+        await trio.sleep(_HOUSEKEEPING_SECONDS)
         if not listener.has_socket_file():
             # No client could reach this daemon again.
             log.warning("The socket was removed")
             break
         try:
             listener.state_lock.acquire()
-            await daemon.tidy()
+            await daemon.housekeep()
         except AlreadyRunning:
             log.warning("Another daemon has taken the state folder")
             break
@@ -156,4 +156,4 @@ async def _send_heartbeats(daemon: Daemon) -> None:
 
 async def _feed_watchdog(daemon: Daemon) -> None:
     while systemd.notify(f"WATCHDOG=1\nSTATUS={daemon.summary()}"):
-        await trio.sleep(systemd.feeding_interval())
+        await trio.sleep(systemd.watchdog_interval())

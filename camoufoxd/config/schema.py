@@ -26,13 +26,15 @@ class Section(Struct, rename="camel", frozen=True, forbid_unknown_fields=True):
 
 
 class Engine(Section, frozen=True):
+    """An entry of `engines`, as the file has it."""
+
     name: str
     enabled: bool = True
     url: str | None = None
 
 
 class EngineSetting(Struct, frozen=True):
-    """An entry of `engines` in the config."""
+    """An entry of `engines`, with its short form expanded and its name normalised."""
 
     name: str
     enabled: bool = True

@@ -1,12 +1,12 @@
-"""What makes the `sites` key invalid, and how it is shown. No message has a header's value."""
+"""Validates and masks the `sites` setting. No error message contains a header's value."""
 
 import re
 from typing import Any
 
 from camoufoxd.web.credentials import Sites, scope_of
 
-# The client writes these itself, and the cookies are the session's.
-_NOT_OURS = re.compile(
+# The HTTP client sets these headers itself, and cookies come from the session.
+_RESERVED_HEADERS = re.compile(
     r"(?i)host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|content-length|proxy-.*"
     r"|accept-encoding|cookie2?"
 )
@@ -23,7 +23,7 @@ def check_sites(sites: Sites) -> None:
         for name, value in site.headers.items():
             if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
                 raise ValueError(f"sites has a header for {scope.host} whose name is not valid")
-            if _NOT_OURS.fullmatch(name):
+            if _RESERVED_HEADERS.fullmatch(name):
                 raise ValueError(
                     f"sites cannot set the header {name}; for cookies, use `session import`"
                 )

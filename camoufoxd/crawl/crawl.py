@@ -201,7 +201,7 @@ def _scope_after_redirect(scope: Scope, url: str) -> Scope:
 
 def _start_error(first: JobPage) -> CamoufoxError:
     if first.error:
-        return CamoufoxError(first.error.code, first.error.message)
+        return first.error.as_exception()
     return CamoufoxError(
         "blocked_url",
         "The site's robots.txt forbids crawling this path. `read` single pages, or use another "

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import h11
 import trio
 
-from camoufox_client.wire import CamoufoxError
+from camoufox_client.wire import CamoufoxError, Code
 from camoufoxd.guard.policy import Policy, how_to_allow
 from camoufoxd.guard.resolver import Resolver
 from camoufoxd.guard.streams import STREAM_ERRORS, Headers, connect_any, describe, start_tls
@@ -83,7 +83,7 @@ class Dialer:
         self._resolver = Resolver()
         self._own_ports: set[int] = set()
         self._links: set[Link] = set()
-        self._failures: dict[Endpoint, tuple[float, str, str]] = {}
+        self._failures: dict[Endpoint, tuple[float, Code, str]] = {}
         self._dialled: dict[Endpoint, tuple[str, ...]] = {}
 
     @property

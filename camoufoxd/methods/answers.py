@@ -1,10 +1,10 @@
 """Cuts an answer out of a stored page, and says what was cut."""
 
+from camoufox_client.methods import Slice
 from camoufox_client.wire import CamoufoxError, Link, Page
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import View
 from camoufoxd.content.views.slices import slice_text
-from camoufoxd.methods.params import Slice
 from camoufoxd.notes import views as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.state.stored_page import StoredPage

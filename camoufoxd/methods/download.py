@@ -4,6 +4,7 @@ from math import inf
 
 import trio
 
+from camoufox_client.methods import DownloadParams
 from camoufox_client.wire import CamoufoxError, Download, Page
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.failures import http_failure
@@ -12,7 +13,6 @@ from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES
-from camoufoxd.methods.params import Params, SessionName
 from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
@@ -25,12 +25,7 @@ _PIECE_BYTES = 256 * 1024
 _PROGRESS_SECONDS = 0.5
 
 
-class Asked(Params):
-    url: str
-    session: SessionName | None = None
-
-
-async def download(services: Services, call: Call, asked: Asked) -> Download:
+async def download(services: Services, call: Call, asked: DownloadParams) -> Download:
     destination = parse(asked.url)
     session = asked.session or ""
     call.policy.check(destination.host, destination.port)

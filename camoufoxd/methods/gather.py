@@ -3,12 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from functools import partial
-from typing import Annotated
 
 import trio
-from msgspec import Meta
 from msgspec.structs import replace
 
+from camoufox_client.methods import GatherParams, SearchParams
 from camoufox_client.wire import CamoufoxError, Error, Gathered, GatheredPage
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
@@ -19,8 +18,8 @@ from camoufoxd.crawl.unfinished import JobKey
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.request import PageRequest, PageResult
-from camoufoxd.methods.params import Offset, SessionName, Slice, Words, refusal
-from camoufoxd.methods.search import Query, search
+from camoufoxd.methods.params import refusal
+from camoufoxd.methods.search import search
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note, tell
@@ -38,17 +37,7 @@ _MAX_PAGE_NOTES = 12
 _LOGIN = re.compile(r"^(\s*(?:\w+://)?)[^/?#]*@")
 
 
-class Gather(Slice, kw_only=True):
-    urls: Annotated[list[str], Meta(max_length=notes.MAX_GATHERED_PAGES)] | None = None
-    query: Words | None = None
-    site: str | None = None
-    find: Words | None = None
-    max_pages: Annotated[int, Meta(ge=1, le=notes.MAX_GATHERED_PAGES)] | None = None
-    max_age_ms: Offset | None = None
-    session: SessionName | None = None
-
-
-async def gather(services: Services, call: Call, asked: Gather) -> Gathered:
+async def gather(services: Services, call: Call, asked: GatherParams) -> Gathered:
     _check(asked)
     result = Gathered()
     if asked.urls or asked.query or asked.site:
@@ -61,7 +50,7 @@ async def gather(services: Services, call: Call, asked: Gather) -> Gathered:
     return result
 
 
-def _check(asked: Gather) -> None:
+def _check(asked: GatherParams) -> None:
     for name in ("query", "site", "find"):
         if (value := getattr(asked, name)) is not None and not value.strip():
             raise refusal(f"{name} is empty")
@@ -74,7 +63,9 @@ def _check(asked: Gather) -> None:
         raise refusal("gather needs urls, query or site, or find to search what has been read")
 
 
-async def _from_the_store(services: Services, call: Call, asked: Gather, result: Gathered) -> None:
+async def _from_the_store(
+    services: Services, call: Call, asked: GatherParams, result: Gathered
+) -> None:
     max_age_ms = call.config.store.keep_ms
     if asked.max_age_ms is not None:
         max_age_ms = min(max_age_ms, asked.max_age_ms)
@@ -89,7 +80,9 @@ async def _from_the_store(services: Services, call: Call, asked: Gather, result:
     tell(result, *found.notes)
 
 
-async def _from_the_web(services: Services, call: Call, asked: Gather, result: Gathered) -> None:
+async def _from_the_web(
+    services: Services, call: Call, asked: GatherParams, result: Gathered
+) -> None:
     session = asked.session or ""
     deadline = trio.current_time() + call.timeout * _LOADING_SHARE
     sources = tuple(asked.urls or ()), asked.site and parse(asked.site).url, asked.query
@@ -125,16 +118,18 @@ async def _from_the_web(services: Services, call: Call, asked: Gather, result: G
         await services.repository.flush()
 
 
-async def _new_job(services: Services, call: Call, asked: Gather, result: Gathered) -> GatherJob:
+async def _new_job(
+    services: Services, call: Call, asked: GatherParams, result: Gathered
+) -> GatherJob:
     if asked.site:
         start = parse(asked.site).url
         # A start with a query may be a sign-in link.
         if not asked.session and "?" not in start and not may_hold_token(start):
             await services.loader.crawl_cookies.begin_crawl(services.sessions.shared, start)
         return Crawl(services.nursery, start, asked.max_pages or _SITE_PAGES)
-    urls = asked.urls or []
+    urls = list(asked.urls or ())
     if asked.query:
-        query = Query(asked.query, n=asked.max_pages or _QUERY_PAGES)
+        query = SearchParams(asked.query, n=asked.max_pages or _QUERY_PAGES)
         try:
             found = await search(services, replace(call, seconds=call.timeout * 2 / 3), query)
         except CamoufoxError as error:
@@ -151,7 +146,7 @@ async def _new_job(services: Services, call: Call, asked: Gather, result: Gather
     return job
 
 
-async def _run(services: Services, call: Call, asked: Gather, job: GatherJob) -> None:
+async def _run(services: Services, call: Call, asked: GatherParams, job: GatherJob) -> None:
     session = asked.session or ""
     crawl = job if isinstance(job, Crawl) else None
     max_age_ms = call.config.store.fresh_ms if asked.max_age_ms is None else asked.max_age_ms
@@ -178,7 +173,11 @@ async def _run(services: Services, call: Call, asked: Gather, job: GatherJob) ->
 
 
 async def _ask(
-    services: Services, call: Call, asked: Gather, pages: list[StoredPage], max_age_ms: int | None
+    services: Services,
+    call: Call,
+    asked: GatherParams,
+    pages: list[StoredPage],
+    max_age_ms: int | None,
 ) -> Answer:
     chars = min(asked.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
     question = Question(asked.find or asked.query or "", chars, asked.max_bytes, pages, max_age_ms)

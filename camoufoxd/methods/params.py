@@ -2,8 +2,10 @@
 
 from typing import Annotated, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from camoufox_client.declaring import Params as Params
+from camoufox_client.methods import Slice as Slice
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.validation import convert
 
@@ -13,15 +15,6 @@ Offset = Annotated[int, Meta(ge=0)]
 ByteCount = Annotated[int, Meta(ge=4)]
 Words = Annotated[str, Meta(max_length=2000)]
 SessionName = Annotated[str, Meta(min_length=1, max_length=100)]
-
-
-class Params(Struct, rename="camel", forbid_unknown_fields=True):
-    pass
-
-
-class Slice(Params, kw_only=True):
-    max_chars: Count | None = None
-    max_bytes: ByteCount | None = None
 
 
 P = TypeVar("P", bound=Params)

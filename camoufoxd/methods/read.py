@@ -1,33 +1,21 @@
 """The `read` method: a page from wherever it is best result, and the part that was asked for."""
 
-from camoufox_client.wire import Format, Page
+from camoufox_client.methods import ReadParams
+from camoufox_client.wire import Page
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.html import target
 from camoufoxd.content.jobs import Job
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.request import PageRequest
-from camoufoxd.methods.params import Offset, SessionName, Words, refusal
-from camoufoxd.methods.read_view import Part, read_view
+from camoufoxd.methods.params import refusal
+from camoufoxd.methods.read_view import read_view
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
 from camoufoxd.web.urls import parse
 
 
-class Read(Part, kw_only=True):
-    url: str
-    wait_for: Words | None = None
-    fresh: bool = False
-    max_age_ms: Offset | None = None
-    format: Format = "markdown"
-    render: bool | None = None
-    scroll: bool = False
-    target: Words | None = None
-    images: bool = False
-    session: SessionName | None = None
-
-
-async def read(services: Services, call: Call, asked: Read) -> Page:
+async def read(services: Services, call: Call, asked: ReadParams) -> Page:
     _check(asked, call)
     request = PageRequest(
         parse(asked.url),
@@ -53,9 +41,9 @@ async def read(services: Services, call: Call, asked: Read) -> Page:
     return page
 
 
-def _check(asked: Read, call: Call) -> None:
+def _check(asked: ReadParams, call: Call) -> None:
     if asked.schema is not None:
-        extraction.check(asked.schema)
+        extraction.check(dict(asked.schema))
     for name, value in (
         ("find", asked.find),
         ("waitFor", asked.wait_for),

@@ -1,10 +1,8 @@
 """The part of a page that a read asked for: a slice, an outline, or what `find` matches."""
 
-from typing import Annotated, Any
-
 import trio
-from msgspec import Meta
 
+from camoufox_client.methods import Part
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View
@@ -14,28 +12,11 @@ from camoufoxd.content.snapshot import extraction
 from camoufoxd.content.views.outline import outline
 from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
-from camoufoxd.methods.params import Count, Offset, Slice, Words
 from camoufoxd.notes import views as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.state.stored_page import StoredPage, anchor_in
 from camoufoxd.web.sites import site_of
 from camoufoxd.workers.pool import Workers
-
-
-class Part(Slice, kw_only=True):
-    offset: Offset | None = None
-    full: bool = False
-    outline: bool = False
-    depth: Count | None = None
-    find: Words | None = None
-    links: bool = False
-    same_site: bool = False
-    max_links: Annotated[int, Meta(ge=1, le=MAX_LINKS)] | None = None
-    schema: dict[str, Any] | None = None
-
-    def __post_init__(self) -> None:
-        self.outline |= self.depth is not None
-        self.links |= self.same_site or self.max_links is not None
 
 
 async def read_view(
@@ -64,7 +45,7 @@ async def read_view(
     if asked.links:
         await _add_links(page, stored, asked, call)
     if asked.schema:
-        page.extracted, extraction_notes = extraction.extract(asked.schema, document.refs)
+        page.extracted, extraction_notes = extraction.extract(dict(asked.schema), document.refs)
         tell(page, *extraction_notes)
     return page
 

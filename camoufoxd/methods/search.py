@@ -2,20 +2,20 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import Annotated
 
 import msgspec
-from msgspec import Meta
 from msgspec.structs import replace
 
 from camoufox_client.control import Capture
+from camoufox_client.declaring import Params
+from camoufox_client.methods import SearchParams, ShortText
 from camoufox_client.wire import Hit, Search
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.sanitize import sanitize_hits
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.repository import config_key
-from camoufoxd.methods.params import Count, Params, Words, refusal
+from camoufoxd.methods.params import refusal
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import Note, tell
 from camoufoxd.notes.loading import from_cache
@@ -32,24 +32,12 @@ _SIZE_FACTOR = 3
 _MAX_INLINE_BYTES = 16_000
 
 
-class Query(Params):
-    query: Annotated[str, Meta(max_length=8192)]
-    n: Count | None = None
-    engine: str | None = None
-    site: Words | None = None
-    since: Words | None = None
-    language: Words | None = None
-    region: Words | None = None
-    resolve: bool = False
-    fresh: bool = False
-
-
 class Recording(Params):
     engine: str
-    query: Words | None = None
+    query: ShortText | None = None
 
 
-async def search(services: Services, call: Call, asked: Query) -> Search:
+async def search(services: Services, call: Call, asked: SearchParams) -> Search:
     config = call.config
     try:
         question = parse_query(asked.query, asked.site, asked.since, asked.language, asked.region)

@@ -1,8 +1,7 @@
 """What `gather` left unread or unshown."""
 
+from camoufox_client.methods import MAX_GATHERED_PAGES
 from camoufoxd.notes.kind import Kind, counted
-
-MAX_GATHERED_PAGES = 1000
 
 
 @Kind

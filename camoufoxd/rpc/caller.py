@@ -13,7 +13,7 @@ from camoufoxd.notes.kind import Note
 
 
 class Caller(Struct, frozen=True):
-    """What a client says of itself in `hello`. One that says nothing is just its connection."""
+    """What a client sends in `hello`. Without a `hello`, each connection counts as a client."""
 
     client: str
     version: str = VERSION
@@ -29,12 +29,11 @@ class Caller(Struct, frozen=True):
         return notes
 
     def require_gateway(self, config: Config) -> None:
-        """Whoever chose a gateway chose its exit address, and must not get another."""
+        """A caller that sets a gateway relies on its exit address, so no other browser will do."""
         if not self.env and not self.config:
             return
-        wanted = (
-            _settings(frozenset((self.env or {}).items()), self.config).current().config.gateway_url
-        )
+        settings = _settings(frozenset((self.env or {}).items()), self.config)
+        wanted = settings.current().config.gateway_url
         if wanted and wanted != config.gateway_url:
             has = "another one" if config.gateway_url else "none"
             raise CamoufoxError(

@@ -1,4 +1,4 @@
-"""JSON-RPC 2.0 on one connection, one object a line. What goes wrong here costs only it."""
+"""JSON-RPC 2.0 on one connection, one object a line. An error here ends only this connection."""
 
 import os
 import secrets
@@ -20,8 +20,11 @@ Id = int | float | str | None
 # Past this, a connection's further lines wait unread.
 _MAX_CALLS = 512
 _MAX_PROGRESS_BACKLOG = 64 * 1024
+# A client that does not read its answer for this long is disconnected.
 _UNREAD_SECONDS = 30
-_PARSE_ERROR, _INVALID_REQUEST, _UNKNOWN_METHOD = -32700, -32600, -32601
+_PARSE_ERROR = -32700
+_INVALID_REQUEST = -32600
+_UNKNOWN_METHOD = -32601
 
 
 class Service(Protocol):
@@ -44,22 +47,27 @@ _decoder = msgspec.json.Decoder(_Request)
 
 class Connection:
     def __init__(
-        self, stream: trio.SocketStream, service: Service, orders: Mapping[str, Callable[[], None]]
+        self,
+        stream: trio.SocketStream,
+        service: Service,
+        commands: Mapping[str, Callable[[], None]],
     ) -> None:
-        """`orders` are the notifications that concern the daemon as a whole."""
-        self._stream, self._service, self._orders = stream, service, orders
-        # Set where the daemon is about to end: further calls are turned away.
+        """`commands` are the notifications for the daemon as a whole, such as `stop`."""
+        self._stream = stream
+        self._service = service
+        self._commands = commands
+        # Set when the daemon is about to end. Further calls are then refused.
         self.is_closing = False
         self._caller = Caller(secrets.token_hex(8))
         self._calls: dict[trio.CancelScope, Id] = {}
         self._long_calls: set[trio.CancelScope] = set()
-        self._room = trio.Semaphore(_MAX_CALLS)
+        self._free_slots = trio.Semaphore(_MAX_CALLS)
         self._sending = trio.StrictFIFOLock()
         self._progress_backlog = 0
 
     @property
     def is_busy(self) -> bool:
-        return self._room.value < _MAX_CALLS
+        return self._free_slots.value < _MAX_CALLS
 
     async def run(self) -> None:
         async with self._stream, trio.open_nursery() as self._nursery:
@@ -96,7 +104,7 @@ class Connection:
         except (ValueError, RecursionError):
             return await self._refuse(None, _PARSE_ERROR, "The line is not JSON in UTF-8.")
         if request.id is msgspec.UNSET:
-            self._notice(request)
+            self._handle_notification(request)
         elif not self._service.has(request.method):
             await self._refuse(request.id, _UNKNOWN_METHOD, f"No method {request.method[:40]!a}")
         elif self.is_closing:
@@ -104,24 +112,25 @@ class Connection:
             result = self._service.failed(request.method, request.params, error)
             await self._send(_line(id=request.id, result=result))
         else:
-            await self._room.acquire()
+            await self._free_slots.acquire()
             scope = trio.CancelScope()
             self._calls[scope] = request.id
             self._nursery.start_soon(self._call, request, request.id, scope)
 
-    def _notice(self, notice: _Request) -> None:
-        if notice.method == "hello":
+    def _handle_notification(self, notification: _Request) -> None:
+        if notification.method == "hello":
             with suppress(msgspec.ValidationError):
-                self._caller = msgspec.convert(notice.params, Caller)
-        elif notice.method == "cancel" and isinstance(notice.params, dict):
-            for scope, number in self._calls.items():
-                if number == notice.params.get("id"):
+                self._caller = msgspec.convert(notification.params, Caller)
+        elif notification.method == "cancel" and isinstance(notification.params, dict):
+            for scope, call_id in self._calls.items():
+                if call_id == notification.params.get("id"):
                     scope.cancel()
-        elif order := self._orders.get(notice.method):
-            order()
+        elif command := self._commands.get(notification.method):
+            command()
 
-    async def _call(self, request: _Request, number: Id, scope: trio.CancelScope) -> None:
-        method, params = request.method, {} if request.params is None else request.params
+    async def _call(self, request: _Request, call_id: Id, scope: trio.CancelScope) -> None:
+        method = request.method
+        params = {} if request.params is None else request.params
         try:
             with scope:
                 progress = partial(self._report, scope)
@@ -133,8 +142,8 @@ class Connection:
                 "aborted", "The call was cancelled. An action may have taken effect already."
             )
             result = self._service.failed(method, params, aborted)
-        await self._send(_line(id=number, result=result))
-        self._room.release()
+        await self._send(_line(id=call_id, result=result))
+        self._free_slots.release()
 
     def _report(self, call: trio.CancelScope, message: str) -> None:
         # A shared load may outlive this caller, and progress is not worth queueing for.
@@ -154,8 +163,8 @@ class Connection:
             self._report(call, "Still working")
         self._long_calls = set(self._calls)
 
-    async def _refuse(self, number: Id, code: int, message: str) -> None:
-        await self._send(_line(id=number, error={"code": code, "message": message}))
+    async def _refuse(self, call_id: Id, code: int, message: str) -> None:
+        await self._send(_line(id=call_id, error={"code": code, "message": message}))
 
     async def _send(self, line: bytes) -> None:
         try:

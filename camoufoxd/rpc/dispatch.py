@@ -1,4 +1,4 @@
-"""The frame around every call: config, errors and notes."""
+"""What happens around every handler: checking params, turning errors into results, saving."""
 
 import logging
 from collections.abc import Mapping
@@ -12,27 +12,28 @@ from camoufoxd.methods import params
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.hiding import with_hidden
 from camoufoxd.methods.signing_in.persisting import persist_after_call
-from camoufoxd.methods.table import METHODS, Method
+from camoufoxd.methods.table import HANDLERS, Handler
 from camoufoxd.notes.kind import tell
 from camoufoxd.rpc.caller import Caller
 from camoufoxd.state import clock
 
 log = logging.getLogger(__name__)
 
-# After these, the browser's own account of itself may tell what to do.
+# After these errors, the browser's health report may explain the cause.
 _DIAGNOSED = ("gateway_error", "timeout", "navigation_failed", "tab_not_found")
 
 
 class Dispatcher:
     def __init__(self, services: Services, variables: Mapping[str, str]) -> None:
-        self._services, self._variables = services, variables
+        self._services = services
+        self._variables = variables
 
     def has(self, method: str) -> bool:
-        return method in METHODS
+        return method in HANDLERS
 
     def failed(self, method: str, given: Any, error: CamoufoxError) -> Result:
-        result = failure(METHODS[method].result, given if isinstance(given, dict) else {}, error)
-        # Those who share a load share its error too.
+        result = failure(HANDLERS[method].result, given if isinstance(given, dict) else {}, error)
+        # Copy the notes, since callers that share a load also share its error's result.
         result.notes = list(result.notes)
         return result
 
@@ -40,10 +41,10 @@ class Dispatcher:
         # Before the call, which may close the page.
         session = self._session_of(given)
         try:
-            result = await self._run(METHODS[method], given, caller, progress)
+            result = await self._run(HANDLERS[method], given, caller, progress)
         except Exception as error:
             coded = _coded(method, error)
-            # Only the code: addresses, queries and typed text are the user's own business.
+            # Log only the code: addresses, queries and typed text are private.
             log.info("%s failed: %s", method, coded.code)
             self._services.failures.appendleft((method, coded.code, clock.now()))
             result = self.failed(method, given, coded)
@@ -51,9 +52,9 @@ class Dispatcher:
             if browser and coded.code in _DIAGNOSED and (health := await browser.diagnose()):
                 result.error = Error(coded.code, f"{coded.message}\n{health[0]}")
                 result.gateway_health = health[1]
-        if METHODS[method].uses_web or method == "close":
+        if HANDLERS[method].uses_web or method == "close":
             await persist_after_call(self._services, session, result)
-        if "session" in METHODS[method].params.__struct_fields__:
+        if "session" in HANDLERS[method].params.__struct_fields__:
             # Also after a failure, which being signed out may explain.
             tell(result, *self._services.sessions.take_losses(session))
         tell(result, *caller.differences(self._variables))
@@ -66,16 +67,16 @@ class Dispatcher:
         page = self._services.pages.find(str(given.get("pageId")))
         return page.session if page else str(given.get("session") or "")
 
-    async def _run(self, method: Method, given: Any, caller: Caller, progress: Progress) -> Result:
-        asked = params.check(given, method.params)
-        if not method.uses_web:
-            return await method.handler(self._services, asked)
+    async def _run(
+        self, handler: Handler, given: Any, caller: Caller, progress: Progress
+    ) -> Result:
+        asked = params.check(given, handler.params)
+        if not handler.uses_web:
+            return await handler.run(self._services, asked)
         snapshot = await self._services.configure()
         caller.require_gateway(snapshot.config)
         snapshot = with_hidden(self._services, snapshot, given)
-        return await method.handler(
-            self._services, Call(snapshot, [caller.client], progress), asked
-        )
+        return await handler.run(self._services, Call(snapshot, [caller.client], progress), asked)
 
 
 def _coded(method: str, error: Exception) -> CamoufoxError:
@@ -87,7 +88,7 @@ def _coded(method: str, error: Exception) -> CamoufoxError:
         return error
     if isinstance(error, Moved):
         return CamoufoxError(
-            "navigation_failed", "The page went elsewhere in mid-call. Read or `view` it again."
+            "navigation_failed", "The page navigated during the call. Read or `view` it again."
         )
     log.error("%s hit a fault", method, exc_info=error)
     return CamoufoxError(

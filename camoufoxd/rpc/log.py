@@ -1,4 +1,4 @@
-"""The log, in a file beside the socket or in the journal. Where people go stays out of it."""
+"""The log, in a file beside the socket or in the journal. Web addresses are kept out of it."""
 
 import logging
 import logging.handlers
@@ -7,7 +7,7 @@ import re
 from camoufoxd.rpc import systemd
 
 _LOG_BYTES = 1024 * 1024
-# Faults and libraries quote what they were given: whole URLs, or only a path with its query.
+# Tracebacks and libraries quote their input: whole URLs, or only a path with its query.
 _ADDRESS = re.compile(r"\w{2,10}://\S+|[^\s?]{0,2000}\?[^\s=]{1,200}=\S*")
 
 

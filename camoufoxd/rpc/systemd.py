@@ -10,7 +10,8 @@ _STATUS_SECONDS = 5
 
 
 def inherited_socket() -> socket.socket | None:
-    count, pid = os.environ.pop("LISTEN_FDS", "0"), os.environ.pop("LISTEN_PID", "")
+    count = os.environ.pop("LISTEN_FDS", "0")
+    pid = os.environ.pop("LISTEN_PID", "")
     if count == "0" or pid != str(os.getpid()):
         return None
     inherited = socket.socket(fileno=_FIRST_DESCRIPTOR)
@@ -19,7 +20,7 @@ def inherited_socket() -> socket.socket | None:
 
 
 def notify(state: str) -> bool:
-    """False where nobody is listening."""
+    """False if the daemon does not run under systemd."""
     address = os.environ.get("NOTIFY_SOCKET")
     if address:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
@@ -28,10 +29,10 @@ def notify(state: str) -> bool:
     return bool(address)
 
 
-def feeding_interval() -> float:
-    """A third of the watchdog's patience, and often enough to keep the status line fresh."""
-    patience = int(os.environ.get("WATCHDOG_USEC") or 0) / 1e6
-    return min(_STATUS_SECONDS, patience / 3 or _STATUS_SECONDS)
+def watchdog_interval() -> float:
+    """A third of the watchdog's timeout, and often enough to keep the status line fresh."""
+    timeout = int(os.environ.get("WATCHDOG_USEC") or 0) / 1e6
+    return min(_STATUS_SECONDS, timeout / 3 or _STATUS_SECONDS)
 
 
 def stderr_is_the_journal() -> bool:

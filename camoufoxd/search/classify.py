@@ -4,7 +4,7 @@ from ada_url import URL
 from msgspec import Struct
 from msgspec.structs import replace
 
-from camoufox_client.wire import Hit
+from camoufox_client.wire import Code, Hit
 from camoufoxd.notes import search as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.search import registry
@@ -31,7 +31,7 @@ class Outcome(Struct):
     With both, the results are doubtful, and are used only if no other engine has any.
     """
 
-    code: str | None = None
+    code: Code | None = None
     reason: str = ""
     hits: list[Hit] = []
     notes: list[Note] = []

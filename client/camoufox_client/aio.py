@@ -7,25 +7,26 @@ import os
 import socket
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from contextlib import suppress
-from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from functools import wraps
+from typing import Any, Concatenate, Self, TypeVar
 
 import anyio
 import anyio.to_thread
 from anyio.abc import UNIXSocketStream
 from anyio.lowlevel import RunVar
 
-from camoufox_client.client import Client, OpenPage
+from camoufox_client.client import Client, OpenPage, describe_as
 from camoufox_client.connecting import connect, find_socket, is_outdated, try_connect
-from camoufox_client.framing import SILENCE_SECONDS, Exchange, Progress, R, checked, hello
-from camoufox_client.wire import CamoufoxError, Page, Result
+from camoufox_client.declaring import Awaited, Method, P, Params, R
+from camoufox_client.framing import SILENCE_SECONDS, Exchange, Progress, checked, hello
+from camoufox_client.methods import METHODS, Methods
+from camoufox_client.wire import CamoufoxError, Page
 
 __all__ = ["AsyncClient", "AsyncOpenPage"]
 
-P = ParamSpec("P")
 T = TypeVar("T")
 
-# How long a cancelled task stays to close its page. The daemon sweeps one that is left.
+# How long a cancelled task waits for its page to close. The daemon closes idle pages later anyway.
 _CLOSE_SECONDS = 5
 _starting: RunVar[anyio.CapacityLimiter] = RunVar("camoufoxd_starting")
 
@@ -38,12 +39,13 @@ async def exchange(
         while True:
             request = hello(name) + call.request()
             with await _connect(path, start) as sock:
+                reached = sock.getpeername()
                 try:
                     return await _converse(sock, request, call, progress)
                 except anyio.BrokenResourceError:
-                    call.broke(ConnectionResetError(), path)
+                    call.connection_lost(ConnectionResetError(), reached)
                 except (anyio.EndOfStream, TimeoutError) as error:
-                    call.broke(error, path)
+                    call.connection_lost(error, reached)
     except CamoufoxError as error:
         return call.failed(error)
 
@@ -57,7 +59,7 @@ async def _connect(path: str, start: bool) -> socket.socket:
         limiter = _starting.get(anyio.CapacityLimiter(1))
         _starting.set(limiter)
         await anyio.to_thread.run_sync(
-            # The thread may be abandoned, so it hands over no socket.
+            # The thread may be abandoned, so it must not return an open socket.
             lambda: connect(path, start=True).close(),
             abandon_on_cancel=True,
             limiter=limiter,
@@ -85,8 +87,8 @@ async def _converse(
 class _Deferring(Client):
     """A client whose methods give a coroutine in place of its result."""
 
-    def _call(self, method: str, shape: type[R], **params: object) -> Any:
-        return self._make(Exchange(method, params, shape))
+    def _call(self, method: Method[..., R], params: Params) -> Any:
+        return self._make(Exchange(method.name, params.to_wire(), method.result))
 
     async def _make(self, call: Exchange[R]) -> R:
         start = call.method != "status"
@@ -107,7 +109,16 @@ def _awaited(
     return method
 
 
-class AsyncClient:
+def _opening(method: Method[P, Page]) -> Callable[Concatenate[Any, P], _Opening]:
+    def function(client: AsyncClient, /, *args: P.args, **options: P.kwargs) -> _Opening:
+        params = method.params(*args, **options)
+        return _Opening(client, lambda: client._deferring._call(method, params))
+
+    describe_as(function, method)
+    return function
+
+
+class AsyncClient(Methods, Awaited):
     """Calls the daemon, starting it if need be. One client may serve many tasks.
 
     Its methods are those of `Client`, awaited. `on_progress` may be a plain or an async function.
@@ -127,30 +138,15 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         """A client holds nothing between calls."""
 
-    read = _awaited(Client.read)
-    search = _awaited(Client.search)
-    gather = _awaited(Client.gather)
-    download = _awaited(Client.download)
-    act = _awaited(Client.act)
-    view = _awaited(Client.view)
-    screenshot = _awaited(Client.screenshot)
-    status = _awaited(Client.status)
-    _open = _awaited(Client._open)
-
-    def open(
-        self,
-        url: str,
-        *,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        session: str | None = None,
-        wait_for: str | None = None,
-    ) -> _Opening:
-        """Gives an `AsyncOpenPage`, through `async with` or `await`."""
-        return _Opening(self, partial(self._open, url, max_chars, max_bytes, session, wait_for))
+    # Gives an `AsyncOpenPage`, through `async with` or `await`.
+    open = _opening(Methods._open)
 
     async def close(self, page_id: str) -> None:
-        await self._deferring._call("close", Result, pageId=page_id)
+        await self._close(page_id)
+
+
+for _method in METHODS.values():
+    setattr(AsyncClient, _method.attribute, _awaited(getattr(Client, _method.attribute)))
 
 
 class AsyncOpenPage:
@@ -202,7 +198,8 @@ class AsyncOpenPage:
 
 class _Opening:
     def __init__(self, client: AsyncClient, load: Callable[[], Awaitable[Page]]) -> None:
-        self._client, self._load = client, load
+        self._client = client
+        self._load = load
 
     def __await__(self) -> Generator[Any, None, AsyncOpenPage]:
         return self.__aenter__().__await__()

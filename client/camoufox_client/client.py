@@ -1,34 +1,18 @@
-"""The blocking client.
-
-The async client borrows these methods, so all but `open` and `close` hand back what `_call`
-gives, untouched.
-"""
+"""The blocking client."""
 
 from __future__ import annotations
 
 import os
 import socket
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Concatenate, Self
 
 from camoufox_client import paths
 from camoufox_client.connecting import connect
-from camoufox_client.framing import Exchange, Progress, R, checked, hello
-from camoufox_client.wire import (
-    Action,
-    CamoufoxError,
-    Dialog,
-    Download,
-    Format,
-    Gathered,
-    Page,
-    Result,
-    Screenshot,
-    Search,
-    Since,
-    Status,
-    ViewFormat,
-)
+from camoufox_client.declaring import LazySignature, Method, P, Params, R
+from camoufox_client.framing import Exchange, Progress, checked, hello
+from camoufox_client.methods import METHODS, Methods
+from camoufox_client.wire import CamoufoxError, Dialog, Page
 
 
 def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None, start: bool) -> R:
@@ -41,10 +25,11 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
         while True:
             request = hello(name) + call.request()
             with connect(path, start=start) as sock:
+                reached = sock.getpeername()
                 try:
                     return _converse(sock, request, call, progress)
                 except (ConnectionError, EOFError, TimeoutError) as error:
-                    call.broke(error, path)
+                    call.connection_lost(error, reached)
     except CamoufoxError as error:
         return call.failed(error)
 
@@ -62,7 +47,38 @@ def _converse(
             return result
 
 
-class Client:
+def describe_as(function: Any, method: Method[..., Any], without: str = "") -> None:
+    """Gives a generated function its name, docstring and signature, for `help` and `inspect`."""
+    function.__name__ = function.__qualname__ = method.name
+    function.__doc__ = f"{method.summary}."
+    function.__wrapped__ = LazySignature(method.params, without=without)
+
+
+def _calling(method: Method[..., Any]) -> Callable[..., Any]:
+    def function(client: Client, /, *args: Any, **options: Any) -> Any:
+        return client._call(method, method.params(*args, **options))
+
+    describe_as(function, method)
+    return function
+
+
+def _opening(method: Method[P, Page]) -> Callable[Concatenate[Any, P], OpenPage]:
+    def function(client: Client, /, *args: P.args, **options: P.kwargs) -> OpenPage:
+        return OpenPage(client, client._call(method, method.params(*args, **options)))
+
+    describe_as(function, method)
+    return function
+
+
+def _on_this_page(method: Method[Concatenate[str, P], R]) -> Callable[Concatenate[Any, P], R]:
+    def function(page: OpenPage, /, *args: P.args, **options: P.kwargs) -> R:
+        return page._client._call(method, method.params(page.page_id, *args, **options))
+
+    describe_as(function, method, without="page_id")
+    return function
+
+
+class Client(Methods):
     """Calls the daemon, starting it if need be. One client may serve many threads.
 
     Every method returns a typed result or raises `CamoufoxError`.
@@ -84,175 +100,20 @@ class Client:
     def __exit__(self, *_: object) -> None:
         """A client holds nothing between calls."""
 
-    def read(
-        self,
-        url: str,
-        *,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        offset: int | None = None,
-        wait_for: str | None = None,
-        schema: Mapping[str, Any] | None = None,
-        fresh: bool = False,
-        format: Format = "markdown",
-        full: bool = False,
-        outline: bool = False,
-        find: str | None = None,
-        links: bool = False,
-        render: bool | None = None,
-        session: str | None = None,
-        scroll: bool = False,
-        target: str | None = None,
-        images: bool = False,
-        depth: int | None = None,
-        same_site: bool = False,
-        max_links: int | None = None,
-        max_age_ms: int | None = None,
-    ) -> Page:
-        return self._call(
-            "read", Page, url=url, maxChars=max_chars, maxBytes=max_bytes, offset=offset,
-            waitFor=wait_for, schema=schema, fresh=fresh, format=format, full=full,
-            outline=outline, find=find, links=links, render=render, session=session,
-            scroll=scroll or None, target=target, images=images or None, depth=depth,
-            sameSite=same_site or None, maxLinks=max_links, maxAgeMs=max_age_ms,
-        )  # fmt: skip
-
-    def search(
-        self,
-        query: str,
-        *,
-        n: int | None = None,
-        engine: str | None = None,
-        resolve: bool = False,
-        fresh: bool = False,
-        site: str | None = None,
-        since: Since | None = None,
-        language: str | None = None,
-        region: str | None = None,
-    ) -> Search:
-        return self._call(
-            "search", Search, query=query, n=n, engine=engine, resolve=resolve, fresh=fresh,
-            site=site, since=since, language=language, region=region,
-        )  # fmt: skip
-
-    def gather(
-        self,
-        urls: Sequence[str] | None = None,
-        *,
-        query: str | None = None,
-        site: str | None = None,
-        find: str | None = None,
-        max_pages: int | None = None,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        max_age_ms: int | None = None,
-        session: str | None = None,
-    ) -> Gathered:
-        """While `pending` is above zero, the same call goes on from where this one stopped."""
-        return self._call(
-            "gather", Gathered, urls=[urls] if isinstance(urls, str) else urls, query=query,
-            site=site, find=find, maxPages=max_pages, maxChars=max_chars, maxBytes=max_bytes,
-            maxAgeMs=max_age_ms, session=session,
-        )  # fmt: skip
-
-    def download(self, url: str, *, session: str | None = None) -> Download:
-        return self._call("download", Download, url=url, session=session)
-
-    def open(
-        self,
-        url: str,
-        *,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        session: str | None = None,
-        wait_for: str | None = None,
-    ) -> OpenPage:
-        return OpenPage(self, self._open(url, max_chars, max_bytes, session, wait_for))
-
-    def act(
-        self,
-        page_id: str,
-        action: Action | None = None,
-        *,
-        target: str | None = None,
-        text: str | None = None,
-        key: str | None = None,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        to: str | None = None,
-        values: Sequence[str] | None = None,
-        files: Sequence[str | os.PathLike[str]] | None = None,
-        dialog: Dialog | None = None,
-        steps: Sequence[Mapping[str, Any]] | None = None,
-        timeout_ms: int | None = None,
-        secret: str | None = None,
-    ) -> Page:
-        return self._call(
-            "act", Page, pageId=page_id, action=action, target=target, text=text, key=key,
-            maxChars=max_chars, maxBytes=max_bytes, to=to, values=values, dialog=dialog,
-            files=absolute_files(files), steps=steps and with_absolute_files(steps),
-            timeoutMs=timeout_ms, secret=secret,
-        )  # fmt: skip
-
-    def view(
-        self,
-        page_id: str,
-        *,
-        offset: int | None = None,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        format: ViewFormat = "markdown",
-        fresh: bool = False,
-        find: str | None = None,
-    ) -> Page:
-        return self._call(
-            "view", Page, pageId=page_id, offset=offset, maxChars=max_chars, maxBytes=max_bytes,
-            format=format, fresh=fresh or None, find=find,
-        )  # fmt: skip
-
-    def screenshot(
-        self,
-        page_id: str | None = None,
-        *,
-        url: str | None = None,
-        page: int | None = None,
-        full_page: bool = False,
-        target: str | None = None,
-    ) -> Screenshot:
-        return self._call(
-            "screenshot",
-            Screenshot,
-            pageId=page_id,
-            url=url,
-            page=page,
-            fullPage=full_page or None,
-            target=target,
-        )
+    open = _opening(Methods._open)
 
     def close(self, page_id: str) -> None:
-        self._call("close", Result, pageId=page_id)
+        self._close(page_id)
 
-    def status(self) -> Status:
-        """Starts no daemon."""
-        return self._call("status", Status)
-
-    def _open(
-        self,
-        url: str,
-        max_chars: int | None,
-        max_bytes: int | None,
-        session: str | None,
-        wait_for: str | None,
-    ) -> Page:
-        return self._call(
-            "open", Page, url=url, maxChars=max_chars, maxBytes=max_bytes, session=session,
-            waitFor=wait_for,
-        )  # fmt: skip
-
-    def _call(self, method: str, shape: type[R], **params: object) -> R:
-        call = Exchange(method, params, shape)
-        start = method != "status"
+    def _call(self, method: Method[..., R], params: Params) -> R:
+        call = Exchange(method.name, params.to_wire(), method.result)
+        # Asking for the status must not start a daemon.
+        start = method.name != "status"
         return checked(exchange(call, self._path, self._name, self._on_progress, start))
+
+
+for _method in METHODS.values():
+    setattr(Client, _method.attribute, _calling(_method))
 
 
 class OpenPage:
@@ -273,9 +134,10 @@ class OpenPage:
             if error.code != "tab_not_found":
                 raise
 
-    def act(self, /, action: Action | None = None, **arguments: Any) -> Page:
-        """Any action, or `steps`, with the arguments of `Client.act`."""
-        return self._client.act(self.page_id, action, **arguments)
+    # The async page borrows these methods, so each must return what `_call` gives, untouched.
+    act = _on_this_page(Methods.act)
+    view = _on_this_page(Methods.view)
+    screenshot = _on_this_page(Methods.screenshot)
 
     def click(self, target: str, *, dialog: Dialog | None = None, text: str | None = None) -> Page:
         return self.act("click", target=target, dialog=dialog, text=text)
@@ -326,26 +188,6 @@ class OpenPage:
 
     def evaluate(self, script: str) -> Page:
         return self.act("evaluate", text=script)
-
-    def view(
-        self,
-        *,
-        offset: int | None = None,
-        max_chars: int | None = None,
-        max_bytes: int | None = None,
-        format: ViewFormat = "markdown",
-        fresh: bool = False,
-        find: str | None = None,
-    ) -> Page:
-        return self._client.view(
-            self.page_id, offset=offset, max_chars=max_chars, max_bytes=max_bytes, format=format,
-            fresh=fresh, find=find,
-        )  # fmt: skip
-
-    def screenshot(
-        self, *, page: int | None = None, full_page: bool = False, target: str | None = None
-    ) -> Screenshot:
-        return self._client.screenshot(self.page_id, page=page, full_page=full_page, target=target)
 
     def close(self) -> None:
         self._client.close(self.page_id)

@@ -2,23 +2,24 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import msgspec
 
+from camoufox_client.declaring import R
 from camoufox_client.paths import absolute, default_config_path, log_path, service_socket_path
-from camoufox_client.wire import VERSION, CamoufoxError, Error, Result
+from camoufox_client.wire import VERSION, CamoufoxError, Error
 
 MAX_LINE_BYTES = 1024 * 1024
 # The daemon reports progress far more often than this on any call that is still running.
 SILENCE_SECONDS = 60
 # Repeating these cannot change anything on the web.
 REPEATABLE = frozenset({"read", "search", "gather", "status"})
-_UNHEARD_ATTEMPTS = 3
+# How often a request is sent again that the daemon never read.
+_UNDELIVERED_RETRIES = 3
 # Starts the progress messages in which `act` says which of its steps have been sent.
 STEP_REPORT = "Steps: "
 
-R = TypeVar("R", bound=Result)
 Progress = Callable[[str], object]
 
 
@@ -33,7 +34,7 @@ _decoder = msgspec.json.Decoder(_Message)
 
 
 def camoufox_variables() -> dict[str, str]:
-    # By the raw names: decoding the whole environment would be a sixth of a cached read.
+    # Filter the names as bytes: decoding the whole environment would take a sixth of a cached read.
     names = [os.fsdecode(name) for name in os.environb if name.startswith(b"CAMOUFOX_")]
     found = {name: value for name in names if (value := os.environ.get(name))}
     if path := found.get("CAMOUFOX_CONFIG_PATH"):
@@ -55,20 +56,20 @@ def hello(client_name: str) -> bytes:
 class Exchange(Generic[R]):
     """One call, alone on its connection."""
 
-    def __init__(self, method: str, params: Mapping[str, object], shape: type[R]) -> None:
+    def __init__(self, method: str, params: Mapping[str, object], result_type: type[R]) -> None:
         self.method = method
         self._attempts = 2 if method in REPEATABLE else 1
-        self._unheard_attempts = _UNHEARD_ATTEMPTS
+        self._undelivered_retries = _UNDELIVERED_RETRIES
         self._params = {key: value for key, value in params.items() if value is not None}
-        self._shape = shape
+        self._result_type = result_type
         self._unread = bytearray()
         self._step_report = ""
-        self._was_heard = False
+        self._was_delivered = False
 
     def request(self) -> bytes:
         """Begins an attempt."""
         self._unread.clear()
-        self._was_heard = False
+        self._was_delivered = False
         call = {"jsonrpc": "2.0", "id": 1, "method": self.method, "params": self._params}
         try:
             line = msgspec.json.encode(call) + b"\n"
@@ -82,8 +83,8 @@ class Exchange(Generic[R]):
         """The progress messages in `data`, and the result once it is whole."""
         if not data:
             raise EOFError
-        # Whatever breaks from here on, such as a pipe that progress is shown on.
-        self._was_heard = True
+        # From here on no error may repeat the request, not even one from a progress callback.
+        self._was_delivered = True
         self._unread += data
         progress: list[str] = []
         if b"\n" not in data:
@@ -98,11 +99,10 @@ class Exchange(Generic[R]):
                     else:
                         progress.append(text)
                 elif message.error:
-                    advice = "If it is an older version, run `camoufoxctl restart`."
                     refusal = message.error.get("message")
-                    raise CamoufoxError("unsupported", f"The daemon said: {refusal}. {advice}")
+                    raise CamoufoxError("unsupported", f"The daemon said: {refusal}.")
                 elif not message.method:
-                    return progress, msgspec.json.decode(message.result, type=self._shape)
+                    return progress, msgspec.json.decode(message.result, type=self._result_type)
         except msgspec.DecodeError:
             raise CamoufoxError(
                 "daemon_unreachable", "The answer was unreadable. Run `camoufoxctl restart`."
@@ -113,14 +113,18 @@ class Exchange(Generic[R]):
         """The result of a call that ended without the daemon's answer."""
         if self._step_report:
             error = CamoufoxError(error.code, f"{error.message} {self._step_report}")
-        return failure(self._shape, self._params, error)
+        return failure(self._result_type, self._params, error)
 
-    def broke(self, cause: Exception, path: str) -> None:
-        """Takes note of a lost connection, and raises unless the call is to be made again."""
+    def connection_lost(self, cause: Exception, path: str) -> None:
+        """Raises, unless the call may be sent again."""
         # A reset, unlike a plain end, means that the request was never read. A dying daemon can
         # still take a connection after it has dropped the others.
-        if isinstance(cause, ConnectionError) and not self._was_heard and self._unheard_attempts:
-            self._unheard_attempts -= 1
+        if (
+            isinstance(cause, ConnectionError)
+            and not self._was_delivered
+            and self._undelivered_retries
+        ):
+            self._undelivered_retries -= 1
             return
         self._attempts -= 1
         if isinstance(cause, TimeoutError):
@@ -140,21 +144,21 @@ class Exchange(Generic[R]):
         raise CamoufoxError("daemon_unreachable", message) from None
 
 
-def failure(shape: type[R], params: Mapping[str, object], error: CamoufoxError) -> R:
+def failure(result_type: type[R], params: Mapping[str, object], error: CamoufoxError) -> R:
     """A failed call's answer: the usual shape, which repeats what was asked for."""
     asked = {
         field: value
         for field, key in (("url", "url"), ("query", "query"), ("page_id", "pageId"))
-        if field in shape.__struct_fields__ and isinstance(value := params.get(key), str)
+        if field in result_type.__struct_fields__ and isinstance(value := params.get(key), str)
     }
     if "@" in asked.get("url", ""):
         asked["url"] = without_password(asked["url"])
-    partial = error.result if isinstance(error.result, shape) else shape()
+    partial = error.result if isinstance(error.result, result_type) else result_type()
     return msgspec.structs.replace(partial, error=Error(error.code, error.message), **asked)
 
 
 def without_password(typed: str) -> str:
-    """Also where an unescaped sign in the password makes the URL invalid."""
+    """Masks a URL's password, even one whose unescaped characters make the URL invalid."""
     import re  # Too slow to import for a read.
 
     login = r"(?s)^(\s*(?:\w+://)?)(?:([^/?#:]*:)(?!//|\d+[/?#])(?:[^/?#]*|.*)|[^/?#:]*)@"
@@ -163,5 +167,5 @@ def without_password(typed: str) -> str:
 
 def checked(result: R) -> R:
     if result.error:
-        raise CamoufoxError(result.error.code, result.error.message, result)
+        raise result.error.as_exception(result)
     return result

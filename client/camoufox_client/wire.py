@@ -1,6 +1,6 @@
 """What calls answer with. New fields get defaults; old ones never change."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ VERSION = "0.2.0"
 # No host name looks like this, so one argument can take a page id or a URL.
 PAGE_ID = r"p_[0-9a-f]+"
 
+# docs/using/protocol.md gives each code's meaning, which never changes.
 Code = Literal[
     "unsupported",
     "config_error",
@@ -43,9 +44,23 @@ ViewFormat = Literal["markdown", "snapshot", "html", "log"]
 Since = Literal["day", "week", "month", "year"]
 Dialog = Literal["accept", "dismiss"]
 Action = Literal[
-    "click", "type", "press", "scroll", "wait_for", "hover", "double_click", "right_click", "drag",
-    "select", "upload", "goto", "back", "forward", "reload", "evaluate",
-]  # fmt: skip
+    "click",
+    "type",
+    "press",
+    "scroll",
+    "wait_for",
+    "hover",
+    "double_click",
+    "right_click",
+    "drag",
+    "select",
+    "upload",
+    "goto",
+    "back",
+    "forward",
+    "reload",
+    "evaluate",
+]
 
 
 class Wire(Struct, rename="camel"):
@@ -56,6 +71,9 @@ class Error(Wire):
     # Not `Code`: a client must be able to read the codes of a newer daemon.
     code: str
     message: str
+
+    def as_exception(self, result: "Result | None" = None) -> "CamoufoxError":
+        return CamoufoxError(cast(Code, self.code), self.message, result)
 
 
 class Result(Wire):
@@ -251,7 +269,7 @@ class Status(Result):
 class CamoufoxError(Exception):
     """A failed call. `result` is the answer in its usual shape, where there was one."""
 
-    def __init__(self, code: Code | str, message: str, result: Result | None = None) -> None:
+    def __init__(self, code: Code, message: str, result: Result | None = None) -> None:
         super().__init__(code, message, result)
         self.code = code
         self.message = message

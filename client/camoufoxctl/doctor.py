@@ -18,7 +18,7 @@ _MARKS = {"ok": "ok", "failed": "FAILED", "skipped": "skipped"}
 
 
 def doctor(arguments: Namespace) -> int:
-    result = _examine(arguments.online)
+    result = _run_checks(arguments.online)
     failed = [check for check in result.checks if check.state == "failed"]
     if failed:
         names = ", ".join(check.name for check in failed)
@@ -32,7 +32,7 @@ def doctor(arguments: Namespace) -> int:
     return 1 if failed else 0
 
 
-def _examine(online: bool) -> Checks:
+def _run_checks(online: bool) -> Checks:
     status = call("status", Status, {})
     if status.error:
         return Checks(checks=[_failed("socket", status.error), _not_reached("the daemon")])
@@ -73,7 +73,7 @@ def _unused_gateway(settings: Settings) -> str | None:
     if any(each.key == "gatewayUrl" and each.value for each in settings.settings):
         return None
     with suppress(OSError, OverflowError, ValueError, TypeError, http.client.HTTPException):
-        # The gateway's own variable, and so where it would be by default in this environment.
+        # CAMOFOX_PORT is the variable that the gateway itself takes its port from.
         port = int(os.environ.get("CAMOFOX_PORT") or _GATEWAY_PORT)
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=2)) as connection:
             connection.request("GET", "/health")

@@ -9,8 +9,10 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from camoufox_client.methods import DownloadParams
 from camoufox_client.paths import absolute
 from camoufox_client.wire import Download
+from camoufoxctl.flags import params_from
 from camoufoxctl.terminal import UsageError, call, report
 
 
@@ -19,7 +21,7 @@ def download(arguments: Namespace) -> int:
     if output == "-" and arguments.json:
         raise UsageError("-o - and --json cannot both have the standard output")
     target = None if output in (None, "-") else _target(output or "")
-    result = call("download", Download, {"url": arguments.url, "session": arguments.session})
+    result = call("download", Download, params_from(arguments, DownloadParams))
     if result.error or output is None:
         return report(result, arguments)
     saved = Path(result.saved_to)
@@ -29,7 +31,9 @@ def download(arguments: Namespace) -> int:
                 shutil.copyfileobj(source, sys.stdout.buffer)
             else:
                 with (
-                    _created_in(target, saved.name) if target.is_dir() else target.open("wb") as to
+                    _create_unique(target, saved.name)
+                    if target.is_dir()
+                    else target.open("wb") as to
                 ):
                     shutil.copyfileobj(source, to)
                 result.saved_to = to.name
@@ -42,7 +46,7 @@ def download(arguments: Namespace) -> int:
 
 
 def _target(output: str) -> Path:
-    """Checked first, so that a slip does not cost a download."""
+    """Checks `-o` before the download, so that a typo does not waste it."""
     if not output:
         raise UsageError("-o is empty")
     target = Path(absolute(output))
@@ -54,7 +58,7 @@ def _target(output: str) -> Path:
     return target
 
 
-def _created_in(folder: Path, name: str) -> BinaryIO:
+def _create_unique(folder: Path, name: str) -> BinaryIO:
     """A site chose the name, so it never replaces a file."""
     stem, dot, suffix = name.partition(".")
     for number in count(2):

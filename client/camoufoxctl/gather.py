@@ -10,27 +10,25 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
+from camoufox_client.methods import GatherParams
 from camoufox_client.paths import absolute
 from camoufox_client.prose import describe
 from camoufox_client.wire import Gathered, GatheredPage, Page
+from camoufoxctl.flags import params_from
 from camoufoxctl.terminal import UsageError, call, report
 
 _BAR_CHARS = 30
 _LONGEST_NAME_BYTES = 200
 # As much as the daemon allows.
 _SLICE_CHARS = 10**9
-# The copy that was just gathered, however long that took.
+# Added to a page's age, so that `read` accepts the gathered copy however long the crawl took.
 _AGE_MARGIN_MS = 3_600_000
+# `-o` gives up after this many calls in a row that read no further page.
 _MOST_IDLE_CALLS = 3
 
 
 def gather(arguments: Namespace) -> int:
-    params = {
-        "urls": arguments.urls or None, "query": arguments.query, "site": arguments.site,
-        "find": arguments.find, "maxPages": arguments.max_pages, "maxChars": arguments.max_chars,
-        "maxBytes": arguments.max_bytes, "maxAgeMs": arguments.max_age_ms,
-        "session": arguments.session,
-    }  # fmt: skip
+    params = params_from(arguments, GatherParams)
     folder = None if arguments.output is None else _folder(arguments.output)
     bar = _Bar(is_shown=sys.stderr.isatty())
     try:
@@ -38,7 +36,8 @@ def gather(arguments: Namespace) -> int:
         done = idle = 0
         while folder and result.pending and idle < _MOST_IDLE_CALLS:
             result = call("gather", Gathered, params, progress=bar.show)
-            was_done, done = done, sum(not _is_pending(page) for page in result.pages)
+            was_done = done
+            done = sum(not _is_pending(page) for page in result.pages)
             idle = 0 if done > was_done else idle + 1
         saved = _save(result, folder, arguments.session, bar) if folder else 0
     finally:
@@ -65,7 +64,7 @@ class _Bar:
 
 
 def _folder(output: str) -> Path:
-    """Made first, so that a slip does not cost a crawl."""
+    """Creates the folder before the crawl, so that a typo does not waste it."""
     if not output:
         raise UsageError("-o is empty")
     folder = Path(absolute(output))
@@ -80,7 +79,8 @@ def _folder(output: str) -> Path:
 
 def _save(result: Gathered, folder: Path, session: str | None, bar: _Bar) -> int:
     pages = [page for page in result.pages if not page.error]
-    names, saved = _file_names([page.url for page in pages]), 0
+    names = _file_names([page.url for page in pages])
+    saved = 0
     for page in pages:
         if (text := _whole_text(page, session)) is None:
             continue
@@ -102,9 +102,11 @@ def _save(result: Gathered, folder: Path, session: str | None, bar: _Bar) -> int
 def _whole_text(page: GatheredPage, session: str | None) -> str | None:
     """None if it failed, which `page` then says."""
     params = {
-        "url": page.asked or page.url, "session": session, "maxChars": _SLICE_CHARS,
+        "url": page.asked or page.url,
+        "session": session,
+        "maxChars": _SLICE_CHARS,
         "maxAgeMs": page.age_ms + _AGE_MARGIN_MS,
-    }  # fmt: skip
+    }
     pieces: list[str] = []
     offset: int | None = 0
     while offset is not None:
@@ -118,12 +120,14 @@ def _whole_text(page: GatheredPage, session: str | None) -> str | None:
 
 
 def _file_names(urls: list[str]) -> dict[str, str]:
-    """From host and path, so that a name is the same in every run, and no file of the user's."""
+    """Names come from host and path, so they repeat between runs and miss the user's files."""
     names: dict[str, str] = {}
     taken: set[str] = set()
     for url in sorted(set(urls)):
         parts = urlsplit(url)
-        path = re.sub(r"\.(html?|md)$", "", parts.path + "index" * parts.path.endswith("/"))
+        path = re.sub(
+            r"\.(html?|md)$", "", f"{parts.path}index" if parts.path.endswith("/") else parts.path
+        )
         words = unquote(f"{parts.hostname}{path}/{parts.query}/{parts.fragment}")
         stem = re.sub(r"[^\w.-]+", "_", words).strip("._-")
         stem = stem.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")

@@ -22,8 +22,8 @@ class _Parser(argparse.ArgumentParser):
 def command_parser(name: str) -> argparse.ArgumentParser:
     command = COMMANDS[name]
     parser = _parser(f"camoufoxctl {name}", f"{command.summary}.", command.examples)
-    for names, options in command.arguments:
-        parser.add_argument(*names, **options)
+    for flag in command.flags():
+        parser.add_argument(*flag.names, **flag.options)
     return parser
 
 
@@ -53,6 +53,7 @@ def _run(words: list[str]) -> int:
     name = words[0] if known else _top_parser().parse_args(words[:1] or ["--help"]).command
     parser = command_parser(name)
     arguments = parser.parse_intermixed_args(words[1:])
+    arguments.command = name
     module, function = COMMANDS[name].handler.rsplit(".", 1)
     try:
         status: int = getattr(import_module(f"camoufoxctl.{module}"), function)(arguments)
@@ -66,7 +67,7 @@ def main() -> int:
         try:
             return _run(sys.argv[1:])
         finally:
-            # Or Python would spend a seventh of a cached read looking for garbage as it exits.
+            # Skips the garbage collection at exit, which takes a seventh of a cached read.
             gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:

@@ -11,18 +11,18 @@ from camoufox_client.paths import service_socket_path, socket_path
 from camoufox_client.prose import describe, duration
 from camoufox_client.stopping import stop_daemon
 from camoufox_client.wire import CamoufoxError, Error, Result, Status
-from camoufoxctl.terminal import UsageError, call, report
+from camoufoxctl.terminal import UsageError, call, only_notes, report
 
 
 def status(arguments: Namespace) -> int:
-    now = call("status", Status, {}, start=False)
-    if not now.error and now.build != (ours := builds.build_of(builds.source_files()).digest):
-        is_service = now.socket == service_socket_path()
-        now.notes.append(
+    result = call("status", Status, {}, start=False)
+    if not result.error and result.build != (ours := builds.build_of(builds.source_files()).digest):
+        is_service = result.socket == service_socket_path()
+        result.notes.append(
             f"The daemon is another build than this command, which is {ours}. `camoufoxctl "
             f"{'service install' if is_service else 'restart'}` replaces it with this one."
         )
-    return report(now, arguments, _status_prose)
+    return report(result, arguments, _status_prose)
 
 
 def stop(arguments: Namespace) -> int:
@@ -31,7 +31,7 @@ def stop(arguments: Namespace) -> int:
         result = Result(notes=[stop_daemon(path, before_kill=lambda: _stop_service(path))])
     except CamoufoxError as error:
         result = Result(error=Error(error.code, error.message))
-    return report(result, arguments, _notes)
+    return report(result, arguments, only_notes)
 
 
 def _stop_service(path: str) -> None:
@@ -60,11 +60,11 @@ def restart(arguments: Namespace) -> int:
 
 
 def reset(arguments: Namespace) -> int:
-    return report(call("reset", Result, {}), arguments, _notes)
+    return report(call("reset", Result, {}), arguments, only_notes)
 
 
 def cache(arguments: Namespace) -> int:
-    return report(call("cache.clear", Result, {}), arguments, _notes)
+    return report(call("cache.clear", Result, {}), arguments, only_notes)
 
 
 def config(arguments: Namespace) -> int:
@@ -89,10 +89,6 @@ def _count(number: int, one: str, many: str) -> str:
     return f"{number} {one if number == 1 else many}"
 
 
-def _notes(result: Result) -> str:
-    return "\n".join(result.notes)
-
-
 def _settings_prose(result: Settings) -> str:
     rows = (
         f"{each.key:<28}{each.source:<14}{msgspec.json.encode(each.value).decode()}"
@@ -101,36 +97,39 @@ def _settings_prose(result: Settings) -> str:
     return "\n".join([f"File: {result.path}", *rows, describe(result)]).strip()
 
 
-def _status_prose(now: Status) -> str:
-    rows = {"daemon": f"camoufoxd {now.version}, pid {now.pid}, up {duration(now.uptime_ms)}"}
-    rows["build"] = now.build
-    rows["socket"] = now.socket
-    if browser := now.browser:
+def _status_prose(status: Status) -> str:
+    rows = {
+        "daemon": f"camoufoxd {status.version}, pid {status.pid}, up {duration(status.uptime_ms)}"
+    }
+    rows["build"] = status.build
+    rows["socket"] = status.socket
+    if browser := status.browser:
         name = " ".join(filter(None, [browser.kind, browser.version, browser.address]))
         rows["browser"] = f"{name}: {browser.health}"
-    rows["clients"] = f"{now.clients} connected"
-    if tabs := now.tabs:
+    rows["clients"] = f"{status.clients} connected"
+    if tabs := status.tabs:
         rows["tabs"] = (
             f"{tabs.reading} of {tabs.limit} reading, {tabs.queued} queued, "
             f"{_count(tabs.pages, 'open page', 'open pages')}, {tabs.spare} spare"
         )
-    if held := now.cache:
-        asked = held.hits + held.misses
+    if cache := status.cache:
+        asked = cache.hits + cache.misses
         rows["cache"] = (
-            f"{_count(held.entries, 'entry', 'entries')}, "
-            f"{held.bytes / 2**20:.1f} of {held.max_bytes / 2**20:.0f} "
-            f"MiB, hit rate {held.hits / (asked or 1):.0%} ({held.hits} of {asked}), "
-            f"{_count(held.shared_loads, 'load', 'loads')} saved by sharing"
+            f"{_count(cache.entries, 'entry', 'entries')}, "
+            f"{cache.bytes / 2**20:.1f} of {cache.max_bytes / 2**20:.0f} "
+            f"MiB, hit rate {cache.hits / (asked or 1):.0%} ({cache.hits} of {asked}), "
+            f"{_count(cache.shared_loads, 'load', 'loads')} saved by sharing"
         )
     rows["store"] = "off"
-    if kept := now.store:
+    if store := status.store:
         rows["store"] = (
-            f"{_count(kept.pages, 'page', 'pages')}, {kept.bytes / 2**20:.1f} of "
-            f"{kept.max_bytes / 2**20:.0f} MiB, in {kept.path}"
+            f"{_count(store.pages, 'page', 'pages')}, {store.bytes / 2**20:.1f} of "
+            f"{store.max_bytes / 2**20:.0f} MiB, in {store.path}"
         )
-    rows["resting"] = ", ".join(f"{name} until {at}" for name, at in now.resting.items())
+    rows["resting"] = ", ".join(f"{name} until {at}" for name, at in status.resting.items())
     rows["failures"] = ", ".join(
-        f"{each.method} {each.code} ({duration(each.age_ms)} ago)" for each in now.recent_failures
+        f"{each.method} {each.code} ({duration(each.age_ms)} ago)"
+        for each in status.recent_failures
     )
     lines = (f"{name:<10}{text or 'none'}" for name, text in rows.items())
-    return "\n".join([*lines, describe(now)]).strip()
+    return "\n".join([*lines, describe(status)]).strip()

@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping
 import msgspec
 
 from camoufox_client.client import exchange
-from camoufox_client.framing import Exchange, Progress, R
+from camoufox_client.declaring import R
+from camoufox_client.framing import Exchange, Progress
 from camoufox_client.paths import socket_path
 from camoufox_client.prose import describe
+from camoufox_client.wire import Result
 
 
 class UsageError(Exception):
@@ -19,16 +21,16 @@ class UsageError(Exception):
 
 def call(
     method: str,
-    shape: type[R],
+    result_type: type[R],
     params: Mapping[str, object],
     *,
     start: bool = True,
     progress: Progress | None = None,
 ) -> R:
     progress = progress or (_print_progress if sys.stderr.isatty() else None)
-    # Commands from one parent are one agent's, and share its part of the tabs.
+    # Commands with one parent process count as one agent, and share its part of the tabs.
     name = f"parent-{os.getppid()}"
-    return exchange(Exchange(method, params, shape), socket_path(), name, progress, start)
+    return exchange(Exchange(method, params, result_type), socket_path(), name, progress, start)
 
 
 def report(result: R, arguments: Namespace, prose: Callable[[R], str] = describe) -> int:
@@ -40,6 +42,10 @@ def report(result: R, arguments: Namespace, prose: Callable[[R], str] = describe
     elif not arguments.json:
         sys.stdout.buffer.write(prose(result).encode() + b"\n")
     return 1 if result.error else 0
+
+
+def only_notes(result: Result) -> str:
+    return "\n".join(result.notes)
 
 
 def _print_progress(message: str) -> None:

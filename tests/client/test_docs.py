@@ -14,8 +14,8 @@ from tests.support.web import LAB
 
 
 def test_the_command_reference_is_current():
-    stale = "docs/using/commands.md is stale: run `uv run tests/command_reference.py`"
-    assert command_reference.PAGE.read_text() == command_reference.render(), stale
+    for page, text in command_reference.pages().items():
+        assert page.read_text() == text, f"{page} is stale: run `uv run tests/command_reference.py`"
 
 
 @pytest.mark.parametrize("name", COMMANDS)

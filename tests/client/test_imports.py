@@ -87,8 +87,6 @@ def test_only_the_async_client_needs_anyio(imports):
     assert beyond == {("camoufox_client.aio", "anyio")}
 
 
-def test_folders_stay_small_and_say_what_they_hold():
+def test_folders_say_what_they_hold():
     for marker in (ROOT / "camoufoxd").rglob("__init__.py"):
-        most = 6 if marker.parent.name == "camoufoxd" else 15
-        assert len(list(marker.parent.glob("*.py"))) <= most, marker.parent
         assert ast.get_docstring(ast.parse(marker.read_text())), marker

@@ -3,7 +3,7 @@
 from typing import Any
 
 from camoufox_client import control
-from camoufoxd.methods.params import Params
+from camoufox_client.declaring import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import daemon as notes
 from camoufoxd.notes.kind import tell

@@ -10,6 +10,8 @@ from functools import partial
 import trio
 
 from camoufox_client.control import Check, Checks
+from camoufox_client.declaring import Params
+from camoufox_client.methods import ReadParams, SearchParams
 from camoufox_client.wire import CamoufoxError, Search
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Browser, Moved, Tab
@@ -17,9 +19,8 @@ from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job, produce
-from camoufoxd.methods import params
-from camoufoxd.methods.read import Read, read
-from camoufoxd.methods.search import Query, search
+from camoufoxd.methods.read import read
+from camoufoxd.methods.search import search
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.search.registry import enabled_engines
@@ -41,7 +42,7 @@ _PAGE_SCRIPT = (
 )
 
 
-class Asked(params.Params):
+class DoctorParams(Params):
     online: bool = False
 
 
@@ -49,7 +50,7 @@ class _Skipped(Exception):
     """Why a check does not apply."""
 
 
-async def doctor(services: Services, call: Call, asked: Asked) -> Checks:
+async def doctor(services: Services, call: Call, asked: DoctorParams) -> Checks:
     return await _Checkup(services).run(call, asked)
 
 
@@ -57,7 +58,7 @@ class _Checkup:
     def __init__(self, services: Services) -> None:
         self._services, self._guard = services, services.guard
 
-    async def run(self, call: Call, asked: Asked) -> Checks:
+    async def run(self, call: Call, asked: DoctorParams) -> Checks:
         offline = {
             "state": self._state_is_sound,
             "guard": self._guard_refuses,
@@ -174,14 +175,14 @@ class _Checkup:
 
     async def _real_page_loads(self, call: Call) -> str:
         try:
-            page = await read(self._services, call, Read(url=_REAL_PAGE, fresh=True))
+            page = await read(self._services, call, ReadParams(url=_REAL_PAGE, fresh=True))
         except CamoufoxError as error:
             advice = f"The page was {_REAL_PAGE}, so check the connection and any proxy too."
             raise CamoufoxError(error.code, f"{error.message} {advice}") from None
         return f"Read {_REAL_PAGE} via {page.served_by}: {page.total_chars} characters."
 
     async def _engine_answers(self, engine: str, call: Call) -> str:
-        found = await search(self._services, call, Query(_QUERY, engine=engine, fresh=True))
+        found = await search(self._services, call, SearchParams(_QUERY, engine=engine, fresh=True))
         return f"Results: {len(found.results)}."
 
 

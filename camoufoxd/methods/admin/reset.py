@@ -1,7 +1,7 @@
 """The `reset` and `cache.clear` methods."""
 
+from camoufox_client.declaring import Params
 from camoufox_client.wire import Result
-from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import daemon as notes
 

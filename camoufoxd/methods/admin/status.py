@@ -2,8 +2,8 @@
 
 import os
 
+from camoufox_client.declaring import Params
 from camoufox_client.wire import VERSION, BrowserStatus, CamoufoxError, Failure, Status, TabStatus
-from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes

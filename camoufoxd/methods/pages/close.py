@@ -1,16 +1,12 @@
 """The `close` method."""
 
+from camoufox_client.methods import CloseParams
 from camoufox_client.wire import Result
-from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
 
 
-class Close(Params):
-    page_id: str
-
-
-async def close(services: Services, asked: Close) -> Result:
+async def close(services: Services, asked: CloseParams) -> Result:
     async with services.pages.use(asked.page_id) as page:
         services.pages.end(page, "it was closed")
     return Result(notes=[str(notes.closed())])

@@ -1,5 +1,6 @@
 """The `open` method."""
 
+from camoufox_client.methods import OpenParams
 from camoufox_client.wire import Page
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
@@ -7,7 +8,6 @@ from camoufoxd.call import Call
 from camoufoxd.loading.converting import require_content, selector_notes
 from camoufoxd.methods.pages.showing import from_its_start
 from camoufoxd.methods.pages.using import WITH_REFS
-from camoufoxd.methods.params import SessionName, Slice, Words
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, tell
@@ -15,13 +15,7 @@ from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.urls import parse
 
 
-class Open(Slice):
-    url: str
-    wait_for: Words | None = None
-    session: SessionName | None = None
-
-
-async def open_page(services: Services, call: Call, asked: Open) -> Page:
+async def open_page(services: Services, call: Call, asked: OpenParams) -> Page:
     destination, session = parse(asked.url), asked.session or ""
     services.workers.warm()
 

@@ -1,9 +1,9 @@
 """An open page as an answer: its text, and what can be acted on."""
 
+from camoufox_client.methods import Slice
 from camoufox_client.wire import Control, Page
 from camoufoxd.call import Call
 from camoufoxd.methods import answers
-from camoufoxd.methods.params import Slice
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.state.open_pages import OpenPage

@@ -2,15 +2,16 @@
 
 from msgspec.structs import replace
 
-from camoufox_client.wire import Page, ViewFormat
+from camoufox_client.methods import Part, ViewParams
+from camoufox_client.wire import Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading.converting import convert
 from camoufoxd.methods.pages.showing import whole
 from camoufoxd.methods.pages.using import keep, using
-from camoufoxd.methods.params import Offset, Slice, Words, refusal
-from camoufoxd.methods.read_view import Part, read_view
+from camoufoxd.methods.params import refusal
+from camoufoxd.methods.read_view import read_view
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPage
@@ -21,15 +22,7 @@ _MAX_LOG_LINES = 200
 _JOBS = {"snapshot": Job(snapshot=True, stamped=True), "html": Job(html=True)}
 
 
-class View(Slice):
-    page_id: str
-    offset: Offset | None = None
-    format: ViewFormat = "markdown"
-    fresh: bool = False
-    find: Words | None = None
-
-
-async def view(services: Services, call: Call, asked: View) -> Page:
+async def view(services: Services, call: Call, asked: ViewParams) -> Page:
     if asked.find is not None and (not asked.find.strip() or asked.offset):
         raise refusal("find takes some words, and no offset")
     async with using(services, call, asked.page_id) as page:

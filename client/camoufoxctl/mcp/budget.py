@@ -2,7 +2,7 @@
 
 pi removes the middle of a longer text, and the offsets in the answer would then skip what the
 model never saw. So the daemon is asked for a slice that leaves room, and what goes with the slice
-is thinned here. The slice itself is never touched, so all that the daemon says of it stays true.
+is shortened here. The slice itself is never touched, so all that the daemon says of it stays true.
 """
 
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _LONGEST_URL = 500
 _LEAST_VALUE_BYTES = 4_000
 _ADD_LISTS = ("links", "sameSite", "maxLinks", "schema")
 _SNAPSHOT = "format snapshot lists the page's elements"
-# What may be thinned, with its name in a note and the way to get the rest.
+# The lists that may be shortened: each field's name in a note, and how to get the rest.
 _LISTS = {
     "links": ("links", _SNAPSHOT),
     "controls": ("controls", _SNAPSHOT),
@@ -34,11 +34,11 @@ _LISTS = {
 class Budget:
     """The room for one call's answer. Only a larger `maxBytes` lifts the bound."""
 
-    def __init__(self, method: str, shape: type[Result], asked: Mapping[str, Any]) -> None:
-        self.params = dict(asked)
-        has_lists = method in ("open", "act") or any(map(asked.get, _ADD_LISTS))
+    def __init__(self, method: str, result_type: type[Result], params: Mapping[str, Any]) -> None:
+        self.params = dict(params)
+        has_lists = method in ("open", "act") or any(map(params.get, _ADD_LISTS))
         self._slice = _SLICE_BYTES_BESIDE_LISTS if has_lists else _SLICE_BYTES
-        self._is_default = shape in (Page, Gathered) and asked.get("maxBytes") is None
+        self._is_default = result_type in (Page, Gathered) and params.get("maxBytes") is None
         if self._is_default:
             self.params["maxBytes"] = self._slice
 
@@ -51,7 +51,7 @@ class Budget:
                 _shorten_outcome(result, self._slice)
             if isinstance(result, Gathered):
                 _shorten_map(result)
-            _thin_lists(result)
+            _shorten_lists(result)
         if _is_too_long(result):
             # Notes come first, so this one survives the cut that it warns of.
             result.notes.append(
@@ -105,8 +105,9 @@ def _shorten_outcome(page: Page, room: int) -> None:
 
 
 def _shorten_map(result: Gathered) -> None:
-    """Beside passages, prose has no list of pages."""
-    count, notes = len(result.pages), result.notes
+    """Shortens the list of pages, which the prose shows only when there are no passages."""
+    count = len(result.pages)
+    notes = result.notes
     while result.pages and _is_too_long(result):
         del result.pages[len(result.pages) * 19 // 20 :]
         result.notes = [
@@ -116,27 +117,28 @@ def _shorten_map(result: Gathered) -> None:
         ]
 
 
-def _thin_lists(result: Result) -> None:
-    """Drops the longest entries, which keeps the most."""
-    lists = {field: held for field in _LISTS if (held := getattr(result, field, None))}
-    counts = {field: len(held) for field, held in lists.items()}
+def _shorten_lists(result: Result) -> None:
+    """Drops the longest entries first, so that as many as possible stay."""
+    lists = {field: items for field in _LISTS if (items := getattr(result, field, None))}
+    counts = {field: len(items) for field, items in lists.items()}
     entries = [
         (field, entry)
-        for field, held in lists.items()
-        for entry in (held.items() if isinstance(held, dict) else held)
+        for field, items in lists.items()
+        for entry in (items.items() if isinstance(items, dict) else items)
     ]
     entries.sort(key=lambda each: len(msgspec.json.encode(each[1])))
-    notes, remarks = result.notes, {}
+    notes = result.notes
+    remarks = {}
     while entries and _is_too_long(result):
         field, entry = entries.pop()
-        held = lists[field]
-        if isinstance(held, dict):
-            del held[entry[0]]
+        items = lists[field]
+        if isinstance(items, dict):
+            del items[entry[0]]
         else:
-            held.remove(entry)
+            items.remove(entry)
         name, advice = _LISTS[field]
         remarks[field] = (
-            f"To keep this answer under 20 KB, the longest {counts[field] - len(held)} of "
+            f"To keep this answer under 20 KB, the longest {counts[field] - len(items)} of "
             f"{counts[field]} {name} are left out; {advice}."
         )
         result.notes = [*notes, *remarks.values()]

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Generic
 
 from camoufox_client.connecting import connect
-from camoufox_client.framing import Exchange, R, hello
+from camoufox_client.declaring import R
+from camoufox_client.framing import Exchange, hello
 from camoufox_client.paths import socket_path
 from camoufox_client.wire import CamoufoxError
 from camoufoxctl.mcp.protocol import Request
@@ -18,24 +19,25 @@ _CLIENT_NAME = f"mcp-{os.urandom(8).hex()}"
 _connecting = threading.Lock()
 
 
-class Errand(Generic[R]):
+class CancellableCall(Generic[R]):
     def __init__(self, call: Exchange[R], request: Request) -> None:
-        self._call, self._request = call, request
-        self._link: socket.socket | None = None
+        self._call = call
+        self._request = request
+        self._socket: socket.socket | None = None
         self._result: R | None = None
         self._is_installing = False
 
     def run(self, seconds: float | None) -> R:
         # Starting a daemon cannot be interrupted, so another thread does the work.
         threading.Thread(target=self._work, daemon=True).start()
-        is_in_time = self._request.woken.wait(seconds)
-        self._request.woken.set()
+        is_in_time = self._request.finished.wait(seconds)
+        self._request.finished.set()
         if self._result is not None:
             return self._result
-        if self._link:
+        if self._socket:
             # The daemon cancels the calls of a client that hangs up.
             with suppress(OSError):
-                self._link.shutdown(socket.SHUT_RDWR)
+                self._socket.shutdown(socket.SHUT_RDWR)
         if is_in_time:
             return self._call.failed(CamoufoxError("aborted", "The call ended. Try again."))
         message = f"The call was ended after {seconds} s, before the host would give up on it."
@@ -53,28 +55,29 @@ class Errand(Generic[R]):
     def _work(self) -> None:
         path = socket_path()
         try:
-            while self._result is None and not self._request.woken.is_set():
+            while self._result is None and not self._request.finished.is_set():
                 line = hello(_CLIENT_NAME) + self._call.request()
                 with _connecting:
-                    self._link = connect(path, start=True)
+                    self._socket = connect(path, start=True)
+                reached = self._socket.getpeername()
                 try:
-                    self._listen(self._link, line)
+                    self._listen(self._socket, line)
                 except (ConnectionError, EOFError, TimeoutError) as error:
-                    if not self._request.woken.is_set():
-                        self._call.broke(error, path)
+                    if not self._request.finished.is_set():
+                        self._call.connection_lost(error, reached)
                 finally:
-                    self._link.close()
+                    self._socket.close()
         except CamoufoxError as error:
             self._result = self._call.failed(error)
         finally:
-            self._request.woken.set()
+            self._request.finished.set()
 
-    def _listen(self, link: socket.socket, line: bytes) -> None:
-        if self._request.woken.is_set():
+    def _listen(self, sock: socket.socket, line: bytes) -> None:
+        if self._request.finished.is_set():
             return
-        link.sendall(line)
+        sock.sendall(line)
         while self._result is None:
-            messages, self._result = self._call.receive(link.recv(1 << 17))
+            messages, self._result = self._call.receive(sock.recv(1 << 17))
             for message in messages:
                 if message != "Still working":
                     self._is_installing = message.startswith("Downloading Chromium")

@@ -24,8 +24,12 @@ _STATELESS_VERSIONS = ("2026-07-28",)
 _META = "io.modelcontextprotocol/"
 _SERVER = {"name": "camoufoxd", "version": VERSION}
 _UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
-_PARSE_ERROR, _INVALID_REQUEST, _UNKNOWN_METHOD = -32700, -32600, -32601
-INVALID_PARAMS, _INTERNAL_ERROR, _UNSUPPORTED_VERSION = -32602, -32603, -32022
+_PARSE_ERROR = -32700
+_INVALID_REQUEST = -32600
+_UNKNOWN_METHOD = -32601
+INVALID_PARAMS = -32602
+_INTERNAL_ERROR = -32603
+_UNSUPPORTED_VERSION = -32022
 
 
 class ProtocolError(Exception):
@@ -35,7 +39,8 @@ class ProtocolError(Exception):
 
 class Request:
     def __init__(self, message: Json, host: str) -> None:
-        self.id, self.params = message["id"], _object(message.get("params"))
+        self.id = message["id"]
+        self.params = _object(message.get("params"))
         self._meta = _object(self.params.get("_meta"))
         is_handshake = message["method"] == "initialize"
         self.version = None if is_handshake else self._meta.get(f"{_META}protocolVersion")
@@ -43,11 +48,11 @@ class Request:
         self.host = str(_object(who).get("name", host))
         self._steps = itertools.count(1)
         self.is_cancelled = False
-        # Set by a cancellation, and by whatever else should end the tool's wait.
-        self.woken = threading.Event()
+        # Set when the tool's work ends, times out or is cancelled.
+        self.finished = threading.Event()
 
     def report(self, message: str) -> None:
-        if (token := self._meta.get("progressToken")) is not None and not self.woken.is_set():
+        if (token := self._meta.get("progressToken")) is not None and not self.finished.is_set():
             step = {"progressToken": token, "progress": next(self._steps), "message": message}
             _send(method="notifications/progress", params=step)
 
@@ -63,7 +68,8 @@ class Tools(Protocol):
 
 class Session:
     def __init__(self, tools: Tools) -> None:
-        self._tools, self._host = tools, ""
+        self._tools = tools
+        self._host = ""
         self._running: dict[object, Request] = {}
 
     def run(self) -> None:
@@ -80,10 +86,11 @@ class Session:
             number = _object(message.get("params")).get("requestId")
             if isinstance(number, str | int) and (cancelled := self._running.get(number)):
                 cancelled.is_cancelled = True
-                cancelled.woken.set()
+                cancelled.finished.set()
         elif method and "id" in message:
             request = Request(message, self._host)
-            self._host, self._running[request.id] = request.host, request
+            self._host = request.host
+            self._running[request.id] = request
             if method == "tools/call":
                 work = request, self._call
                 threading.Thread(target=self._answer, args=work, daemon=True).start()

@@ -19,12 +19,16 @@ _NO_SYSTEMD = (
     "This machine does not run systemd, and no service is needed: "
     "the first read or search starts the daemon."
 )
-_OURS = ("CAMOUFOX_GATEWAY_URL", "CAMOUFOX_API_KEY", "CAMOUFOX_ALLOW_PRIVATE_HOSTS",
-         "CAMOUFOX_CONFIG_PATH")  # fmt: skip
+_SETTING_VARIABLES = (
+    "CAMOUFOX_GATEWAY_URL",
+    "CAMOUFOX_API_KEY",
+    "CAMOUFOX_ALLOW_PRIVATE_HOSTS",
+    "CAMOUFOX_CONFIG_PATH",
+)
 
 
 class _Steps:
-    """Takes each step, or in a dry run only tells of it."""
+    """Takes each step, or in a dry run only prints it."""
 
     def __init__(self, *, dry: bool = False) -> None:
         self.dry = dry
@@ -79,9 +83,10 @@ def service(arguments: Namespace) -> int:
 def restart_service(path: str) -> list[str]:
     """Restarts it as the caller's version, with the caller's variables. Returns notes.
 
-    They go in the runtime directory, so one odd shell does not change the installation for good.
+    The variables go in the runtime directory, so that one shell does not change them for good.
     """
-    steps, (override, environment) = _Steps(), _override_files()
+    steps = _Steps()
+    override, environment = _override_files()
     inherited = systemctl.run("show-environment")
     installed = _text(_environment_file())
     variables = _variables(inherited + installed)
@@ -102,9 +107,10 @@ def _install(steps: _Steps) -> str:
         if not steps.dry:
             return _NO_SYSTEMD
         print(f"# {_NO_SYSTEMD} With systemd:\n")
-    path, environment = paths.socket_path(), _environment_file()
+    path = paths.socket_path()
+    environment = _environment_file()
     socket_file, service_file = _unit_files()
-    # All that can refuse comes before the first change.
+    # Do everything that may be refused before changing anything.
     socket_text = units.socket_unit(path)
     service_text = units.service_unit(sys.executable, environment)
     inherited = "" if steps.dry else systemctl.run("show-environment")
@@ -118,7 +124,7 @@ def _install(steps: _Steps) -> str:
         # From here on clients wait for systemd, instead of starting a daemon of their own.
         steps.write(socket_file, socket_text)
         steps.remove(*_override_files())
-        # By path, which also works where systemd has another XDG_CONFIG_HOME than this shell.
+        # Name the units by path, in case systemd has another XDG_CONFIG_HOME than this shell.
         steps.systemctl("enable", str(socket_file), str(service_file))
         steps.systemctl("daemon-reload")
         _start(steps, path, new_socket=path != old_path)
@@ -140,15 +146,15 @@ def _install(steps: _Steps) -> str:
 def _start(steps: _Steps, path: str, *, new_socket: bool) -> None:
     if not steps.dry:
         systemctl.succeeds("reset-failed", SOCKET, SERVICE)
-    # A sound socket stays, and holds the calls that come meanwhile.
-    if new_socket or not (steps.dry or _socket_is_sound(path)):
+    # A working socket stays open, so that calls made meanwhile wait in it.
+    if new_socket or not (steps.dry or _socket_works(path)):
         steps.systemctl("stop", SOCKET, SERVICE)
         steps.stop_daemon(path)
         steps.systemctl("start", SOCKET)
     steps.systemctl("restart", SERVICE)
 
 
-def _socket_is_sound(path: str) -> bool:
+def _socket_works(path: str) -> bool:
     # systemd does not notice that the file was removed or replaced.
     if systemctl.succeeds("is-active", SOCKET) and (sock := try_connect(path)):
         sock.close()
@@ -174,12 +180,15 @@ def _uninstall(steps: _Steps) -> str:
 
 
 def _has_manager() -> bool:
-    return systemctl.is_the_init() or os.path.exists(f"{paths.runtime_dir()}/systemd/private")
+    return systemctl.is_booted() or os.path.exists(f"{paths.runtime_dir()}/systemd/private")
 
 
 def _variables(inherited: str) -> dict[str, str]:
-    """The caller's. Those of ours that the service would inherit are blanked, which unsets them."""
-    names = [*_OURS, *re.findall(r"^CAMOUFOX_\w+(?==)", inherited, re.MULTILINE | re.ASCII)]
+    """The caller's variables. Other `CAMOUFOX_*` ones are blanked, which unsets them."""
+    names = [
+        *_SETTING_VARIABLES,
+        *re.findall(r"^CAMOUFOX_\w+(?==)", inherited, re.MULTILINE | re.ASCII),
+    ]
     return dict.fromkeys(names, "") | units.callers_variables()
 
 

@@ -1,4 +1,4 @@
-"""Asking the user's systemd."""
+"""Runs `systemctl --user`."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from camoufox_client.wire import CamoufoxError
 _SECONDS = 120
 
 
-def is_the_init() -> bool:
+def is_booted() -> bool:
     """The test that sd_booted(3) makes."""
     return os.path.isdir("/run/systemd/system")
 
@@ -36,13 +36,13 @@ def run(*words: str) -> str:
             timeout=_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        said = str(error)
+        cause = str(error)
     else:
         if done.returncode == 0:
             return done.stdout
-        said = " ".join(done.stderr.split()) or f"exit status {done.returncode}"
+        cause = " ".join(done.stderr.split()) or f"exit status {done.returncode}"
     raise CamoufoxError(
-        "daemon_unreachable", f"`{command_line(*words)}` failed: {said.rstrip('.')}. {advice}"
+        "daemon_unreachable", f"`{command_line(*words)}` failed: {cause.rstrip('.')}. {advice}"
     )
 
 

@@ -9,7 +9,8 @@ from camoufox_client.framing import camoufox_variables
 from camoufox_client.paths import MAX_SOCKET_PATH_BYTES, XDG_HOMES, absolute
 from camoufox_client.wire import CamoufoxError
 
-SOCKET, SERVICE = "camoufoxd.socket", "camoufoxd.service"
+SOCKET = "camoufoxd.socket"
+SERVICE = "camoufoxd.service"
 
 # Files and folders of the browser and of certificates.
 _PATHS = ("PLAYWRIGHT_BROWSERS_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS")
@@ -116,7 +117,7 @@ def _pattern(file: Path) -> str:
 
 
 def _bare_path(path: str) -> str:
-    """For the settings that know no quoting."""
+    """Escapes a path for the unit settings that do not support quoting."""
     if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]|[\\ ]$", path):
         raise CamoufoxError(
             "unsupported",

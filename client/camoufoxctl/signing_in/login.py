@@ -11,8 +11,7 @@ from camoufox_client.control import USE_IMPORT, WINDOW_IS_OPEN
 from camoufox_client.framing import Exchange
 from camoufox_client.paths import socket_path
 from camoufox_client.wire import Error, Result
-from camoufoxctl.signing_in.sessions import as_lines
-from camoufoxctl.terminal import UsageError, call, report
+from camoufoxctl.terminal import UsageError, call, only_notes, report
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY")
 
@@ -26,7 +25,7 @@ def login(arguments: Namespace) -> int:
     named = {"session": arguments.session}
 
     def end_at_enter() -> None:
-        # With no input at all, only closing the window ends it.
+        # If stdin is closed or empty, only closing the window ends the login.
         with suppress(OSError):
             if os.read(0, 1024):
                 call("login.end", Result, named, start=False)
@@ -40,5 +39,7 @@ def login(arguments: Namespace) -> int:
     display = {name: os.environ.get(name, "") for name in (*_DISPLAYS, "XAUTHORITY")}
     if runtime := os.environ.get("XDG_RUNTIME_DIR"):
         display["XDG_RUNTIME_DIR"] = runtime
-    asked = Exchange("login", {**named, "url": arguments.url, "display": display}, Result)
-    return report(exchange(asked, socket_path(), "login", on_progress, True), arguments, as_lines)
+    request = Exchange("login", {**named, "url": arguments.url, "display": display}, Result)
+    return report(
+        exchange(request, socket_path(), "login", on_progress, start=True), arguments, only_notes
+    )

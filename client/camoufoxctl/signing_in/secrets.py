@@ -7,13 +7,13 @@ from argparse import Namespace
 
 from camoufox_client.control import Secrets
 from camoufox_client.wire import Result
-from camoufoxctl.signing_in.sessions import as_lines
-from camoufoxctl.terminal import UsageError, call, report
+from camoufoxctl.terminal import UsageError, call, only_notes, report
 
 
 def secret(arguments: Namespace) -> int:
-    action, names = arguments.action, arguments.name
-    if len(names) != (action != "list"):
+    action = arguments.action
+    names = arguments.name
+    if len(names) != (0 if action == "list" else 1):
         raise UsageError("`set` and `forget` take one name; the value comes from stdin")
     if (action == "set") != bool(arguments.site):
         raise UsageError("--site HOST goes with `secret set`, which needs it")
@@ -22,7 +22,7 @@ def secret(arguments: Namespace) -> int:
     params = {"name": names[0], "site": arguments.site}
     if action == "set":
         params["value"] = _value()
-    return report(call(f"secret.{action}", Result, params), arguments, as_lines)
+    return report(call(f"secret.{action}", Result, params), arguments, only_notes)
 
 
 def _value() -> str:
@@ -33,7 +33,7 @@ def _value() -> str:
             return ""
     data = sys.stdin.buffer.read(100_000)
     try:
-        # Spaces may be part of a password. The line's end is the shell's or the editor's.
+        # Spaces may be part of a password. The newline comes from the shell or the editor.
         return data.decode(json.detect_encoding(data)).strip("\r\n")
     except UnicodeDecodeError:
         raise UsageError("the value is not UTF-8 text") from None

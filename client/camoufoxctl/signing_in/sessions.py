@@ -9,17 +9,21 @@ from camoufox_client.control import Exported, Sessions
 from camoufox_client.framing import MAX_LINE_BYTES
 from camoufox_client.paths import write_atomically
 from camoufox_client.wire import Result
-from camoufoxctl.terminal import UsageError, call, report
+from camoufoxctl.terminal import UsageError, call, only_notes, report
 
 _MAX_FILE_BYTES = 32 * 2**20
-# As base64, with room for the rest of the call.
+# The file travels as base64, and must leave room for the rest of the call.
 _MAX_PACKED_BYTES = MAX_LINE_BYTES * 3 // 4 - 2048
 _TAKES = {"list": "nothing", "import": "NAME FILE", "export": "NAME [FILE]"}
 
 
 def session(arguments: Namespace) -> int:
-    action, words = arguments.action, [""] * arguments.shared + arguments.words
-    words += [arguments.output] if arguments.output and action == "export" else []
+    action = arguments.action
+    words = list(arguments.words)
+    if arguments.shared:
+        words.insert(0, "")
+    if arguments.output and action == "export":
+        words.append(arguments.output)
     if len(words) not in {"list": [0], "import": [2], "export": [1, 2]}.get(action, [1]):
         raise UsageError(f"`session {action}` takes {_TAKES.get(action, 'NAME')}")
     if action == "list":
@@ -30,11 +34,7 @@ def session(arguments: Namespace) -> int:
     if action == "export":
         return _export(name, file, arguments)
     params = {"session": name, "packed": _packed(file) if action == "import" else None}
-    return report(call(f"session.{action}", Result, params), arguments, as_lines)
-
-
-def as_lines(result: Result) -> str:
-    return "\n".join(result.notes)
+    return report(call(f"session.{action}", Result, params), arguments, only_notes)
 
 
 def _packed(file: str) -> bytes:
@@ -63,18 +63,14 @@ def _export(name: str, file: str, arguments: Namespace) -> int:
     except OSError as error:
         raise UsageError(f"{file} cannot be written ({error.strerror})") from None
     saved = f"Saved the session to {file!r}. Whoever has that file is signed in."
-    return report(Result(notes=[saved, *result.notes]), arguments, as_lines)
+    return report(Result(notes=[saved, *result.notes]), arguments, only_notes)
 
 
 def _listing(result: Sessions) -> str:
-    rows = [
-        f"{each.name or '(shared)':<20} {'kept' if each.kept else 'in memory':<10}"
-        + (
-            ""
-            if each.cookies is None
-            else f"{each.cookies:>4} cookie{'s' * (each.cookies != 1):<3}"
-        )
-        + ", ".join(each.sites)
-        for each in result.sessions
-    ]
-    return "\n".join([*(map(str.rstrip, rows) if rows else ["No sessions."]), *result.notes])
+    rows = []
+    for each in result.sessions:
+        row = f"{each.name or '(shared)':<20} {'kept' if each.kept else 'in memory':<10}"
+        if each.cookies is not None:
+            row += f"{each.cookies:>4} {'cookie' if each.cookies == 1 else 'cookies':<9}"
+        rows.append((row + ", ".join(each.sites)).rstrip())
+    return "\n".join([*(rows or ["No sessions."]), *result.notes])

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 from mcp import MCPError
 
-from camoufoxd.methods.table import METHODS
+from camoufoxd.methods.table import HANDLERS
 from tests.support.processes import BIN, eventually
 from tests.support.web import FIXTURES, LAB, Reply, article
 
@@ -57,7 +57,7 @@ def test_the_tools_offer_just_the_arguments_that_the_daemon_takes(agent):
         "close",
     }
     for name, tool in tools.items():
-        fields = msgspec.structs.fields(METHODS[name].params)
+        fields = msgspec.structs.fields(HANDLERS[name].params)
         assert set(tool.input_schema["properties"]) == {field.encode_name for field in fields}
         required = {field.encode_name for field in fields if field.required}
         assert set(tool.input_schema.get("required", [])) == required

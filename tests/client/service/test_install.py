@@ -163,7 +163,7 @@ def test_a_failed_install_leaves_clients_able_to_start_the_daemon(user):
     assert user.ctl("config").returncode == 0
 
 
-@pytest.mark.skipif(systemctl.is_the_init(), reason="this machine runs systemd")
+@pytest.mark.skipif(systemctl.is_booted(), reason="this machine runs systemd")
 def test_without_systemd_no_service_is_needed(user):
     (user.home / "runtime/systemd/private").unlink()
     done = user.ctl("service", "install")
