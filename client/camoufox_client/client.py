@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, Self
 
 from camoufox_client import paths
@@ -191,19 +191,3 @@ class OpenPage:
 
     def close(self) -> None:
         self._client.close(self.page_id)
-
-
-def absolute_files(files: Any) -> Any:
-    """The daemon has a working directory of its own. What is no path is left for it to refuse."""
-    if isinstance(files, str | os.PathLike):
-        files = [files]
-    if not isinstance(files, list | tuple):
-        return files
-    return [paths.absolute(os.fspath(f)) if isinstance(f, str | os.PathLike) else f for f in files]
-
-
-def with_absolute_files(steps: Sequence[Any]) -> list[Any]:
-    return [
-        {**step, "files": absolute_files(step.get("files"))} if isinstance(step, Mapping) else step
-        for step in steps
-    ]

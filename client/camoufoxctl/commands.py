@@ -36,9 +36,7 @@ class Command:
         return sorted(flags, key=lambda flag: flag.names[0].startswith("-"))
 
 
-def _for_method(
-    name: str, handler: str = "browsing.call_method", *flags: Flag, **more: Any
-) -> Command:
+def _for_method(name: str, handler: str = "web.call_method", *flags: Flag, **more: Any) -> Command:
     method = METHODS[name]
     return Command(
         handler, method.summary, *flags, examples=method.examples, params=method.params, **more
@@ -57,7 +55,7 @@ COMMANDS = {
     **{name: _for_method(name) for name in METHODS},
     "search": _for_method(
         "search",
-        "browsing.search",
+        "web.search",
         Flag("query", "the words to search for", nargs="+"),
         replaced=["query"],
     ),
@@ -71,17 +69,17 @@ COMMANDS = {
         "download.download",
         Flag("-o --output", "the file or folder to write (default: our own)", metavar="PATH"),
     ),
-    "act": _for_method("act", "browsing.act"),
+    "act": _for_method("act", "web.act"),
     "screenshot": _for_method(
         "screenshot",
-        "browsing.screenshot",
+        "web.screenshot",
         Flag("subject", "a page id or a URL", metavar="ID_OR_URL"),
         _OUTPUT_FILE,
         replaced=["page_id", "url"],
     ),
     "status": _for_method("status", "managing.status"),
     "capture": Command(
-        "browsing.capture",
+        "web.capture",
         "Save the page behind an engine's last parse_error, or record a new one",
         Flag("engine", "the engine's name"),
         Flag("--query", "record the engine's answer to this query"),

@@ -4,6 +4,8 @@ import os
 
 from msgspec.structs import replace
 
+from camoufox_client.own_files import is_inside, is_own_file
+from camoufox_client.paths import downloads_dir
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.keys import parse_chord
 from camoufoxd.browser.page.steps import Step, StepParams, Target, bad_argument, parse_target
@@ -27,6 +29,10 @@ def plan(params: StepParams) -> Step:
         if not (os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.R_OK)):
             raise bad_argument(
                 f"File {number} of `files` is not the absolute path of a readable file"
+            )
+        if is_own_file(file) and not is_inside(file, downloads_dir()):
+            raise bad_argument(
+                f"File {number} of `files` is one of camoufoxd's own, which hold sign-ins and keys"
             )
     target = parse_target(params.target)
     if target is None and action.purpose == "field":

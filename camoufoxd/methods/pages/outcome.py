@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from camoufox_client.methods import Slice
 from camoufox_client.prose import control_line
 from camoufox_client.wire import CamoufoxError, Control, Page
 from camoufoxd.browser.interface import Events
@@ -26,7 +27,6 @@ from camoufoxd.methods.pages.showing import (
     whole,
 )
 from camoufoxd.methods.pages.step_log import StepLog
-from camoufoxd.methods.params import Slice
 from camoufoxd.methods.saving import save_into
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from camoufox_client.methods import ScreenshotParams
 from camoufox_client.wire import CamoufoxError, Screenshot
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import MAX_PICTURE_PIXELS, Area
@@ -11,7 +12,7 @@ from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.methods.pages.secrets import require_nothing_secret
 from camoufoxd.methods.pages.using import require_a_page, using
-from camoufoxd.methods.params import Count, Params, Words, refusal
+from camoufoxd.methods.params import refusal
 from camoufoxd.methods.pdf_picture import holds_pdf, picture_of_pdf
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
@@ -20,15 +21,7 @@ from camoufoxd.web.response import Response
 from camoufoxd.web.urls import parse
 
 
-class Picture(Params):
-    page_id: str | None = None
-    url: str | None = None
-    page: Count | None = None
-    full_page: bool = False
-    target: Words | None = None
-
-
-async def screenshot(services: Services, call: Call, asked: Picture) -> Screenshot:
+async def screenshot(services: Services, call: Call, asked: ScreenshotParams) -> Screenshot:
     async def photograph(visit: GuardedTab) -> Screenshot:
         if (asked.page or 1) > 1:
             raise CamoufoxError("unsupported", "`page` is for PDFs. Use `fullPage` or `target`.")
@@ -74,7 +67,7 @@ async def screenshot(services: Services, call: Call, asked: Picture) -> Screensh
     raise refusal("Give either pageId or url")
 
 
-async def _area(visit: GuardedTab, asked: Picture) -> Area | Literal["page"] | None:
+async def _area(visit: GuardedTab, asked: ScreenshotParams) -> Area | Literal["page"] | None:
     if not (target := parse_target(asked.target)):
         return "page" if asked.full_page else None
     try:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from camoufox_client import control
+from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import tell

@@ -9,11 +9,11 @@ import trio
 from msgspec import Meta
 
 from camoufox_client import control
+from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Browser
 from camoufoxd.call import Call
-from camoufoxd.methods.params import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import Note, tell
