@@ -27,7 +27,8 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
     kept = [blocks[index] for index in chosen]
     left_out = [blocks[index] for index in sorted(set(everything).difference(chosen))]
     # `uncounted` is for strings that repeat the text, so that the notes count each finding once.
-    cleaner, uncounted = Cleaner(redact, hidden), Cleaner(redact, hidden)
+    cleaner = Cleaner(redact, hidden)
+    uncounted = Cleaner(redact, hidden)
 
     title = cleaner.clean(draft.title)[:_MAX_NAME_CHARS]
     author = draft.author and cleaner.clean(draft.author)[:_MAX_NAME_CHARS]

@@ -113,7 +113,7 @@ class EngineChain:
     async def _try(
         self, call: _Search, setting: EngineSetting, *, even_if_resting: bool
     ) -> Outcome:
-        """Asks one engine, within its limits and ours."""
+        """Asks one engine, unless its rate limit or the search's deadline forbids it."""
         engine = engine_for(setting)
         limiter = self._limiters[setting.name]
         if len(engine.query_for(call.question)) > engine.max_query_chars:
@@ -177,7 +177,8 @@ class EngineChain:
             _update_limiter(http_limiter, outcome, asked_at)
         if http_first and not (outcome.answered or outcome.hits or outcome.code == "host_blocked"):
             web.progress(f"Plain HTTP failed; opening {setting.name} in the browser")
-            plain, plain_page = outcome, loaded
+            plain = outcome
+            plain_page = loaded
             outcome, loaded = await load(in_tab=True)
             # Report the first failure where the tab's says less: it did not load, or did not parse.
             hides_wall = outcome.code == "parse_error" and plain.code == "consent_wall"
@@ -231,7 +232,7 @@ def _success(
 
 
 def _failure(call: _Search, failures: list[tuple[str, Outcome]]) -> CamoufoxError:
-    """One error for them all, under the code that best tells the caller what to do next."""
+    """One error for all the engines' failures, with the code that is most useful to the caller."""
     out_of_time = trio.current_time() >= call.deadline
 
     def importance(failure: tuple[str, Outcome]) -> tuple[bool, ...]:

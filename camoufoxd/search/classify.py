@@ -41,7 +41,7 @@ class Outcome(Struct):
 
 
 def classify(name: str, asked_url: str, loaded: LoadedPage, question: SearchQuery) -> Outcome:
-    """A pure function, to be run in a worker."""
+    """Parses and classifies a page of the engine `name`. It runs in a worker."""
     engine = registry.load(name)
     page_url = web_url(loaded.url or asked_url)
     if page_url is None or not _belongs_to(engine, page_url, asked_url):

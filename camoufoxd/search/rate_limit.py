@@ -15,7 +15,7 @@ MAX_REST_SECONDS = 3600
 
 
 class RateLimiter:
-    """The state of one engine.
+    """The queue and the back-off of one engine.
 
     Rests run on `now`, the wall clock, because trio's clock stops while a laptop sleeps.
     """

@@ -44,7 +44,7 @@ def is_unrelated(query: str, hits: list[Hit]) -> bool:
     scripts = Counter(_script(word[0]) for word in prose)
     # Words in another script than the results' may have been translated or transliterated.
     comparable = [word for word in asked if 2 * scripts[_script(word[0])] >= len(prose)]
-    if len(hits) < _MIN_HITS or sum(map(_weight, set(comparable))) < _MIN_WORDS:
+    if len(hits) < _MIN_HITS or sum(map(_word_count, set(comparable))) < _MIN_WORDS:
         return False
     known = set(words) - _STOP_WORDS
     text = " ".join(words)
@@ -54,7 +54,7 @@ def is_unrelated(query: str, hits: list[Hit]) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """Without case or accents, and cut where the script changes."""
+    """Splits text into words without case or accents, also where the script changes."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     bare = "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
     return _WORD.findall(_SCRIPT_CHANGE.sub(" ", bare))
@@ -65,8 +65,8 @@ def _script(letter: str) -> str:
     return "CJK" if name in _IDEOGRAPHIC else name
 
 
-def _weight(word: str) -> int:
-    """How many words it stands for."""
+def _word_count(word: str) -> int:
+    """How many words this counts as. A run of CJK has about one for every two characters."""
     return len(word) // 2 if _script(word[0]) == "CJK" else int(len(word) > 1)
 
 

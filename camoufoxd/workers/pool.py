@@ -58,7 +58,7 @@ class Workers:
             self._add_worker()
 
     async def run(self, function: Callable[[*Args], T], *arguments: *Args) -> T:
-        """Cancelling it kills the process."""
+        """Calls a module-level function in a worker. Cancelling the call kills that worker."""
         request = frame((function, arguments))
         # Twice, since the first process may have died of something other than this job.
         outcome = await self._try(request) or await self._try(request)

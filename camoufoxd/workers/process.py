@@ -41,7 +41,7 @@ def _outcome(request: bytes) -> tuple[bool, object]:
 
 
 def _warm_up() -> None:
-    """Loads now what the first page would have to wait for."""
+    """Loads the converter and its model now, so that the first page does not wait for them."""
     from camoufoxd.content.jobs import Job, produce
     from camoufoxd.content.main_content.model import shipped_model
 
@@ -53,7 +53,7 @@ def _warm_up() -> None:
 
 
 def _peak_memory() -> int:
-    """Not `ru_maxrss`, which starts at the daemon's."""
+    """Reads /proc, because `ru_maxrss` starts at the value inherited from the daemon."""
     with suppress(OSError), open("/proc/self/status") as status:
         return sum(int(line.split()[1]) * 1024 for line in status if line.startswith("VmHWM"))
     return 0

@@ -52,7 +52,7 @@ def _build(source: bytes) -> Element:
 
 
 class _Flattener:
-    """Rewrites HTML with the middle levels of deep nests closed at once.
+    """A parser target that rewrites HTML, closing the middle levels of very deep nesting early.
 
     Cutting the innermost levels, as browsers do, would break the tables, code and
     sentences that stand there.

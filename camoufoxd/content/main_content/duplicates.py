@@ -42,13 +42,13 @@ def copies(layout: Layout, keep: Sequence[bool]) -> Iterator[Box]:
 
 
 def _may_repeat(blocks: list[Block]) -> bool:
-    """Two plans may have one list of features, and two sizes one table."""
+    """Whether it is a list or table that may rightly occur twice, as two plans' features do."""
     is_data = any(block.indents or block.kind == "table" for block in blocks)
     return is_data and not any(block.level for block in blocks) and not blocks[0].links
 
 
 def captioned_pictures(blocks: Sequence[Block], keep: Sequence[bool]) -> Iterator[int]:
-    """Pictures whose words, and link, are in the text beside them, as a card's title is."""
+    """Pictures whose alt text and link only repeat the text beside them, as on a card."""
     for index, block in enumerate(blocks):
         if not keep[index] or not _is_picture(block):
             continue

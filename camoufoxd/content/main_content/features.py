@@ -67,7 +67,9 @@ class Features:
 
     def first(self) -> Rows:
         """The features of the first pass, which come from the page alone."""
-        blocks, sizes, prose = self._blocks, self.sizes, self._prose
+        blocks = self._blocks
+        sizes = self.sizes
+        prose = self._prose
         openings = [text_words(block.plain) for block in blocks]
         word_scores = [weigh(w, self._lexicons.words) / (len(w) + 1) ** 0.5 for w in openings]
         title_overlap = [
@@ -90,7 +92,8 @@ class Features:
         headings = [(0, 0.0)]
         rows: list[Row] = []
         for i, block in enumerate(blocks):
-            plain, length = block.plain, len(block.plain) + 1
+            plain = block.plain
+            length = len(block.plain) + 1
             if block.level:
                 heading = i
                 if i > headline:
@@ -152,7 +155,8 @@ class Features:
         )
 
     def _box_features(self, box: Box) -> Row:
-        size, count = self._size.within(box), box.end - box.start
+        size = self._size.within(box)
+        count = box.end - box.start
         return (
             count,
             size / count,
@@ -168,7 +172,8 @@ class Features:
 
         They add the first pass's probabilities for the blocks around each one.
         """
-        blocks, sizes = self._blocks, self.sizes
+        blocks = self._blocks
+        sizes = self.sizes
         content = PrefixSums(map(mul, probabilities, sizes))
         counted = PrefixSums(probabilities)
         expected = content.total + 1

@@ -32,7 +32,7 @@ class Model:
         self._second = Forest(fitted.second)
 
     def probabilities(self, layout: Layout, title: str) -> list[float]:
-        """Two passes: the second sees what the first made of each block's surroundings."""
+        """Runs two passes. The second also sees the first's results for neighbouring blocks."""
         features = Features(layout, title, self._lexicons)
         rows = features.first()
         probabilities = _predict(self._first, features, rows, range(len(layout.blocks)))

@@ -117,11 +117,13 @@ class _Selection:
     def keep_clean_regions(self) -> None:
         """Keeps a whole <main>, <article> or frame if it is short, or the model keeps nearly all
         of it."""
-        kept, clean = self._running_total(self.keep), self._running_total(self._clean)
+        kept = self._running_total(self.keep)
+        clean = self._running_total(self._clean)
         code = self._running_total([block.kind == "code" for block in self._blocks])
         for box in self._boxes:
             if box.tag in ("main", "article", "frame"):
-                inside, size = _within(kept, box), _within(clean, box)
+                inside = _within(kept, box)
+                size = _within(clean, box)
                 is_documentation = _within(code, box) and inside >= _NEARLY_ALL_WITH_CODE * size
                 is_central = box.tag == "main" or 2 * inside > kept[-1]
                 if box.tag == "frame" or (
@@ -132,7 +134,7 @@ class _Selection:
                     self._restore_plausible(box.start, box.end)
 
     def keep_whole_series(self) -> None:
-        """A thread or listing repeats one shape. A part kept in most items is kept in all."""
+        """In a thread or a listing, keeps a part in every item if it is kept in most of them."""
         shapes: dict[tuple[int, frozenset[str]], int] = {}
         shape_of: dict[Box | None, int] = {}
         for box in self._boxes:
@@ -170,8 +172,10 @@ class _Selection:
                 self._restore(index, index + 1)
 
     def keep_whole_lists(self) -> None:
-        """A list with items missing would pass for the whole list."""
-        kept, whole = self._running_total(self.keep), self._running_total(self._clean)
+        """Keeps all of a list that is mostly kept, since a reader would not notice missing
+        items."""
+        kept = self._running_total(self.keep)
+        whole = self._running_total(self._clean)
         lists: set[Box | None] = {
             box
             for box in self._boxes
@@ -188,14 +192,14 @@ class _Selection:
                 self._restore(index, index + 1)
 
     def keep_dominant_data(self) -> None:
-        """An application's page may be one table, all links and fields, or one listing of code."""
+        """Keeps a table or code block that is most of the page, even if it is all links."""
         whole = self._running_total(self._clean)[-1]
         for index, block in enumerate(self._blocks):
             if _is_technical(block) and 2 * self._sizes[index] > whole:
                 self._restore(index, index + 1)
 
     def keep_summaries(self) -> None:
-        """Kept text needs the name of its tab or fold: which command is for Windows?"""
+        """Keeps the label of a tab or <details> whose text is kept, such as "Windows"."""
         kept = self._running_total(self.keep)
         for box in self._boxes:
             if box.tag == "summary" and box.parent and _within(kept, box.parent):

@@ -75,7 +75,8 @@ class Structure:
 
     def of(self, box: Box) -> Row:
         fork, branch, series = self._places.get(box, self._outermost)
-        unlinked, whole = self.unlinked, self.unlinked.total + 1
+        unlinked = self.unlinked
+        whole = self.unlinked.total + 1
         return (
             unlinked.within(fork) / whole,
             unlinked.within(branch) / whole,

@@ -60,7 +60,8 @@ def _unlabelled_line_numbers(element: Element) -> set[Element]:
     for line in element:
         if not len(line) or (line.text or "").strip():
             return set()
-        names, text = line[0].get("class", ""), text_of(line[0]).strip()
+        names = line[0].get("class", "")
+        text = text_of(line[0]).strip()
         if not names or _TOKEN.search(names) or not text.isdecimal() or len(text) > 9:
             return set()
         numbers[line[0]] = int(text)
@@ -101,7 +102,8 @@ class _CodeReader:
                 self.add(child.tail)
 
     def _child(self, element: Element) -> None:
-        tag, names = element.tag, element.get("class", "")
+        tag = element.tag
+        names = element.get("class", "")
         if name := element.get("id"):
             self.ids.setdefault(name, self._line)
         if tag == "br":

@@ -7,7 +7,8 @@ FIELDS = ("input", "select", "textarea", "progress", "meter")
 
 
 def shown_value(field: Element) -> str:
-    kind, value = field.get("type", "").lower(), field.get("value", "")
+    kind = field.get("type", "").lower()
+    value = field.get("value", "")
     if kind in ("checkbox", "radio"):
         state = field.get("checked")
         mark = " " if state is None else "-" if state == "mixed" else "x"

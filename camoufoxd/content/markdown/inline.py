@@ -63,7 +63,8 @@ class InlineRenderer(ABC):
         self._line.close()
 
     def _styled(self, element: Element) -> None:
-        style, line = _STYLES[str(element.tag)], self._line
+        style = _STYLES[str(element.tag)]
+        line = self._line
         # In headings and signatures emphasis says nothing, and its stars would read as syntax.
         is_needless = style in ("*", "**") and (self._level or self._in_term)
         if is_needless or line.inside("code") or line.inside(style):
@@ -111,7 +112,8 @@ class InlineRenderer(ABC):
         self._line.add(")")
 
     def _svg_text(self, element: Element) -> None:
-        """Each label is placed by its coordinates, with no white space between them."""
+        """Adds white space between SVG labels, which are otherwise separated only by
+        coordinates."""
         if element.tag != "tspan":
             self._line.add(" ")
             self._children(element)

@@ -175,7 +175,9 @@ class _Renderer(InlineRenderer):
         """Renders each cell as blocks of its own, then replaces those with one table block."""
         for caption in table.iterchildren("caption"):
             self._visit(caption)
-        blocks, anchors, boxes = self._blocks, self.layout.anchors, self.layout.boxes
+        blocks = self._blocks
+        anchors = self.layout.anchors
+        boxes = self.layout.boxes
         start = len(blocks)
         box_count = len(boxes)
         rows: list[list[tables.Cell]] = []

@@ -74,7 +74,7 @@ def _span(value: str | None) -> int:
 
 
 def grid(rows: list[list[Cell]]) -> str:
-    """One line a row, with the rule after the first.
+    """A Markdown table, whose header is the first row.
 
     A cell is repeated in each row that it spans, and a header in each column, so that every
     row can be read alone.

@@ -53,7 +53,8 @@ def _add_checkbox(element: Element, role: str) -> None:
 
 
 def _add_value(element: Element, *, has_scale: bool) -> None:
-    current, maximum = element.get("aria-valuenow", ""), element.get("aria-valuemax")
+    current = element.get("aria-valuenow", "")
+    maximum = element.get("aria-valuemax")
     value = f"{current} of {maximum}" if current and maximum and has_scale else current
     value = element.get("aria-valuetext") or value
     has_field = next(element.iter("input", "progress", "meter"), None) is not None

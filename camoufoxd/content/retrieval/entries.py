@@ -24,7 +24,8 @@ class Entry(NamedTuple):
 
 def paragraphs(text: str) -> Iterator[Span]:
     """Splits at blank lines, except inside fenced code."""
-    start, fence = 0, ""
+    start = 0
+    fence = ""
     for found in _FENCE_OR_BLANK_LINE.finditer(text):
         if found[1] and not fence:
             fence = found[1]

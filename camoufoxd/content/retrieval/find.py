@@ -131,7 +131,8 @@ def _merged(shown: list[Span], span: Span) -> list[Span]:
 
 
 def _listing(view: View, spans: list[Span]) -> View:
-    sections, texts = [], []
+    sections = []
+    texts = []
     for start, end in spans:
         path, level = _heading_path(view.sections, start)
         text = view.text[start:end].rstrip()

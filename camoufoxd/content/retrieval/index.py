@@ -112,7 +112,8 @@ class Corpus:
         Where too many passages match to score them all, it scores those with a rare term, and
         the newest of those with the common terms.
         """
-        rare, common = [], []
+        rare = []
+        common = []
         total = 0
         for term in sorted((term for term in query.terms if counts[term]), key=counts.__getitem__):
             total += counts[term]

@@ -35,7 +35,7 @@ def check(schema: dict[str, Any]) -> None:
 
 
 def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any], list[Note]]:
-    """Each field is its element's accessible name. Returns them, and notes."""
+    """Gives each field the accessible name of its element, and a note if some have none."""
     names = {control.ref: control.name for control in refs}
     values = {
         field: _convert(names.get(wanted["x-ref"]), wanted.get("type", "string"))

@@ -32,7 +32,7 @@ def compare(before: str, after: str) -> Changes:
 
 
 def without_echoes(blocks: str, before: str, fills: list[tuple[str, str]]) -> str:
-    """Drops the lines that differ only by a field's old and new text, which the caller knows."""
+    """Drops the lines whose only change is text that the caller has just typed."""
     if not fills:
         return blocks
     typed = {"".join(new.split()).casefold() for _, new in fills}

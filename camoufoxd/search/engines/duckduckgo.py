@@ -62,7 +62,7 @@ def _lite_snippet(link: HtmlElement) -> HtmlElement | None:
 
 
 def filtering(question: SearchQuery) -> EngineFilters:
-    """It has no filter for language, only regions that each favour one."""
+    """DuckDuckGo has no filter for language, only regions that each favour one."""
     country = question.region or question.variety
     in_country = [each for each in _REGIONS if each[:2] == country]
     in_language = [each for each in _REGIONS if each[3:] == question.language]

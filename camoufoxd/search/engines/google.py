@@ -75,7 +75,9 @@ def _says_no_results(page: HtmlElement) -> bool:
 
 
 def filtering(question: SearchQuery) -> EngineFilters:
-    since, language, region = question.since, question.language, question.region
+    since = question.since
+    language = question.language
+    region = question.region
     if language == "zh":
         language = "zh-TW" if (question.variety or region) in ("tw", "hk", "mo") else "zh-CN"
     language = language and _LANGUAGES.get(language, language)

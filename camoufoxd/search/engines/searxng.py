@@ -51,7 +51,8 @@ def _one_line(text: str | None) -> str:
 
 
 def filtering(question: SearchQuery) -> EngineFilters:
-    language, country = question.language, question.region or question.variety
+    language = question.language
+    country = question.region or question.variety
     locale = f"{language}-{country.upper()}" if language and country else language
     # A region is only ever the second half of a language's tag.
     unmet = () if language else ("region",)

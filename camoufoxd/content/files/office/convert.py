@@ -42,7 +42,8 @@ def from_package(body: bytes) -> Draft:
 
 
 def from_old_format(body: bytes) -> Draft:
-    """Word, Excel and PowerPoint up to 2003, and RTF. An encrypted newer file looks like one."""
+    """Converts Word, Excel and PowerPoint files up to 2003, and RTF."""
+    # An encrypted file of the newer formats is in the old container too.
     if "EncryptedPackage".encode("utf-16-le") in body:
         raise locked()
     if (kind := anydoc.format_from_bytes(body)) is None:

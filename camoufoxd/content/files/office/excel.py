@@ -42,7 +42,8 @@ _EMPTY_STRING = re.compile(rb't="str"[^>]*><f[^>]*>[^<]*</f><v(?: ?/|></v)></c>'
 
 
 def prepare(package: Package) -> None:
-    styles, book = package.tree("xl/styles.xml"), package.tree("xl/workbook.xml")
+    styles = package.tree("xl/styles.xml")
+    book = package.tree("xl/workbook.xml")
     codes = _BUILT_IN | {
         each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iter("{*}numFmt")
     }
@@ -61,7 +62,8 @@ def prepare(package: Package) -> None:
     for name in _sheets(package) if patterns else ():
         with package.editing(name) as root:
             for cell in root.iter("{*}c"):
-                pattern, value = patterns.get(cell.get("s", "")), cell.find("{*}v")
+                pattern = patterns.get(cell.get("s", ""))
+                value = cell.find("{*}v")
                 if pattern and value is not None and cell.get("t", "n") == "n":
                     _write_date(cell, value, epoch, pattern)
 
@@ -93,7 +95,8 @@ def _strftime_pattern(code: str) -> str | None:
     at = 0
     for part in parts:
         if (field := part.lower()) in _STRFTIME_CODES:
-            before, after = "".join(fields[max(at - 1, 0) : at]), "".join(fields[at + 1 : at + 2])
+            before = "".join(fields[max(at - 1, 0) : at])
+            after = "".join(fields[at + 1 : at + 2])
             is_minutes = field in ("m", "mm") and ("h" in before or "s" in after)
             pattern += _STRFTIME_CODES[field].upper() if is_minutes else _STRFTIME_CODES[field]
             at += 1

@@ -57,7 +57,8 @@ class Package:
 
 def drop(element: Element) -> None:
     """Removes an element, but keeps the text that follows it."""
-    parent, before = element.getparent(), element.getprevious()
+    parent = element.getparent()
+    before = element.getprevious()
     if parent is not None:
         if before is None:
             parent.text = (parent.text or "") + (element.tail or "")

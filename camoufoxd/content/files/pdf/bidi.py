@@ -64,7 +64,7 @@ def _continues(word: Word, letter: Word) -> bool:
 
 
 def _with_ligatures_ordered(line: list[Word]) -> list[Word]:
-    """The letters of a ligature share one place, so theirs does not tell their order."""
+    """Sorts letters by position. Lam and alef share one in their ligature, so alef is put first."""
     line = sorted(line, key=lambda letter: round(letter.x, 1))
     for first, second in pairwise(line):
         if abs(first.x - second.x) < 0.05 and first.text == "ل" and second.text in _ALEFS:
@@ -90,7 +90,8 @@ def in_reading_order(words: Sequence[Word], *, is_mirrored: bool) -> list[Word]:
 
 
 def _logical_order(visual: str, is_mirrored: bool) -> str:
-    right, left = len(RIGHT_TO_LEFT.findall(visual)), len(_LEFT_TO_RIGHT.findall(visual))
+    right = len(RIGHT_TO_LEFT.findall(visual))
+    left = len(_LEFT_TO_RIGHT.findall(visual))
     # In doubt, a run has the direction of its page.
     starts_right = is_mirrored and not re.search(rf"{_LATIN}[\W\d]*$", visual[-40:])
     if starts_right or right > left * (1 if is_mirrored else 2):
@@ -106,8 +107,10 @@ def _reversed_except_numbers(run: re.Match[str]) -> str:
 
 
 def _facing_bracket(bracket: re.Match[str]) -> str:
-    """Files store a mirrored bracket either way round, so its neighbours decide."""
-    text, at = bracket.string, bracket.start()
+    """Chooses "(" or ")" by its neighbours, since PDFs store a mirrored bracket either way
+    round."""
+    text = bracket.string
+    at = bracket.start()
     opening, closing = "()" if bracket[0] in "()" else "[]"
     is_after_word = bool(text[at - 1 : at].strip())
     is_before_word = text[at + 1 : at + 2].isalnum()

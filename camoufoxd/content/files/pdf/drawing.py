@@ -84,7 +84,8 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
 
 
 def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
-    is_filled, is_stroked = c_int(), c_int()
+    is_filled = c_int()
+    is_stroked = c_int()
     raw.FPDFPath_GetDrawMode(path, is_filled, is_stroked)
     for points in _subpaths(path, matrix):
         xs, ys = zip(*points, strict=True)

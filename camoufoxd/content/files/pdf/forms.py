@@ -26,7 +26,8 @@ _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _MAX_ANNOTATIONS = 2000
 # In points. A label at the left may be a whole row of leader dots away.
-_NEAR, _FAR = 16, 300
+_NEAR = 16
+_FAR = 300
 
 
 @dataclass(slots=True, eq=False)

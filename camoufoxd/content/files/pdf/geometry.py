@@ -113,7 +113,8 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
             lines.append([])
             size = 0
         if word.height > size * 1.1:
-            baseline, size = word.baseline, word.height
+            baseline = word.baseline
+            size = word.height
         lines[-1].append(word)
     return [sorted(line, key=lambda word: word.left) for line in lines]
 

@@ -12,7 +12,7 @@ from camoufoxd.content.files.blocks import code_block, heading_block, table_bloc
 from camoufoxd.content.files.pdf.geometry import Placeholder, Rect, Word, join_lines, lines_of
 from camoufoxd.content.files.pdf.page import PageContent
 from camoufoxd.content.files.pdf.synthetic import RESTORE_CHARACTERS, TOKEN, synthetic_pdf
-from camoufoxd.content.files.pdf.tables.columns import is_figure
+from camoufoxd.content.files.pdf.tables.columns import is_number
 from camoufoxd.content.files.pdf.tables.extract import is_not_a_table
 
 _PLACEHOLDER = re.compile(rf"\**{TOKEN}(\d+)z*Z\**")
@@ -61,7 +61,8 @@ def lay_out(contents: Sequence[PageContent], headings: dict[Block, int]) -> list
 
 
 def set_levels(headings: dict[Block, int]) -> None:
-    """In a long document a size that is used once, as on a cover, makes no level of its own."""
+    """Ranks the headings by size. Among many headings, a size used once (a cover's) gets no
+    level."""
     uses = Counter(headings.values())
     levels = {size for size in uses if uses[size] > 1 or len(headings) < 10}
     for block, size in headings.items():
@@ -169,7 +170,8 @@ def _table(rows: list[list[str]]) -> Iterator[Block]:
 
 
 def _holds_data(rows: Sequence[list[str]]) -> bool:
-    """liteparse also takes for a table any boxed or justified paragraph, and a chart's labels."""
+    """Rejects what liteparse mistakes for a table: boxed or justified text, and a chart's
+    labels."""
     filled = [[cell for cell in row if cell] for row in rows]
     if sum(len(row) > 1 for row in filled) < 2 or is_not_a_table(rows):
         return False
@@ -177,5 +179,5 @@ def _holds_data(rows: Sequence[list[str]]) -> bool:
         return False
     # In running text, many lines start in the middle of a sentence.
     running = sum(row[0][0].islower() and len(" ".join(row).split()) > 7 for row in filled)
-    figures = sum(is_figure(cell) for row in filled for cell in row[1:])
-    return running < max(len(rows) / 4, 1) or figures > len(rows) / 2
+    numbers = sum(is_number(cell) for row in filled for cell in row[1:])
+    return running < max(len(rows) / 4, 1) or numbers > len(rows) / 2

@@ -40,7 +40,7 @@ def opened(body: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 def _refuse_zip_bombs(body: bytes) -> None:
-    """PDFium would spend many seconds and gigabytes on such a stream, and then call it empty."""
+    """Refuses a stream that unpacks to too much. PDFium would use gigabytes, then call it empty."""
     end = 0
     while found := _STREAM.search(body, end):
         start = found.end()

@@ -30,7 +30,7 @@ def draw_page(body: bytes, number: int) -> tuple[bytes, int]:
 
 
 def _png(pixels: bytes, width: int, height: int, stride: int) -> bytes:
-    """From RGB. An imaging library would add a tenth to the install for these few lines."""
+    """Encodes RGB pixels. An imaging library would add a tenth to the install for just this."""
     rows = b"".join(b"\0" + pixels[at : at + 3 * width] for at in range(0, height * stride, stride))
     header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
     chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(rows, 3), b"IEND"]

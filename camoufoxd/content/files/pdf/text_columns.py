@@ -90,5 +90,5 @@ def _are_columns(lines: Sequence[Line], x: float) -> bool:
     full_right = [run for run in rights if _is_prose(run) and run.left - x < 3 * run.height]
     if len(full_left) < max(_MIN_LINES, len(lefts) / 3) or len(full_right) < min(len(rights), 2):
         return False
-    with_figures = sum(len(line) > 2 and line[-1].text[-1].isdigit() for line in lines)
-    return len(full_right) >= len(rights) / 4 and with_figures < len(lines) / 3
+    with_numbers = sum(len(line) > 2 and line[-1].text[-1].isdigit() for line in lines)
+    return len(full_right) >= len(rights) / 4 and with_numbers < len(lines) / 3

@@ -43,7 +43,8 @@ class TextLayer:
             codes = (raw.FPDFText_GetUnicode(self._handle, at) for at in range(count))
             self.text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
         self._styles: dict[bytes, Style] = {}
-        self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._box = raw.FS_RECTF()
+        self._matrix = raw.FS_MATRIX()
         self._x, self._y = c_double(), c_double()
         self._name = create_string_buffer(128)
 
@@ -130,7 +131,9 @@ class TextLayer:
         return self._styles[address], address
 
     def _new_style(self, at: int, source: Any) -> Style:
-        handle, matrix, box = self._handle, self._matrix, self._box
+        handle = self._handle
+        matrix = self._matrix
+        box = self._box
         raw.FPDFText_GetMatrix(handle, at, matrix)
         stated = raw.FPDFText_GetFontSize(handle, at)
         size = abs(stated) * math.hypot(matrix.c, matrix.d)
@@ -165,7 +168,8 @@ def _is_raised(word: Word, before: Word) -> bool:
 
 def _is_optional_content(source: Any) -> bool:
     for index in range(raw.FPDFPageObj_CountMarks(source)):
-        name, length = (raw.FPDF_WCHAR * 3)(), c_ulong()
+        name = (raw.FPDF_WCHAR * 3)()
+        length = c_ulong()
         raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(source, index), name, 6, length)
         if bytes(name) == b"O\0C\0\0\0":
             return True

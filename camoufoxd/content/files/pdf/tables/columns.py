@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, merge_words, runs_of
 
-_FIGURE = re.compile(
+_NUMBER = re.compile(
     r"[-–−+±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡]*[a-z]?[,;]?(?:\^\S+)?"
     r"|[-–—−:*†‡#%$€£xX✓✗.…]{1,3}|\(?(?:[nN][./]?[aA]\.?|[A-Z]|[†‡*#])\)|[nN][./]?[aA]\.?"
 )
@@ -26,13 +26,13 @@ class Fragment:
     last: int
 
     @property
-    def is_figure(self) -> bool:
-        return is_figure(self.words.text.split()[0]) and len(self.words.text.split()) <= 3
+    def is_number(self) -> bool:
+        return is_number(self.words.text.split()[0]) and len(self.words.text.split()) <= 3
 
 
-def is_figure(text: str) -> bool:
+def is_number(text: str) -> bool:
     """A number, or a sign that stands for one."""
-    return _FIGURE.fullmatch(text) is not None
+    return _NUMBER.fullmatch(text) is not None
 
 
 def edges_of(lines: Sequence[list[Word]], verticals: Sequence[Rect], box: Rect) -> list[float]:
@@ -43,17 +43,17 @@ def edges_of(lines: Sequence[list[Word]], verticals: Sequence[Rect], box: Rect) 
     for left, right in pairwise([box.left - 1, *ruled, box.right + 1]):
         within = [[word for word in line if left <= word.x < right] for line in lines]
         rows = [_cells(line) for line in within if line]
-        with_figures = [row for row in rows if any(map(_is_numeric, row[1:]))]
+        with_numbers = [row for row in rows if any(map(_is_numeric, row[1:]))]
         if not ruled:
             split = [row for row in rows if len(row) > 1]
-            edges += _gaps(with_figures if len(with_figures) > len(split) / 2 else split)
-        elif len(with_figures) >= max(3, len(rows) / 2):
-            edges += _gaps(with_figures)
+            edges += _gaps(with_numbers if len(with_numbers) > len(split) / 2 else split)
+        elif len(with_numbers) >= max(3, len(rows) / 2):
+            edges += _gaps(with_numbers)
     return sorted(edges)
 
 
 def _is_numeric(cell: Word) -> bool:
-    return is_figure(cell.text.split()[0])
+    return is_number(cell.text.split()[0])
 
 
 def _cells(line: Sequence[Word]) -> list[Word]:
@@ -70,11 +70,12 @@ def _cells(line: Sequence[Word]) -> list[Word]:
 def _starts_cell(before: Word, after: Word) -> bool:
     if before.text in _CURRENCIES or after.text in ("%", "*", "**", "***"):
         return False
-    return gap_between(before, after) > 0.8 or (is_figure(before.text) and is_figure(after.text))
+    return gap_between(before, after) > 0.8 or (is_number(before.text) and is_number(after.text))
 
 
 def _gaps(rows: Sequence[list[Word]]) -> list[float]:
-    """The fullest rows set the columns; a cell that lies across two of them changes nothing."""
+    """The x of the gaps between columns. Rows with the most cells count first, and spans not at
+    all."""
     columns: list[list[float]] = []
     counts = [len(row) for row in rows]
     for row in sorted(rows, key=lambda row: -len(row) * min(counts.count(len(row)), 3)):
@@ -87,7 +88,7 @@ def _gaps(rows: Sequence[list[Word]]) -> list[float]:
                     min(overlapping[0][0], cell.left),
                     max(overlapping[0][1], cell.right),
                 )
-    # Nearer the left one, since a header over figures reaches out to the left of them.
+    # Nearer the left one, since a header over numbers reaches out to the left of them.
     return [before[1] + (after[0] - before[1]) * 0.3 for before, after in pairwise(sorted(columns))]
 
 
@@ -99,9 +100,9 @@ def fragments_of(
     for before, word in pairwise(line):
         is_other_column = bisect_right(edges, before.x) != bisect_right(edges, word.x)
         is_apart = gap_between(before, word) > _SLIGHT_GAP and before.text not in _CURRENCIES
-        are_figures = before.text[-1].isdigit() and is_figure(before.text) and is_figure(word.text)
+        are_numbers = before.text[-1].isdigit() and is_number(before.text) and is_number(word.text)
         is_ruled_off = any(before.x < rule_x < word.x for rule_x in rule_xs)
-        if is_ruled_off or (is_other_column and (is_apart or are_figures)):
+        if is_ruled_off or (is_other_column and (is_apart or are_numbers)):
             runs.append([])
         runs[-1].append(word)
     fragments = []

@@ -157,7 +157,7 @@ def _rows(
             cell = grid[open_cells[column]].get(column)
             is_later_row = open_cells[column] < len(grid) - 1
             is_own = cell and not continues(cell[-1].words.text, fragment.words.text)
-            if is_later_row and at >= header and (is_own or (fragment.is_figure and column)):
+            if is_later_row and at >= header and (is_own or (fragment.is_number and column)):
                 open_cells[column] = len(grid) - 1
             grid[open_cells[column]].setdefault(column, []).append(fragment)
     return [
@@ -204,7 +204,7 @@ def _first_column(
     """The column in which a fragment's cell starts. Centred text begins later than its cell."""
     words = fragment.words
     column = fragment.first
-    if fragment.is_figure and not is_header:
+    if fragment.is_number and not is_header:
         return column
     limit = max((other.last + 1 for other in line if other.words.x < words.x), default=0)
     rule_xs = [rule.x for rule in rules.vertical if rule.top < words.y < rule.bottom]

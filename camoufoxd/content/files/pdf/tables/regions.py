@@ -13,7 +13,7 @@ from camoufoxd.content.files.pdf.geometry import (
     merge_words,
     runs_of,
 )
-from camoufoxd.content.files.pdf.tables.columns import is_figure
+from camoufoxd.content.files.pdf.tables.columns import is_number
 
 # Rules that come this near each other meet.
 _TOUCH_POINTS = 3.0
@@ -95,7 +95,7 @@ def with_open_body(box: Rect, words: Sequence[Word], rules: Rules) -> Rect:
                 list(map(merge_words, runs_of(line)))
                 for line in lines_of(filter(band.holds, words))
             ]
-            is_body = sum(map(_has_figures, lines)) > len(lines) / 2
+            is_body = sum(map(_has_numbers, lines)) > len(lines) / 2
             is_apart = not lines or lines[0][0].top - box.bottom > 2 * lines[0][0].height
             if is_apart or not is_body or any(is_caption(line[0]) for line in lines):
                 break
@@ -127,8 +127,8 @@ def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
         body = bounding_box([piece for at in series for piece in lines[at]])
         first = _header_start(lines, series, floor, body, rules)
         last = _end(lines, series[-1], body, rules)
-        has_figures = any(_has_figures(lines[at]) for at in series)
-        is_enough = len(series) > 2 or (has_figures and (len(series) > 1 or len(lines[first]) > 2))
+        has_numbers = any(_has_numbers(lines[at]) for at in series)
+        is_enough = len(series) > 2 or (has_numbers and (len(series) > 1 or len(lines[first]) > 2))
         if last > first and is_enough:
             floor = last + 1
             yield bounding_box([piece for line in lines[first:floor] for piece in line])
@@ -137,7 +137,7 @@ def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
 def _series(lines: Sequence[list[Word]]) -> Iterator[list[int]]:
     series: list[int] = []
     for at, line in enumerate(lines):
-        if not (_has_figures(line) or _lines_up(lines, at)):
+        if not (_has_numbers(line) or _lines_up(lines, at)):
             continue
         if series and _ends_table(lines, series, at):
             yield series
@@ -147,9 +147,10 @@ def _series(lines: Sequence[list[Word]]) -> Iterator[list[int]]:
         yield series
 
 
-def _has_figures(line: Sequence[Word]) -> bool:
-    figures = sum(all(map(is_figure, piece.text.split())) for piece in line[1:])
-    return figures > 0 and not any(map(_is_prose, line[figures > 1 :][1:]))
+def _has_numbers(line: Sequence[Word]) -> bool:
+    numbers = sum(all(map(is_number, piece.text.split())) for piece in line[1:])
+    label_cells = 2 if numbers > 1 else 1
+    return numbers > 0 and not any(map(_is_prose, line[label_cells:]))
 
 
 def _lines_up(lines: Sequence[list[Word]], at: int) -> bool:
@@ -167,24 +168,24 @@ def _lines_up(lines: Sequence[list[Word]], at: int) -> bool:
     return is_cells(line) and any(
         all(any(meet(a, b) for b in max(near, line, key=len)) for a in min(line, near, key=len))
         for near in lines[max(at - 5, 0) : at + 3]
-        if near is not line and (is_cells(near) or _has_figures(near))
+        if near is not line and (is_cells(near) or _has_numbers(near))
     )
 
 
 def _is_prose(piece: Word) -> bool:
-    return sum(not is_figure(word) for word in piece.text.split()) >= _PROSE_WORDS
+    return sum(not is_number(word) for word in piece.text.split()) >= _PROSE_WORDS
 
 
 def _ends_table(lines: Sequence[list[Word]], series: Sequence[int], at: int) -> bool:
     """Whether what lies before line `at` ends the table: space, running text, or a new header."""
     last = series[-1]
-    figures_start = max(lines[last][1].left, lines[at][1].left)
+    numbers_start = max(lines[last][1].left, lines[at][1].left)
     if at - last - 1 > _MAX_LINES_BETWEEN:
         return True
     for before, line in zip(lines[last:at], lines[last + 1 : at + 1], strict=True):
         if line[0].top - before[0].bottom > 2.6 * line[0].height:
             return True
-        is_across = line[0].left < lines[last][0].right and line[0].right > figures_start
+        is_across = line[0].left < lines[last][0].right and line[0].right > numbers_start
         if line is not lines[at] and is_across and (_is_prose(line[0]) or is_caption(line[0])):
             return True
     return False
@@ -199,17 +200,18 @@ def _header_start(
     lines: Sequence[list[Word]], series: Sequence[int], floor: int, body: Rect, rules: Rules
 ) -> int:
     first_column_end = median(lines[at][0].right for at in series)
-    figures_start = median(lines[at][1].left for at in series)
+    numbers_start = median(lines[at][1].left for at in series)
     first = series[0]
     for at in range(first - 1, max(floor, first - _MAX_HEADER_LINES) - 1, -1):
-        line, below = lines[at], lines[at + 1][0]
+        line = lines[at]
+        below = lines[at + 1][0]
         if below.top - line[0].bottom > 2 * below.height or is_caption(line[0]):
             break
         if line[0].style.is_monospaced and any(
             sign in piece.text for piece in line for sign in "={}>"
         ):
             break
-        if line[0].left < first_column_end and line[0].right > figures_start + below.height:
+        if line[0].left < first_column_end and line[0].right > numbers_start + below.height:
             break
         crossed = [
             rule
@@ -226,9 +228,10 @@ def _header_start(
 
 
 def _end(lines: Sequence[list[Word]], last: int, body: Rect, rules: Rules) -> int:
-    """The last row may run on for a line or two, and have no figures."""
+    """The table's last line. Its last row may wrap onto lines that have no numbers."""
     for at in range(last + 1, min(last + 1 + _MAX_LINES_BETWEEN, len(lines))):
-        line, above = lines[at], lines[at - 1][0]
+        line = lines[at]
+        above = lines[at - 1][0]
         is_ruled_off = any(
             above.y < rule.y < line[0].y
             for rule in rules.within(Rect(body.left, above.y, body.right, line[0].y)).horizontal

@@ -22,7 +22,7 @@ def header_length(lines: Sequence[Line], horizontal: Sequence[Rect], width: floa
         for at in range(1, min(len(lines), _MAX_HEADER_LINES + 1))
         if any(rule.width > 0.9 * width for rule in _between(lines[at - 1], lines[at], horizontal))
     ]
-    is_wordy = sum(map(_has_figures, lines)) <= len(lines) / 2 and not horizontal
+    is_wordy = sum(map(_has_numbers, lines)) <= len(lines) / 2 and not horizontal
     if data > _MAX_HEADER_LINES or data == len(lines) or is_wordy:
         return ruled[0] if ruled else 1
     if before_data := [at for at in ruled if at <= data and lines[at - 1][-1].first]:
@@ -45,7 +45,7 @@ def row_starts(lines: Sequence[Line], horizontal: Sequence[Rect], header: int) -
         if _has_several_rows(lines[start:end], is_well_ruled=len(bands) > 2):
             has_data = False
             for at in range(start + 1, end):
-                has_data |= _has_figures(lines[at - 1])
+                has_data |= _has_numbers(lines[at - 1])
                 if _begins_row(lines[at - 1], lines[at], has_data, first_column_end):
                     starts.add(at)
                     has_data = False
@@ -60,17 +60,17 @@ def _between(above: Line, below: Line, horizontal: Sequence[Rect]) -> list[Rect]
     return [rule for rule in horizontal if above[0].words.y < rule.y < below[0].words.y]
 
 
-def _has_figures(line: Line) -> bool:
-    return any(fragment.first and fragment.is_figure for fragment in line)
+def _has_numbers(line: Line) -> bool:
+    return any(fragment.first and fragment.is_number for fragment in line)
 
 
 def _is_data(line: Line) -> bool:
-    figures = [fragment.words.text for fragment in line if fragment.first and fragment.is_figure]
-    are_years = all(map(_YEAR.fullmatch, figures))
+    numbers = [fragment.words.text for fragment in line if fragment.first and fragment.is_number]
+    are_years = all(map(_YEAR.fullmatch, numbers))
     has_label = not line[0].first or (
-        line[0].first == 1 and not line[0].is_figure and len(line) > 2
+        line[0].first == 1 and not line[0].is_number and len(line) > 2
     )
-    return has_label and not are_years and len(figures) >= (len(line) - 1) / 2
+    return has_label and not are_years and len(numbers) >= (len(line) - 1) / 2
 
 
 def _has_several_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
@@ -78,7 +78,7 @@ def _has_several_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
         line
         for line in band
         if any(
-            fragment.first and fragment.is_figure and fragment.words.text[0] not in "(["
+            fragment.first and fragment.is_number and fragment.words.text[0] not in "(["
             for fragment in line
         )
     ]
@@ -92,9 +92,10 @@ def _has_several_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
 
 
 def _begins_row(above: Line, line: Line, has_data: bool, first_column_end: float) -> bool:
-    """`has_data` says that the row so far has its figures."""
-    before, here = above[0].words, line[0].words
-    if has_data and _has_figures(line):
+    """`has_data` says that the row so far has its numbers."""
+    before = above[0].words
+    here = line[0].words
+    if has_data and _has_numbers(line):
         # Unless the two lines only interleave, as cells of different heights do.
         is_under = any(a.first == b.first for a in above for b in line)
         return is_under or here.top >= before.bottom or not line[0].first
