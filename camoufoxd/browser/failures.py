@@ -1,4 +1,4 @@
-"""Turns a browser's word for a failed navigation into ours."""
+"""Turns a browser's error code for a failed navigation into our error."""
 
 import re
 
@@ -8,8 +8,8 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
 
 _REFUSED_BY_BROWSER = ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME")
-# Chromium's words, then Firefox's.
-_CAUSES = (
+# The codes that a message may quote: Chromium's, then Firefox's.
+_QUOTABLE_CODES = (
     "ERR_CERT_AUTHORITY_INVALID", "ERR_CERT_COMMON_NAME_INVALID", "ERR_CERT_DATE_INVALID",
     "ERR_CERT", "ERR_SSL", "ERR_NAME_NOT_RESOLVED", "DNS_PROBE", "ERR_CONNECTION_REFUSED",
     "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED", "ERR_CONNECTION_TIMED_OUT",
@@ -21,7 +21,7 @@ _CAUSES = (
 _BAD_CERTIFICATE = re.compile(
     r"ERR_CERT|nssBadCert|certerror|SEC_ERROR|SSL_ERROR_BAD_CERT|MOZILLA_PKIX_ERROR"
 )
-_FAULTS = (
+_CERTIFICATE_FAULTS = (
     ("DATE_INVALID|EXPIRED|NOT_YET_VALID", "is out of date by this machine's clock"),
     ("COMMON_NAME_INVALID|BAD_CERT_DOMAIN", "is for another host name"),
     (
@@ -35,7 +35,7 @@ _FAULTS = (
 def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> CamoufoxError:
     if "ERR_NETWORK_CHANGED" in reason:
         return NetworkChanged()
-    # To a browser, all that the guard refuses or cannot reach is one proxy error.
+    # The browser sees one proxy error for all that the guard refuses or cannot reach.
     if (place := endpoint(url)) and (known := guard.failure(*place, since)):
         return CamoufoxError(known.code, known.message)
     if status := re.fullmatch(r"HTTP ERROR (\d{3})", reason):
@@ -48,7 +48,10 @@ def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> Cam
             "The address leads to a port or scheme that the browser refuses. Use another source.",
         )
     if _BAD_CERTIFICATE.search(reason):
-        fault = next((words for code, words in _FAULTS if re.search(code, reason)), "is not valid")
+        fault = next(
+            (words for code, words in _CERTIFICATE_FAULTS if re.search(code, reason)),
+            "is not valid",
+        )
         return CamoufoxError(
             "navigation_failed",
             f"The site's certificate {fault}{_detail(reason)}, so nothing was loaded. Trying again "
@@ -62,8 +65,8 @@ def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> Cam
 
 
 def _detail(reason: str) -> str:
-    # From a list, since a page can have a hand in `reason`.
-    return next((f" ({code})" for code in _CAUSES if code in reason), "")
+    # Only known codes are quoted, since a page can influence `reason`.
+    return next((f" ({code})" for code in _QUOTABLE_CODES if code in reason), "")
 
 
 def http_failure(status: int, body: str) -> CamoufoxError:

@@ -15,18 +15,22 @@ from camoufoxd.guard.guard import Guard
 
 class Launcher:
     def __init__(self, nursery: trio.Nursery, guard: Guard, socket_path: str) -> None:
-        self._nursery, self._guard = nursery, guard
+        self._nursery = nursery
+        self._guard = guard
         self._identity = f"{socket.gethostname()}\0{os.geteuid()}\0{socket_path}"
         self._abandoned: set[str] = set()
 
     async def launch(self, config: Config) -> Browser:
         if config.gateway_url:
             return await self._gateway(config.gateway_url, config.api_key)
-        chosen = config.browser
         options = Options(
-            chosen.executable, chosen.headless, chosen.sandbox, chosen.block_media,
-            chosen.idle_ms / 1000, sites=config.sites,
-        )  # fmt: skip
+            executable=config.browser.executable,
+            headless=config.browser.headless,
+            sandbox=config.browser.sandbox,
+            block_media=config.browser.block_media,
+            idle_seconds=config.browser.idle_ms / 1000,
+            sites=config.sites,
+        )
         return LocalBrowser(self._nursery, options, self._guard)
 
     async def _gateway(self, url: str, key: str | None) -> Browser:

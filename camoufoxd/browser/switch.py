@@ -17,7 +17,7 @@ class Browsers:
         self._launch = launch
         self._switching = trio.StrictFIFOLock()
         self._users = 0
-        self._left = trio.lowlevel.ParkingLot()
+        self._user_left = trio.lowlevel.ParkingLot()
         self._snapshot: ConfigSnapshot | None = None
         self.current: Browser | None = None
         # Called with the reason, before the browser's tabs go.
@@ -31,13 +31,13 @@ class Browsers:
             yield browser
         finally:
             self._users -= 1
-            self._left.unpark_all()
+            self._user_left.unpark_all()
 
     async def _join(self, snapshot: ConfigSnapshot) -> Browser:
         with trio.move_on_after(patience()):
             async with self._switching:
                 if self.current and self._is_outdated(snapshot):
-                    await self._drain()
+                    await self._wait_for_users()
                     await self._close("a change of settings relaunched the browser")
                 browser = self.current or await self._start(snapshot)
                 self._users += 1
@@ -50,7 +50,7 @@ class Browsers:
     async def resetting(self, snapshot: ConfigSnapshot) -> AsyncIterator[Browser]:
         """Yields the browser with no call on it, and closes it afterwards."""
         async with self._switching:
-            await self._drain()
+            await self._wait_for_users()
             self.on_close("`camoufoxctl reset` closed it")
             yield self.current or await self._start(snapshot)
             await self._close("")
@@ -68,25 +68,29 @@ class Browsers:
     def _is_outdated(self, snapshot: ConfigSnapshot) -> bool:
         assert self._snapshot
         is_newer = snapshot.number > self._snapshot.number
-        return is_newer and _choice(snapshot.config) != _choice(self._snapshot.config)
+        return is_newer and _launch_settings(snapshot.config) != _launch_settings(
+            self._snapshot.config
+        )
 
-    async def _drain(self) -> None:
+    async def _wait_for_users(self) -> None:
         while self._users:
-            await self._left.park()
+            await self._user_left.park()
 
     async def _close(self, reason: str) -> None:
-        browser, self.current = self.current, None
+        browser = self.current
+        self.current = None
         if browser:
             self.on_close(reason)
             with trio.CancelScope(shield=True):
                 await browser.aclose()
 
     async def _start(self, snapshot: ConfigSnapshot) -> Browser:
-        self.current, self._snapshot = await self._launch(snapshot.config), snapshot
+        self.current = await self._launch(snapshot.config)
+        self._snapshot = snapshot
         return self.current
 
 
-def _choice(config: Config) -> object:
+def _launch_settings(config: Config) -> object:
     return (
         (config.gateway_url, config.api_key)
         if config.gateway_url

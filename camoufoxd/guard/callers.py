@@ -11,9 +11,11 @@ from functools import lru_cache
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.guard.policy import Policy
 
-_NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _REQUEST = 4, 20, 1
+_NETLINK_SOCK_DIAG = 4
+_SOCK_DIAG_BY_FAMILY = 20
+_REQUEST = 1
 _LOOPBACK = socket.inet_aton("127.0.0.1").ljust(16, b"\0")
-# In the kernel's inet_diag_msg, after the netlink header.
+# The offset of the owner's uid in the kernel's inet_diag_msg, after the netlink header.
 _UID_AT = 16 + 64
 
 
@@ -22,8 +24,10 @@ def is_another_user(peer: tuple[str, int], own_port: int) -> bool:
     if sys.platform != "linux":
         return False
     ends = struct.pack("!HH", peer[1], own_port) + socket.inet_aton(peer[0]).ljust(16, b"\0")
-    which = struct.pack("=BBxxI", socket.AF_INET, socket.IPPROTO_TCP, 0xFFFFFFFF) + ends + _LOOPBACK
-    request = which + struct.pack("=Iq", 0, -1)
+    socket_id = (
+        struct.pack("=BBxxI", socket.AF_INET, socket.IPPROTO_TCP, 0xFFFFFFFF) + ends + _LOOPBACK
+    )
+    request = socket_id + struct.pack("=Iq", 0, -1)
     header = struct.pack("=IHHII", 16 + len(request), _SOCK_DIAG_BY_FAMILY, _REQUEST, 0, 0)
     try:
         with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
@@ -33,11 +37,11 @@ def is_another_user(peer: tuple[str, int], own_port: int) -> bool:
         answer = b""
     if answer[4:6] == struct.pack("=H", _SOCK_DIAG_BY_FAMILY):
         return bool(struct.unpack_from("=I", answer, _UID_AT)[0] != os.geteuid())
-    return _is_listed_as_anothers(peer[1], own_port)
+    return _is_another_user_in_proc(peer[1], own_port)
 
 
-def _is_listed_as_anothers(port: int, own_port: int) -> bool:
-    """Slower, for a kernel without tcp_diag. A socket that is not listed has gone."""
+def _is_another_user_in_proc(port: int, own_port: int) -> bool:
+    """The slower way, for a kernel without tcp_diag. A socket that has closed is refused."""
     with open("/proc/net/tcp") as table:
         rows = (line.split() for line in table)
         ends = (f":{port:04X}", f":{own_port:04X}")
@@ -46,7 +50,11 @@ def _is_listed_as_anothers(port: int, own_port: int) -> bool:
 
 
 def needs_invitation(policy: Policy, host: str, port: int, addresses: Sequence[str]) -> bool:
-    """Whether a destination that the policy allows is open only through `network.allowHosts`."""
+    """Whether a destination is allowed only because of `network.allowHosts`.
+
+    A public page may not reach such a host. It takes an "invitation": the caller asked for the
+    address, or the page that asks is itself on an allowed host.
+    """
     if not policy.allowed or policy.allow_private:
         return False
     try:

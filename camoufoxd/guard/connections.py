@@ -27,10 +27,11 @@ _FAILURES = (*STREAM_ERRORS, *_NOT_HTTP, ValueError)
 
 
 class _Backend(httpcore.AsyncNetworkBackend, httpcore.AsyncNetworkStream):
-    """Whatever httpcore asks to dial, it gets the one link that the guard made."""
+    """Gives httpcore the link that the guard made, whichever host it asks to connect to."""
 
     def __init__(self, link: Link) -> None:
-        self._link, self._stream = link, link.stream
+        self._link = link
+        self._stream = link.stream
         self._tls: trio.SSLStream[trio.abc.Stream] | None = None
 
     async def connect_tcp(self, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
@@ -57,10 +58,11 @@ class _Backend(httpcore.AsyncNetworkBackend, httpcore.AsyncNetworkStream):
 
 
 class Exchange:
-    """An answer whose head has come. Its body is as it was sent, perhaps compressed."""
+    """A response whose headers have arrived. Its body is read as sent, perhaps compressed."""
 
     def __init__(self, link: Link, response: httpcore.Response) -> None:
-        self._link, self._response = link, response
+        self._link = link
+        self._response = response
         self._chunks = response.aiter_stream()
         self.status = response.status
         self.headers = [(name.lower(), value) for name, value in response.headers]
@@ -68,7 +70,7 @@ class Exchange:
 
     async def read(self) -> bytes:
         """Empty at the end."""
-        with _translated(self._link):
+        with _translating_errors(self._link):
             async for chunk in self._chunks:
                 if chunk:
                     return chunk
@@ -89,7 +91,8 @@ class _Connection:
     def __init__(
         self, key: Hashable, link: Link, origin: httpcore.Origin, trust: ssl.SSLContext | None
     ) -> None:
-        self.key, self.link = key, link
+        self.key = key
+        self.link = link
         self.http = httpcore.AsyncHTTPConnection(
             origin, trust, http2=True, network_backend=_Backend(link)
         )
@@ -116,29 +119,31 @@ class Connections:
         owner: Hashable,
         any_certificate: bool = False,
     ) -> AsyncIterator[Exchange]:
-        """Owners share no connection, or a site could tell that two sessions are one user."""
+        """Each `owner` has its own connections, or a site could link two sessions."""
         secure = route.secure
         origin = httpcore.Origin(b"https" if secure else b"http", b"checked", route.port)
-        trust = await system_trust(http2=True) if secure else None
-        trust = _trusting_anyone() if secure and any_certificate else trust
+        trust = None
+        if secure:
+            trust = _unverified_context() if any_certificate else await system_trust(http2=True)
         key = (route, trust, owner)
-        kept = self._take(key)
+        reused = self._take_idle(key)
         while True:
-            connection = kept or _Connection(
+            connection = reused or _Connection(
                 key, await self._guard.connect(route, plain_http=not secure), origin, trust
             )
-            link, exchange = connection.link, None
+            link = connection.link
+            exchange = None
             try:
-                with _translated(link):
+                with _translating_errors(link):
                     try:
                         response = await connection.http.handle_async_request(
                             _request(link, origin, target, headers, body)
                         )
                     except _FAILURES:
-                        if not kept or link.cut_by:
+                        if not reused or link.cut_by:
                             raise
-                        # The site closed it just as it was taken up again.
-                        kept = None
+                        # The site closed the idle connection just as we reused it.
+                        reused = None
                         continue
                 exchange = Exchange(link, response)
                 if exchange.status == 407 and link.forwarder:
@@ -149,18 +154,18 @@ class Connections:
                 if exchange:
                     await exchange.end()
                 if exchange and link.socket.fileno() >= 0 and connection.http.is_available():
-                    self._keep(connection)
+                    self._keep_idle(connection)
                 else:
                     connection.close()
 
-    def _take(self, key: Hashable) -> _Connection | None:
+    def _take_idle(self, key: Hashable) -> _Connection | None:
         for connection in reversed(self._idle):
             if connection.key == key and not connection.link.cut_by:
                 self._idle.pop(connection).cancel()
                 return connection
         return None
 
-    def _keep(self, connection: _Connection) -> None:
+    def _keep_idle(self, connection: _Connection) -> None:
         if len(self._idle) >= MAX_IDLE:
             self._drop(next(iter(self._idle)))
         self._idle[connection] = scope = trio.move_on_after(IDLE_SECONDS)
@@ -182,9 +187,10 @@ class Connections:
 
 
 @cache
-def _trusting_anyone() -> ssl.SSLContext:
+def _unverified_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
     context.set_alpn_protocols(["http/1.1", "h2"])
     return context
 
@@ -201,10 +207,10 @@ def _request(
 
 
 @contextmanager
-def _translated(link: Link) -> Iterator[None]:
+def _translating_errors(link: Link) -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
-        # `describe` knows a broken answer by h11's word for it.
+        # `describe` recognises a malformed response by h11's exception.
         cause = h11.RemoteProtocolError("") if isinstance(error, _NOT_HTTP) else error
         raise link.cut_by or connection_failed(link.route, cause) from None

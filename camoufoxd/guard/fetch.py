@@ -55,10 +55,11 @@ Turn = Callable[[Destination], AbstractAsyncContextManager[object]]
 
 
 class Arriving:
-    """An answer whose body is still to come."""
+    """A response whose body has not been read yet."""
 
     def __init__(self, head: Response, exchange: "Exchange") -> None:
-        self.head, self._exchange = head, exchange
+        self.head = head
+        self._exchange = exchange
         self._decompressor: decompression.Decompressor | None = None
         self._pieces: Iterator[bytes] = iter(())
 
@@ -116,9 +117,9 @@ class Fetcher:
         turn: Turn = nullcontext,
         sites: Sites | None = None,
     ) -> AsyncIterator[Arriving]:
-        """Gives any status. The caller sets the deadline. A `body` makes it a POST.
+        """Returns error statuses too. The caller sets the deadline. A `body` makes it a POST.
 
-        `trusted` lets the origin of `url` be private. That, `headers` and `body` end where a
+        `trusted` lets the origin of `url` be private. That, `headers` and `body` are dropped when a
         redirect leaves the origin. `turn` is entered around each request.
         """
         if self._connections is None:
@@ -127,9 +128,9 @@ class Fetcher:
         here = parse(url)
         hops: list[str] = []
         identified_to: set[str] = set()
-        given = _titled(headers or {})
+        given = _title_case(headers or {})
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
-        jar, owner = ({}, None) if cookies is None else (cookies, _Identity(cookies))
+        jar, owner = ({}, None) if cookies is None else (cookies, _JarKey(cookies))
         while len(hops) <= MAX_REDIRECTS:
             address = ada_url.URL(here.url)
             if login := login_in(here.url):
@@ -137,7 +138,9 @@ class Fetcher:
                 here = replace(here, url=without_credentials(here.url))
             hops.append(here.url)
             site = settings_for(sites or {}, here.url) or SiteSettings()
-            sent = _encode(_titled(site.headers) | given, cookie_rules.header_for(jar, here.url))
+            sent = _encode(
+                _title_case(site.headers) | given, cookie_rules.header_for(jar, here.url)
+            )
             secure = address.protocol == "https:"
             if any(name in (b"Cookie", b"Authorization") for name, _ in sent):
                 identified_to.add(here.url)
@@ -153,7 +156,7 @@ class Fetcher:
                     any_certificate=site.insecure_tls,
                 ) as exchange,
             ):
-                await _keep_cookies(jar, here.url, exchange.headers)
+                await _store_cookies(jar, here.url, exchange.headers)
                 named = header_dict(
                     (k.decode("latin-1"), v.decode("latin-1")) for k, v in exchange.headers
                 )
@@ -169,7 +172,9 @@ class Fetcher:
                         pass
             here = _redirect_target(location)
             if ada_url.URL(here.url).origin != address.origin:
-                trusted, given, body = False, {}, None
+                trusted = False
+                given = {}
+                body = None
             elif head.status not in (307, 308):
                 body = None
         raise CamoufoxError(
@@ -178,14 +183,14 @@ class Fetcher:
         )
 
 
-class _Identity:
-    """Makes a jar a key: equal only for the same one."""
+class _JarKey:
+    """Makes a cookie jar hashable by identity, to key its connections."""
 
     def __init__(self, jar: Jar) -> None:
         self._jar = jar
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and other._jar is self._jar
+        return isinstance(other, _JarKey) and other._jar is self._jar
 
     def __hash__(self) -> int:
         return id(self._jar)
@@ -197,7 +202,7 @@ def _connections(guard: Dialer) -> "Connections":
     return Connections(guard)
 
 
-def _titled(headers: Mapping[str, str]) -> dict[str, str]:
+def _title_case(headers: Mapping[str, str]) -> dict[str, str]:
     return {name.title(): value.strip() for name, value in headers.items()}
 
 
@@ -212,7 +217,7 @@ def _encode(given: dict[str, str], cookies: str) -> Headers:
     return [(name.encode(), value.encode()) for name, value in sent.items()]
 
 
-async def _keep_cookies(jar: Jar, url: str, headers: Headers) -> None:
+async def _store_cookies(jar: Jar, url: str, headers: Headers) -> None:
     lines = [value.decode(errors="replace") for name, value in headers if name == b"set-cookie"]
     if any(map(cookie_rules.needs_suffixes, lines)):
         await trio.to_thread.run_sync(site_of, url)

@@ -1,4 +1,4 @@
-"""The dialer, served as a proxy on loopback."""
+"""The proxy on loopback through which browsers reach the dialer."""
 
 import logging
 import os
@@ -39,8 +39,9 @@ class Guard(Dialer):
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
-        self._fixed: _Listener | None = None
-        # The tabs that show a page of an allowed private host.
+        self._gateway_listener: _Listener | None = None
+        # The tabs that show a page of an allowed private host. While there is none, the browser
+        # may not reach such hosts, since only a public page could be asking.
         self.invitations: set[object] = set()
 
     async def serve(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
@@ -51,13 +52,13 @@ class Guard(Dialer):
     async def listen_on(self, port: int | None) -> None:
         """Serves, moves or drops the extra listener of `network.guardPort`."""
         await trio.lowlevel.checkpoint()
-        old = self._fixed
+        old = self._gateway_listener
         if port == (old.port if old else None):
             return
         if port is not None and not 0 < port < 65536:
             raise CamoufoxError("config_error", f"network.guardPort: {port} is outside 1 to 65535.")
         try:
-            self._fixed = None if port is None else self._listen(port)
+            self._gateway_listener = None if port is None else self._listen(port)
         except OSError as error:
             raise CamoufoxError(
                 "config_error",
@@ -81,13 +82,13 @@ class Guard(Dialer):
                     try:
                         client, peer = await listener.socket.accept()
                     except OSError:
-                        # Out of descriptors, or the client has left already. Both pass.
+                        # Out of descriptors, or the client has already left. Neither lasts.
                         await trio.sleep(ACCEPT_RETRY_SECONDS)
                     else:
                         sessions.start_soon(self._serve_client, client, peer, listener.port)
 
     async def _route_for_a_page(self, host: str, port: int, *, secure: bool) -> Route:
-        """The browser checks each request's frame, but sockets and workers pass it by."""
+        """Tabs check which frame makes each request, but do not see WebSockets or workers."""
         route = await self.route(host, port, secure=secure)
         if not self.invitations and needs_invitation(
             self.policy, route.host, port, route.addresses

@@ -1,6 +1,6 @@
 """A DNS64 network gives IPv4 hosts IPv6 addresses, under a prefix of its own. No I/O.
 
-Judged as they stand, those would make a private host look public, or every site private.
+Unless they are unwrapped, those make a private host look public, or every site look private.
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from camoufoxd.web.addresses import as_address
 PROBE = "ipv4only.arpa"
 _PROBE_ADDRESSES = (IPv4Address("192.0.0.170"), IPv4Address("192.0.0.171"))
 _LENGTHS = (96, 64, 56, 48, 40, 32)
-# Anywhere else, a resolver could pass this machine or its link off as a public host.
+# With a prefix outside these, a resolver could make loopback or a link-local host look public.
 _PLAUSIBLE = (IPv6Network("2000::/3"), IPv6Network("fc00::/7"), IPv6Network("64:ff9b:1::/48"))
 
 

@@ -50,7 +50,7 @@ class Policy:
     blocked_ports: frozenset[int]
     allow_private: bool
     upstreams: Upstreams
-    # Every cached read is checked, and a blocklist can be long.
+    # Destinations already allowed. Even a cached read is checked, and a blocklist can be long.
     _passed: set[tuple[object, ...]] = field(
         default_factory=set, init=False, compare=False, repr=False
     )
@@ -92,20 +92,20 @@ class Policy:
         name = canonical_host(host)
         if name is None:
             raise invalid_host()
-        self._judge(name, port, _parsed(name, addresses))
+        self._check_uncached(name, port, _parsed(name, addresses))
         if len(self._passed) >= _MEMO_SIZE:
             self._passed.clear()
         self._passed.add(key)
 
     def opens_private(self, host: str, port: int) -> bool:
-        """Whether this host may lead to any address at all."""
+        """Whether this host is allowed even if it resolves to a private address."""
         return self.allow_private or any(rule.covers(host, port) for rule in self.allowed)
 
     def upstream_for(
         self, host: str, port: int, addresses: Sequence[str] = (), *, secure: bool = True
     ) -> Upstream | None:
         """The proxy that a connection goes through, if any. `secure` means https or wss."""
-        # A proxy's loopback is not the one that the user allowed.
+        # Through a proxy, a loopback address would mean the proxy's machine.
         if any(map(is_this_machine, (host, *addresses))):
             return None
         return self.upstreams.choose([host, *_parsed(host, addresses)], port, secure=secure)
@@ -120,7 +120,7 @@ class Policy:
             rule.covers(target) or rule.covers(inner) for rule in self.blocked if rule.network
         )
 
-    def _judge(self, host: str, port: int, addresses: list[Address]) -> None:
+    def _check_uncached(self, host: str, port: int, addresses: list[Address]) -> None:
         where = authority(host, port)
         if self._blocks(host) or any(map(self._blocks, addresses)):
             raise CamoufoxError(

@@ -66,9 +66,9 @@ class ProxySession:
         """`site` is set inside a tunnel, where the client believes it is talking to that site."""
         client = HttpPeer(self._client, h11.SERVER)
         client.state.receive_data(received)
-        patience = HANDSHAKE_SECONDS
+        timeout = HANDSHAKE_SECONDS
         while True:
-            with trio.fail_after(patience):
+            with trio.fail_after(timeout):
                 request = await client.receive()
             if not isinstance(request, h11.Request):
                 return
@@ -77,29 +77,29 @@ class ProxySession:
                 return
             target = _target(request, site)
             if target is None:
-                await _answer(client, 400)
+                await _send_status(client, 400)
                 return
             try:
                 await self._forward(client, request, *target)
             except CamoufoxError as error:
-                # Anything else just hangs up: a 502 of ours would be reported as the site's.
+                # For other failures we hang up, since a 502 of ours would be taken for the site's.
                 if _is_refusal(error) and site is None:
-                    await _answer(client, 403)
+                    await _send_status(client, 403)
                 return
             if client.state.states != {h11.CLIENT: h11.DONE, h11.SERVER: h11.DONE}:
                 return
             client.state.start_next_cycle()
-            patience = KEEP_ALIVE_SECONDS
+            timeout = KEEP_ALIVE_SECONDS
 
     async def _serve_connect(self, client: HttpPeer, request: h11.Request) -> None:
         host, port = split_port(request.target.decode("latin-1"))
         if port is None:
-            await _answer(client, 400)
+            await _send_status(client, 400)
             return
         try:
             route, link = await self._open_tunnel(host, port)
         except CamoufoxError as error:
-            await _answer(client, 403 if _is_refusal(error) else 502)
+            await _send_status(client, 403 if _is_refusal(error) else 502)
             return
         early, _ = client.state.trailing_data
         await self._run_tunnel(route, link, b"HTTP/1.1 200 Connection established\r\n\r\n", early)
@@ -110,7 +110,7 @@ class ProxySession:
         route = await self._route(*site, secure=False)
         # Proxies pass WebSockets only through a tunnel.
         link = await self._dialer.connect(route, plain_http=not is_upgrade(request))
-        with self._using(link):
+        with self._closing(link):
             if error := await relay(client, request, path, link):
                 self._dialer.record_failure(*site, error)
 
@@ -135,7 +135,7 @@ class ProxySession:
                 return
             route = await self._route(route.host, route.port, secure=True)
             link = await self._dialer.connect(route)
-        with self._using(link):
+        with self._closing(link):
             if success:
                 await self._client.send_all(success)
             if early:
@@ -143,7 +143,7 @@ class ProxySession:
             await splice(self._client, link.stream)
 
     @contextmanager
-    def _using(self, link: Link) -> Iterator[None]:
+    def _closing(self, link: Link) -> Iterator[None]:
         try:
             with link:
                 yield
@@ -169,7 +169,7 @@ def _is_refusal(error: CamoufoxError) -> bool:
     return error.code != "navigation_failed"
 
 
-async def _answer(client: HttpPeer, status: int) -> None:
+async def _send_status(client: HttpPeer, status: int) -> None:
     # No body, which a browser would show as if it were the page.
     headers = [("Content-Length", "0"), ("Connection", "close")]
     await client.send(h11.Response(status_code=status, headers=headers), h11.EndOfMessage())

@@ -8,9 +8,14 @@ from camoufoxd.guard.dialer import Link, connection_failed
 from camoufoxd.guard.streams import READ_SIZE, STREAM_ERRORS, Headers, HttpPeer, splice
 
 _HOP_BY_HOP = {
-    b"connection", b"keep-alive", b"proxy-authenticate", b"proxy-authorization",
-    b"proxy-connection", b"te", b"upgrade",
-}  # fmt: skip
+    b"connection",
+    b"keep-alive",
+    b"proxy-authenticate",
+    b"proxy-authorization",
+    b"proxy-connection",
+    b"te",
+    b"upgrade",
+}
 
 Head = h11.Request | h11.Response | h11.InformationalResponse
 
@@ -24,7 +29,7 @@ async def relay(
 ) -> CamoufoxError | None:
     """Returns the reason if the site gave no answer to pass on."""
     site = HttpPeer(link.stream, h11.CLIENT)
-    # One request a link, so that none rides on the check made for another.
+    # One request per connection, so that each request's destination is checked anew.
     headers = _onward_headers(request, upgrade=is_upgrade(request), close=True)
     failure = None
     async with trio.open_nursery() as nursery:

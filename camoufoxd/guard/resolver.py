@@ -1,4 +1,4 @@
-"""Name lookups: shared between askers, remembered for seconds, and never waited on for long."""
+"""Name lookups: shared between callers, cached for a few seconds, and with a timeout."""
 
 import math
 from dataclasses import dataclass, field
@@ -13,9 +13,9 @@ from camoufoxd.web.addresses import evident_addresses, is_this_machine, is_withi
 FOUND_SECONDS = 10
 NOT_FOUND_SECONDS = 2
 PREFIX_SECONDS = 60
-PREFIX_PATIENCE_SECONDS = 2
+PREFIX_TIMEOUT_SECONDS = 2
 MAX_RUNNING = 128
-MAX_REMEMBERED = 1024
+MAX_CACHED = 1024
 
 
 @dataclass
@@ -35,23 +35,23 @@ class Resolver:
         self._prefixes_expire = -math.inf
 
     def unwrapped(self, addresses: tuple[str, ...]) -> tuple[str, ...]:
-        """The addresses to judge: IPv4 ones in place of this network's stand-ins for them."""
+        """The addresses to check, with each NAT64 address replaced by the IPv4 one inside it."""
         return nat64.unwrapped(addresses, self._prefixes) if self._prefixes else addresses
 
     async def learn_prefixes(self, addresses: tuple[str, ...]) -> None:
-        """Comes before `unwrapped`. It asks DNS only where that could matter."""
+        """Finds the network's NAT64 prefixes for `unwrapped`, if any address is IPv6."""
         if trio.current_time() < self._prefixes_expire:
             return
         if any(":" in address and not is_this_machine(address) for address in addresses):
-            answers = await self.resolve(nat64.PROBE, PREFIX_PATIENCE_SECONDS)
+            answers = await self.resolve(nat64.PROBE, PREFIX_TIMEOUT_SECONDS)
             if answers is not None:
                 self._prefixes = nat64.prefixes_in(answers)
             self._prefixes_expire = trio.current_time() + PREFIX_SECONDS
 
-    async def resolve(self, host: str, patience: float) -> tuple[str, ...] | None:
+    async def resolve(self, host: str, timeout: float) -> tuple[str, ...] | None:
         """The addresses; empty if there is no such name, None if DNS did not say.
 
-        `patience` counts from the start of the lookup, so a stuck one is waited out only once.
+        `timeout` counts from the start of the lookup, so a stuck one is waited out only once.
         """
         if evident := evident_addresses(host):
             return evident
@@ -61,17 +61,17 @@ class Resolver:
         if lookup is None or lookup.expires <= trio.current_time():
             self._lookups.pop(host, None)
             lookup = self._lookups[host] = _Lookup(trio.current_time())
-            if len(self._lookups) > MAX_REMEMBERED:
+            if len(self._lookups) > MAX_CACHED:
                 del self._lookups[next(iter(self._lookups))]
-            # Not the asker's task: others share the answer, and the thread cannot be stopped.
-            trio.lowlevel.spawn_system_task(self._run, host, lookup, patience)
+            # Not in the caller's task: others share the answer, and the thread cannot be stopped.
+            trio.lowlevel.spawn_system_task(self._run, host, lookup, timeout)
         if not lookup.done.is_set():
-            with trio.move_on_at(lookup.started + patience):
+            with trio.move_on_at(lookup.started + timeout):
                 await lookup.done.wait()
         return lookup.addresses
 
-    async def _run(self, host: str, lookup: _Lookup, patience: float) -> None:
-        with trio.move_on_after(patience) as queued:
+    async def _run(self, host: str, lookup: _Lookup, timeout: float) -> None:
+        with trio.move_on_after(timeout) as queued:
             await self._slots.acquire()
         if not queued.cancelled_caught:
             try:
@@ -84,7 +84,8 @@ class Resolver:
 
 
 async def _getaddrinfo(host: str) -> tuple[str, ...] | None:
-    # Trio's lookup takes no limiter of ours, so each brings a token to the shared one.
+    # Trio's getaddrinfo uses the shared thread limiter. Each lookup adds a token to it, so that
+    # lookups that hang cannot starve other work.
     threads = trio.to_thread.current_default_thread_limiter()
     threads.total_tokens += 1
     try:

@@ -31,7 +31,7 @@ class Rule(Struct, frozen=True):
 
 
 def parse_rule(entry: str, *, subdomains: bool) -> Rule:
-    """An entry as people type it. The ValueError completes a sentence that starts with it."""
+    """Parses an entry as people type it. An error's text is meant to follow the entry."""
     text = entry.strip()
     if match := _RANGE.fullmatch(text):
         try:

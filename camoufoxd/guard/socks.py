@@ -8,10 +8,17 @@ from camoufoxd.guard.streams import read_exactly
 from camoufoxd.web.addresses import as_address
 
 VERSION = 5
-NO_AUTH, PASSWORD_AUTH, NO_METHOD = 0, 2, 0xFF
+NO_AUTH = 0
+PASSWORD_AUTH = 2
+NO_METHOD = 0xFF
 CONNECT = 1
-SUCCEEDED, NOT_ALLOWED, UNREACHABLE, BAD_COMMAND = 0, 2, 4, 7
-_IPV4, _NAME, _IPV6 = 1, 3, 4
+SUCCEEDED = 0
+NOT_ALLOWED = 2
+UNREACHABLE = 4
+BAD_COMMAND = 7
+_IPV4 = 1
+_NAME = 3
+_IPV6 = 4
 
 
 def message(code: int, host: str = "0.0.0.0", port: int = 0) -> bytes:
@@ -30,7 +37,8 @@ async def read_message(stream: trio.abc.ReceiveStream) -> tuple[int, str, int]:
     if version != VERSION or length is None:
         raise trio.BrokenResourceError("not SOCKS5")
     rest = await read_exactly(stream, length + 2)
-    target, port = rest[:-2], int.from_bytes(rest[-2:])
+    target = rest[:-2]
+    port = int.from_bytes(rest[-2:])
     if kind == _NAME:
         return code, target.decode(errors="replace"), port
     return code, str(ip_address(bytes([first]) + target)), port

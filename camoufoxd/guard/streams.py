@@ -137,7 +137,7 @@ async def start_tls(
 
 
 def describe(error: BaseException) -> str:
-    """Why a connection failed, in words that the peer did not choose."""
+    """Why a connection failed. It never quotes the peer, whose text is untrusted."""
     cause = error.__cause__ or error
     if isinstance(cause, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({cause.verify_message.rstrip('.')})"

@@ -18,7 +18,7 @@ from camoufoxd.call import Progress
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.cookies import Cookie
 
-# Runs that live on only for their open pages.
+# How many retired browser processes may live on for the sake of their open pages.
 _MAX_RETIRED = 2
 
 
@@ -28,9 +28,11 @@ class LocalBrowser:
     max_pages_per_session = 16
 
     def __init__(self, nursery: trio.Nursery, options: Options, guard: Guard) -> None:
-        self._nursery, self._options, self._guard = nursery, options, guard
+        self._nursery = nursery
+        self._options = options
+        self._guard = guard
         self._executable: str | None = None
-        self._chooser = Chooser(nursery, self._try)
+        self._chooser = Chooser(nursery, self._try_to_start)
         self._runs: list[Chromium] = []
 
     @property
@@ -47,39 +49,39 @@ class LocalBrowser:
 
     async def open(self, session: Profile, purpose: Purpose) -> Tab:
         assert self._executable, "prepare() comes first"
-        run = self._current or self._start(self._executable)
+        instance = self._current or self._start(self._executable)
         try:
-            return await run.open(session, purpose)
+            return await instance.open(session, purpose)
         except CamoufoxError as error:
-            if run.version is None and self._options.executable is None:
-                # It started once, but has been broken since.
+            if instance.version is None and self._options.executable is None:
+                # This program started before and now does not, so the next call chooses anew.
                 self._chooser.chosen = None
                 raise NoBrowser(error.code, error.message) from None
             raise
 
     def _start(self, program: str) -> Chromium:
-        run = Chromium(self._options, self._guard)
+        instance = Chromium(self._options, self._guard)
         older = [old for old in self._runs if not old.ended.is_set()]
-        run.has_forerunner = lambda: not all(old.ended.is_set() for old in older)
+        instance.has_older_instance = lambda: not all(old.ended.is_set() for old in older)
         for old in older[:-_MAX_RETIRED]:
             old.stop()
-        self._runs = [*older, run]
-        self._nursery.start_soon(run.run, program)
-        return run
+        self._runs = [*older, instance]
+        self._nursery.start_soon(instance.run, program)
+        return instance
 
-    async def _try(self, program: str) -> None:
+    async def _try_to_start(self, program: str) -> None:
         await self._start(program).started()
 
     async def forget(self, session: Profile) -> bool:
         if session.is_kept:
             await self.save(session, [])
-        for run in self._runs:
-            run.forget(session)
+        for instance in self._runs:
+            instance.forget(session)
         return True
 
     async def save(self, session: Profile, imported: list[Cookie]) -> None:
-        for run in self._runs:
-            await run.save(session)
+        for instance in self._runs:
+            await instance.save(session)
 
     async def show(
         self,
@@ -97,9 +99,11 @@ class LocalBrowser:
         return None
 
     async def status(self) -> BrowserStatus:
-        if run := self._current:
-            health = "running" if run.version else "starting"
-            return BrowserStatus(self.name, health, self._executable, run.version, run.pid)
+        if instance := self._current:
+            health = "running" if instance.version else "starting"
+            return BrowserStatus(
+                self.name, health, self._executable, instance.version, instance.pid
+            )
         return BrowserStatus(self.name, "not running; starts when needed", self._executable)
 
     def spare_tabs(self) -> int:
@@ -107,7 +111,7 @@ class LocalBrowser:
 
     async def aclose(self) -> None:
         self._chooser.stop()
-        for run in self._runs:
-            run.stop()
-        for run in self._runs:
-            await run.ended.wait()
+        for instance in self._runs:
+            instance.stop()
+        for instance in self._runs:
+            await instance.ended.wait()

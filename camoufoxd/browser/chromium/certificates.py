@@ -9,14 +9,14 @@ from camoufoxd.web.credentials import Sites, settings_for
 from camoufoxd.web.urls import endpoint
 
 
-async def take_over(devtools: DevTools, sites: Sites) -> None:
-    """The newer command for this would accept every host's."""
+async def intercept_errors(devtools: DevTools, sites: Sites) -> None:
+    """Uses a deprecated command, since its successor accepts every host's bad certificate."""
     if any(site.insecure_tls for site in sites.values()):
         await devtools.call(BROWSER, "Security.enable")
         await devtools.call(BROWSER, "Security.setOverrideCertificateErrors", override=True)
 
 
-def judge(devtools: DevTools, guard: Guard, sites: Sites, error: Params) -> None:
+def answer_error(devtools: DevTools, guard: Guard, sites: Sites, error: Params) -> None:
     url = error["requestURL"].replace("wss:", "https:", 1)
     site = settings_for(sites, url)
     action = "continue" if site and site.insecure_tls else "cancel"

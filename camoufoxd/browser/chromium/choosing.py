@@ -13,7 +13,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium import executable, installer
 from camoufoxd.browser.chromium.confinement import Unconfined
-from camoufoxd.browser.chromium.process import Unsuited
+from camoufoxd.browser.chromium.process import MachineLacksSupport
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Progress
 
@@ -22,37 +22,40 @@ log = logging.getLogger(__name__)
 _DOWNLOAD = (sys.executable, "-P", "-m", installer.__name__)
 _DOWNLOAD_SECONDS = 900
 _DOWNLOAD_RETRY_SECONDS = 3600
-# One that failed rests this many times as long as its failure took. So a repair soon shows, and
-# a browser that hangs holds up few calls.
-_REST_FACTOR = 20
+# A browser that failed is skipped for this many times as long as its failure took. So a repair is
+# soon noticed, and a browser that hangs holds up few calls.
+_BACKOFF_FACTOR = 20
 # These come from how the machine is set up, so they are no reason to download another browser.
-_SETUP_ERRORS = (Unsuited, Unconfined)
+_SETUP_ERRORS = (MachineLacksSupport, Unconfined)
 
 
 class Chooser:
     def __init__(self, nursery: trio.Nursery, start: Callable[[str], Awaitable[None]]) -> None:
-        """`start` raises where that program does not."""
-        self._nursery, self._start = nursery, start
+        """`start` launches a program, and raises if that fails."""
+        self._nursery = nursery
+        self._start = start
         self._failures: dict[str, tuple[float, CamoufoxError]] = {}
-        self._download_at, self._download_failure = -inf, ""
+        self._download_at = -inf
+        self._download_failure = ""
         self._search: trio.Event | None = None
-        self._state = ""
+        self._progress = ""
         self._scope = trio.CancelScope()
         self.chosen: str | None = None
 
     async def choose(self, progress: Progress) -> str:
         if self.chosen is None and self._search is None:
-            # The daemon's task, so that a caller who gives up does not start it over.
+            # In the daemon's nursery, so that the search goes on if this caller gives up.
             self._search = trio.Event()
             self._nursery.start_soon(self._run, self._search)
-        search, told = self._search, ""
+        search = self._search
+        reported = ""
         while search is not None and not search.is_set():
-            if self._state not in ("", told):
-                progress(told := self._state)
+            if self._progress not in ("", reported):
+                progress(reported := self._progress)
             with trio.move_on_after(0.1):
                 await search.wait()
         if self.chosen is None:
-            raise NoBrowser("browser_unavailable", self._why_none())
+            raise NoBrowser("browser_unavailable", self._explain_failure())
         return self.chosen
 
     def stop(self) -> None:
@@ -68,7 +71,8 @@ class Chooser:
         except* OSError as errors:
             log.error("The search for a browser failed: %s", errors.exceptions[0])
         finally:
-            self._search, self._state = None, ""
+            self._search = None
+            self._progress = ""
             ended.set()
 
     async def _first_that_starts(self) -> str | None:
@@ -84,31 +88,30 @@ class Chooser:
             except CamoufoxError as error:
                 log.warning("%s", error.message)
                 now = trio.current_time()
-                self._failures[program] = now + (now - began) * _REST_FACTOR, error
+                self._failures[program] = now + (now - began) * _BACKOFF_FACTOR, error
         return None
 
     def _download_may_help(self) -> bool:
-        is_the_machine = any(
-            isinstance(error, _SETUP_ERRORS) for _, error in self._failures.values()
-        )
+        is_setup = any(isinstance(error, _SETUP_ERRORS) for _, error in self._failures.values())
         is_due = trio.current_time() > self._download_at + _DOWNLOAD_RETRY_SECONDS
-        return is_due and not is_the_machine and installer.is_needed()
+        return is_due and not is_setup and installer.is_needed()
 
     async def _download(self) -> None:
-        self._state, said = "Downloading Chromium, once", b""
+        self._progress = "Downloading Chromium, once"
+        printed = b""
         with trio.move_on_after(_DOWNLOAD_SECONDS) as limit:
             async with trio.open_nursery() as nursery:
                 async for output in (await nursery.start(_run_download)).stdout:
-                    said += output
-                    if shares := re.findall(rb"(\d+)%\n", output):
-                        self._state = f"Downloading Chromium: {int(shares[-1])}%"
-        reason = re.sub(r"\d+%\n", "", said.decode(errors="replace")).strip().rpartition("\n")[2]
+                    printed += output
+                    if percentages := re.findall(rb"(\d+)%\n", output):
+                        self._progress = f"Downloading Chromium: {int(percentages[-1])}%"
+        reason = re.sub(r"\d+%\n", "", printed.decode(errors="replace")).strip().rpartition("\n")[2]
         self._download_failure = "it took too long" if limit.cancelled_caught else reason[:200]
         self._download_at = trio.current_time()
 
-    def _why_none(self) -> str:
+    def _explain_failure(self) -> str:
         errors = [error for _, error in self._failures.values()]
-        # One that lacks only a setting is the nearest to working.
+        # Report first a browser that needs only a change of set-up.
         errors.sort(key=lambda error: not isinstance(error, _SETUP_ERRORS))
         reason = errors[0].message if errors else "No browser is installed (a snap cannot be used)."
         if len(errors) > 1:

@@ -17,12 +17,14 @@ _EXPIRED = {"expires": 1, "session": False}
 
 
 class Contexts:
-    """Only changes pass to and from a session, since an old run may work beside a new one."""
+    """Only changes pass to and from a session, since two browser processes may share it."""
 
     def __init__(
         self, devtools: DevTools, nursery: trio.Nursery, prepare: Callable[[str], Awaitable[None]]
     ) -> None:
-        self._devtools, self._nursery, self._prepare = devtools, nursery, prepare
+        self._devtools = devtools
+        self._nursery = nursery
+        self._prepare = prepare
         self._storages: dict[str, LocalStorage] = {}
         self._ids: dict[Profile, str] = {}
         self._making: defaultdict[Profile, trio.Lock] = defaultdict(trio.Lock)
@@ -39,7 +41,8 @@ class Contexts:
             if session not in self._ids:
                 context = (await call("Target.createBrowserContext"))["browserContextId"]
                 await self._prepare(context)
-                self._ids[session], self._seen[session] = context, {}
+                self._ids[session] = context
+                self._seen[session] = {}
                 self._storages[context] = LocalStorage(
                     self._devtools, self._nursery, context, session
                 )
@@ -86,8 +89,9 @@ class Contexts:
                 BROWSER, "Storage.getCookies", browserContextId=self._ids[session]
             )
             changed, deleted = differences(before, jar_of(found["cookies"]))
-            # What another has set since, as by an import, is the later word.
-            seen, held = self._seen[session], session.cookies
+            # A cookie that was changed elsewhere meanwhile, as by an import, is newer.
+            seen = self._seen[session]
+            held = session.cookies
             for key in changed.keys() | deleted.keys():
                 for jar in (seen, held) if held.get(key) == before.get(key) else ():
                     if key in changed:

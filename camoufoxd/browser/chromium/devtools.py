@@ -28,7 +28,8 @@ class Reply:
 
 class DevTools:
     def __init__(self, sending: trio.abc.SendStream, receiving: trio.abc.ReceiveStream) -> None:
-        self._sending, self._receiving = sending, receiving
+        self._sending = sending
+        self._receiving = receiving
         self._ids = itertools.count(1)
         self._unsent = bytearray()
         self._has_unsent = trio.Event()
@@ -36,7 +37,7 @@ class DevTools:
         # By session. Each is called with the session, the event's name and its params.
         self.listeners: dict[str, Listener] = {}
         self.is_closed = False
-        # The user agent and client hints for every page and frame, where they are not its own.
+        # The user agent and client hints to give every page and frame, if they are overridden.
         self.identity: Params | None = None
 
     def post(self, session: str, method: str, **params: object) -> int:
@@ -91,7 +92,8 @@ class DevTools:
         while True:
             await self._has_unsent.wait()
             self._has_unsent = trio.Event()
-            batch, self._unsent = self._unsent, bytearray()
+            batch = self._unsent
+            self._unsent = bytearray()
             try:
                 await self._sending.send_all(batch)
             except trio.BrokenResourceError:

@@ -27,7 +27,8 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
 
 # From browsers.json in Playwright 1.66.1.
-_REVISION, _VERSION = 1260, "161.0.8219.4"
+_REVISION = 1260
+_VERSION = "161.0.8219.4"
 _HOST = "https://cdn.playwright.dev"
 _BUILDS = {
     ("linux", "x64"): "linux64",
@@ -38,7 +39,7 @@ _BUILDS = {
 _PROCESSORS = {"x86_64": "x64", "aarch64": "arm64"}
 _PROGRAMS = ("chrome-linux*/chrome", "chrome-mac*/*.app/Contents/MacOS/*")
 _MARKER = "INSTALLATION_COMPLETE"
-_SILENCE_MS = 30_000
+_TIMEOUT_MS = 30_000
 
 
 def downloaded() -> list[str]:
@@ -72,7 +73,8 @@ def _programs(folder: Path) -> list[Path]:
 
 
 def _address() -> str:
-    system, processor = sys.platform, _PROCESSORS.get(platform.machine(), platform.machine())
+    system = sys.platform
+    processor = _PROCESSORS.get(platform.machine(), platform.machine())
     if named := os.environ.get("PLAYWRIGHT_HOST_PLATFORM_OVERRIDE"):
         system = "darwin" if named.startswith("mac") else "linux"
         processor = "arm64" if named.endswith("arm64") else "x64"
@@ -110,12 +112,12 @@ def _save(address: str, file: Path, proxy: str) -> None:
     trust = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if extra := os.environ.get("NODE_EXTRA_CA_CERTS"):
         trust.load_verify_locations(extra)
-    silence = float(os.environ.get("PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT") or 0) or _SILENCE_MS
+    timeout_ms = float(os.environ.get("PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT") or 0) or _TIMEOUT_MS
     opener = urllib.request.build_opener(
         urllib.request.ProxyHandler({"http": proxy, "https": proxy}),
         urllib.request.HTTPSHandler(context=trust),
     )
-    with opener.open(address, timeout=silence / 1000) as answer, file.open("wb") as saved:
+    with opener.open(address, timeout=timeout_ms / 1000) as answer, file.open("wb") as saved:
         size = int(answer.headers.get("Content-Length", 0))
         reported = None
         while chunk := answer.read(1 << 20):
@@ -130,7 +132,8 @@ def _unpack(file: Path, folder: Path) -> None:
     with zipfile.ZipFile(file) as archive:
         links = []
         for member in archive.infolist():
-            path, mode = Path(archive.extract(member, folder)), member.external_attr >> 16
+            path = Path(archive.extract(member, folder))
+            mode = member.external_attr >> 16
             if stat.S_ISLNK(mode):
                 links.append((path, path.read_text()))
             elif mode & stat.S_IXUSR:
@@ -142,7 +145,8 @@ def _unpack(file: Path, folder: Path) -> None:
 
 
 def _install() -> None:
-    address, root = _address(), _folders()[0]
+    address = _address()
+    root = _folders()[0]
     root.mkdir(parents=True, exist_ok=True)
     with (root / ".camoufoxd.lock").open("w") as lock:
         # Daemons on other sockets share the folder.
@@ -150,7 +154,8 @@ def _install() -> None:
         if not is_needed():
             return
         # One name, so that what a killed download left is cleared by the next.
-        draft, final = root / ".camoufoxd-draft", root / f"chromium-{_REVISION}"
+        draft = root / ".camoufoxd-draft"
+        final = root / f"chromium-{_REVISION}"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
@@ -167,7 +172,7 @@ def _install() -> None:
 
 
 def main() -> str | None:
-    """Why it failed, in words that the server did not choose."""
+    """Gives the reason for a failure. It never quotes the server, whose text is untrusted."""
     try:
         _install()
     except CamoufoxError as error:

@@ -1,4 +1,4 @@
-"""One run of Chromium: its sessions, and the tabs that are in use or parked."""
+"""One Chromium process: its sessions, and its tabs, in use or parked (kept blank for reuse)."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused, browse
 from camoufoxd.browser.chromium.process import Options, Process, launched
 from camoufoxd.browser.chromium.tabs.acting import ActingTab
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
-from camoufoxd.browser.chromium.tabs.downloads import OwnDownloads
+from camoufoxd.browser.chromium.tabs.downloads import BrowserDownloads
 from camoufoxd.browser.chromium.tabs.target import Target
 from camoufoxd.browser.interface import Moved, Profile, Purpose
 from camoufoxd.guard.guard import Guard
@@ -31,37 +31,45 @@ T = TypeVar("T")
 _START_SECONDS = 20
 _FROZEN_SECONDS = 5
 _PARK_SECONDS = 2
-# Listing the renderers costs far more than a look at their size.
-_MEMORY_SECONDS, _LOOKS_AT_MEMORY = 0.2, 5
+# Listing the renderers costs far more than checking their size.
+_MEMORY_SECONDS = 0.2
+_MEMORY_CHECKS_PER_LISTING = 5
 _MAX_PARKED = 6
 _CORES = os.cpu_count() or 1
-_MAX_AT_WORK = max(_CORES, 6)
+_MAX_BUSY_TABS = max(_CORES, 6)
+# How long a read waits for a tab to be parked: since the last sign of one, and in all.
 _WAIT_SECONDS = 0.7
 _LONGEST_WAIT_SECONDS = 2
 # After so long with nothing to do, one parked tab is enough.
 _SURPLUS_SECONDS = 20
 # Renderers and the browser grow with use, so both are replaced in time.
-_USES_OF_A_TAB = 30
-_USES_OF_A_BROWSER = 500
+_MAX_TAB_USES = 30
+_MAX_BROWSER_USES = 500
 # So many loads in a row with no answer at all may mean that a helper process is stuck.
-_FAILURES_OF_A_BROWSER = 8
+_MAX_FAILURES_IN_A_ROW = 8
 
 
 class Chromium:
     def __init__(self, options: Options, guard: Guard) -> None:
-        self._options, self._guard = options, guard
+        self._options = options
+        self._guard = guard
         self._scope = trio.CancelScope()
-        self._ready, self.ended = trio.Event(), trio.Event()
+        self._ready = trio.Event()
+        self.ended = trio.Event()
         self._failure: CamoufoxError | None = None
         self._targets: dict[str, Target] = {}
         self._worker_sites: set[object] = set()
         self._parked: list[Target] = []
-        self._parking = self._waiting = self._in_use = self._uses = self._failures = 0
-        self._making = 0
+        # Counts of tabs, by what is happening to them.
+        self._in_use = self._parking = self._creating = 0
+        # Calls that wait for a tab.
+        self._waiting = 0
+        self._uses = 0
+        self._failures = 0
         self._changed = trio.lowlevel.ParkingLot()
         self._is_retired = False
-        # While an older run lives on for its open pages, use alone does not retire this one.
-        self.has_forerunner: Callable[[], bool] = lambda: False
+        # While an older instance lives on for its open pages, use alone does not retire this one.
+        self.has_older_instance: Callable[[], bool] = lambda: False
         self.pid: int | None = None
         self.version: str | None = None
 
@@ -93,8 +101,9 @@ class Chromium:
             self.ended.set()
 
     async def _serve(self, process: Process) -> None:
-        self._devtools, self.pid = process.devtools, process.pid
-        self._downloads = OwnDownloads(process.devtools, Path(process.folder, "downloads"))
+        self._devtools = process.devtools
+        self.pid = process.pid
+        self._downloads = BrowserDownloads(process.devtools, Path(process.folder, "downloads"))
         try:
             async with trio.open_nursery() as self._nursery:
                 self._contexts = Contexts(process.devtools, self._nursery, self._downloads.allow)
@@ -103,7 +112,7 @@ class Chromium:
                 self._nursery.start_soon(self._watch_memory, process.pid)
                 await self._devtools.run()
                 if not self._ready.is_set():
-                    await trio.sleep(0.2)  # For its last words.
+                    await trio.sleep(0.2)  # Lets its error output arrive.
                     raise process.why_it_failed()
                 log.warning("Chromium (pid %d) ended unexpectedly", process.pid)
                 self.stop()
@@ -124,10 +133,13 @@ class Chromium:
                 return
             self._devtools.listeners[BROWSER] = self._on_event
             await call(
-                "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True,
+                "Target.setAutoAttach",
+                autoAttach=True,
+                waitForDebuggerOnStart=True,
+                flatten=True,
                 filter=[{"type": "page"}],
-            )  # fmt: skip
-            await certificates.take_over(self._devtools, self._options.sites)
+            )
+            await certificates.intercept_errors(self._devtools, self._options.sites)
             self.version = product.rpartition("/")[2]
             self._scope.deadline = inf
             self._ready.set()
@@ -148,8 +160,8 @@ class Chromium:
                 await self._changed.park()
             await trio.sleep(_MEMORY_SECONDS)
             renderers = await trio.to_thread.run_sync(memory.renderers_of, pid)
-            for _ in range(_LOOKS_AT_MEMORY):
-                largest = memory.kill_the_bloated(renderers)
+            for _ in range(_MEMORY_CHECKS_PER_LISTING):
+                largest = memory.kill_oversized(renderers)
                 while largest > memory.MAX_PARKED_BYTES and not self._in_use and self._parked:
                     self._parked.pop().close()
                 await trio.sleep(_MEMORY_SECONDS)
@@ -157,9 +169,11 @@ class Chromium:
     async def _is_needed(self) -> bool:
         with trio.move_on_after(self._options.idle_seconds or inf):
             while not self._in_use and not self._is_retired:
-                with trio.move_on_after(_SURPLUS_SECONDS if self._parked[1:] else inf) as lull:
+                with trio.move_on_after(
+                    _SURPLUS_SECONDS if self._parked[1:] else inf
+                ) as quiet_period:
                     await self._changed.park()
-                while lull.cancelled_caught and self._parked[1:]:
+                while quiet_period.cancelled_caught and self._parked[1:]:
                     self._parked.pop(0).close()
         return self._in_use > 0
 
@@ -175,15 +189,15 @@ class Chromium:
         self._changed.unpark_all()
         try:
             await self.started()
-            target = await self._turn(may_reuse=not session.name)
+            target = await self._wait_for_tab(may_reuse=not session.name)
             # Shielded, or a cancelled call would leave a tab that nobody knows of. The
             # supervisor bounds the wait.
-            self._making += 1
+            self._creating += 1
             try:
                 with trio.CancelScope(shield=True):
                     target = target or await self._new_target(session)
             finally:
-                self._making -= 1
+                self._creating -= 1
         except BaseException:
             self._in_use -= 1
             raise
@@ -196,27 +210,31 @@ class Chromium:
             target, self._guard, self._contexts, session, partial(self._release, session)
         )
 
-    async def _turn(self, *, may_reuse: bool) -> Target | None:
-        """Waits for a warm tab while that is likely to be quicker than a new one, and for the
-        processor. Tabs that wait on the network hold up nobody."""
+    async def _wait_for_tab(self, *, may_reuse: bool) -> Target | None:
+        """Gives a parked tab, or None when a new one should be opened.
+
+        It waits while a parked tab is likely to come sooner than a new one, and while too many tabs
+        use the processor. Tabs that wait on the network do not count.
+        """
         self._waiting += 1
         now = trio.current_time
-        patience, longest = now() + _WAIT_SECONDS, now() + _LONGEST_WAIT_SECONDS
+        wait_until = now() + _WAIT_SECONDS
+        latest = now() + _LONGEST_WAIT_SECONDS
         try:
             while True:
                 self._parked = [target for target in self._parked if target.death is None]
                 if may_reuse and self._parked:
                     return self._parked.pop()
-                at_work = self._making + sum(map(_is_at_work, self._targets.values()))
-                # With a tab at work on every core, another only slows them all.
-                is_one_near = self._parking >= self._waiting or at_work + self._parking >= _CORES
-                is_worth_it = may_reuse and is_one_near and now() < min(patience, longest)
-                if at_work < _MAX_AT_WORK and not is_worth_it:
+                busy = self._creating + sum(map(_is_busy, self._targets.values()))
+                # With a busy tab on every core, another only slows them all.
+                is_tab_coming = self._parking >= self._waiting or busy + self._parking >= _CORES
+                should_wait = may_reuse and is_tab_coming and now() < min(wait_until, latest)
+                if busy < _MAX_BUSY_TABS and not should_wait:
                     return None
                 with trio.move_on_after(0.05):
                     await self._changed.park()
                 if self._parking:
-                    patience = now() + _WAIT_SECONDS
+                    wait_until = now() + _WAIT_SECONDS
         finally:
             self._waiting -= 1
 
@@ -224,9 +242,12 @@ class Chromium:
         # In a window of its own, since tabs behind another get no animation frames.
         try:
             made = await self._devtools.call(
-                BROWSER, "Target.createTarget", url="about:blank", newWindow=True,
+                BROWSER,
+                "Target.createTarget",
+                url="about:blank",
+                newWindow=True,
                 browserContextId=await self._contexts.get(session),
-            )  # fmt: skip
+            )
             target = self._targets[made["targetId"]]
             if self._options.headless:
                 await target.find_window()
@@ -246,17 +267,17 @@ class Chromium:
         self._start(self._contexts.save_cookies, session)
         target.traffic.admission.close()
         self._in_use -= 1
-        heard_nothing = target.traffic.status is None and not target.traffic.error
-        self._failures = self._failures + 1 if heard_nothing and not clean else 0
+        got_no_response = target.traffic.status is None and not target.traffic.error
+        self._failures = self._failures + 1 if got_no_response and not clean else 0
         # Its open pages stay with it until they close.
-        is_worn = self._uses >= _USES_OF_A_BROWSER and not self.has_forerunner()
-        if is_worn or self._failures >= _FAILURES_OF_A_BROWSER:
+        is_used_up = self._uses >= _MAX_BROWSER_USES and not self.has_older_instance()
+        if is_used_up or self._failures >= _MAX_FAILURES_IN_A_ROW:
             self._is_retired = True
         is_pooled = (
             self.is_usable and not session.name and len(self._parked) + self._parking < _MAX_PARKED
         )
         is_reusable = clean and target.purpose == "read" and target.can_be_wiped
-        reused = target if is_pooled and is_reusable and target.uses < _USES_OF_A_TAB else None
+        reused = target if is_pooled and is_reusable and target.uses < _MAX_TAB_USES else None
         if not reused:
             target.close()
         if reused or (is_pooled and not self._parked and not self._parking):
@@ -289,12 +310,13 @@ class Chromium:
         if name.startswith("Browser.download"):
             self._downloads.on_event(name, params, self._targets.values(), self._contexts.ids)
         elif name == "Security.certificateError":
-            certificates.judge(self._devtools, self._guard, self._options.sites, params)
+            certificates.answer_error(self._devtools, self._guard, self._options.sites, params)
         elif name == "Target.detachedFromTarget":
             if gone := self._targets.pop(params["targetId"], None):
                 gone.died()
         elif name == "Target.attachedToTarget":
-            info, session = params["targetInfo"], params["sessionId"]
+            info = params["targetInfo"]
+            session = params["sessionId"]
             target = Target(
                 self._devtools,
                 self._nursery,
@@ -319,5 +341,5 @@ class Chromium:
                 target.close()
 
 
-def _is_at_work(target: Target) -> bool:
+def _is_busy(target: Target) -> bool:
     return target.purpose == "read" and not target.traffic.admission.awaits_network

@@ -28,8 +28,8 @@ _EXCHANGE = """(([origin, items]) => {
 })"""
 
 
-class _Shown:
-    """What one tab shows."""
+class _ShownOrigin:
+    """The origin of the page in one tab."""
 
     origin = ""
 
@@ -38,17 +38,19 @@ class LocalStorage:
     def __init__(
         self, devtools: DevTools, nursery: trio.Nursery, context: str, profile: Profile
     ) -> None:
-        self._devtools, self._nursery = devtools, nursery
-        self._context, self._profile = context, profile
+        self._devtools = devtools
+        self._nursery = nursery
+        self._context = context
+        self._profile = profile
         # Which edition of the session's storage each origin was given.
         self._given: dict[str, int] = {}
         self._filling = trio.Lock()
         self._new_tabs: dict[str, str] = {}
 
     def watch(self, target: str, session: str) -> None:
-        """Stands before the listener of a tab that has just been attached."""
+        """Wraps the event listener of a tab that has just been attached."""
         listeners = self._devtools.listeners
-        listeners[session] = partial(self._on_event, listeners[session], _Shown())
+        listeners[session] = partial(self._on_event, listeners[session], _ShownOrigin())
         self._devtools.post(session, "DOMStorage.enable")
         if self._filling.locked():
             self._new_tabs[target] = session
@@ -60,7 +62,7 @@ class LocalStorage:
             pass
 
     def _on_event(
-        self, listener: Listener, shown: _Shown, session: str, name: str, params: Params
+        self, listener: Listener, shown: _ShownOrigin, session: str, name: str, params: Params
     ) -> None:
         if name.startswith("DOMStorage."):
             return self._on_change(name, params)
@@ -68,21 +70,23 @@ class LocalStorage:
             self._on_headers(params["response"]["url"], params["response"]["headers"])
         elif name == "Page.frameNavigated" and "parentId" not in params["frame"]:
             url = params["frame"]["url"]
-            left, shown.origin = shown.origin, _origin_of(url) if url.startswith("http") else ""
+            left = shown.origin
+            shown.origin = _origin_of(url) if url.startswith("http") else ""
             if self._profile.is_kept and left and shown.origin not in ("", left):
-                self._nursery.start_soon(self._take_back, left)
+                self._nursery.start_soon(self._read_back, left)
         elif name == "Fetch.requestPaused" and params["resourceType"] == "Document":
             url = params["request"]["url"]
             self._on_headers(
                 url, {h["name"]: h["value"] for h in params.get("responseHeaders", [])}
             )
-            if self._is_behind(origin := _origin_of(url)):
-                go_on = partial(listener, session, name, params)
-                return self._nursery.start_soon(self._fill_first, origin, go_on)
+            if self._is_out_of_date(origin := _origin_of(url)):
+                resume = partial(listener, session, name, params)
+                return self._nursery.start_soon(self._fill_first, origin, resume)
         listener(session, name, params)
 
     def _on_change(self, name: str, params: Params) -> None:
-        where, storage = params["storageId"], self._profile.storage
+        where = params["storageId"]
+        storage = self._profile.storage
         key = where.get("storageKey") or where.get("securityOrigin", "")
         # With "^" it is what a frame stores under another site, which no tab of ours could fill.
         if not where["isLocalStorage"] or "^" in key or not key.startswith("http"):
@@ -97,35 +101,36 @@ class LocalStorage:
         self._profile.changed()
 
     def _on_headers(self, url: str, headers: dict[str, str]) -> None:
-        """A sign-out by this header need raise no event."""
+        """Clear-Site-Data, as sent at a sign-out, may empty the storage without an event."""
         asked = headers.get("clear-site-data") or headers.get("Clear-Site-Data") or ""
         if asked and re.search(r'"(storage|\*)"', asked) and url.startswith("https:"):
             self._profile.storage.clear(_origin_of(url))
             self._profile.changed()
 
-    def _is_behind(self, origin: str) -> bool:
+    def _is_out_of_date(self, origin: str) -> bool:
         storage = self._profile.storage
         if origin not in self._given and origin not in storage.origins:
             self._given[origin] = storage.edition
         return self._given.get(origin) != storage.edition
 
-    async def _fill_first(self, origin: str, go_on: partial[None]) -> None:
+    async def _fill_first(self, origin: str, resume: partial[None]) -> None:
         async with self._filling:
-            if self._is_behind(origin):
-                edition, self._given[origin] = self._profile.storage.edition, _BEING_FILLED
+            if self._is_out_of_date(origin):
+                edition = self._profile.storage.edition
+                self._given[origin] = _BEING_FILLED
                 await self._exchange(origin, self._profile.storage.origins.get(origin, {}))
                 self._given[origin] = edition
-        go_on()
+        resume()
 
-    async def _take_back(self, origin: str) -> None:
+    async def _read_back(self, origin: str) -> None:
         """What a page writes just as it leaves for another origin may raise no event."""
         storage = self._profile.storage
         async with self._filling:
             before = dict(storage.origins.get(origin, {}))
-            if self._is_behind(origin) or (held := await self._exchange(origin, None)) is None:
+            if self._is_out_of_date(origin) or (held := await self._exchange(origin, None)) is None:
                 return
         for key in held.keys() | before.keys():
-            # An event that came meanwhile is the later word.
+            # A change that an event reported meanwhile is newer, so it stays.
             if held.get(key) != before.get(key) == storage.origins.get(origin, {}).get(key):
                 storage.put(origin, key, held.get(key))
                 self._profile.changed()
@@ -143,17 +148,25 @@ class LocalStorage:
         def answer(session: str, name: str, params: Params) -> None:
             if name == "Fetch.requestPaused":
                 devtools.post(
-                    session, "Fetch.fulfillRequest", requestId=params["requestId"], body="",
-                    responseCode=200, responseHeaders=_HTML,
-                )  # fmt: skip
+                    session,
+                    "Fetch.fulfillRequest",
+                    requestId=params["requestId"],
+                    body="",
+                    responseCode=200,
+                    responseHeaders=_HTML,
+                )
 
         made = await devtools.call(
-            BROWSER, "Target.createTarget", url="about:blank", background=True,
+            BROWSER,
+            "Target.createTarget",
+            url="about:blank",
+            background=True,
             browserContextId=self._context,
-        )  # fmt: skip
+        )
         try:
             session = self._new_tabs[made["targetId"]]
-            devtools.listeners[session], call = answer, partial(devtools.call, session)
+            devtools.listeners[session] = answer
+            call = partial(devtools.call, session)
             await call("Network.enable")
             await call("Network.setBypassServiceWorker", bypass=True)
             await call("Fetch.enable")

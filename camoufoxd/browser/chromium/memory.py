@@ -5,15 +5,16 @@ from contextlib import suppress
 import psutil
 
 # What a reading tab takes, with room for a heavy page.
-_BYTES_A_TAB = 150 * 2**20
-_FEWEST_TABS, _MOST_TABS = 6, 32
+_BYTES_PER_TAB = 150 * 2**20
+_FEWEST_TABS = 6
+_MOST_TABS = 32
 MAX_RENDERER_BYTES = 1280 * 2**20
 MAX_PARKED_BYTES = 400 * 2**20
 
 
 def most_reading_tabs() -> int:
     """As many as fit in half of the machine's memory."""
-    fitting: int = psutil.virtual_memory().total // 2 // _BYTES_A_TAB
+    fitting: int = psutil.virtual_memory().total // 2 // _BYTES_PER_TAB
     return min(max(fitting, _FEWEST_TABS), _MOST_TABS)
 
 
@@ -27,10 +28,10 @@ def renderers_of(browser: int) -> list[psutil.Process]:
     return found
 
 
-def kill_the_bloated(renderers: list[psutil.Process]) -> int:
-    """The script heap has a limit of its own, but buffers and the DOM have none.
+def kill_oversized(renderers: list[psutil.Process]) -> int:
+    """Kills the renderers that are over the limit, and gives the size of the largest one left.
 
-    Gives the size of the largest that is left.
+    Chromium limits the script heap, but not buffers or the DOM.
     """
     largest = 0
     for renderer in renderers:

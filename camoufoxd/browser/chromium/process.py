@@ -18,6 +18,7 @@ from camoufoxd.browser.chromium.identity import identity
 from camoufoxd.web.credentials import SiteSettings
 
 _LIMITS = ("--deny-permission-prompts", "--js-flags=--max-old-space-size=1024")
+# These turn off background traffic, prompts and throttling.
 _QUIET = (
     "--no-first-run", "--no-default-browser-check", "--no-startup-window", "--mute-audio",
     "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -44,17 +45,18 @@ _FEATURES_OFF = (
     "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "HttpsFirstModeIncognito",
     "PaintHolding",
 )  # fmt: skip
-# A network process dies unannounced: loads hang or fail, and cookies are forgotten. Inside the
-# browser it shares a death that we do notice. On Linux it has no sandbox to lose.
+# DevTools does not report the death of a separate network process: loads hang or fail, and cookies
+# are lost. The browser's own death is noticed. On Linux that process has no sandbox to lose.
 _NETWORK_IN_PROCESS = "NetworkServiceInProcess2"
 # A `keepalive` request outlives its page by 30 s. Six that hang take all the connections to their
 # host, and the next page there would time out.
 _SHORT_KEEPALIVE = "KeepAliveInBrowserMigration:disconnected_loader_timeout_seconds/3"
 
-# It waits for the word to go. Chromium wants its pipe on descriptors 3 and 4.
+# A shell that waits for a line on its input, so that the reaper is in place before the browser
+# starts. Chromium wants its DevTools pipe on descriptors 3 and 4.
 _LAUNCHER = 'read _ && exec "$@" 3<&0 4>&1 </dev/null >&2'
-# Its input ends when the daemon closes it or dies, even by SIGKILL. A frozen browser would not
-# notice that on its own pipe.
+# A shell that kills the browser and removes its profile when its own input ends, which happens even
+# if the daemon is killed. A frozen browser would not notice the end of its own pipe.
 _REAPER = 'trap "" HUP INT TERM; read _; kill -9 "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }'
 
 
@@ -69,29 +71,34 @@ class Options(Struct, frozen=True):
     sites: dict[str, SiteSettings] = {}
 
 
-class Unsuited(CamoufoxError):
+class MachineLacksSupport(CamoufoxError):
     """The machine lacks a sandbox or a display, which a downloaded browser would lack too."""
 
 
 class Process:
     def __init__(
-        self, process: trio.Process, folder: str, executable: str, claims: Params | None
+        self,
+        process: trio.Process,
+        folder: str,
+        executable: str,
+        user_agent_override: Params | None,
     ) -> None:
         assert process.stdin and process.stdout
         self._process = process
         self.executable = executable
-        self._last_words = b""
-        self.pid, self.folder = process.pid, folder
+        self._stderr_tail = b""
+        self.pid = process.pid
+        self.folder = folder
         self.devtools = DevTools(process.stdin, process.stdout)
-        self.devtools.identity = claims
+        self.devtools.identity = user_agent_override
 
     async def listen_to_stderr(self) -> None:
         assert self._process.stderr
         async for output in self._process.stderr:
-            self._last_words = (self._last_words + output)[-4000:]
+            self._stderr_tail = (self._stderr_tail + output)[-4000:]
 
     def why_it_failed(self) -> CamoufoxError:
-        return _failure(self.executable, self._last_words.decode(errors="replace").strip())
+        return _failure(self.executable, self._stderr_tail.decode(errors="replace").strip())
 
 
 @asynccontextmanager
@@ -109,9 +116,13 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
     ]
     environment = {k: v for k, v in os.environ.items() if not k.startswith("CAMOUFOX_")}
     environment = {k: v for k, v in (environment | options.display).items() if v}
-    claims = await _identity_of(executable) if options.headless else None
-    if claims:
-        arguments += ["--headless", "--disable-gpu", f"--user-agent={claims['userAgent']}"]
+    user_agent_override = await _identity_of(executable) if options.headless else None
+    if user_agent_override:
+        arguments += [
+            "--headless",
+            "--disable-gpu",
+            f"--user-agent={user_agent_override['userAgent']}",
+        ]
     elif "WAYLAND_DISPLAY" in environment and "DISPLAY" not in environment:
         arguments.append("--ozone-platform=wayland")
     # Chromium refuses to sandbox root.
@@ -123,18 +134,23 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
     with trio.CancelScope(shield=True):
         browser = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _LAUNCHER, "sh", executable, *arguments, f"--user-data-dir={folder}"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=environment | {"TMPDIR": folder, "BREAKPAD_DUMP_LOCATION": folder},
             start_new_session=True,
-        )  # fmt: skip
+        )
         reaper = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _REAPER, "sh", str(browser.pid), folder],
-            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-            env={"PATH": os.defpath}, start_new_session=True,
-        )  # fmt: skip
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={"PATH": os.defpath},
+            start_new_session=True,
+        )
     try:
-        await _let_go(browser)
-        yield Process(browser, folder, executable, claims)
+        await _start_browser(browser)
+        yield Process(browser, folder, executable, user_agent_override)
     finally:
         with trio.move_on_after(5, shield=True):
             for stream in (reaper.stdin, browser.stdin, browser.stdout, browser.stderr):
@@ -145,7 +161,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
             await browser.wait()
 
 
-async def _let_go(launcher: trio.Process) -> None:
+async def _start_browser(launcher: trio.Process) -> None:
     assert launcher.stdin
     if sys.platform == "linux":
         # No person waits on this browser's input, so its many threads need not interrupt the one
@@ -153,7 +169,7 @@ async def _let_go(launcher: trio.Process) -> None:
         with suppress(OSError):
             if os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(launcher.pid, os.SCHED_BATCH, os.sched_param(0))
-    # If it has died, that shows on its other pipe.
+    # If the shell has died, the DevTools pipe closes, and the failure is reported there.
     with suppress(trio.BrokenResourceError):
         await launcher.stdin.send_all(b"\n")
 
@@ -167,28 +183,28 @@ async def _identity_of(executable: str) -> Params:
         raise _failure(executable, error.strerror or "") from None
     if found := re.search(r"(.*?)(\d+(?:\.\d+){2,3})", asked.stdout.decode(errors="replace")):
         return identity(found[1], found[2])
-    said = asked.stderr.decode(errors="replace").strip()
-    raise _failure(executable, said or "it did not answer --version as Chromium does")
+    stderr = asked.stderr.decode(errors="replace").strip()
+    raise _failure(executable, stderr or "it did not answer --version as Chromium does")
 
 
-def _failure(executable: str, said: str) -> CamoufoxError:
+def _failure(executable: str, stderr: str) -> CamoufoxError:
     kind = CamoufoxError
-    if library := re.search(r"shared libraries: ([\w.+-]+)", said):
+    if library := re.search(r"shared libraries: ([\w.+-]+)", stderr):
         cause = f"it needs {library[1]}. Install your system's Chromium or Chrome package"
-    elif re.search(r"sandbox|namespace", said, re.IGNORECASE):
-        kind = Unsuited
+    elif re.search(r"sandbox|namespace", stderr, re.IGNORECASE):
+        kind = MachineLacksSupport
         cause = (
             "its sandbox is not available here, as under AppArmor on Ubuntu 23.10 and later. The "
             "user can install Google Chrome's .deb, allow this program user namespaces "
             "(docs/using/local-browser.md), or accept the risk and set browser.sandbox to false"
         )
-    elif re.search(r"X server|\$DISPLAY|Wayland display", said):
-        kind = Unsuited
+    elif re.search(r"X server|\$DISPLAY|Wayland display", stderr):
+        kind = MachineLacksSupport
         cause = (
             "there is no display. Run `camoufoxctl restart` where DISPLAY or WAYLAND_DISPLAY is "
             "set, or set browser.headless to true"
         )
     else:
-        last = said.splitlines()[-1][-300:] if said else "it gave no reason"
+        last = stderr.splitlines()[-1][-300:] if stderr else "it gave no reason"
         cause = f"{last.rstrip('.')}. Repair it, or name another in browser.executable"
     return kind("browser_unavailable", f"{executable} could not start: {cause}.")

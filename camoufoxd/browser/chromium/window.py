@@ -18,10 +18,12 @@ _SAVE_SECONDS = 0.5
 
 
 class Window:
-    """Nothing is blocked or answered for the person, but its only way out is the guard."""
+    """No media is blocked and no dialog is answered, but all traffic goes through the guard."""
 
     def __init__(self, session: Profile, url: str, on_open: Callable[[], None]) -> None:
-        self._session, self._url, self._on_open = session, url, on_open
+        self._session = session
+        self._url = url
+        self._on_open = on_open
         self._tabs: dict[str, str] = {}
         self._has_opened = False
         self._refusal: Unconfined | None = None
@@ -40,14 +42,14 @@ class Window:
         async with trio.open_nursery() as nursery:
             nursery.cancel_scope.relative_deadline = _START_SECONDS
             nursery.start_soon(process.listen_to_stderr)
-            nursery.start_soon(self._attend, process, guard, nursery, end)
+            nursery.start_soon(self._run_window, process, guard, nursery, end)
             await process.devtools.run()
-            await trio.sleep(0.2)  # For its last words.
+            await trio.sleep(0.2)  # Lets its error output arrive.
             nursery.cancel_scope.cancel()
         if not self._has_opened:
             raise self._refusal or process.why_it_failed()
 
-    async def _attend(
+    async def _run_window(
         self, process: Process, guard: Guard, nursery: trio.Nursery, end: trio.Event
     ) -> None:
         self._devtools = devtools = process.devtools
@@ -61,18 +63,26 @@ class Window:
                 return
             devtools.listeners[BROWSER] = self._on_event
             await devtools.call(
-                BROWSER, "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True,
-                flatten=True, filter=[{"type": "page"}],
-            )  # fmt: skip
+                BROWSER,
+                "Target.setAutoAttach",
+                autoAttach=True,
+                waitForDebuggerOnStart=True,
+                flatten=True,
+                filter=[{"type": "page"}],
+            )
             made = await devtools.call(
-                BROWSER, "Target.createTarget", url="about:blank", newWindow=True,
+                BROWSER,
+                "Target.createTarget",
+                url="about:blank",
+                newWindow=True,
                 browserContextId=await self._contexts.get(self._session),
-            )  # fmt: skip
+            )
             tab = self._tabs[made["targetId"]]
             # A page in another process starts with only the settings confirmed by then.
             await devtools.call(tab, "DOMStorage.enable")
-            nursery.start_soon(self._go, tab)
-            nursery.cancel_scope.deadline, self._has_opened = float("inf"), True
+            nursery.start_soon(self._navigate, tab)
+            nursery.cancel_scope.deadline = float("inf")
+            self._has_opened = True
             self._on_open()
             while self._tabs and not end.is_set():
                 with trio.move_on_after(_SAVE_SECONDS):
@@ -81,10 +91,10 @@ class Window:
             await self._contexts.save_cookies(self._session)
             nursery.cancel_scope.cancel()
 
-    async def _go(self, tab: str) -> None:
+    async def _navigate(self, tab: str) -> None:
         with suppress(Refused, CamoufoxError):
             await self._devtools.call(tab, "Page.navigate", url=self._url)
-            # Or Back would lead to the blank page.
+            # Otherwise Back would lead to the blank page.
             await self._devtools.call(tab, "Runtime.evaluate", expression="0")
             await self._devtools.call(tab, "Page.resetNavigationHistory")
 
@@ -95,8 +105,10 @@ class Window:
         elif name == "Target.detachedFromTarget":
             self._devtools.abandon(self._tabs.pop(params["targetId"], "none"))
         elif name == "Target.attachedToTarget":
-            info, tab = params["targetInfo"], params["sessionId"]
-            self._tabs[info["targetId"]], self._devtools.listeners[tab] = tab, self._on_event
+            info = params["targetInfo"]
+            tab = params["sessionId"]
+            self._tabs[info["targetId"]] = tab
+            self._devtools.listeners[tab] = self._on_event
             # So that an origin gets its localStorage before its first page.
             post(tab, "Fetch.enable", patterns=[{"resourceType": "Document"}])
             self._contexts.watch(info, tab)

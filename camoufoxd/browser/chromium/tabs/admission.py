@@ -1,4 +1,7 @@
-"""Lets a tab's requests out: only so many at once, and to an allowed private host by invitation."""
+"""Decides when a tab's paused requests may go on.
+
+It limits how many are in flight, and keeps public pages from hosts of `network.allowHosts`.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,16 +17,19 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import as_pages_see_it, endpoint
 
 # All tabs share the browser's connections to the guard, about 200, and its six to a host.
-_MAX_OUT = 24
-# Once all tabs together have so many out, each gets fewer.
-_CROWDED, _MAX_OUT_IF_CROWDED = 96, 4
+_MAX_IN_FLIGHT = 24
+# Once all tabs together have so many in flight, each gets fewer.
+_CROWDED = 96
+_MAX_IN_FLIGHT_IF_CROWDED = 4
 _MAX_DATA_TO_A_HOST = 4
-_MAX_HELD = 2000
+_MAX_QUEUED = 2000
 _DATA = ("Fetch", "XHR", "EventSource", "Ping", "Other")
 _BLOCKING = ("Script", "Stylesheet")
 # A request that is older is waiting on the network, and not on the processor.
 _SLOW_SECONDS = 0.15
-_ANNOUNCING_SECONDS, _WORKER_SECONDS = 5, 0.1
+# How long to wait for a request to be announced: usually, and on a page that has workers.
+_ANNOUNCING_SECONDS = 5
+_WORKER_SECONDS = 0.1
 
 Endpoint = tuple[str, int] | None
 
@@ -39,11 +45,13 @@ class Admission:
     _in_use: ClassVar[WeakSet["Admission"]] = WeakSet()
 
     def __init__(self, guard: Guard, nursery: trio.Nursery, main_frame: str) -> None:
-        self._guard, self._nursery, self._main_frame = guard, nursery, main_frame
-        # Only what the page itself announced: a worker's requests end unseen.
-        self._known: dict[str, _Request] = {}
-        self._out: dict[str, _Request] = {}
-        self._held: dict[str, tuple[_Request, Callable[[], None]]] = {}
+        self._guard = guard
+        self._nursery = nursery
+        self._main_frame = main_frame
+        # Requests that a Network event has announced. A worker's never are, nor is their end.
+        self._announced: dict[str, _Request] = {}
+        self._in_flight: dict[str, _Request] = {}
+        self._queued: dict[str, tuple[_Request, Callable[[], None]]] = {}
         self._multiplexed: set[Endpoint] = set()
         # What the agent asked for, and whether the tab shows a page of an allowed host.
         self._asked: set[str] = set()
@@ -55,69 +63,75 @@ class Admission:
 
     def on_event(self, name: str, params: Params) -> None:
         request = params.get("requestId", "")
-        if name == "Network.requestWillBeSent" and len(self._known) < 2 * _MAX_HELD:
+        if name == "Network.requestWillBeSent" and len(self._announced) < 2 * _MAX_QUEUED:
             url = params["request"]["url"]
             if url.startswith("http"):
                 now = trio.current_time()
-                self._known[request] = _Request(url, params.get("type", ""), endpoint(url), now)
-        elif name == "Network.responseReceived" and request in self._known:
+                self._announced[request] = _Request(url, params.get("type", ""), endpoint(url), now)
+        elif name == "Network.responseReceived" and request in self._announced:
             if params["response"].get("protocol") == "h2":
-                self._multiplexed.add(self._known[request].to)
+                self._multiplexed.add(self._announced[request].to)
         elif name in ("Network.loadingFinished", "Network.loadingFailed"):
             self.end(request)
 
     def end(self, request: str) -> None:
-        self._known.pop(request, None)
-        self._held.pop(request, None)
-        if self._out.pop(request, None):
-            for each in list(self._held):
-                self._let_out(each)
+        self._announced.pop(request, None)
+        self._queued.pop(request, None)
+        if self._in_flight.pop(request, None):
+            for each in list(self._queued):
+                self._resume_if_room(each)
 
     def forget(self) -> None:
         """A new document has come, and the old one's requests are gone."""
-        self._known = {key: each for key, each in self._known.items() if each.kind == "Document"}
-        self._out.clear()
+        self._announced = {
+            key: each for key, each in self._announced.items() if each.kind == "Document"
+        }
+        self._in_flight.clear()
         # They may be the new document's, paused before it was announced.
-        held, self._held = self._held, {}
-        for _, go in held.values():
-            go()
+        queued = self._queued
+        self._queued = {}
+        for _, resume in queued.values():
+            resume()
 
     def invite(self, url: str) -> None:
-        self._asked.add(_plain(url))
+        self._asked.add(_without_fragment(url))
 
     def close(self) -> None:
         self._has_ended = True
-        self._held.clear()
+        self._queued.clear()
         self._in_use.discard(self)
         self._guard.invitations.discard(self)
 
     @property
     def awaits_network(self) -> bool:
         before = trio.current_time() - _SLOW_SECONDS
-        return any(each.began < before for each in self._known.values())
+        return any(each.began < before for each in self._announced.values())
 
     def stuck(self, seconds: float) -> set[str]:
-        """The scripts and stylesheets that have been awaited for that long, less their queries,
+        """The scripts and stylesheets that have been awaited for that long, without their queries,
         which may differ at each load."""
         before = trio.current_time() - seconds
-        late = (r for r in self._known.values() if r.kind in _BLOCKING and r.began < before)
+        late = (r for r in self._announced.values() if r.kind in _BLOCKING and r.began < before)
         return {request.url.partition("?")[0] for request in late}
 
-    def admit(self, paused: Params, go: Callable[[], None], refuse: Callable[[], None]) -> None:
+    def admit(self, paused: Params, resume: Callable[[], None], refuse: Callable[[], None]) -> None:
         address = paused["request"]["url"].partition("?")[0]
         is_given_up = address in self.given_up and paused["resourceType"] in _BLOCKING
-        if is_given_up or len(self._held) >= _MAX_HELD:
+        if is_given_up or len(self._queued) >= _MAX_QUEUED:
             refuse()
         elif self._guard.policy.allowed:
-            self._nursery.start_soon(self._admit_if_invited, paused, go, refuse)
+            self._nursery.start_soon(self._admit_if_invited, paused, resume, refuse)
         else:
-            self._queue(paused, go)
+            self._queue(paused, resume)
 
     async def _admit_if_invited(
-        self, paused: Params, go: Callable[[], None], refuse: Callable[[], None]
+        self, paused: Params, resume: Callable[[], None], refuse: Callable[[], None]
     ) -> None:
-        url, frame, guard = paused["request"]["url"], paused.get("frameId", ""), self._guard
-        place, is_private = endpoint(url), False
+        url = paused["request"]["url"]
+        frame = paused.get("frameId", "")
+        guard = self._guard
+        place = endpoint(url)
+        is_private = False
         # What the guard refuses, it refuses again at the socket.
         with suppress(CamoufoxError):
             if place:
@@ -125,7 +139,7 @@ class Admission:
         is_document = paused["resourceType"] == "Document"
         is_top = is_document and frame == self._main_frame
         is_from_inside = self.is_inside and frame not in self._public_frames
-        was_asked = is_top and _plain(url) in self._asked
+        was_asked = is_top and _without_fragment(url) in self._asked
         if is_private and place and not (is_from_inside or was_asked):
             guard.record_failure(*place, uninvited())
             return refuse()
@@ -139,42 +153,44 @@ class Admission:
             guard.invitations.discard(self)
         elif is_document and not is_private:
             self._public_frames.add(frame)
-        self._queue(paused, go)
+        self._queue(paused, resume)
 
-    def _queue(self, paused: Params, go: Callable[[], None]) -> None:
+    def _queue(self, paused: Params, resume: Callable[[], None]) -> None:
         request = paused.get("networkId", "")
         is_top = paused["resourceType"] == "Document" and paused.get("frameId") == self._main_frame
-        if is_top or not request or request in self._out:
-            return go()
+        if is_top or not request or request in self._in_flight:
+            return resume()
         url = paused["request"]["url"]
-        self._held[request] = _Request(url, paused["resourceType"], endpoint(url), 0), go
-        self._let_out(request)
+        self._queued[request] = _Request(url, paused["resourceType"], endpoint(url), 0), resume
+        self._resume_if_room(request)
 
-    def _let_out(self, request: str) -> None:
-        if self._has_room(self._held[request][0]):
-            self._out[request], go = self._held.pop(request)
-            go()
-            if request not in self._known:
+    def _resume_if_room(self, request: str) -> None:
+        if self._has_room(self._queued[request][0]):
+            self._in_flight[request], resume = self._queued.pop(request)
+            resume()
+            if request not in self._announced:
                 self._nursery.start_soon(self._end_unless_announced, request)
 
     async def _end_unless_announced(self, request: str) -> None:
         """The page may announce a request only after the browser has paused it. A worker never
         does, and its requests end unseen."""
         await trio.sleep(_WORKER_SECONDS if self.has_workers else _ANNOUNCING_SECONDS)
-        if request not in self._known:
+        if request not in self._announced:
             self.end(request)
 
     def _has_room(self, request: _Request) -> bool:
-        out = self._out.values()
-        is_crowded = sum(len(each._out) for each in self._in_use) >= _CROWDED
-        # Scripts have places of their own, or polls that hang could keep a page from starting.
-        alike = sum((each.kind in _BLOCKING) == (request.kind in _BLOCKING) for each in out)
-        if alike >= (_MAX_OUT_IF_CROWDED if is_crowded else _MAX_OUT):
+        in_flight = self._in_flight.values()
+        is_crowded = sum(len(each._in_flight) for each in self._in_use) >= _CROWDED
+        # Scripts and styles are counted apart, or polls that hang could keep a page from starting.
+        same_class = sum(
+            (each.kind in _BLOCKING) == (request.kind in _BLOCKING) for each in in_flight
+        )
+        if same_class >= (_MAX_IN_FLIGHT_IF_CROWDED if is_crowded else _MAX_IN_FLIGHT):
             return False
         if request.kind not in _DATA or request.to in self._multiplexed:
             return True
-        return sum(e.kind in _DATA and e.to == request.to for e in out) < _MAX_DATA_TO_A_HOST
+        return sum(e.kind in _DATA and e.to == request.to for e in in_flight) < _MAX_DATA_TO_A_HOST
 
 
-def _plain(url: str) -> str:
+def _without_fragment(url: str) -> str:
     return as_pages_see_it(url).partition("#")[0]

@@ -18,7 +18,8 @@ from camoufoxd.web.urls import endpoint
 
 class Credentials:
     def __init__(self, sites: Sites | None = None, page_url: Callable[[], str] = str) -> None:
-        self._sites, self._page_url = sites or {}, page_url
+        self._sites = sites or {}
+        self._page_url = page_url
         self.logins: dict[object, str] = {}
 
     def for_popup(self, page_url: Callable[[], str]) -> "Credentials":
@@ -27,23 +28,28 @@ class Credentials:
         return own
 
     def take_from(self, url: str) -> str:
-        """Gives the URL without them."""
+        """Remembers the URL's user and password, and gives the URL without them."""
         if login := login_in(url):
             self.logins[_origin(url)] = f"Basic {basic_token(login)}"
         return without_credentials(url)
 
     def headers_for(self, paused: Params, main_frame: str) -> dict[str, str]:
-        """Each hop of a redirect is asked about anew."""
+        """The headers to add to one request. Called again for each hop of a redirect."""
         if not self._sites and not self.logins:
             return {}
-        request, in_main_frame = paused["request"], paused.get("frameId") == main_frame
-        url, sent = request["url"], request["headers"]
+        request = paused["request"]
+        in_main_frame = paused.get("frameId") == main_frame
+        url = request["url"]
+        sent = request["headers"]
         # As with a SameSite=Lax cookie: another site's page may link there, but not act as us.
         is_link = in_main_frame and paused["resourceType"] == "Document"
-        asker = self._page_url() if in_main_frame else sent.get("Origin") or sent.get("Referer", "")
-        if not (is_link and request["method"] == "GET") and endpoint(asker) != endpoint(url):
+        initiator = (
+            self._page_url() if in_main_frame else sent.get("Origin") or sent.get("Referer", "")
+        )
+        if not (is_link and request["method"] == "GET") and endpoint(initiator) != endpoint(url):
             return {}
-        site, login = settings_for(self._sites, url), self.logins.get(_origin(url))
+        site = settings_for(self._sites, url)
+        login = self.logins.get(_origin(url))
         added = (
             {name.title(): value.strip() for name, value in site.headers.items()} if site else {}
         )

@@ -11,24 +11,30 @@ from camoufoxd.web.file_names import attachment
 from camoufoxd.web.response import Response
 
 
-class OwnDownloads:
-    """Hands each to the open page that started it, as its traffic's outcome. Stops all others."""
+class BrowserDownloads:
+    """Gives each download to the open page that started it, and cancels all others."""
 
     def __init__(self, devtools: DevTools, folder: Path) -> None:
-        self._devtools, self._folder = devtools, folder
+        self._devtools = devtools
+        self._folder = folder
         self._arriving: dict[str, tuple[Target, Response]] = {}
 
     async def allow(self, context: str) -> None:
-        # Under names of the browser's making, never the site's.
+        # The browser names the files, never the site.
         await self._devtools.call(
-            BROWSER, "Browser.setDownloadBehavior", behavior="allowAndName", eventsEnabled=True,
-            browserContextId=context, downloadPath=str(self._folder),
-        )  # fmt: skip
+            BROWSER,
+            "Browser.setDownloadBehavior",
+            behavior="allowAndName",
+            eventsEnabled=True,
+            browserContextId=context,
+            downloadPath=str(self._folder),
+        )
 
     def on_event(
         self, name: str, params: Params, targets: Iterable[Target], contexts: Iterable[str]
     ) -> None:
-        guid, state = params["guid"], params.get("state", "inProgress")
+        guid = params["guid"]
+        state = params.get("state", "inProgress")
         if name == "Browser.downloadWillBegin":
             self._begin(params, targets)
         if state == "canceled" and not params.get("receivedBytes"):
@@ -46,10 +52,11 @@ class OwnDownloads:
                 )
 
     def _begin(self, params: Params, targets: Iterable[Target]) -> None:
-        frame, url = params["frameId"], params["url"]
+        frame = params["frameId"]
+        url = params["url"]
         for target in targets:
-            is_its_own = frame == target.id or frame in target.frame_sessions
-            if is_its_own and target.purpose == "page" and not target.traffic.is_downloading:
+            is_its_frame = frame == target.id or frame in target.frame_sessions
+            if is_its_frame and target.purpose == "page" and not target.traffic.is_downloading:
                 target.traffic.is_downloading = True
                 # A blob has no address but that of the page which made it.
                 url = url if url.startswith(("http://", "https://")) else target.url
@@ -80,4 +87,5 @@ class OwnDownloads:
     def _hand_over(self, guid: str, outcome: Response | CamoufoxError) -> None:
         if guid in self._arriving:
             traffic = self._arriving.pop(guid)[0].traffic
-            traffic.outcome, traffic.is_downloading = outcome, False
+            traffic.outcome = outcome
+            traffic.is_downloading = False

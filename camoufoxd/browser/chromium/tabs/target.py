@@ -20,6 +20,7 @@ from camoufoxd.browser.interface import Dialog, Lost, Moved, Purpose
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
 
+# The events after which a page is worth looking at again.
 _MILESTONES = frozenset(
     {
         "Page.domContentEventFired",
@@ -31,7 +32,7 @@ _MILESTONES = frozenset(
 )
 _LARGE_BYTES = 3 * 2**20
 _MAX_DIALOGS = 20
-_FORGET = "try { window.name = ''; sessionStorage.clear() } catch {}"
+_CLEAR_TAB_STORAGE = "try { window.name = ''; sessionStorage.clear() } catch {}"
 
 
 class Target:
@@ -44,10 +45,13 @@ class Target:
         session: str,
         worker_sites: set[object],
     ) -> None:
-        self.devtools, self._nursery, self._guard = devtools, nursery, guard
+        self.devtools = devtools
+        self._nursery = nursery
+        self._guard = guard
         # Where any tab of the browser has seen a service worker start.
         self._worker_sites = worker_sites
-        self.id, self.session = target_id, session
+        self.id = target_id
+        self.session = session
         self.traffic = Traffic(devtools, nursery, guard, target_id)
         self.purpose: Purpose | None = None
         self.url = "about:blank"
@@ -99,7 +103,8 @@ class Target:
         self.set_painting(purpose != "read")
         self.purpose = purpose
         self.uses += 1
-        self.dialogs, self.answer = [], (False, None)
+        self.dialogs = []
+        self.answer = (False, None)
         self._origins.clear()
         self.traffic = Traffic(
             self.devtools, self._nursery, self._guard, self.id, purpose, block_media=block_media
@@ -148,19 +153,24 @@ class Target:
                 "Page.createIsolatedWorld", session, frameId=frame, worldName="cfx"
             )
             world = made["executionContextId"]
-        self.world, documents = None, self.documents
+        self.world = None
+        documents = self.documents
         answer = await self.call(
-            "Runtime.evaluate", session, expression=expression, awaitPromise=True,
-            contextId=world, returnByValue=by_value,
-        )  # fmt: skip
+            "Runtime.evaluate",
+            session,
+            expression=expression,
+            awaitPromise=True,
+            contextId=world,
+            returnByValue=by_value,
+        )
         if frame == self.id and documents == self.documents:
-            # Asking again would mean another wait behind the page's own work.
+            # Kept, since creating the world again would wait behind the page's own scripts.
             self.world = world
         return answer["result"].get("value" if by_value else "objectId")
 
-    async def wait_for(self, is_so: Callable[[], bool], seconds: float) -> None:
+    async def wait_for(self, condition: Callable[[], bool], seconds: float) -> None:
         with trio.move_on_after(seconds):
-            while not is_so() and self.death is None:
+            while not condition() and self.death is None:
                 await self._milestone.park()
 
     async def next_milestone(self, seconds: float) -> None:
@@ -184,7 +194,7 @@ class Target:
         # Scripts off first, or the page's unload handlers could write it all again.
         self._set("Emulation.setScriptExecutionDisabled", value=True)
         await self._confirm_settings()
-        await self.evaluate(self.session, self.id, _FORGET, by_value=True)
+        await self.evaluate(self.session, self.id, _CLEAR_TAB_STORAGE, by_value=True)
         await self.navigate("about:blank")
         await self.wait_for(lambda: self.url == "about:blank" and self.is_parsed, 1)
         self.devtools.post(self.session, "Page.resetNavigationHistory")
@@ -214,9 +224,12 @@ class Target:
         # The browser would otherwise keep every response body for us to ask for.
         post(session, "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
         post(
-            session, "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True,
+            session,
+            "Target.setAutoAttach",
+            autoAttach=True,
+            waitForDebuggerOnStart=True,
             flatten=True,
-        )  # fmt: skip
+        )
 
     def _unwatch(self, session: str) -> None:
         self.devtools.listeners.pop(session, None)
@@ -265,7 +278,8 @@ class Target:
             self._origins.add(frame["securityOrigin"])
         if frame["id"] == self.id:
             self.url = frame["url"] + frame.get("urlFragment", "")
-            self.is_parsed, self.world = False, None
+            self.is_parsed = False
+            self.world = None
             self.documents += 1
             self.marked.clear()
             self.traffic.pending.forget()

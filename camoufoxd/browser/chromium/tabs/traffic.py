@@ -22,7 +22,7 @@ _SHOWN_TYPES = ("image/", "text/plain", "text/xml", "video/", "application/json"
 _MAX_FAILED = 200
 
 
-# Every request, to be admitted, and a document's answer too, which may be a file.
+# Pause every request, for `Admission`, and also a document's response, which may be a file.
 INTERCEPTION: Params = {
     "patterns": [{"urlPattern": "*"}, {"resourceType": "Document", "requestStage": "Response"}],
     "handleAuthRequests": True,
@@ -43,10 +43,15 @@ class Traffic:
         *,
         block_media: bool = False,
     ) -> None:
-        self._devtools, self._nursery, self._main_frame = devtools, nursery, main_frame
-        self._takes_files, self._is_open_page = purpose != "picture", purpose == "page"
+        self._devtools = devtools
+        self._nursery = nursery
+        self._main_frame = main_frame
+        self._takes_files = purpose != "picture"
+        self._is_open_page = purpose == "page"
         # A beacon would outlive its tab, and hold a connection for as long as the site likes.
-        self._blocked = ("Ping", *_MEDIA * block_media) if purpose == "read" else ()
+        self._blocked: tuple[str, ...] = ()
+        if purpose == "read":
+            self._blocked = ("Ping", *_MEDIA) if block_media else ("Ping",)
         self.admission = Admission(guard, nursery, main_frame)
         self.credentials = Credentials()
         self.pending = Pending()
@@ -55,7 +60,7 @@ class Traffic:
         self.requested: list[str] = []
         # The hosts that were sent cookies or authorization, as URLs.
         self.identified_to: set[str] = set()
-        self._names: dict[str, str] = {}
+        self._request_lines: dict[str, str] = {}
         self.failed: deque[str] = deque(maxlen=_MAX_FAILED)
         # Of the latest navigation.
         self.hops: list[str] = []
@@ -78,9 +83,11 @@ class Traffic:
         elif name == "Fetch.authRequired":
             # The 401 page is the answer; a login prompt would wait for ever.
             self._devtools.post(
-                session, "Fetch.continueWithAuth", requestId=request,
+                session,
+                "Fetch.continueWithAuth",
+                requestId=request,
                 authChallengeResponse={"response": "CancelAuth"},
-            )  # fmt: skip
+            )
         elif name == "Network.requestWillBeSent":
             self._on_request(request, params)
         elif name == "Network.requestWillBeSentExtraInfo":
@@ -103,25 +110,28 @@ class Traffic:
                 self.error = params.get("errorText", "")
 
     def _note_failure(self, request: str, name: str, params: Params) -> None:
-        if name == "Network.requestWillBeSent" and len(self._names) < _MAX_REMEMBERED:
+        if name == "Network.requestWillBeSent" and len(self._request_lines) < _MAX_REMEMBERED:
             if params.get("type") == "Document" and params.get("frameId") == self._main_frame:
                 self.failed.clear()
-            self._names[request] = f"{params['request']['method']} {params['request']['url'][:500]}"
+            self._request_lines[request] = (
+                f"{params['request']['method']} {params['request']['url'][:500]}"
+            )
         elif name == "Network.responseReceived" and (status := params["response"]["status"]) >= 400:
-            if asked := self._names.pop(request, None):
+            if asked := self._request_lines.pop(request, None):
                 self.failed.append(f"HTTP {status} for {asked}")
         elif name in ("Network.loadingFinished", "Network.loadingFailed"):
-            asked = self._names.pop(request, None)
+            asked = self._request_lines.pop(request, None)
             if asked and "errorText" in params and not params.get("canceled"):
                 self.failed.append(f"{params['errorText']} for {asked}")
 
     def _on_request(self, request: str, params: Params) -> None:
         url = params["request"]["url"]
         if params.get("type") == "Document" and params.get("frameId") == self._main_frame:
-            self._document_request, self.document_bytes = request, 0
+            self._document_request = request
+            self.document_bytes = 0
             # An open page must be able to leave a refused address behind.
-            goes_on = not self._is_open_page or "redirectResponse" in params
-            self.hops = [*self.hops[-40:], url] if goes_on else [url]
+            continues_chain = not self._is_open_page or "redirectResponse" in params
+            self.hops = [*self.hops[-40:], url] if continues_chain else [url]
         else:
             self._remember(url)
 
@@ -133,26 +143,27 @@ class Traffic:
         def answer(command: str, **params: object) -> None:
             self._devtools.post(session, command, requestId=paused["requestId"], **params)
 
-        go = partial(answer, "Fetch.continueRequest")
+        resume = partial(answer, "Fetch.continueRequest")
         refuse = partial(answer, "Fetch.failRequest", errorReason="BlockedByClient")
         is_top = paused["resourceType"] == "Document" and paused.get("frameId") == self._main_frame
         # The page's icon has no type of its own.
-        kind, accepts = paused["resourceType"], paused["request"]["headers"].get("Accept", "")
+        kind = paused["resourceType"]
+        accepts = paused["request"]["headers"].get("Accept", "")
         if ("Image" if kind == "Other" and accepts.startswith("image/") else kind) in self._blocked:
             refuse()
         elif "responseStatusCode" not in paused and "responseErrorReason" not in paused:
             added = self.credentials.headers_for(paused, self._main_frame)
             if is_top or added:
-                # As on a reload: an answer that says it is not cached must not be the browser's.
+                # As on a reload: a page that we report as fresh must not be the browser's copy.
                 headers = {"Cache-Control": "max-age=0"} if is_top else {}
                 for name, value in paused["request"]["headers"].items():
                     headers[name.title() if name.title() in added else name] = value
                 headers |= added
                 listed = [{"name": name, "value": value} for name, value in headers.items()]
-                go = partial(go, headers=listed)
-            self.admission.admit(paused, go, refuse)
+                resume = partial(resume, headers=listed)
+            self.admission.admit(paused, resume, refuse)
         elif not is_top or "responseErrorReason" in paused:
-            go()
+            resume()
         else:
             self.status = paused["responseStatusCode"]
             headers = header_dict(
@@ -183,7 +194,8 @@ class Traffic:
 
     async def _take(self, session: str, paused: Params, headers: dict[str, str]) -> None:
         """Reads the body from the browser's own request: one load, with its cookies."""
-        call, request = self._devtools.call, paused["requestId"]
+        call = self._devtools.call
+        request = paused["requestId"]
         body = bytearray()
         try:
             taken = await call(session, "Fetch.takeResponseBodyAsStream", requestId=request)
@@ -191,7 +203,8 @@ class Traffic:
                 read = await call(session, "IO.read", handle=taken["stream"], size=1 << 20)
                 body += b64decode(read["data"]) if read["base64Encoded"] else read["data"].encode()
                 if read["eof"]:
-                    url, status = paused["request"]["url"], paused["responseStatusCode"]
+                    url = paused["request"]["url"]
+                    status = paused["responseStatusCode"]
                     self.outcome = Response(url, status, headers, bytes(body), self.hops)
                     break
             else:
