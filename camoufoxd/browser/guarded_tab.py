@@ -9,7 +9,7 @@ from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.interface import Moved, Place, Tab
 from camoufoxd.browser.page import script, scrolling
 from camoufoxd.browser.page.capturing import Capture, capture
-from camoufoxd.browser.page.script import Gaps, Look
+from camoufoxd.browser.page.page_state import Gaps, PageState
 from camoufoxd.browser.page.settling import Settled, look_at, settle
 from camoufoxd.browser.raw_page import RawPage, Source, vetted
 from camoufoxd.call import Call
@@ -91,7 +91,7 @@ class GuardedTab:
         *,
         selector: str | None = None,
         selector_suffices: bool = False,
-        acted_on: Look | None = None,
+        acted_on: PageState | None = None,
     ) -> Settled | Response:
         async def arrived() -> int | None:
             return (await self.place(call)).status
@@ -109,7 +109,7 @@ class GuardedTab:
         plain: bool = False,
         scroll: bool = False,
         first_ref: int = 0,
-        acted_on: Look | None = None,
+        acted_on: PageState | None = None,
     ) -> RawPage:
         """Waits for the page, and takes it. `plain` is the DOM as it stands, for a parser."""
         began = trio.current_time()

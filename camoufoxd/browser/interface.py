@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from camoufox_client.wire import BrowserStatus, CamoufoxError
 from camoufoxd.browser.page.keys import Chord
-from camoufoxd.browser.page.script import Aim, Look, Scriptable
+from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.script import Aim, Scriptable
 from camoufoxd.call import Progress
 from camoufoxd.web.cookies import Cookie, Jar
 from camoufoxd.web.response import Response
@@ -63,7 +64,7 @@ class Activity(Struct):
     due: int = 0
     # Sockets over which a page that is still a shell may yet get its content.
     sockets: int = 0
-    # False where the browser shows no requests, so that these zeros mean nothing.
+    # False where the browser lists no requests, so that a zero proves nothing.
     is_seen: bool = False
     # It has asked for data at some time: by fetch, XHR, a socket or an event stream.
     has_asked: bool = False
@@ -155,8 +156,11 @@ class Tab(Frame, Protocol):
     async def file_in_viewer(self) -> Response | None:
         """The file on show, where the viewer keeps it from scripts and the browser has it."""
 
-    def failure(self, look: Look) -> CamoufoxError:
+    def failure(self, look: PageState) -> CamoufoxError:
         """Why the tab shows the browser's own error page."""
+
+    def watch_requests(self, document: float) -> None:
+        """Makes `activity` cover this document's requests, where that costs the browser time."""
 
     def activity(self) -> Activity: ...
 

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from camoufoxd.browser.abilities import abilities_of
-from camoufoxd.browser.page.script import Look
-from camoufoxd.browser.page.settling import Verdict
+from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
 from camoufoxd.notes.kind import Note
@@ -34,7 +34,7 @@ class RawPage(Struct):
     verdict: Verdict = "finished"
     seconds: float = 0
     notes: list[Note] = []
-    look: Look | None = None
+    look: PageState | None = None
     next_ref: int = 0
 
 

@@ -58,9 +58,14 @@ def scroll_filled(chars: int) -> str:
 
 @Kind
 def data_outstanding() -> str:
+    return "A request was still unanswered. If content is missing, name it with `waitFor`."
+
+
+@Kind
+def timers_running() -> str:
     return (
-        "A request for data or a script was still unanswered. If content is missing, name it with "
-        "`waitFor`."
+        "The page's timers were still running, so its text or figures may not be final. To get a "
+        "later state, name it with `waitFor`, or `open` the page and `view` it again."
     )
 
 

@@ -10,7 +10,7 @@ import trio
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
-from camoufoxd.browser.page.script import Look
+from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.state import clock
@@ -46,7 +46,7 @@ class OpenPage:
         self.documents_with_script: set[float] = set()
         self.has_popups = False
 
-    async def take(self, call: Call, acted_on: Look | None = None) -> RawPage:
+    async def take(self, call: Call, acted_on: PageState | None = None) -> RawPage:
         raw = await self.visit.take(call, first_ref=self.next_ref, acted_on=acted_on)
         self.next_ref = max(self.next_ref, raw.next_ref)
         return raw

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from msgspec import Struct, field
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.page.settling import Verdict
+from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.content.document import Document, View
 from camoufoxd.guard.policy import Policy

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.processes import says
-from tests.support.web import PROSE, Reply, article, html
+from tests.support.web import LAB, PROSE, Reply, article, html
 
 RECYCLERS = {
     "placed": """<div id=box style="height:300px;overflow:auto"><div id=rows
@@ -70,6 +70,53 @@ def test_a_whole_list_beside_empty_space_gets_no_note(client, web):
     body = f"""<main><h1>Boats</h1><ul>{rows}</ul><div style="height:3000px"></div></main>
         <script>addEventListener("scroll", () => {{}})</script>"""
     assert client.read(web.page(html(body))).notes == []
+
+
+PRICE = "price.textContent = 49"
+SLEEP = "const sleep = ms => new Promise(done => setTimeout(done, ms));"
+TIMERS = {
+    "timeout": f"setTimeout(() => {PRICE}, 800)",
+    "interval": f"let n = 0; setInterval(() => {{ if (++n == 3) {PRICE} }}, 200)",
+    "chain": f"{SLEEP} for (const ms of [300, 300, 600]) await sleep(ms); {PRICE}",
+    "count-up": "const up = setInterval(() => ++price.textContent == 49 && clearInterval(up), 25)",
+}
+
+
+@pytest.mark.parametrize("kind", TIMERS)
+def test_a_figure_that_a_timer_sets_is_waited_for(client, web, kind):
+    module = web.page(Reply(TIMERS[kind], type="text/javascript"))
+    body = f"<p>Price: <span id=price>0</span> EUR</p><script type=module src={module}></script>"
+    page = client.read(web.page(article(body)))
+    assert ("49 EUR" in page.text, page.settled) == (True, True)
+
+
+def test_a_short_open_page_waits_for_its_timer(client, web):
+    script = f"onload = () => setTimeout(() => {PRICE}, 700)"
+    body = f"<p><span id=price>0</span> EUR <input></p><script>{script}</script>"
+    with client.open(web.page(html(body))) as page:
+        assert "49 EUR" in page.opened.text
+
+
+def test_a_ticker_is_said_and_a_distant_timer_is_not_run(client, web):
+    script = """setInterval(() => now.textContent = Date.now(), 150);
+        setTimeout(() => now.after("EXPIRED"), 20000)"""
+    page = client.read(web.page(article(f"<p id=now></p><script>{script}</script>")))
+    assert page.settled and "EXPIRED" not in page.text
+    assert says(page, "timers were still running")
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_page_whose_timer_is_yet_to_run_is_unfinished(client, daemon, web):
+    daemon.configure(read={"waitForSettleMs": 0})
+    script = "const again = n => setTimeout(Function(`again(${n + 1})`), 1400); again(0)"
+    assert not client.read(web.page(article(f"<script>{script}</script>"))).settled
+
+
+def test_a_request_counts_whatever_its_address(client, web):
+    data = web.route(f"{LAB}/api/track/analytics", Reply("ON-THE-BOAT", type="text/plain"))
+    script = f"fetch('{data}?_delay=900').then(r => r.text()).then(t => where.append(t))"
+    page = client.read(web.page(article(f"<p id=where></p><script>{script}</script>")))
+    assert "ON-THE-BOAT" in page.text
 
 
 @pytest.mark.parametrize("browser", ["chromium"])

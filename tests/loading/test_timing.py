@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from camoufox_client import CamoufoxError
 from camoufoxd.browser.interface import Activity
-from camoufoxd.browser.page.script import Look
-from camoufoxd.browser.page.settling import Judge
+from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.readiness import Readiness
 from camoufoxd.call import Call, Rules
 from camoufoxd.loading.fair_limiter import FairLimiter
 from camoufoxd.loading.single_flight import SingleFlight
@@ -15,7 +15,7 @@ from camoufoxd.state import clock
 from camoufoxd.state.cache import Cache
 
 RULES = Rules(budget=2.5, poll=0.3, min_chars=1500, selector_timeout=5)
-LOADED = Look(1, "", "", "text/html", parsed=True, complete=True, styled=True, scripted=True)
+LOADED = PageState(1, "", "", "text/html", parsed=True, complete=True, styled=True, scripted=True)
 
 
 def text(chars, **facts):
@@ -50,9 +50,9 @@ def text(chars, **facts):
     ],
 )
 def test_when_a_page_is_done(page, activity, when, verdict):
-    judge = Judge(RULES, 0)
+    readiness = Readiness(RULES, 0)
     verdicts = (
-        (t / 10, judge.verdict(page(t / 10), activity, t / 10 + t * 1e-9)) for t in range(200)
+        (t / 10, readiness.verdict(page(t / 10), activity, t / 10 + t * 1e-9)) for t in range(200)
     )
     assert next(each for each in verdicts if each[1]) == (when, verdict)
 

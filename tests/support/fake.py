@@ -64,6 +64,9 @@ class FakeTab:
     async def take_file(self):
         return None
 
+    def watch_requests(self, document):
+        pass
+
     def activity(self):
         return Activity()
 

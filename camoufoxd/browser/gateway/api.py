@@ -170,9 +170,7 @@ def _failure(response: httpx.Response) -> Exception:
         return CamoufoxError("timeout", "The page stopped answering. Try another source.")
     if answer.get("code") == "session_expired":
         return SessionLost()
-    # Before 1.17 the route is unknown, which says nothing about the tab.
-    lacks_route = not answer and response.url.path.endswith("/fetch-current-resource")
-    is_gone = status in (404, 410) and "/tabs/" in response.url.path and not lacks_route
+    is_gone = status in (404, 410) and "/tabs/" in response.url.path
     if is_gone or answer.get("code") == "tab_unresponsive":
         what = "The page crashed" if answer.get("code") == "page_crashed" else "The tab was lost"
         return Lost("tab_not_found", f"{what} on the gateway. Open the page again.")

@@ -25,6 +25,8 @@ _CLOSE_SECONDS = 4
 
 class GatewayBrowser:
     name = "gateway"
+    # Set once `run` has started.
+    nursery: trio.Nursery
     # With the spare tab, these make the ten that the gateway allows a session.
     max_reads = 4
     max_pages_per_session = 5
@@ -42,8 +44,8 @@ class GatewayBrowser:
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         try:
-            async with trio.open_nursery() as self._nursery:
-                self._spares = Spares(self._nursery)
+            async with trio.open_nursery() as self.nursery:
+                self._spares = Spares(self.nursery)
                 task_status.started()
                 await self._sweep_forever()
         finally:
@@ -57,7 +59,7 @@ class GatewayBrowser:
         self._own_lane(session)
         tab = ActingTab(self, session.name, await self._blank_tab(session.name), purpose)
         if purpose == "page":
-            self._nursery.start_soon(tab.keep_alive)
+            self.nursery.start_soon(tab.keep_alive)
         return tab
 
     def _own_lane(self, session: Profile) -> Lane:
@@ -107,7 +109,7 @@ class GatewayBrowser:
         for lane in self._lanes_of(session):
             is_safe = not risks_failing or lane.can_risk_open(spares=lane in self._spares)
             if lane.has_room and is_safe and not lane.is_jammed:
-                return Handle(self._nursery, lane)
+                return Handle(self.nursery, lane)
         raise CamoufoxError("busy", "Pages that hang have filled the gateway. Try again in 30 s.")
 
     def _lanes_of(self, session: str) -> list[Lane]:
@@ -116,7 +118,7 @@ class GatewayBrowser:
             digest = hashlib.sha256(f"{self._identity}\0{session}".encode()).hexdigest()[:16]
             self._lanes[session] = [
                 Lane(
-                    self._nursery,
+                    self.nursery,
                     self.api,
                     f"camoufoxd-{digest}",
                     number,
@@ -152,7 +154,7 @@ class GatewayBrowser:
     async def _sweep(self, session: str, lanes: list[Lane]) -> None:
         for lane in lanes:
             if lane.gate.may_leak and not lane.groups:
-                self._nursery.start_soon(lane.gate.close_if_empty)
+                self.nursery.start_soon(lane.gate.close_if_empty)
             elif lane.gate.may_leak and len(lane.groups) == 1:
                 self._spares.close(lane)
             if lane.sweep_at <= trio.current_time():
@@ -190,7 +192,7 @@ class GatewayBrowser:
                     for lane in lanes:
                         self._spares.close(lane)
                         closing.start_soon(lane.gate.close)
-        self._nursery.cancel_scope.cancel()
+        self.nursery.cancel_scope.cancel()
         await self._ended.wait()
         self._abandoned.update(self._lanes)
         await self.api.aclose()

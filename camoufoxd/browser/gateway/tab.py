@@ -13,9 +13,10 @@ from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Api, Json, Rejected
 from camoufoxd.browser.gateway.handle import Handle
+from camoufoxd.browser.gateway.network_watch import NetworkWatch
 from camoufoxd.browser.interface import Activity, Moved, Place, Purpose
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.script import Look
+from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.file_names import attachment
@@ -34,6 +35,7 @@ _KEEP_ALIVE_SECONDS = 60
 class Owner(Protocol):
     """The browser, as its tabs need it."""
 
+    nursery: trio.Nursery
     api: Api
     guard: Guard
     # Whether a script can navigate a blank tab here; None until seen.
@@ -59,6 +61,7 @@ class GatewayTab:
         self._since = trio.current_time()
         self._asked = ""
         self._downloads = 0
+        self._network: NetworkWatch | None = None
         self._released = trio.Event()
 
     @property
@@ -191,7 +194,7 @@ class GatewayTab:
         return replace(await self._download(), headers={"content-type": "application/pdf"})
 
     async def _fetch_beside(self) -> Response | None:
-        """From another tab: the gateway gives only what is typed as a PDF, and 1.14 nothing."""
+        """From another tab: the gateway gives only what is typed as a PDF."""
         if not (url := await self._url()):
             return None
         handle = self._owner.new_handle(self._session)
@@ -221,15 +224,19 @@ class GatewayTab:
         named = attachment(str(download.get("suggestedFilename") or ""))
         return Response(url, None, named, b64decode(download["dataBase64"]))
 
-    def failure(self, look: Look) -> CamoufoxError:
+    def failure(self, look: PageState) -> CamoufoxError:
         # The page behind a login prompt is blank, and only the status is left.
         if look.status == 401:
             return http_failure(401, "")
         url = next((u for u in (look.address, look.location) if u.startswith("http")), self._asked)
         return navigation_failure(look.error or "", url, self._owner.guard, self._since)
 
+    def watch_requests(self, document: float) -> None:
+        if self._network is None or self._network.document != document:
+            self._network = NetworkWatch(self._owner.nursery, self._handle, document)
+
     def activity(self) -> Activity:
-        return Activity()
+        return self._network.activity() if self._network else Activity()
 
     def requested(self) -> list[str]:
         return []

@@ -26,56 +26,6 @@ class Scriptable(Protocol):
         """The expression's value. Raises `Moved` where the document went away meanwhile."""
 
 
-class Gaps(Wire):
-    """What a page holds back until it is scrolled or clicked, or has yet to get."""
-
-    # Of the grid or list that lacks the most of what it says it has.
-    rows: int = 0
-    stated_rows: int = 0
-    columns: int = 0
-    stated_columns: int = 0
-    unloaded_tabs: int = 0
-    recycles: bool = False
-    may_load_more: bool = False
-    placeholder: bool = False
-
-
-class Look(Wire):
-    document: float
-    # As it was asked for, which is all that an error page still knows, and as it is now.
-    address: str
-    location: str
-    content_type: str
-    parsed: bool
-    complete: bool
-    styled: bool
-    status: int | None = None
-    error: str | None = None
-    selector: Literal["found", "absent", "invalid"] | None = None
-    # Of the HTML once it has arrived, and of its text until then.
-    bytes: int = 0
-    size: int = 0
-    has_arrived: bool = False
-    is_vast: bool = False
-    # The rest describes the main area, and is measured once the page is parsed and styled.
-    chars: int = 0
-    prose: int = 0
-    frames: int = 0
-    scripted: bool = False
-    busy: bool = False
-    waiting: bool = False
-    has_fields: bool = False
-    sets_timers: bool = False
-    acts_soon: bool = False
-    gaps: Gaps | None = None
-    leaves_in: float | None = None
-    fingerprint: int | None = None
-
-    @property
-    def is_html(self) -> bool:
-        return is_html(self.content_type)
-
-
 class Dom(Wire):
     # None where it is over the limit.
     html: str | None
@@ -134,6 +84,11 @@ def is_html(content_type: str) -> bool:
 def stored(name: str) -> str:
     """An expression for what the scripts keep under `name` in state.js."""
     return f'globalThis[Symbol.for("cfx")]?.values.get({json.dumps(name)})'
+
+
+def startup(name: str) -> str:
+    """A script that calls `main` of `name`.js, for the browser to run in each new document."""
+    return f"({_source(name)}).main()"
 
 
 @overload

@@ -7,7 +7,7 @@ import trio
 from camoufox_client.wire import Wire
 from camoufoxd.browser.interface import Tab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.script import Gaps
+from camoufoxd.browser.page.page_state import Gaps
 from camoufoxd.call import Progress
 from camoufoxd.notes import gaps as notes
 from camoufoxd.notes.kind import Note
@@ -91,6 +91,8 @@ def notes_on(gaps: Gaps, how: notes.Way) -> list[Note]:
         found.append(notes.columns_missing(gaps.columns, gaps.stated_columns, how))
     if gaps.unloaded_tabs:
         found.append(notes.tabs_unloaded(gaps.unloaded_tabs, how))
+    if gaps.timers_running:
+        found.append(notes.timers_running())
     if gaps.placeholder and how != "open":
         found.append(notes.part_loading())
     return found

@@ -10,7 +10,7 @@ from camoufoxd.browser.page import acting
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
-from camoufoxd.browser.page.script import Look
+from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.browser.page.steps import Step
 from camoufoxd.browser.raw_page import RawPage
@@ -50,7 +50,7 @@ class StepRunner:
         # The dialogs, popups and file choosers that the steps caused.
         self.events = Events()
 
-    async def run(self, step: Step, number: int) -> Look:
+    async def run(self, step: Step, number: int) -> PageState:
         """Returns the page's state from before the step, which settling compares with."""
         action = ACTIONS[step.action]
         wait = self._seconds_to_wait(step, number)
@@ -65,7 +65,7 @@ class StepRunner:
             return look
         raise timed_out(self._timeout_ms or 0)
 
-    async def capture(self, look: Look) -> RawPage:
+    async def capture(self, look: PageState) -> RawPage:
         for _ in range(_MAX_CAPTURES):
             raw = await self._page.take(self._call, look)
             if (await self._collect_events()).popup not in ("followed", "closed"):
@@ -81,7 +81,7 @@ class StepRunner:
             return self._call.rules.selector_timeout
         return _NEXT_STEP_SECONDS if number > 1 else 0
 
-    async def _prepare(self, step: Step) -> Look:
+    async def _prepare(self, step: Step) -> PageState:
         action = ACTIONS[step.action]
         if action.navigates and action.uses_text:
             require_sendable(self._call.config, step.text or "")

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from camoufox_client.wire import Link, Section
-from camoufoxd.browser.page.settling import Verdict
+from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.content.document import Document, View
 from camoufoxd.notes.loading import unrendered

@@ -36,6 +36,8 @@ class Pending:
         self._sockets: dict[str, float] = {}
         self._times_asked: Counter[int] = Counter()
         self._polled: set[int] = set()
+        # Requests whose answers the page cannot read as data.
+        self._opaque: set[str] = set()
         self._data_came_at = -inf
         self._has_asked = False
 
@@ -51,10 +53,10 @@ class Pending:
         elif name == "Network.webSocketClosed":
             self._sockets.pop(request, None)
         elif name == "Network.requestWillBeSentExtraInfo":
-            # The page cannot read the answer to such a fetch.
+            # This event may come before the request's first, or after it.
             modes = (v for k, v in params["headers"].items() if k.lower() == "sec-fetch-mode")
-            if "no-cors" in modes and self._is_data(request):
-                del self._requests[request]
+            if "no-cors" in modes and len(self._opaque) < _MAX_TRACKED:
+                self._opaque.add(request)
         elif name == "Network.responseReceived":
             if params["response"].get("mimeType") == "text/event-stream":
                 self._requests.pop(request, None)
@@ -73,7 +75,7 @@ class Pending:
         found = Activity(sockets=sockets, is_seen=True, has_asked=self._has_asked)
         if now - self._data_came_at < _DRAWING_SECONDS:
             found.due += 1
-        for request in self._requests.values():
+        for key, request in self._requests.items():
             is_young = now - request.began < _DUE_SECONDS
             if request.kind == "Script":
                 found.scripts += 1
@@ -81,7 +83,7 @@ class Pending:
                     found.due += 1
                 elif request.is_same_site:
                     found.data += 1
-            elif request.signature not in self._polled:
+            elif request.signature not in self._polled and key not in self._opaque:
                 found.data += 1
                 if is_young:
                     found.due += 1
@@ -108,11 +110,10 @@ class Pending:
 
     def end(self, request: str) -> None:
         ended = self._requests.pop(request, None)
-        if ended and ended.kind in _DATA and ended.signature not in self._polled:
+        if request in self._opaque:
+            self._opaque.remove(request)
+        elif ended and ended.kind in _DATA and ended.signature not in self._polled:
             self._data_came_at = trio.current_time()
-
-    def _is_data(self, request: str) -> bool:
-        return request in self._requests and self._requests[request].kind in _DATA
 
 
 def _unless_cache_buster(number: re.Match[str]) -> str:

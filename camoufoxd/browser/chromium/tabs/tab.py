@@ -21,7 +21,8 @@ from camoufoxd.browser.interface import (
     Place,
     Profile,
 )
-from camoufoxd.browser.page.script import Look, stored
+from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.script import stored
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response
 
@@ -153,7 +154,7 @@ class LocalTab(LocalFrame):
     async def file_in_viewer(self) -> None:
         return None
 
-    def failure(self, look: Look) -> CamoufoxError:
+    def failure(self, look: PageState) -> CamoufoxError:
         return self._failure(self._target.traffic.error or look.error or "", look.address)
 
     def _failure(self, reason: str, url: str = "") -> CamoufoxError:
@@ -166,6 +167,9 @@ class LocalTab(LocalFrame):
             return CamoufoxError("empty_page", f"The site answered HTTP {status}, with no content.")
         url = traffic.hops[-1] if traffic.hops else url
         return navigation_failure(reason, url, self._guard, self._since)
+
+    def watch_requests(self, document: float) -> None:
+        """DevTools reports them all anyway."""
 
     def activity(self) -> Activity:
         return self._target.traffic.pending.activity()

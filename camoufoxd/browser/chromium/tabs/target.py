@@ -17,6 +17,7 @@ from camoufoxd.browser.chromium.devtools import (
 )
 from camoufoxd.browser.chromium.tabs.traffic import INTERCEPTION, Traffic
 from camoufoxd.browser.interface import Dialog, Lost, Moved, Purpose
+from camoufoxd.browser.page import script
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
 
@@ -80,6 +81,7 @@ class Target:
         self._milestone = trio.lowlevel.ParkingLot()
         self._watch(session)
         self._set("Page.enable")
+        self._set("Page.addScriptToEvaluateOnNewDocument", source=script.startup("timer_hooks"))
         self._set("Emulation.setFocusEmulationEnabled", enabled=True)
 
     async def find_window(self) -> None:

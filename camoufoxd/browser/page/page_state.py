@@ -1,0 +1,90 @@
+"""What scripts/settling/look.js reports about a page."""
+
+from typing import Literal
+
+from msgspec import field
+
+from camoufox_client.wire import Wire
+from camoufoxd.browser.page.script import is_html
+
+
+class Gaps(Wire):
+    """What a page holds back until it is scrolled or clicked, or has yet to get."""
+
+    # Of the grid or list that lacks the most of what it says it has.
+    rows: int = 0
+    stated_rows: int = 0
+    columns: int = 0
+    stated_columns: int = 0
+    unloaded_tabs: int = 0
+    recycles: bool = False
+    may_load_more: bool = False
+    # "Loading…" stands amid the text.
+    placeholder: bool = False
+    # Set by settling: the wait ended while timers were changing the text, or may have been.
+    timers_running: bool = False
+
+
+class Timers(Wire):
+    """The page's timeouts, intervals and animation frames that have yet to run."""
+
+    pending: int = 0
+    # Those that run soon and are not clocks or tickers: the site's own, and other sites' scripts'.
+    due: int = 0
+    due_third_party: int = 0
+    # Those of `due` whose code has not run before.
+    never_run: int = 0
+    # Quick repeating ones that began a moment ago, which may be counting up to a figure.
+    animating: int = 0
+    # The browser cannot list them, and knows only that the page has just set some.
+    are_unknown: bool = False
+
+
+class PageState(Wire):
+    # Identifies the document: it changes at each navigation.
+    document: float
+    # The URL that was asked for, which is all that an error page still knows, and the present one.
+    address: str
+    location: str
+    content_type: str
+    parsed: bool
+    # The load event has fired.
+    complete: bool
+    # The style sheets have arrived.
+    styled: bool
+    status: int | None = None
+    # The code on the browser's own error page.
+    error: str | None = None
+    selector: Literal["found", "absent", "invalid"] | None = None
+    # The size of the HTML once it has all arrived, and the length of its text until it is parsed.
+    bytes: int = 0
+    size: int = 0
+    has_arrived: bool = False
+    # It has too many elements to render.
+    is_vast: bool = False
+
+    # The rest describes the main area, and is measured once the page is parsed and styled.
+    chars: int = 0
+    # The characters that are neither digits nor in links.
+    prose: int = 0
+    frames: int = 0
+    scripted: bool = False
+    # It has a script that is able to ask for data.
+    can_request: bool = False
+    # It says so by `aria-busy`, or its deferred scripts have yet to run.
+    busy: bool = False
+    # It shows a spinner, a skeleton or "Loading…".
+    waiting: bool = False
+    has_fields: bool = False
+    timers: Timers = field(default_factory=Timers)
+    gaps: Gaps | None = None
+    # Seconds until a meta refresh redirects it.
+    leaves_in: float | None = None
+    # Changes with the text, digits aside.
+    fingerprint: int | None = None
+    # Changes with the digits too. Measured only while timers are pending.
+    text_hash: int | None = None
+
+    @property
+    def is_html(self) -> bool:
+        return is_html(self.content_type)

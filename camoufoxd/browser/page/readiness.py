@@ -1,0 +1,171 @@
+"""Decides from successive states of one document whether it has finished. No I/O."""
+
+from math import inf
+from typing import Literal
+
+from camoufoxd.browser.interface import Activity
+from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.call import Rules
+
+Verdict = Literal["finished", "short", "unfinished"]
+
+# Less main text than this may be a skeleton, however still it holds.
+_THIN_CHARS = 200
+# How long a page with some text waits for what may never end: frames, and other sites' scripts.
+_THIRD_PARTY_SECONDS = 1.5
+# How long it waits for the load event, at which many scripts begin their work.
+_LOAD_EVENT_SECONDS = 0.5
+# How long to wait for an action to have any effect, where its requests cannot be seen.
+_EFFECT_SECONDS = 0.7
+# A meta refresh that takes longer is not waited for.
+_REFRESH_SECONDS = 10
+# An application that still shows only its shell gets this many times the usual budget.
+_SHELL_FACTOR = 4
+# A script or stylesheet that holds up the page gets this many times the budget.
+_STUCK_FACTOR = 1.6
+# Each further one gets this long, once the page has been loaded again without the first.
+_STUCK_AGAIN_SECONDS = 1.5
+# Text that timers have changed this often is a ticker, not a value that came late.
+_TICKER_CHANGES = 3
+
+
+class Readiness:
+    def __init__(self, rules: Rules, now: float, acted_on: PageState | None = None) -> None:
+        """`acted_on` is the state just before an action, whose effect is to be waited for."""
+        self._rules = rules
+        self._acted_on = acted_on
+        self._began = now
+        self._last: PageState | None = None
+        self._text_changed_at = now
+        self._last_shell_at = -inf
+        # When the text, digits included, changed while timers were pending.
+        self._ticks: list[float] = []
+
+    def verdict(self, state: PageState, activity: Activity, now: float) -> Verdict | None:
+        """None while the page deserves more time."""
+        self._record(state, now)
+        if self._is_finished(state, activity, now):
+            return "finished"
+        if self._is_only_short(state, activity, now):
+            return "finished" if state.has_fields else "short"
+        if self._has_time_left(state, activity, now):
+            return None
+        return self.final(state, activity, now)
+
+    def final(self, state: PageState, activity: Activity, now: float) -> Verdict:
+        """The verdict on a page whose time is up."""
+        is_thin = state.chars < _THIN_CHARS
+        is_blank = not state.chars and not (state.frames and state.complete)
+        if not (state.parsed and state.styled) or state.busy or is_blank:
+            return "unfinished"
+        if state.timers.never_run and not self._follows_action(state):
+            return "unfinished"
+        has_requests = activity.data or activity.scripts or activity.sockets
+        expects_more = state.waiting or (is_thin and has_requests) or not self._is_steady(now)
+        if expects_more and state.prose < self._rules.min_chars:
+            return "unfinished"
+        return "short" if is_thin and not state.frames else "finished"
+
+    def is_stalled(self, state: PageState, now: float, *, was_before: bool) -> bool:
+        """Whether a script or stylesheet has held up the page for too long."""
+        limit = _STUCK_AGAIN_SECONDS if was_before else max(self._rules.budget * _STUCK_FACTOR, 1)
+        return not (state.parsed and state.styled) and now - self._began >= limit
+
+    def are_timers_running(self, state: PageState, now: float) -> bool:
+        """Whether timers are still changing the text, or the browser cannot rule that out."""
+        if self._follows_action(state):
+            return False
+        is_ticker = len(self._ticks) >= _TICKER_CHANGES and self._has_just_ticked(now)
+        return state.timers.are_unknown or (is_ticker and state.timers.pending > 0)
+
+    def _record(self, state: PageState, now: float) -> None:
+        last = self._last or state
+        self._last = state
+        if not last.parsed and (state.parsed or state.size != last.size):
+            # The budget is for rendering, so it starts when the HTML has stopped arriving.
+            self._began = now
+        if state.fingerprint != last.fingerprint:
+            self._text_changed_at = now
+        if last.text_hash is not None and state.text_hash != last.text_hash:
+            self._ticks.append(now)
+
+    def _has_time_left(self, state: PageState, activity: Activity, now: float) -> bool:
+        budget = self._rules.budget
+        waited = now - self._began
+        if waited < budget:
+            return True
+        if budget and _is_redirecting(state) and waited < (state.leaves_in or 0) + 1:
+            return True
+        if not (state.parsed and state.styled) and waited < budget * _STUCK_FACTOR:
+            return True
+        if not state.parsed and (not state.chars or waited < 1):
+            return True
+        if self._is_starting_up(state, activity):
+            self._last_shell_at = now
+        # What comes late still needs its time to be drawn.
+        return waited < budget * _SHELL_FACTOR and now - self._last_shell_at < budget
+
+    def _is_finished(self, state: PageState, activity: Activity, now: float) -> bool:
+        if not (state.parsed and state.styled) or _is_redirecting(state):
+            return False
+        follows_action = self._follows_action(state)
+        if not state.scripted and not follows_action:
+            return True
+        if state.busy or state.waiting or activity.due:
+            return False
+        waited = now - self._began
+        is_early = waited < _THIRD_PARTY_SECONDS
+        if state.frames and not state.complete and is_early:
+            return False
+        if follows_action and self._acted_on:
+            # Timers are not waited for: a "Saved" message is often removed by one.
+            had_effect = state.fingerprint != self._acted_on.fingerprint
+            is_quiet = self._is_steady(now) and not (activity.data or activity.scripts)
+            return is_quiet and (had_effect or activity.is_seen or waited >= _EFFECT_SECONDS)
+        if self._awaits_timers(state, now) or (not state.complete and waited < _LOAD_EVENT_SECONDS):
+            return False
+        if state.prose >= self._rules.min_chars:
+            return True
+        is_teaser = state.chars < self._rules.min_chars / 3
+        if is_early and (activity.scripts or (activity.data and is_teaser)):
+            return False
+        return state.chars >= _THIN_CHARS and self._is_steady(now)
+
+    def _is_only_short(self, state: PageState, activity: Activity, now: float) -> bool:
+        """Whether it has little text, and nothing under way that could bring more."""
+        is_at_rest = state.complete and self._is_steady(now) and state.leaves_in is None
+        if self._acted_on or not is_at_rest or state.busy or state.waiting or not state.chars:
+            return False
+        if activity.due or activity.scripts or self._awaits_timers(state, now):
+            return False
+        is_idle = not (activity.data or activity.sockets or state.timers.pending)
+        return state.has_fields or (activity.is_seen and is_idle)
+
+    def _is_starting_up(self, state: PageState, activity: Activity) -> bool:
+        """Whether it is an application's empty shell, with its content on the way."""
+        if state.chars >= _THIN_CHARS or state.has_fields or self._acted_on:
+            return False
+        if not activity.is_seen:
+            return state.waiting
+        # An application's server may be silent for seconds as it starts.
+        awaits_server = state.busy and activity.has_asked
+        return bool(activity.scripts or activity.data or activity.sockets or awaits_server)
+
+    def _awaits_timers(self, state: PageState, now: float) -> bool:
+        timers = state.timers
+        if timers.due or (timers.animating and self._has_just_ticked(now)):
+            return True
+        return timers.due_third_party > 0 and now - self._began < _THIRD_PARTY_SECONDS
+
+    def _follows_action(self, state: PageState) -> bool:
+        return self._acted_on is not None and self._acted_on.document == state.document
+
+    def _is_steady(self, now: float) -> bool:
+        return now - self._text_changed_at >= self._rules.poll
+
+    def _has_just_ticked(self, now: float) -> bool:
+        return bool(self._ticks) and now - self._ticks[-1] < self._rules.poll
+
+
+def _is_redirecting(state: PageState) -> bool:
+    return state.leaves_in is not None and state.leaves_in <= _REFRESH_SECONDS

@@ -1,0 +1,148 @@
+// Runs in the page's own world before its scripts, and keeps a list of the timers that it has set.
+// DevTools has no such list, and its virtual time cannot be switched off again for an open page.
+//
+// The page's callbacks run untouched and on time. Beside each timer we set a twin with the same
+// delay, which runs just after it.
+
+import { ANSWER, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
+
+// A timer that repeats is a clock or a ticker once it has run for this long.
+const REPEATING_MS = 950;
+// One that repeats quickly may be counting up to a figure, and gets longer if the text is changing.
+const ANIMATION_STEP_MS = 100;
+const ANIMATION_MS = 2200;
+const FRAME_MS = 16;
+// Frameworks draw a change some moments after the timer that made it.
+const DRAWING_MS = 50;
+const MAX_CALLBACKS = 2000;
+
+/**
+ * @typedef {object} Timer
+ * @property {number} delay
+ * @property {number} age How long its callback has been repeating, as a sum of delays.
+ * @property {boolean} isOwn Whether a script of the page's own site set it.
+ * @property {() => void} cancelTwin
+ */
+
+const { setTimeout, setInterval, clearTimeout, requestAnimationFrame, cancelAnimationFrame } =
+  window;
+const { apply } = Reflect;
+const functionSource = Function.prototype.toString;
+const now = performance.now.bind(performance);
+const site = location.hostname.split(".").slice(-2).join(".");
+
+/** @type {Map<string, Timer>} */
+const timers = new Map();
+/** @type {Map<string, {age: number, isOwn: boolean}>} */
+const callbacks = new Map();
+let drawnAt = 0;
+
+/** @param {Timer} timer */
+const isDue = (timer) => timer.delay <= LONGEST_DELAY_MS && timer.age < REPEATING_MS;
+
+/**
+ * What is known of earlier timers with this code and about this delay. A chain of `setTimeout`
+ * calls thus ages as one `setInterval` does.
+ * @param {unknown} callback
+ * @param {number} delay
+ */
+function historyOf(callback, delay) {
+  const source = typeof callback === "function" ? apply(functionSource, callback, []) : "";
+  const key = `${Math.round(delay / 100)} ${source.slice(0, 200)}`;
+  const known = callbacks.get(key) ?? { age: 0, isOwn: String(new Error().stack).includes(site) };
+  if (callbacks.size < MAX_CALLBACKS) callbacks.set(key, known);
+  return known;
+}
+
+/**
+ * @param {string} id
+ * @param {unknown} callback
+ * @param {number} delay
+ * @param {"timeout" | "interval" | "frame"} kind
+ */
+function track(id, callback, delay, kind) {
+  const history = historyOf(callback, delay);
+  const onRun = () => {
+    if (isDue(timer)) drawnAt = Math.max(drawnAt, now() + Math.min(delay, DRAWING_MS));
+    timer.age += Math.max(delay, FRAME_MS);
+    history.age = Math.max(history.age, timer.age);
+    if (kind !== "interval") timers.delete(id);
+    else if (timer.age >= ANIMATION_MS) timer.cancelTwin();
+  };
+  const start = kind === "interval" ? setInterval : setTimeout;
+  const cancel = kind === "frame" ? cancelAnimationFrame : clearTimeout;
+  const twin = kind === "frame" ? requestAnimationFrame(onRun) : start(onRun, delay);
+  /** @type {Timer} */
+  const timer = { ...history, delay, cancelTwin: () => cancel(twin) };
+  timers.set(id, timer);
+}
+
+/** @param {string} id */
+function untrack(id) {
+  timers.get(id)?.cancelTwin();
+  timers.delete(id);
+}
+
+/**
+ * Calls `after` with the arguments and the result of each call. A proxy keeps the function's name.
+ * @param {object} owner
+ * @param {string} name
+ * @param {(args: unknown[], result: unknown) => void} after
+ */
+function hook(owner, name, after) {
+  const hooked = new Proxy(Reflect.get(owner, name), {
+    apply(original, self, args) {
+      const result = apply(original, self, args);
+      try {
+        after(args, result);
+      } catch {
+        // A page that has replaced the built-ins that we use must still get its timer.
+      }
+      return result;
+    },
+  });
+  Reflect.set(owner, name, hooked);
+}
+
+// The counts of `Timers` in timers.js, as text, since no object passes between worlds.
+function report() {
+  const all = [...timers.values()];
+  const due = all.filter(isDue);
+  const own = due.filter((timer) => timer.isOwn);
+  const counts = [
+    all.length,
+    own.length + Number(now() < drawnAt),
+    due.length - own.length,
+    own.filter((timer) => timer.age === 0).length,
+    all.filter((timer) => timer.delay <= ANIMATION_STEP_MS && timer.age < ANIMATION_MS).length,
+  ];
+  return counts.join(" ");
+}
+
+export function main() {
+  /** @param {unknown} delay */
+  const milliseconds = (delay) => Math.max(Number(delay) | 0, 0);
+  hook(window, "setTimeout", ([callback, delay], id) =>
+    track(`timer ${id}`, callback, milliseconds(delay), "timeout"),
+  );
+  hook(window, "setInterval", ([callback, delay], id) =>
+    track(`timer ${id}`, callback, milliseconds(delay), "interval"),
+  );
+  hook(window, "requestAnimationFrame", ([callback], id) =>
+    track(`frame ${id}`, callback, FRAME_MS, "frame"),
+  );
+  // Both of these report after the next frame.
+  hook(window, "requestIdleCallback", ([callback]) => {
+    if (!timers.has("idle")) track("idle", callback, DRAWING_MS, "frame");
+  });
+  hook(IntersectionObserver.prototype, "observe", () => {
+    if (!timers.has("observer")) track("observer", null, DRAWING_MS, "frame");
+  });
+  hook(window, "clearTimeout", ([id]) => untrack(`timer ${id}`));
+  hook(window, "clearInterval", ([id]) => untrack(`timer ${id}`));
+  hook(window, "cancelAnimationFrame", ([id]) => untrack(`frame ${id}`));
+
+  const Answer = CustomEvent;
+  const answer = performance.dispatchEvent.bind(performance);
+  performance.addEventListener(QUESTION, () => answer(new Answer(ANSWER, { detail: report() })));
+}
