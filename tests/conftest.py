@@ -6,12 +6,21 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from camoufoxd.browser.chromium import executable
 from tests.support import gecko
 from tests.support.processes import ON_GECKO, Daemon, Gateway, write_chromium
 from tests.support.web import Web
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that need no browser")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        # Every fixture that starts a browser, a gateway or a daemon depends on `chromium`.
+        config.hook.pytest_deselected(items=[i for i in items if "chromium" in i.fixturenames])
+        items[:] = [item for item in items if "chromium" not in item.fixturenames]
     if ON_GECKO:
         gecko.choose(items)
 
@@ -46,7 +55,13 @@ def web(whole_web):
 
 
 @pytest.fixture(scope="session")
-def chromium_folder(whole_web, tmp_path_factory):
+def chromium():
+    if not executable.find(None):
+        pytest.skip("Chromium is not installed: run tests/run")
+
+
+@pytest.fixture(scope="session")
+def chromium_folder(chromium, whole_web, tmp_path_factory):
     return write_chromium(tmp_path_factory.mktemp("bin"), whole_web)
 
 
@@ -76,7 +91,7 @@ def running(request, whole_web, chromium_folder):
 
 
 @pytest.fixture(params=["chromium", "gateway"])
-def browser(request):
+def browser(request, chromium):
     """Runs a test on both browsers. A module that needs one overrides this."""
     if request.param == "gateway":
         request.getfixturevalue("gateway")

@@ -11,7 +11,7 @@ _BY_WORLD = (
     "signed_in_for_pages", "sends_strict_cookies", "keeps_its_status[gateway-429",
     "test_a_pdf_behind_a_redirect", "test_text_comes_back_as_it_is", "test_text_that_forbids",
     "test_fresh_gets_past_both_caches", "not_the_browsers_own_copy", "test_dialogs", "test_upload",
-    "test_evaluate", "test_fields",
+    "test_evaluate", "test_observing.py", "test_fields",
 )  # fmt: skip
 # These go by the engine, and run in the world that most Camoufox builds have.
 _BY_ENGINE = (

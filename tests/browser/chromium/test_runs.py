@@ -13,7 +13,7 @@ from tests.support.web import Reply, article
 
 
 @pytest.fixture
-async def local(nursery, web):
+async def local(nursery, web, chromium):
     guard = Guard(Policy.build(allow_hosts=[f"127.0.0.1:{web.http_port}"]))
     await nursery.start(guard.serve)
     browser = LocalBrowser(nursery, Options(None, True, True, True, 0), guard)
