@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from camoufox_client.framing import PROXY_VARIABLES
 from camoufoxd.browser.chromium import executable
 from tests.support import gecko
 from tests.support.processes import ON_GECKO, Daemon, Gateway, write_chromium
@@ -34,8 +35,9 @@ def pytest_make_parametrize_id(val, argname):
 def _no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
         if not os.environ.get("CAMOUFOXD_LIVE"):
-            for name in [name for name in os.environ if name.startswith("CAMOUFOX")]:
-                patch.delenv(name)
+            for name in list(os.environ):
+                if name.startswith("CAMOUFOX") or name in PROXY_VARIABLES:
+                    patch.delenv(name)
             # A daemon that this process started would not be sealed in.
             patch.setenv("CAMOUFOXD_NO_AUTOSTART", "1")
         yield

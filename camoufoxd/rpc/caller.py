@@ -6,8 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from camoufox_client.wire import VERSION, CamoufoxError
-from camoufoxd.config.schema import Config
-from camoufoxd.config.settings import Settings
+from camoufoxd.config.settings import ConfigSnapshot, Settings
 from camoufoxd.notes.daemon import other_variables, other_version
 from camoufoxd.notes.kind import Note
 
@@ -28,19 +27,25 @@ class Caller(Struct, frozen=True):
             notes.append(other_variables(sorted(names)))
         return notes
 
-    def require_gateway(self, config: Config) -> None:
-        """A caller that sets a gateway relies on its exit address, so no other browser will do."""
+    def require_same_exit(self, ours: ConfigSnapshot) -> None:
+        """A caller that sets a gateway or a proxy relies on its traffic leaving that way."""
         if not self.env and not self.config:
             return
-        settings = _settings(frozenset((self.env or {}).items()), self.config)
-        wanted = settings.current().config.gateway_url
-        if wanted and wanted != config.gateway_url:
-            has = "another one" if config.gateway_url else "none"
+        theirs = _settings(frozenset((self.env or {}).items()), self.config).current()
+        if theirs.config.gateway_url:
+            what = "a gateway (CAMOUFOX_GATEWAY_URL, or gatewayUrl in its config)"
+            wanted = theirs.config.gateway_url
+            actual = ours.config.gateway_url
+        else:
+            what = "a proxy (ALL_PROXY, HTTPS_PROXY, http_proxy, or network.proxy in its config)"
+            wanted = theirs.policy.upstreams.describe()
+            actual = ours.policy.upstreams.describe()
+        if wanted and wanted != actual:
+            has = "another one" if actual else "none"
             raise CamoufoxError(
                 "config_error",
-                "The caller sets a gateway (CAMOUFOX_GATEWAY_URL, or gatewayUrl in its config), "
-                f"and the running daemon has {has}. Run `camoufoxctl restart` from the caller's "
-                "environment.",
+                f"The caller sets {what}, and the running daemon has {has}. Run "
+                "`camoufoxctl restart` from the caller's environment.",
             )
 
 

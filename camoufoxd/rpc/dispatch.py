@@ -74,7 +74,7 @@ class Dispatcher:
         if not handler.uses_web:
             return await handler.run(self._services, asked)
         snapshot = await self._services.configure()
-        caller.require_gateway(snapshot.config)
+        caller.require_same_exit(snapshot)
         snapshot = with_hidden(self._services, snapshot, given)
         return await handler.run(self._services, Call(snapshot, [caller.client], progress), asked)
 

@@ -11,6 +11,7 @@ from camoufox_client.paths import absolute, default_config_path, log_path, servi
 from camoufox_client.wire import VERSION, CamoufoxError, Error
 
 MAX_LINE_BYTES = 1024 * 1024
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
 # The daemon reports progress far more often than this on any call that is still running.
 SILENCE_SECONDS = 60
 # Repeating these cannot change anything on the web.
@@ -34,8 +35,11 @@ _decoder = msgspec.json.Decoder(_Message)
 
 
 def camoufox_variables() -> dict[str, str]:
+    """The variables that configure the daemon: ours, and those that choose a proxy."""
     # Filter the names as bytes: decoding the whole environment would take a sixth of a cached read.
     names = [os.fsdecode(name) for name in os.environb if name.startswith(b"CAMOUFOX_")]
+    if any(map(os.environ.get, PROXY_VARIABLES)):
+        names += [*PROXY_VARIABLES, "no_proxy", "NO_PROXY"]
     found = {name: value for name in names if (value := os.environ.get(name))}
     if path := found.get("CAMOUFOX_CONFIG_PATH"):
         found["CAMOUFOX_CONFIG_PATH"] = absolute(path)

@@ -130,6 +130,16 @@ def test_the_proxy_defaults_to_the_environments(own_daemon, web):
     assert len(web.proxied) == 1
 
 
+def test_a_caller_with_a_proxy_is_not_served_without_it(own_daemon, web):
+    daemon, proxy = own_daemon().start(), f"me:SECRET@127.0.0.1:{web.proxy_port}"
+    read = ("read", f"{LAB}/static", "--no-render")
+    refused = daemon.ctl(*read, ALL_PROXY=proxy)
+    assert "camoufoxctl restart" in refused.stderr and "SECRET" not in refused.stderr
+    assert web.requests == []
+    daemon.ctl("restart", ALL_PROXY=proxy)
+    assert (daemon.ctl(*read, ALL_PROXY=proxy).returncode, len(web.proxied)) == (0, 1)
+
+
 def test_the_browser_and_plain_http_follow_curls_variables(own_daemon, web):
     client = own_daemon(http_proxy=f"127.0.0.1:{web.proxy_port}").start().client
     for render in (True, False):

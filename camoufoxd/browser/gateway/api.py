@@ -3,6 +3,7 @@
 import json
 import re
 import ssl
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -136,6 +137,15 @@ class Api:
                 listed = (f"{name}={json.dumps(value)[:80]}" for name, value in fields.items())
                 return ", ".join(listed), fields
         return f"no answer within {_PROBE_SECONDS} s", None
+
+    async def version(self) -> str | None:
+        """Only its description of its routes tells it."""
+        with trio.move_on_after(_PROBE_SECONDS), suppress(httpx.HTTPError, OSError):
+            info = (_object(await self._client.get("/openapi.json")) or {}).get("info")
+            version = info.get("version") if isinstance(info, dict) else None
+            if found := re.match(r"\d{1,4}\.\d{1,4}\.\d{1,4}", str(version)):
+                return found[0]
+        return None
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -180,7 +180,9 @@ class GatewayBrowser:
 
     async def status(self) -> BrowserStatus:
         health = await self.api.health()
-        return BrowserStatus(self.name, health[0] if health else "unknown", self.api.address)
+        line, fields = health or ("unknown", None)
+        version = await self.api.version() if fields else None
+        return BrowserStatus(self.name, line, self.api.address, version)
 
     def spare_tabs(self) -> int:
         return len(self._spares)

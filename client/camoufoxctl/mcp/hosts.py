@@ -1,11 +1,13 @@
 """What particular agent programs do to a server and its answers, and how that is made good."""
 
 import os
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
 
+from camoufox_client.framing import PROXY_VARIABLES
 from camoufox_client.paths import XDG_HOMES
 
 # These say where the daemon, its config, its files and the display are. Secrets that a host holds
@@ -54,3 +56,18 @@ def recover_places() -> None:
                 for name in _PATH_VARIABLES:
                     if theirs.get(name):
                         os.environ.setdefault(name, theirs[name])
+
+
+def recover_proxies() -> None:
+    """A daemon started without the host's proxy variables would go direct.
+
+    Only the parent is asked: a shell further up may still show a variable that the user has unset.
+    """
+    if any(name in os.environ for name in PROXY_VARIABLES):
+        return
+    with suppress(psutil.Error):
+        theirs = psutil.Process(os.getppid()).environ()
+        for name in (*PROXY_VARIABLES, "no_proxy", "NO_PROXY"):
+            if theirs.get(name):
+                without_login = re.sub(r"(?s)^(\s*\w+://)?.*@", r"\1", theirs[name])
+                os.environ.setdefault(name, without_login)

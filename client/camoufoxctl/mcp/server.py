@@ -10,7 +10,7 @@ from camoufox_client.prose import describe
 from camoufox_client.wire import CamoufoxError, Result, Screenshot
 from camoufoxctl.mcp.budget import Budget
 from camoufoxctl.mcp.calling import CancellableCall
-from camoufoxctl.mcp.hosts import Habits, habits_of, recover_places
+from camoufoxctl.mcp.hosts import Habits, habits_of, recover_places, recover_proxies
 from camoufoxctl.mcp.protocol import INVALID_PARAMS, Json, ProtocolError, Request, Session
 from camoufoxctl.mcp.tools import INSTRUCTIONS, TOOLS, definitions, structured
 from camoufoxctl.mcp.uploads import confined
@@ -23,6 +23,7 @@ def serve(arguments: Namespace) -> int:
     if not 0 <= (arguments.time_limit or 0) <= _DAY_SECONDS:
         raise UsageError(f"--time-limit must be from 0 to {_DAY_SECONDS}")
     recover_places()
+    recover_proxies()
     Session(_Server(arguments.results, arguments.time_limit)).run()
     return 0
 

@@ -170,3 +170,12 @@ def test_what_a_real_host_sends_its_model(host):
     # The config is only in XDG_CONFIG_HOME, and the socket only in XDG_RUNTIME_DIR.
     assert "host_blocked: " in sent
     assert seen["status"]["cache"]["entries"]
+
+
+def test_a_proxy_that_the_host_held_back_is_recovered_without_its_password():
+    server = "from camoufoxctl.mcp import hosts; hosts.recover_proxies(); "
+    server += "print(hosts.os.environ['ALL_PROXY'])"
+    host = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {server!r}], env={{}})"
+    variables = {"ALL_PROXY": "socks5h://me:SECRET@proxy.test:9050"}
+    done = subprocess.run([sys.executable, "-c", host], env=variables, capture_output=True)
+    assert done.stdout == b"socks5h://proxy.test:9050\n"

@@ -67,7 +67,7 @@ def test_a_gateway_behind_the_guard_is_seen_to_be(user, own_gateway):
 @pytest.mark.parametrize(
     ("flag", "check", "fix"),
     [
-        ("--proxy-bypass-list=127.0.0.1", "confined", "Remove any proxy setting"),
+        ("--proxy-bypass-list=127.0.0.1", "browser", "changes --proxy-bypass-list"),
         ("--blink-settings=scriptEnabled=false", "render", "JavaScript"),
     ],
 )
