@@ -81,6 +81,7 @@ class Dialer:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._resolver = Resolver()
+        # The ports that the guard itself listens on.
         self._own_ports: set[int] = set()
         self._links: set[Link] = set()
         self._failures: dict[Endpoint, tuple[float, Code, str]] = {}
@@ -108,7 +109,7 @@ class Dialer:
         return self._resolver.unwrapped(addresses or ())
 
     def failure(self, host: str, port: int, since: float) -> CamoufoxError | None:
-        """Why the latest connection there failed, if it did, at or after that trio time."""
+        """Why the latest connection there failed, if that was at or after `since` (trio time)."""
         record = self._failures.get((canonical_host(host) or host, port))
         return CamoufoxError(*record[1:]) if record and record[0] >= since else None
 
@@ -129,7 +130,7 @@ class Dialer:
     async def route(
         self, host: str, port: int, *, secure: bool = True, trusted: bool = False
     ) -> Route:
-        """The way to a destination, or the refusal. `trusted` lets it be private."""
+        """Checks a destination and plans the way there. `trusted` lets it be private."""
         try:
             addresses = await self._resolve(host, port, trusted, secure)
             route = self._plan(host, port, addresses or (), trusted, secure)
@@ -148,7 +149,7 @@ class Dialer:
             self.record_failure(route.host, route.port, error)
             raise
         self._links.add(link)
-        # The records tell what happened to pages, which are never trusted.
+        # These records are about pages, whose routes are never trusted.
         if not route.trusted:
             self._failures.pop((route.host, route.port), None)
             _remember(self._dialled, (route.host, route.port), route.addresses)
@@ -168,8 +169,8 @@ class Dialer:
         # Before the lookup too, so that a blocked name is not even sent to DNS.
         self._policy_for(trusted).check(name, port)
         proxied = self._policy.upstream_for(name, port, secure=secure) is not None
-        patience = LOOKUP_SECONDS_BEHIND_PROXY if proxied else LOOKUP_SECONDS
-        addresses = await self._resolver.resolve(name, patience)
+        timeout = LOOKUP_SECONDS_BEHIND_PROXY if proxied else LOOKUP_SECONDS
+        addresses = await self._resolver.resolve(name, timeout)
         await self._resolver.learn_prefixes(addresses or ())
         self._policy_for(trusted).check(name, port, self._resolver.unwrapped(addresses or ()))
         return addresses

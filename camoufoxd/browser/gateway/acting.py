@@ -155,9 +155,9 @@ class ActingTab(GatewayTab):
         handle = self._handle
         try:
             if route.startswith("/"):
-                await handle.quiet()
-                await handle.to_its_end(
-                    partial(handle.lane.call, "POST", route, targetId=handle.tab_id, **fields)
+                await handle.wait_until_idle()
+                await handle.run_to_completion(
+                    partial(handle.user.call, "POST", route, targetId=handle.tab_id, **fields)
                 )
             else:
                 await handle.call("POST", route, **fields)
@@ -243,7 +243,7 @@ class ActingTab(GatewayTab):
         elif popups := self._popups_in(group):
             pages = list(filter(_is_a_page, popups))
             events.popup = "followed" if pages else "passed over"
-            await self._handle.quiet()
+            await self._handle.wait_until_idle()
             if pages:
                 self._follow(str(pages[-1].get("tabId")))
                 await self._collect_events()
@@ -263,9 +263,9 @@ class ActingTab(GatewayTab):
         return f"{self._handle.group}+opener"
 
     def _follow(self, popup: str) -> None:
-        lane = self._handle.lane
-        if not self._opener and lane.has_room:
-            lane.groups.add(self._opener_group)
+        user = self._handle.user
+        if not self._opener and user.has_room:
+            user.groups.add(self._opener_group)
             self._opener = self._handle.tab_id
         self._handle.tab_id = popup
 
@@ -273,12 +273,12 @@ class ActingTab(GatewayTab):
         if not self._opener:
             return False
         handle = self._handle
-        await handle.quiet()
+        await handle.wait_until_idle()
         popup = handle.tab_id
         handle.tab_id = self._opener
         self._opener = ""
         await handle.close_tab(popup)
-        handle.lane.groups.discard(self._opener_group)
+        handle.user.groups.discard(self._opener_group)
         self._has_returned = True
         return True
 
@@ -294,16 +294,16 @@ class ActingTab(GatewayTab):
             self._owner.api.request,
             "GET",
             handle.path("screenshot"),
-            userId=handle.lane.user,
+            userId=handle.user.id,
             fullPage="true" if area else "false",
         )
         while True:
             with suppress(Moved):
-                return bytes((await handle.to_its_end(request)).content)
+                return bytes((await handle.run_to_completion(request)).content)
             await trio.sleep(0.1)
 
     def release(self, *, clean: bool) -> None:
-        self._handle.lane.groups.discard(self._opener_group)
+        self._handle.user.groups.discard(self._opener_group)
         super().release(clean=clean)
 
 

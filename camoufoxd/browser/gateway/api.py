@@ -19,11 +19,17 @@ _CALL_SECONDS = 70
 _PROBE_SECONDS = 2
 _UP_SECONDS = 60
 _DOWN_SECONDS = 5
-_INTO_A_PAGE = ("/evaluate", "/click", "/type", "/press", "/screenshot")
+_PAGE_ROUTES = ("/evaluate", "/click", "/type", "/press", "/screenshot")
 _HEALTH_FIELDS = (
-    "ok", "recovering", "reason", "browserConnected", "browserRunning", "activeTabs",
-    "activeSessions", "consecutiveFailures",
-)  # fmt: skip
+    "ok",
+    "recovering",
+    "reason",
+    "browserConnected",
+    "browserRunning",
+    "activeTabs",
+    "activeSessions",
+    "consecutiveFailures",
+)
 
 
 class SessionLost(Lost):
@@ -43,7 +49,8 @@ class Rejected(CamoufoxError):
             "gateway_error",
             f"The gateway failed (HTTP {status}{named}). Try again, or look at its log.",
         )
-        self.status, self.said = status, str(answer.get("error", ""))
+        self.status = status
+        self.said = str(answer.get("error", ""))
 
 
 class Api:
@@ -105,7 +112,7 @@ class Api:
             except Lost:
                 return self._unreachable()
             except CamoufoxError as error:
-                # Where a proxy stands before the gateway, this is how "down" sounds.
+                # Where a proxy stands before the gateway, these statuses mean that it is down.
                 is_down = isinstance(error, Rejected) and error.status in (502, 503, 504)
                 return self._unreachable() if is_down else error
             return None
@@ -165,15 +172,16 @@ def _object(response: httpx.Response) -> Json | None:
 
 
 def _failure(response: httpx.Response) -> Exception:
-    status, answer = response.status_code, _object(response) or {}
+    status = response.status_code
+    answer = _object(response) or {}
     if status in (401, 403):
         return CamoufoxError(
             "gateway_unauthorized",
             "The gateway rejected the key. Set apiKey (CAMOUFOX_API_KEY) to its access key.",
         )
     if answer.get("code") == "navigation_race":
-        # Only those who call into a page are ready to look at it again.
-        if response.url.path.endswith(_INTO_A_PAGE):
+        # Only callers of these routes expect `Moved`, and look at the page again.
+        if response.url.path.endswith(_PAGE_ROUTES):
             return Moved()
         return Lost("gateway_error", "A navigation on the gateway was interrupted. Try again.")
     if answer.get("code") == "tab_timeout":

@@ -1,4 +1,4 @@
-"""The gateway as a browser: which lane gets a tab, and the sweeping of strays."""
+"""The gateway as a browser: which `userId` gets a new tab, and the closing of stray tabs."""
 
 import hashlib
 from typing import Any
@@ -8,15 +8,16 @@ import trio
 from camoufox_client.wire import BrowserStatus, CamoufoxError
 from camoufoxd.browser.gateway.acting import ActingTab
 from camoufoxd.browser.gateway.api import Api
-from camoufoxd.browser.gateway.handle import Handle
-from camoufoxd.browser.gateway.lane import Lane
-from camoufoxd.browser.gateway.spares import Spares
+from camoufoxd.browser.gateway.handle import TabHandle
+from camoufoxd.browser.gateway.spare_tabs import SpareTabs
+from camoufoxd.browser.gateway.user import GatewayUser
 from camoufoxd.browser.interface import Profile, Purpose, Tab
 from camoufoxd.call import Progress
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.cookies import Cookie
 
-_MAX_LANES = 4
+# For each session: its main user, and three for overflow.
+_MAX_USERS = 4
 _SWEEP_SECONDS = 60
 _STRAY_SECONDS = 2
 _ROOM_SECONDS = 3
@@ -32,20 +33,21 @@ class GatewayBrowser:
     max_pages_per_session = 5
 
     def __init__(self, api: Api, guard: Guard, identity: str, abandoned: set[str]) -> None:
-        self.api, self.guard = api, guard
-        self.tabs_move: bool | None = None
+        self.api = api
+        self.guard = guard
+        self.scripts_can_navigate: bool | None = None
         self._identity = identity
         # Sessions that the browser before this one closed. The close may have failed, or an open
         # may have landed after it.
         self._abandoned = abandoned
-        self._lanes: dict[str, list[Lane]] = {}
+        self._users: dict[str, list[GatewayUser]] = {}
         self._was_used = False
         self._ended = trio.Event()
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         try:
             async with trio.open_nursery() as self.nursery:
-                self._spares = Spares(self.nursery)
+                self._spares = SpareTabs(self.nursery)
                 task_status.started()
                 await self._sweep_forever()
         finally:
@@ -56,22 +58,22 @@ class GatewayBrowser:
 
     async def open(self, session: Profile, purpose: Purpose) -> Tab:
         self._was_used = True
-        self._own_lane(session)
+        self._main_user(session)
         tab = ActingTab(self, session.name, await self._blank_tab(session.name), purpose)
         if purpose == "page":
             self.nursery.start_soon(tab.keep_alive)
         return tab
 
-    def _own_lane(self, session: Profile) -> Lane:
-        lane = self._lanes_of(session.name)[0]
-        lane.gate.keeps_cookies = session.is_kept or not session.name
-        lane.strict_sites |= session.signed_in
-        return lane
+    def _main_user(self, session: Profile) -> GatewayUser:
+        user = self._users_of(session.name)[0]
+        user.lock.keeps_cookies = session.is_kept or not session.name
+        user.strict_sites |= session.signed_in
+        return user
 
     async def save(self, session: Profile, imported: list[Cookie]) -> None:
         await self.api.require_alive()
         try:
-            await self._own_lane(session).gate.put_cookies(imported)
+            await self._main_user(session).lock.put_cookies(imported)
         except CamoufoxError as error:
             if error.code != "gateway_unauthorized":
                 raise
@@ -86,16 +88,16 @@ class GatewayBrowser:
     ) -> None:
         raise CamoufoxError("unsupported", "A gateway can show no window.")
 
-    async def _blank_tab(self, session: str) -> Handle:
-        first = self._lanes_of(session)[0]
+    async def _blank_tab(self, session: str) -> TabHandle:
+        first = self._users_of(session)[0]
         # Tabs that are just being closed will make room, and that beats doing without cookies.
         with trio.move_on_after(_ROOM_SECONDS):
             while not first.has_room and first not in self._spares:
-                await first.vacancy.park()
-        if self.tabs_move is False:
+                await first.group_removed.park()
+        if self.scripts_can_navigate is False:
             return self.new_handle(session)
-        lane = next((lane for lane in self._lanes_of(session) if not lane.is_jammed), first)
-        if spare := await self._spares.take(lane):
+        user = next((user for user in self._users_of(session) if not user.is_blocked), first)
+        if spare := await self._spares.take(user):
             return spare
         handle = self.new_handle(session)
         try:
@@ -105,73 +107,74 @@ class GatewayBrowser:
             raise
         return handle
 
-    def new_handle(self, session: str, *, risks_failing: bool = False) -> Handle:
-        for lane in self._lanes_of(session):
-            is_safe = not risks_failing or lane.can_risk_open(spares=lane in self._spares)
-            if lane.has_room and is_safe and not lane.is_jammed:
-                return Handle(self.nursery, lane)
+    def new_handle(self, session: str, *, risks_failing: bool = False) -> TabHandle:
+        for user in self._users_of(session):
+            is_safe = not risks_failing or user.can_risk_open(spares=user in self._spares)
+            if user.has_room and is_safe and not user.is_blocked:
+                return TabHandle(self.nursery, user)
         raise CamoufoxError("busy", "Pages that hang have filled the gateway. Try again in 30 s.")
 
-    def _lanes_of(self, session: str) -> list[Lane]:
-        if session not in self._lanes:
+    def _users_of(self, session: str) -> list[GatewayUser]:
+        if session not in self._users:
             # The same after a restart, and different for each daemon that shares the gateway.
             digest = hashlib.sha256(f"{self._identity}\0{session}".encode()).hexdigest()[:16]
-            self._lanes[session] = [
-                Lane(
+            self._users[session] = [
+                GatewayUser(
                     self.nursery,
                     self.api,
                     f"camoufoxd-{digest}",
                     number,
                     keeps_cookies=not session,
                 )
-                for number in range(_MAX_LANES)
+                for number in range(_MAX_USERS)
             ]
-        return self._lanes[session]
+        return self._users[session]
 
-    def take_back(self, handle: Handle) -> None:
+    def release_tab(self, handle: TabHandle) -> None:
         handle.close()
-        self._spares.provide(handle.lane)
+        self._spares.provide(handle.user)
 
-    def _used_lanes(self) -> list[Lane]:
-        return [lane for lanes in self._lanes.values() for lane in lanes if lane.gate.was_used]
+    def _used_users(self) -> list[GatewayUser]:
+        return [user for users in self._users.values() for user in users if user.lock.was_used]
 
     async def _sweep_forever(self) -> None:
         due = trio.current_time() + _SWEEP_SECONDS
         while True:
             await trio.sleep(_STRAY_SECONDS)
-            self._spares.close_spent()
+            self._spares.close_expired()
             now = trio.current_time()
             if self._was_used and now >= due:
-                self._was_used, due = False, now + _SWEEP_SECONDS
-                for lane in self._used_lanes():
-                    lane.sweep_at = now
+                self._was_used = False
+                due = now + _SWEEP_SECONDS
+                for user in self._used_users():
+                    user.sweep_at = now
             while self._abandoned:
-                for lane in self._lanes_of(self._abandoned.pop()):
-                    lane.sweep_at = now + _STRAY_SECONDS
-            for session, lanes in list(self._lanes.items()):
-                await self._sweep(session, lanes)
+                for user in self._users_of(self._abandoned.pop()):
+                    user.sweep_at = now + _STRAY_SECONDS
+            for session, users in list(self._users.items()):
+                await self._sweep(session, users)
 
-    async def _sweep(self, session: str, lanes: list[Lane]) -> None:
-        for lane in lanes:
-            if lane.gate.may_leak and not lane.groups:
-                self.nursery.start_soon(lane.gate.close_if_empty)
-            elif lane.gate.may_leak and len(lane.groups) == 1:
-                self._spares.close(lane)
-            if lane.sweep_at <= trio.current_time():
-                await lane.sweep()
-        if not any(lane.is_needed for lane in lanes):
-            del self._lanes[session]
+    async def _sweep(self, session: str, users: list[GatewayUser]) -> None:
+        for user in users:
+            if user.lock.may_leak and not user.groups:
+                self.nursery.start_soon(user.lock.close_if_empty)
+            elif user.lock.may_leak and len(user.groups) == 1:
+                self._spares.close(user)
+            if user.sweep_at <= trio.current_time():
+                await user.sweep()
+        if not any(user.is_needed for user in users):
+            del self._users[session]
 
     async def forget(self, session: Profile) -> bool:
-        first, *others = self._lanes_of(session.name)
-        lanes = [first, *(lane for lane in others if lane.is_needed)]
-        for lane in lanes:
-            self._spares.close(lane)
-            lane.strict_sites.clear()
-            lane.sweep_at = trio.current_time() + _STRAY_SECONDS
+        first, *others = self._users_of(session.name)
+        users = [first, *(user for user in others if user.is_needed)]
+        for user in users:
+            self._spares.close(user)
+            user.strict_sites.clear()
+            user.sweep_at = trio.current_time() + _STRAY_SECONDS
         if session.is_kept:
-            await lanes.pop(0).gate.close()
-        drops = [lane.gate.forget() for lane in lanes]
+            await users.pop(0).lock.close()
+        drops = [user.lock.forget() for user in users]
         return all([await drop.result() for drop in drops])
 
     async def diagnose(self) -> tuple[str, dict[str, Any] | None] | None:
@@ -190,11 +193,11 @@ class GatewayBrowser:
     async def aclose(self) -> None:
         with trio.move_on_after(_CLOSE_SECONDS):
             async with trio.open_nursery() as closing:
-                for lanes in self._lanes.values():
-                    for lane in lanes:
-                        self._spares.close(lane)
-                        closing.start_soon(lane.gate.close)
+                for users in self._users.values():
+                    for user in users:
+                        self._spares.close(user)
+                        closing.start_soon(user.lock.close)
         self.nursery.cancel_scope.cancel()
         await self._ended.wait()
-        self._abandoned.update(self._lanes)
+        self._abandoned.update(self._users)
         await self.api.aclose()

@@ -9,7 +9,7 @@ from contextlib import suppress
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.gateway.handle import Handle
+from camoufoxd.browser.gateway.handle import TabHandle
 from camoufoxd.browser.interface import Activity, Moved
 
 # A request gets 2 s, as on the local browser, and `/wait` takes 0.7 s more to report its end.
@@ -19,7 +19,7 @@ _ONE_POLL = 250
 
 
 class NetworkWatch:
-    def __init__(self, nursery: trio.Nursery, handle: Handle, document: float) -> None:
+    def __init__(self, nursery: trio.Nursery, handle: TabHandle, document: float) -> None:
         self.document = document
         self._began = trio.current_time()
         self._is_waiting = True
@@ -31,9 +31,9 @@ class NetworkWatch:
         is_due = trio.current_time() - self._began < _DUE_SECONDS
         return Activity(data=1, due=int(is_due))
 
-    async def _wait(self, handle: Handle) -> None:
+    async def _wait(self, handle: TabHandle) -> None:
         # Not through the handle, which would hold back other calls and the tab's closing. Alone
         # among the routes, this one takes no slot and bears having its tab closed.
         with suppress(CamoufoxError, Moved):
-            await handle.lane.call("POST", handle.path("wait"), timeout=_ONE_POLL)
+            await handle.user.call("POST", handle.path("wait"), timeout=_ONE_POLL)
         self._is_waiting = False

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Api, Json, Rejected
-from camoufoxd.browser.gateway.handle import Handle
+from camoufoxd.browser.gateway.handle import TabHandle
 from camoufoxd.browser.gateway.network_watch import NetworkWatch
 from camoufoxd.browser.interface import Activity, Moved, Place, Purpose
 from camoufoxd.browser.page import script
@@ -24,26 +24,26 @@ from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
 
 BLANK = "about:blank"
-# How long a blank tab gets to move, on a gateway where none has been seen to.
-_UNPROVEN_SECONDS = 6
+# How long to wait for a navigation by script, until one has been seen to work on this gateway.
+_FIRST_NAVIGATION_SECONDS = 6
 _LISTING_SECONDS = 3
-_RELOAD_LOOKS = 50
-_ENTRANCE_SECONDS = 5
+_RELOAD_POLLS = 50
+_ADOPT_ORIGIN_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 60
 
 
-class Owner(Protocol):
-    """The browser, as its tabs need it."""
+class TabOwner(Protocol):
+    """The part of `GatewayBrowser` that its tabs use."""
 
     nursery: trio.Nursery
     api: Api
     guard: Guard
     # Whether a script can navigate a blank tab here; None until seen.
-    tabs_move: bool | None
+    scripts_can_navigate: bool | None
 
-    def new_handle(self, session: str, *, risks_failing: bool = False) -> Handle: ...
+    def new_handle(self, session: str, *, risks_failing: bool = False) -> TabHandle: ...
 
-    def take_back(self, handle: Handle) -> None: ...
+    def release_tab(self, handle: TabHandle) -> None: ...
 
 
 class _Arrival(Wire):
@@ -54,8 +54,10 @@ class _Arrival(Wire):
 class GatewayTab:
     sees_into_frames = False
 
-    def __init__(self, owner: Owner, session: str, handle: Handle, purpose: Purpose) -> None:
-        self._owner, self._session, self._handle = owner, session, handle
+    def __init__(self, owner: TabOwner, session: str, handle: TabHandle, purpose: Purpose) -> None:
+        self._owner = owner
+        self._session = session
+        self._handle = handle
         # A cookie that scripts cannot see may be Strict, so this goes by where people sign in.
         self._may_sign_in = bool(session) or purpose == "page"
         self._since = trio.current_time()
@@ -66,11 +68,11 @@ class GatewayTab:
 
     @property
     def lacks_cookies(self) -> bool:
-        return self._handle.lane.is_overflow
+        return self._handle.user.is_overflow
 
     async def evaluate(self, expression: str) -> Any:
         if not self._handle.tab_id:
-            # Where URLs are opened plainly, no blank tab is made beforehand.
+            # Where scripts cannot navigate, no blank tab is made beforehand.
             await self._handle.create()
         return (await self._handle.call("POST", "evaluate", expression=expression)).get("result")
 
@@ -78,41 +80,44 @@ class GatewayTab:
         return None
 
     async def goto(self, url: str, *, fresh: bool) -> None:
-        """By script, since a failure then never counts against the session, and files work."""
+        """Navigates by script if it can: a failure then never counts against the session."""
         self._asked = url
-        owner, patience = self._owner, 0.0
-        if owner.tabs_move is not False:
-            if (sites := self._handle.lane.strict_sites) and site_of(url) in sites:
-                await self._enter_site_of(url)
-            await self._set_off(url)
+        owner = self._owner
+        timeout = 0.0
+        if owner.scripts_can_navigate is not False:
+            if (sites := self._handle.user.strict_sites) and site_of(url) in sites:
+                await self._adopt_origin_of(url)
+            await self._navigate_by_script(url)
             left = trio.current_effective_deadline() - trio.current_time()
-            patience = math.inf if owner.tabs_move else min(_UNPROVEN_SECONDS, left / 3)
-            with trio.move_on_after(patience) as waiting:
-                await self._until_it_moves()
-                owner.tabs_move = True
-            if owner.tabs_move and not waiting.cancelled_caught:
-                return await self._arrive()
+            timeout = (
+                math.inf if owner.scripts_can_navigate else min(_FIRST_NAVIGATION_SECONDS, left / 3)
+            )
+            with trio.move_on_after(timeout) as waiting:
+                await self._wait_for_navigation()
+                owner.scripts_can_navigate = True
+            if owner.scripts_can_navigate and not waiting.cancelled_caught:
+                return await self._reload_if_cached()
         began = trio.current_time()
-        await self._open_plainly(url)
-        if owner.tabs_move is None and trio.current_time() - began < patience / 2:
-            owner.tabs_move = False
+        await self._open_by_gateway(url)
+        if owner.scripts_can_navigate is None and trio.current_time() - began < timeout / 2:
+            owner.scripts_can_navigate = False
 
-    async def _set_off(self, url: str) -> None:
+    async def _navigate_by_script(self, url: str) -> None:
         with suppress(Moved):
             await script.run(self, "navigate", bool, url=url)
 
-    async def _enter_site_of(self, url: str) -> None:
+    async def _adopt_origin_of(self, url: str) -> None:
         """Gives the blank page that site's origin, or SameSite=Strict cookies would stay behind.
 
         The gateway's own navigation would send them, but three that fail destroy the session,
         and a download counts as failing.
         """
-        await self._set_off(join_url(url, "/robots.txt"))
+        await self._navigate_by_script(join_url(url, "/robots.txt"))
         left = trio.current_effective_deadline() - trio.current_time()
-        with trio.move_on_after(min(_ENTRANCE_SECONDS, left / 4)):
-            await self._until_it_moves()
+        with trio.move_on_after(min(_ADOPT_ORIGIN_SECONDS, left / 4)):
+            await self._wait_for_navigation()
         while True:
-            await self._set_off(BLANK)
+            await self._navigate_by_script(BLANK)
             with trio.move_on_after(1):
                 while await self._url() not in (BLANK, None):
                     await trio.sleep(0.01)
@@ -120,27 +125,27 @@ class GatewayTab:
         if self._downloads:
             await self._handle.call("GET", "downloads", consume="true")
 
-    async def _until_it_moves(self) -> None:
+    async def _wait_for_navigation(self) -> None:
         # Not by evaluate, which would hold a slot for as long as the site takes to answer.
-        gap = 0.01
+        interval = 0.01
         while (await self._url()) == BLANK and not self._downloads:
-            await trio.sleep(gap)
-            gap = min(gap * 1.3, 0.2)
+            await trio.sleep(interval)
+            interval = min(interval * 1.3, 0.2)
 
-    async def _arrive(self) -> None:
-        """An answer that says it is not cached must not be the browser's copy either."""
+    async def _reload_if_cached(self) -> None:
+        """A page that we report as fresh must not be the browser's cached copy."""
         with suppress(Moved):
             arrival = await script.run(self, "arrive", _Arrival)
             self._may_sign_in |= arrival.may_have_strict_cookie
-            for _ in range(_RELOAD_LOOKS if arrival.leaving else 0):
+            for _ in range(_RELOAD_POLLS if arrival.leaving else 0):
                 if await self.evaluate("performance.timeOrigin") != arrival.leaving:
                     break
                 await trio.sleep(0.1)
 
-    async def _open_plainly(self, url: str) -> None:
+    async def _open_by_gateway(self, url: str) -> None:
         blank = self._handle
         if not blank.tab_id:
-            blank.lane.vacate(blank.group)
+            blank.user.remove_group(blank.group)
         handle = self._handle = self._owner.new_handle(self._session, risks_failing=True)
         if blank.tab_id:
             blank.close()
@@ -160,7 +165,7 @@ class GatewayTab:
 
     async def _group(self) -> list[Json] | None:
         with trio.move_on_after(_LISTING_SECONDS), suppress(Rejected):
-            tabs = await self._handle.lane.tabs()
+            tabs = await self._handle.user.tabs()
             return [tab for tab in tabs if tab.get("listItemId") == self._handle.group]
         return None
 
@@ -173,7 +178,7 @@ class GatewayTab:
     async def place(self) -> Place:
         url = await self._url()
         if self._may_sign_in:
-            self._handle.lane.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
+            self._handle.user.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
         return Place(url)
 
     async def has_site_database(self) -> bool:
@@ -189,18 +194,18 @@ class GatewayTab:
         except Rejected as error:
             if error.status == 413:
                 raise too_large("file", MAX_FILE_BYTES) from None
-            return await self._fetch_beside()
+            return await self._fetch_in_another_tab()
         # Its name is only the end of the address, and its type was checked.
         return replace(await self._download(), headers={"content-type": "application/pdf"})
 
-    async def _fetch_beside(self) -> Response | None:
-        """From another tab: the gateway gives only what is typed as a PDF."""
+    async def _fetch_in_another_tab(self) -> Response | None:
+        """For other files than PDFs, which are all that the gateway itself hands over."""
         if not (url := await self._url()):
             return None
         handle = self._owner.new_handle(self._session)
         try:
             helper = GatewayTab(self._owner, self._session, handle, "read")
-            await helper._enter_site_of(url)
+            await helper._adopt_origin_of(url)
             got = await script.run(helper, "file", script.Fetched, maxBytes=MAX_FILE_BYTES, url=url)
         finally:
             handle.close()
@@ -251,4 +256,4 @@ class GatewayTab:
 
     def release(self, *, clean: bool) -> None:
         self._released.set()
-        self._owner.take_back(self._handle)
+        self._owner.release_tab(self._handle)

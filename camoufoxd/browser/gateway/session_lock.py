@@ -14,7 +14,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Api
-from camoufoxd.browser.gateway.detached import Detached
+from camoufoxd.browser.gateway.background import BackgroundTask
 from camoufoxd.browser.interface import Lost
 from camoufoxd.web.cookies import Cookie
 
@@ -28,29 +28,31 @@ _STUCK_SECONDS = 4
 _RECOVERY_SECONDS = 1.0
 # A close that the gateway began during ours ends just after it.
 _TRAILING_SECONDS = 0.2
-# It takes 100 kB a call, and a cookie may have 4.
-_COOKIES_A_CALL = 20
+# The gateway takes 100 kB a call, and a cookie may have 4.
+_COOKIES_PER_CALL = 20
 _IMPORT = "import"
 
 
-class Stuck(Lost):
-    """Another lane can serve the call, even one that has been repeated already."""
+class CloseStuck(Lost):
+    """Closing the session hangs. An overflow user can serve the call, so it is retried often."""
 
     retries = 3
 
 
-class Gate:
+class SessionLock:
     def __init__(self, nursery: trio.Nursery, api: Api, user: str, *, keeps_cookies: bool) -> None:
-        self._nursery, self._api, self._user = nursery, api, user
+        self._nursery = nursery
+        self._api = api
+        self._user = user
         self.keeps_cookies = keeps_cookies
         # Opens take turns too: one that stalls makes the gateway close the session under the rest.
-        self._turn = trio.Semaphore(1)
+        self._lock = trio.Semaphore(1)
         self._closing_since = inf
         self._is_closed = False
         self._lost_at: float | None = None
         self.was_used = False
         # The groups that have a tab. With none, the gateway may be closing the session as empty.
-        self.inside: set[str] = set()
+        self.open_groups: set[str] = set()
         # Whether a page may have outlived its tab. It then ends only with the session.
         self.may_leak = False
 
@@ -60,84 +62,91 @@ class Gate:
 
     @property
     def is_busy(self) -> bool:
-        return not self._turn.value
+        return not self._lock.value
 
-    async def enter(self, group: str) -> None:
-        """Takes the turn to open a tab, once no close can be under way. `leave` gives it back."""
+    async def acquire(self, group: str) -> None:
+        """Takes the lock to open a tab, once no close can be under way. `release` frees it."""
         while True:
-            await self._unless_stuck(self._turn.acquire)
-            if self.inside or self._is_closed:
+            await self._unless_stuck(self._lock.acquire)
+            if self.open_groups or self._is_closed:
                 self._is_closed = False
-                return self.inside.add(group)
-            await self._unless_stuck(Detached(self._nursery, self._clear).result)
+                self.open_groups.add(group)
+                return
+            await self._unless_stuck(BackgroundTask(self._nursery, self._close_before_use).result)
 
-    def leave(self) -> None:
-        self._turn.release()
+    def release(self) -> None:
+        self._lock.release()
 
-    def lose(self) -> None:
+    def mark_lost(self) -> None:
         """The gateway has begun to destroy the session."""
-        self.inside.clear()
-        self._is_closed, self._lost_at = False, trio.current_time()
+        self.open_groups.clear()
+        self._is_closed = False
+        self._lost_at = trio.current_time()
 
     async def close_if_empty(self) -> None:
-        await self._turn.acquire()
-        if self.inside or not self.was_used:
-            return self._turn.release()
+        await self._lock.acquire()
+        if self.open_groups or not self.was_used:
+            self._lock.release()
+            return
         with suppress(CamoufoxError):
-            await self._clear()
+            await self._close_before_use()
 
     async def close(self) -> None:
-        """The cookies stay on the gateway's disk."""
-        async with self._turn:
-            self.inside.clear()
+        """Closes the session. Its cookies stay on the gateway's disk."""
+        async with self._lock:
+            self.open_groups.clear()
             if self.was_used:
                 with suppress(CamoufoxError):
                     await self._close()
 
     async def put_cookies(self, cookies: list[Cookie]) -> None:
         """The gateway saves the session after each such call, even one with no cookies."""
-        await self.enter(_IMPORT)
+        await self.acquire(_IMPORT)
         try:
-            for start in range(0, len(cookies) or 1, _COOKIES_A_CALL):
-                batch = cookies[start : start + _COOKIES_A_CALL]
+            for start in range(0, len(cookies) or 1, _COOKIES_PER_CALL):
+                batch = cookies[start : start + _COOKIES_PER_CALL]
                 await self._api.call("POST", f"/sessions/{self._user}/cookies", cookies=batch)
         finally:
-            self.inside.discard(_IMPORT)
-            self.leave()
+            self.open_groups.discard(_IMPORT)
+            self.release()
 
-    def forget(self) -> Detached[bool]:
+    def forget(self) -> BackgroundTask[bool]:
         """Closes the session and drops its cookies. Gives False where the gateway would not."""
 
-        async def in_turn() -> bool:
-            async with self._turn:
-                self.inside.clear()
+        async def when_locked() -> bool:
+            async with self._lock:
+                self.open_groups.clear()
                 self.was_used = self._is_closed = self.may_leak = False
                 return await self._drop_cookies()
 
-        return Detached(self._nursery, in_turn)
+        return BackgroundTask(self._nursery, when_locked)
 
     async def _unless_stuck(self, wait: Callable[[], Awaitable[T]]) -> T:
         while not self.is_stuck:
             with trio.move_on_after(0.5):
                 return await wait()
-        raise Stuck("busy", "The gateway is slow to close a session. Try again in 30 s.")
+        raise CloseStuck("busy", "The gateway is slow to close a session. Try again in 30 s.")
 
-    async def _clear(self) -> None:
-        """A close of ours ends only after the gateway's, and takes what an earlier run left."""
+    async def _close_before_use(self) -> None:
+        """Waits out any close by the gateway, by closing the session too. Releases the lock.
+
+        That also removes tabs that an earlier daemon left behind.
+        """
         self.may_leak = False
         try:
             if self._lost_at is not None:
                 await trio.sleep_until(self._lost_at + _RECOVERY_SECONDS)
                 self._lost_at = None
-                # A destroyed session has no name any more. Only its successor's close waits for it.
+                # A destroyed session cannot be named, but closing its successor waits for it.
                 await self._api.call("POST", "/tabs", userId=self._user, sessionKey="successor")
             if self.was_used or self.keeps_cookies:
                 await self._close()
             else:
                 await self._drop_cookies()
-            self.was_used, self._is_closed = True, self._lost_at is None
+            self.was_used = True
+            self._is_closed = self._lost_at is None
         finally:
-            self._turn.release()
+            self._lock.release()
 
     async def _close(self) -> None:
         self._closing_since = trio.current_time()
@@ -145,7 +154,7 @@ class Gate:
             await self._api.call("DELETE", f"/sessions/{self._user}")
             await trio.sleep(min(trio.current_time() - self._closing_since, _TRAILING_SECONDS))
         except CamoufoxError as error:
-            # It may never end, and the session serves until it does.
+            # The close may never end, and until it does the session can still be used.
             if error.code != "timeout":
                 raise
             log.warning("A page keeps the gateway from closing a session; `reset` ends it")

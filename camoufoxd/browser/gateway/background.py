@@ -1,4 +1,4 @@
-"""The gateway goes on with a call that we give up, so our side of it must go on too."""
+"""The gateway carries on with a call whose caller has left, so our side must carry on too."""
 
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
@@ -8,8 +8,8 @@ import trio
 T = TypeVar("T")
 
 
-class Detached(Generic[T]):
-    """Work that runs to its end, whoever stops waiting for it."""
+class BackgroundTask(Generic[T]):
+    """A task that runs to completion, even if the wait for its result is cancelled."""
 
     def __init__(self, nursery: trio.Nursery, work: Callable[[], Awaitable[T]]) -> None:
         self.ended = trio.Event()
