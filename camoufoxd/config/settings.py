@@ -21,14 +21,21 @@ _VARIABLES = {
     "CAMOUFOX_API_KEY": "apiKey",
     "CAMOUFOX_ALLOW_PRIVATE_HOSTS": "network.allowPrivateHosts",
 }
-_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+_BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
 # Any agent can call `config set`, and these loosen a guard or choose a program or address.
 _FILE_ONLY = (
-    "network", "blockedHosts", "untrusted", "gatewayUrl", "apiKey", "engines",
-    "browser.executable", "browser.sandbox", "sites",
-)  # fmt: skip
+    "network",
+    "blockedHosts",
+    "untrusted",
+    "gatewayUrl",
+    "apiKey",
+    "engines",
+    "browser.executable",
+    "browser.sandbox",
+    "sites",
+)
 _ADDRESSES = ("gatewayUrl", "network.proxy", "engines")
 _MAX_FILE_BYTES = 8 * 2**20
 
@@ -55,20 +62,21 @@ class Settings:
         *,
         default_path: str | None = None,
     ) -> None:
-        """`check` raises ValueError for what only the folders above can judge."""
-        self._environment, self._check = environment, check
+        """`check` adds validation that needs higher layers, and raises ValueError."""
+        self._environment = environment
+        self._check = check
         named = environment.get("CAMOUFOX_CONFIG_PATH")
         self._must_exist = bool(named)
         default = Path(default_path or default_config_path())
         self.path = Path(named).expanduser().absolute() if named else default
         self._changes: dict[str, Any] = {}
         self._stamp: object = object()
-        self._tree: dict[str, Any] = {}
+        self._file_content: dict[str, Any] = {}
         self._count = 0
         self._current: ConfigSnapshot | str = ""
 
     def current(self) -> ConfigSnapshot:
-        """Picks up an edit of the file. Raises `config_error` for as long as it is wrong."""
+        """Reloads the file if it has changed. Raises `config_error` while it is invalid."""
         stamp = self._file_stamp()
         if stamp != self._stamp:
             self._stamp = stamp
@@ -88,7 +96,7 @@ class Settings:
                     raise ValueError(f"{key} can be changed only in the file, {self.path}")
                 if key not in schema.KEYS:
                     raise schema.unknown_key(key)
-            self._current = self._build(self._tree, self._changes | values)
+            self._current = self._build(self._file_content, self._changes | values)
         except ValueError as error:
             raise CamoufoxError("unsupported", f"{error}. Nothing was changed.") from None
         self._changes |= values
@@ -98,7 +106,7 @@ class Settings:
         self.current()
         count = len(self._changes)
         if count:
-            tree = schema.with_values(self._tree, self._changes)
+            tree = schema.with_values(self._file_content, self._changes)
             try:
                 write_atomically(
                     str(self.path), json.dumps(tree, indent=2, ensure_ascii=False) + "\n"
@@ -124,7 +132,7 @@ class Settings:
         layers = {
             "config set": self._changes,
             "environment": from_environment,
-            "file": dict(schema.flatten(self._tree)),
+            "file": dict(schema.flatten(self._file_content)),
             "default": schema.KEYS,
         }
         return [
@@ -133,17 +141,19 @@ class Settings:
         ]
 
     def _load(self) -> ConfigSnapshot | str:
-        """The version that the file now gives, or what is wrong with it."""
+        """The config as the file now has it, or an error message."""
         changes: dict[str, Any] = {}
         try:
             tree = self._read()
-            # An edit is the later word on a key.
-            before, after = dict(schema.flatten(self._tree)), dict(schema.flatten(tree))
+            # Editing a key in the file overrides an earlier `config set` of that key.
+            before = dict(schema.flatten(self._file_content))
+            after = dict(schema.flatten(tree))
             changes = {k: v for k, v in self._changes.items() if before.get(k) == after.get(k)}
             version = self._build(tree, changes)
         except ValueError as error:
             return self._explain(str(error), changes)
-        self._tree, self._changes = tree, changes
+        self._file_content = tree
+        self._changes = changes
         return version
 
     def _file_stamp(self) -> object:
@@ -157,14 +167,14 @@ class Settings:
         try:
             if self.path.stat().st_size > _MAX_FILE_BYTES or not self.path.is_file():
                 raise ValueError("it must be a regular file of at most 8 MiB")
-            tree = json.loads(self.path.read_bytes(), object_pairs_hook=_without_repeats)
-            # Refuses half a surrogate pair, which no answer could carry.
+            tree = json.loads(self.path.read_bytes(), object_pairs_hook=_refuse_duplicate_keys)
+            # Encoding fails on a lone surrogate, which could not be sent in any answer.
             msgspec.json.encode(tree)
         except OSError as error:
             is_absent = isinstance(error, FileNotFoundError) and not self.path.is_symlink()
             if is_absent and not self._must_exist:
                 return {}
-            # The cause may pass without the file changing.
+            # Try again at the next call, since the error may end without the file changing.
             self.reload()
             raise ValueError(f"it cannot be read ({error.strerror})") from None
         except json.JSONDecodeError as error:
@@ -183,7 +193,7 @@ class Settings:
         found: dict[str, Any] = {}
         for variable, key in _VARIABLES.items():
             if value := self._environment.get(variable, "").strip():
-                found[key] = _SWITCHES.get(value.lower(), value) if "." in key else value
+                found[key] = _BOOLEANS.get(value.lower(), value) if "." in key else value
         return found
 
     def _build(self, tree: dict[str, Any], changes: dict[str, Any]) -> ConfigSnapshot:
@@ -214,7 +224,7 @@ class Settings:
         return f"{self.path}: {problem} Correct the file; the next call uses it."
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     tree: dict[str, Any] = {}
     for key, value in pairs:
         if key in tree:

@@ -58,8 +58,7 @@ class Secrets:
                 if secret := self._files.read(file):
                     self.by_name[secret.name] = secret
 
-    @property
-    def losses(self) -> list[Note]:
+    def problems(self) -> list[Note]:
         """A note for each secret whose file cannot be used."""
         return [
             notes.secret_damaged(each.path)
@@ -76,7 +75,7 @@ class Secrets:
             f"There is no secret of that name. Stored: {known or 'none'}. The user can add one "
             "with `camoufoxctl secret set NAME --site HOST`."
         )
-        raise CamoufoxError("unsupported", " ".join([advice, *map(str, self.losses)]))
+        raise CamoufoxError("unsupported", " ".join([advice, *map(str, self.problems())]))
 
     async def put(self, secret: Secret) -> None:
         if len(self.by_name) >= MAX_SECRETS and secret.name not in self.by_name:

@@ -145,7 +145,7 @@ class Sessions:
             while stale := [s for s in self._idle() if clock.ms_since(s.last_used) >= idle_ms]:
                 await self._drop(stale[0], notes.swept(idle_ms))
 
-    async def start_over(self) -> None:
+    async def reset(self) -> None:
         """Drops every session that is not kept. The browser must have forgotten them first."""
         self._named = {}
         if not self.shared.is_kept:

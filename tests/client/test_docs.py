@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from camoufoxctl.commands import COMMANDS
-from camoufoxctl.main import command_parser
+from camoufoxctl.parser import command_parser
 from tests import command_reference
 from tests.support.web import LAB
 

@@ -9,7 +9,7 @@ import pytest
 
 from camoufox_client.wire import VERSION
 from camoufoxctl.commands import COMMANDS
-from camoufoxctl.main import command_parser
+from camoufoxctl.parser import command_parser
 from tests.support.processes import BIN, eventually, failure
 from tests.support.web import Reply, article
 

@@ -1,4 +1,4 @@
-"""The daemon's half of `camoufoxctl doctor`. Each check does the thing, and says what it saw."""
+"""The daemon's half of `camoufoxctl doctor`. Each check tries the real thing and reports."""
 
 import json
 import secrets
@@ -36,7 +36,7 @@ _SHOW_PAGE = """(() => {
   script.textContent = %s;
   document.body.append(script);
 })()"""
-# The word is whole only if the page's own script ran, and the page was laid out.
+# The two halves of the marker are joined only if the script ran and the page was laid out.
 _PAGE_SCRIPT = (
     'document.querySelector("p").textContent = "%s" + (document.body.offsetHeight > 0 && "%s")'
 )
@@ -50,15 +50,16 @@ class _Skipped(Exception):
     """Why a check does not apply."""
 
 
-async def doctor(services: Services, call: Call, asked: DoctorParams) -> Checks:
-    return await _Checkup(services).run(call, asked)
+async def doctor(services: Services, call: Call, params: DoctorParams) -> Checks:
+    return await _Doctor(services).run(call, params)
 
 
-class _Checkup:
+class _Doctor:
     def __init__(self, services: Services) -> None:
-        self._services, self._guard = services, services.guard
+        self._services = services
+        self._guard = services.guard
 
-    async def run(self, call: Call, asked: DoctorParams) -> Checks:
+    async def run(self, call: Call, params: DoctorParams) -> Checks:
         offline = {
             "state": self._state_is_sound,
             "guard": self._guard_refuses,
@@ -71,8 +72,8 @@ class _Checkup:
             if any(done.name == "browser" and done.state == "failed" for done in checks):
                 checks.append(Check(name, "skipped", "It needs the browser."))
             else:
-                checks.append(await _outcome(call, name, check))
-        if asked.online:
+                checks.append(await _run_check(call, name, check))
+        if params.online:
             checks += await self._online(call)
         return Checks(checks=checks)
 
@@ -84,7 +85,7 @@ class _Checkup:
         done: dict[str, Check] = {}
 
         async def run(name: str) -> None:
-            done[name] = await _outcome(call, name, wanted[name])
+            done[name] = await _run_check(call, name, wanted[name])
 
         async with trio.open_nursery() as nursery:
             for name in wanted:
@@ -165,7 +166,7 @@ class _Checkup:
                     nursery.cancel_scope.cancel()
 
                 nursery.start_soon(go)
-                await canary.turn_away_visitors()
+                await canary.reject_connections()
             was_refused = self._guard.failure(_LOOPBACK, canary.port, since)
             if canary.was_reached() or not was_refused:
                 raise CamoufoxError(
@@ -213,14 +214,14 @@ class _Canary:
             self._was_reached = True
         return self._was_reached
 
-    async def turn_away_visitors(self) -> None:
-        """So that a browser which does get here is not left waiting."""
+    async def reject_connections(self) -> None:
+        """Closes connections at once, so that a browser that does get here is not left waiting."""
         while True:
             await trio.lowlevel.wait_readable(self._listener)
             self.was_reached()
 
 
-async def _outcome(call: Call, name: str, check: Callable[[Call], Awaitable[str]]) -> Check:
+async def _run_check(call: Call, name: str, check: Callable[[Call], Awaitable[str]]) -> Check:
     call.progress(f"Checking: {name}")
     try:
         return Check(name, "ok", await check(call))

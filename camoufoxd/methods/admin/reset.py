@@ -6,17 +6,17 @@ from camoufoxd.methods.services import Services
 from camoufoxd.notes import daemon as notes
 
 
-async def reset(services: Services, nothing: Params) -> Result:
+async def reset(services: Services, params: Params) -> Result:
     async with services.browsers.resetting(await services.configure()) as browser:
-        await clear_cache(services, nothing)
+        await clear_cache(services, params)
         services.chain.forget()
         services.loader.backoff.clear()
         dropped = [await browser.forget(session) for session in services.sessions.all]
-        await services.sessions.start_over()
+        await services.sessions.reset()
     return Result(notes=[str(notes.was_reset() if all(dropped) else notes.reset_kept_cookies())])
 
 
 async def clear_cache(services: Services, _: Params) -> Result:
     count = services.clear_memory()
-    left = await services.store.clear()
-    return Result(notes=[str(note) for note in (notes.cache_cleared(count), *left)])
+    problems = await services.store.clear()
+    return Result(notes=[str(note) for note in (notes.cache_cleared(count), *problems)])

@@ -13,7 +13,7 @@ from camoufoxd.state import clock
 
 async def status(services: Services, _: Params) -> Status:
     tabs = services.loader.tabs
-    now = Status(
+    result = Status(
         version=VERSION,
         build=services.build,
         socket=services.socket_path,
@@ -28,12 +28,15 @@ async def status(services: Services, _: Params) -> Status:
     try:
         browser = await services.browsers.peek(await services.configure())
     except CamoufoxError as error:
-        tell(now, notes.problem(error.code, error.message))
-    now.cache = services.cache.status(services.source.loads.saved + services.searches.saved)
-    now.store = await services.store.status()
-    tell(now, *await state_problems(services))
-    now.tabs = TabStatus(tabs.held, tabs.limit, tabs.queued, len(services.pages))
+        tell(result, notes.problem(error.code, error.message))
+    result.cache = services.cache.status(services.source.loads.saved + services.searches.saved)
+    result.store = await services.store.status()
+    tell(result, *await state_problems(services))
+    result.tabs = TabStatus(
+        reading=tabs.held, limit=tabs.limit, queued=tabs.queued, pages=len(services.pages)
+    )
     if browser:
-        now.browser = await browser.status()
-        now.tabs.limit, now.tabs.spare = browser.max_reads, browser.spare_tabs()
-    return now
+        result.browser = await browser.status()
+        result.tabs.limit = browser.max_reads
+        result.tabs.spare = browser.spare_tabs()
+    return result

@@ -10,7 +10,7 @@ from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.methods.services import Services
-from camoufoxd.methods.signing_in.sessions import Named, hosts_of, signed_in, summary
+from camoufoxd.methods.signing_in.sessions import SessionParams, hosts_of, record_sign_in, summary
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.web.cookies import differences
@@ -19,14 +19,15 @@ from camoufoxd.web.urls import parse
 _Variable = Literal["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"]
 
 
-class Login(Named, kw_only=True):
+class LoginParams(SessionParams, kw_only=True):
     url: str
-    # The caller's, since the daemon may have been started with none.
+    # The caller's display variables, since the daemon may have been started without any.
     display: dict[_Variable, Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]] = {}
 
 
-async def login(services: Services, call: Call, asked: Login) -> Result:
-    destination, name = parse(asked.url), asked.session
+async def login(services: Services, call: Call, params: LoginParams) -> Result:
+    destination = parse(params.url)
+    name = params.session
     if not abilities_of(call.config).borrows_sessions:
         raise CamoufoxError("unsupported", f"A gateway can show no window. {control.USE_IMPORT}")
     if name in services.logins:
@@ -41,7 +42,8 @@ async def login(services: Services, call: Call, asked: Login) -> Result:
                 await browser.prepare(call.progress)
                 session = await services.sessions.get(name)
                 await browser.save(session, [])
-            before, has_opened = dict(session.cookies), False
+            before = dict(session.cookies)
+            has_opened = False
 
             def on_open() -> None:
                 nonlocal has_opened
@@ -49,18 +51,18 @@ async def login(services: Services, call: Call, asked: Login) -> Result:
                 call.progress(control.WINDOW_IS_OPEN)
 
             try:
-                display = {str(key): value for key, value in asked.display.items()}
+                display = {str(key): value for key, value in params.display.items()}
                 await browser.show(session, destination.url, display, on_open, end)
             finally:
-                # Also after Ctrl-C, since the sign-in has happened all the same.
+                # Keep the session after Ctrl-C too, since the person may have signed in by then.
                 if has_opened and services.sessions.find(name) is session:
-                    # The daemon's own browser has yet to see what the window stored.
+                    # Makes the daemon's own browser reload the storage that the window changed.
                     session.storage.edition += 1
                     hosts = hosts_of(
                         differences(before, session.cookies)[0].values(), [destination.url]
                     )
                     with trio.CancelScope(shield=True):
-                        await signed_in(services, session, hosts)
+                        await record_sign_in(services, session, hosts)
     finally:
         del services.logins[name]
     if not session.is_kept:
@@ -70,7 +72,7 @@ async def login(services: Services, call: Call, asked: Login) -> Result:
     return result
 
 
-async def end_login(services: Services, asked: Named) -> Result:
-    if asked.session in services.logins:
-        services.logins[asked.session].set()
+async def end_login(services: Services, params: SessionParams) -> Result:
+    if params.session in services.logins:
+        services.logins[params.session].set()
     return Result()

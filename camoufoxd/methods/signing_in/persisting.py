@@ -35,7 +35,7 @@ async def persist_all(services: Services) -> None:
 async def state_problems(services: Services) -> list[Note]:
     """Everything of the user's that is unsaved or unusable on disk right now."""
     sessions = await services.sessions.problems()
-    return [*sessions, *services.secrets.losses, *services.store.trouble]
+    return [*sessions, *services.secrets.problems(), *services.store.trouble]
 
 
 async def _collect_from_browser(services: Services, session: Session) -> None:

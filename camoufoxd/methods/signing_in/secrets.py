@@ -69,5 +69,5 @@ async def _apply_config(services: Services) -> None:
 async def list_all(services: Services, _: Params) -> control.Secrets:
     stored = sorted(services.secrets.by_name.items())
     result = control.Secrets(secrets=[control.Secret(name, each.site) for name, each in stored])
-    tell(result, *services.secrets.losses)
+    tell(result, *services.secrets.problems())
     return result

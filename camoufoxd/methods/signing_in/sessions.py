@@ -26,17 +26,17 @@ from camoufoxd.web.urls import endpoint
 _MAX_FILE_BYTES = 32 * 2**20
 
 
-class Named(Params):
+class SessionParams(Params):
     session: Annotated[str, Meta(max_length=100)] = ""
 
 
-class Import(Named):
+class ImportParams(SessionParams):
     # The file, compressed by zlib, since a call is at most 1 MiB.
     packed: bytes = b""
 
 
-async def keep(services: Services, call: Call, asked: Named) -> Result:
-    async with _using(services, call, asked.session) as (browser, session):
+async def keep(services: Services, call: Call, params: SessionParams) -> Result:
+    async with _using(services, call, params.session) as (browser, session):
         await browser.save(session, [])
         await services.sessions.keep(session)
     result = Result()
@@ -45,19 +45,19 @@ async def keep(services: Services, call: Call, asked: Named) -> Result:
     return result
 
 
-async def import_file(services: Services, call: Call, asked: Import) -> Result:
-    found = await trio.to_thread.run_sync(_parsed, asked.packed)
+async def import_file(services: Services, call: Call, params: ImportParams) -> Result:
+    found = await trio.to_thread.run_sync(_unpack_cookie_file, params.packed)
     storage = found.storage if _has_local_cookies(call) else {}
     if not found.cookies and not storage:
         raise CamoufoxError("unsupported", f"{notes.storage_left_out()} It has no cookies.")
     hosts = hosts_of(found.cookies, storage)
-    async with _using(services, call, asked.session) as (browser, session):
+    async with _using(services, call, params.session) as (browser, session):
         await browser.save(session, found.cookies)
         if _has_local_cookies(call):
             session.cookies |= jar_of(found.cookies)
             if storage:
                 session.storage.merge(storage)
-        await signed_in(services, session, hosts)
+        await record_sign_in(services, session, hosts)
     result = Result()
     tell(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
     tell(result, notes.kept(session.name))
@@ -68,26 +68,26 @@ async def import_file(services: Services, call: Call, asked: Import) -> Result:
     return result
 
 
-async def export(services: Services, call: Call, asked: Named) -> control.Exported:
+async def export(services: Services, call: Call, params: SessionParams) -> control.Exported:
     if not _has_local_cookies(call):
         raise CamoufoxError(
             "unsupported",
             "A gateway does not hand out a session's cookies. Export them from your own browser.",
         )
-    session = _existing(services, asked.session)
+    session = _existing(services, params.session)
     if services.browsers.current:
         await services.browsers.current.save(session, [])
     state = cookie_files.as_playwright(session.cookies, session.storage.origins)
     return control.Exported(state=state, notes=[str(summary(session))])
 
 
-async def forget(services: Services, call: Call, asked: Named) -> Result:
-    name = asked.session
+async def forget(services: Services, call: Call, params: SessionParams) -> Result:
+    name = params.session
     browsers = services.browsers
     download_count, download_places = await services.downloads.of_session(name)
     # A session that is no longer in memory may have left a damaged file, or downloads.
     if not (services.sessions.find(name) or services.sessions.take_losses(name) or download_count):
-        raise _unknown()
+        raise _no_such_session()
     services.pages.end_session(name, "its session was forgotten")
     # The shared session has spare tabs, which only a restart of the browser closes.
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
@@ -119,7 +119,7 @@ async def list_all(services: Services, call: Call, _: Params) -> control.Session
     return result
 
 
-async def signed_in(services: Services, session: Session, hosts: list[str]) -> None:
+async def record_sign_in(services: Services, session: Session, hosts: list[str]) -> None:
     """Keeps the session, and drops the pages that were read while it was signed out."""
     # In a thread, since the first use loads the list of public suffixes.
     sites = await trio.to_thread.run_sync(lambda: {site_of(f"http://{each}") for each in hosts})
@@ -150,10 +150,10 @@ async def _using(
 def _existing(services: Services, name: str) -> Session:
     if session := services.sessions.find(name):
         return session
-    raise _unknown()
+    raise _no_such_session()
 
 
-def _unknown() -> CamoufoxError:
+def _no_such_session() -> CamoufoxError:
     advice = "There is no session of that name. `camoufoxctl session list` shows them."
     return CamoufoxError("unsupported", advice)
 
@@ -162,7 +162,7 @@ def _has_local_cookies(call: Call) -> bool:
     return abilities_of(call.config).borrows_sessions
 
 
-def _parsed(packed: bytes) -> cookie_files.Imported:
+def _unpack_cookie_file(packed: bytes) -> cookie_files.Imported:
     try:
         unpacking = zlib.decompressobj()
         data = unpacking.decompress(packed, _MAX_FILE_BYTES)
