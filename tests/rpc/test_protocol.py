@@ -14,7 +14,7 @@ import trio.testing
 from camoufox_client import Client
 from camoufoxd.loading.fair_limiter import MAX_ON_A_HOST, MAX_QUEUED_FOR_A_CLIENT
 from camoufoxd.rpc.connection import Connection
-from tests.support.processes import BIN, eventually
+from tests.support.processes import BIN, eventually, failure
 from tests.support.rpc import Raw
 from tests.support.web import LAB, Reply, article
 
@@ -44,6 +44,22 @@ def test_a_bad_argument_is_a_result_of_the_usual_shape(daemon):
             result = raw.answer()["result"]
             assert (result["error"]["code"], result["text"]) == ("unsupported", "")
             assert result["error"]["message"].startswith(name)
+
+
+def test_a_bad_choice_names_the_good_ones(client):
+    for options in ({"dialog": "yes"}, {"steps": [{"action": "back", "dialog": "yes"}]}):
+        error = failure(client.act, "p_1", **options)
+        assert error.code == "unsupported"
+        assert "dialog must be one of accept, dismiss" in error.message
+
+
+def test_our_own_files_are_not_uploaded_but_a_download_may_be(daemon, client, web):
+    def refusal(file):
+        return failure(client.act, "p_1", "upload", target="input", files=[file])
+
+    assert "camoufoxd's own" in refusal(daemon.config_file).message
+    saved = client.download(web.page(article())).saved_to
+    assert refusal(saved).code == "tab_not_found"
 
 
 def test_a_line_over_the_limit_ends_only_its_connection(daemon):

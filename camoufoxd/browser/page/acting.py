@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from camoufox_client.methods import StepParams
 from camoufox_client.wire import Action, Page, Wire
 from camoufoxd.browser.interface import Gesture, Moved, Tab, Way
 from camoufoxd.browser.page import script
@@ -15,7 +16,6 @@ from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.script import Aim
 from camoufoxd.browser.page.steps import (
     Step,
-    StepParams,
     StepResult,
     Target,
     action_failed,

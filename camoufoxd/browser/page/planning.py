@@ -4,11 +4,12 @@ import os
 
 from msgspec.structs import replace
 
+from camoufox_client.methods import StepParams
 from camoufox_client.own_files import is_inside, is_own_file
 from camoufox_client.paths import downloads_dir
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.keys import parse_chord
-from camoufoxd.browser.page.steps import Step, StepParams, Target, bad_argument, parse_target
+from camoufoxd.browser.page.steps import Step, Target, bad_argument, parse_target
 
 
 def plan(params: StepParams) -> Step:
@@ -25,7 +26,8 @@ def plan(params: StepParams) -> Step:
     for name in action.needs:
         if getattr(params, name) is None:
             raise bad_argument(f"The {params.action} action needs `{name}`")
-    for number, file in enumerate(params.files or (), 1):
+    files = [os.fspath(file) for file in params.files or ()]
+    for number, file in enumerate(files, 1):
         if not (os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.R_OK)):
             raise bad_argument(
                 f"File {number} of `files` is not the absolute path of a readable file"
@@ -44,8 +46,8 @@ def plan(params: StepParams) -> Step:
         text=params.text,
         chord=parse_chord(params.key or "") if "key" in action.needs else None,
         to=parse_target(params.to) if "to" in action.needs else None,
-        values=params.values or [],
-        files=params.files or [],
+        values=list(params.values or ()),
+        files=files,
         accepts_dialog=params.dialog == "accept",
         secret=params.secret or None,
     )

@@ -1,28 +1,13 @@
-"""One step of an `act` call: as the caller wrote it, as checked, and what came of it."""
+"""One step of an `act` call: its checked arguments, and what came of it."""
 
 import re
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from camoufox_client.wire import Action, CamoufoxError, Control, Dialog, Page
+from camoufox_client.wire import Action, CamoufoxError, Control, Page
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.notes.kind import Note
-
-_ShortText = Annotated[str, Meta(max_length=2000)]
-
-
-class StepParams(Struct, kw_only=True, forbid_unknown_fields=True):
-    action: Action | None = None
-    target: _ShortText | None = None
-    # The gateway takes at most 100 kB in a call.
-    text: Annotated[str, Meta(max_length=20_000)] | None = None
-    secret: _ShortText | None = None
-    key: _ShortText | None = None
-    to: _ShortText | None = None
-    values: Annotated[list[_ShortText], Meta(max_length=200)] | None = None
-    files: Annotated[list[str], Meta(min_length=1, max_length=50)] | None = None
-    dialog: Dialog | None = None
 
 
 class Target(Struct, frozen=True):

@@ -1,25 +1,24 @@
 """The `act` method: one action or several, and then what the page has become."""
 
 import logging
-from typing import Annotated
 
 import trio
-from msgspec import Meta
 from msgspec.structs import replace
 
+from camoufox_client.methods import ActParams, Slice
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Moved
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.planning import plan
-from camoufoxd.browser.page.steps import Step, StepParams
+from camoufoxd.browser.page.steps import Step
 from camoufoxd.call import Call
 from camoufoxd.methods.pages.outcome import Outcome, describe_failure
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.pages.step_runner import ANSWER_SECONDS, StepRunner
 from camoufoxd.methods.pages.using import keep, require_a_page, using
-from camoufoxd.methods.params import ByteCount, Count, Params, Slice, refusal
+from camoufoxd.methods.params import refusal
 from camoufoxd.methods.services import Services
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.sites import site_of
@@ -27,15 +26,7 @@ from camoufoxd.web.sites import site_of
 log = logging.getLogger(__name__)
 
 
-class Act(Params, StepParams, kw_only=True):
-    page_id: str
-    steps: Annotated[list[StepParams], Meta(min_length=1, max_length=50)] | None = None
-    timeout_ms: Annotated[int, Meta(ge=1, le=120_000)] | None = None
-    max_chars: Count | None = None
-    max_bytes: ByteCount | None = None
-
-
-async def act(services: Services, call: Call, asked: Act) -> Page:
+async def act(services: Services, call: Call, asked: ActParams) -> Page:
     steps = _plan(asked)
     secrets = {each.secret: services.secrets.get(each.secret) for each in steps if each.secret}
     if asked.timeout_ms:
@@ -110,13 +101,13 @@ async def _note_sign_in(services: Services, call: Call, page: OpenPage, site: st
         await services.sessions.write_down(session)
 
 
-def _plan(asked: Act) -> list[Step]:
+def _plan(asked: ActParams) -> list[Step]:
     if not asked.steps:
-        return [plan(asked)]
+        return [plan(step) for step in asked.step_params()]
     if asked.action:
         raise refusal("Give either action or steps")
     steps = []
-    for number, each in enumerate(asked.steps, 1):
+    for number, each in enumerate(asked.step_params(), 1):
         try:
             steps.append(plan(replace(each, dialog=each.dialog or asked.dialog)))
         except CamoufoxError as error:
