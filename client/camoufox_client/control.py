@@ -1,4 +1,4 @@
-"""What the methods that are private to camoufoxctl answer with."""
+"""The result types of the methods that only camoufoxctl calls."""
 
 from typing import Any, Literal
 
@@ -43,7 +43,7 @@ class Session(Wire):
     # Empty for the shared one.
     name: str
     kept: bool
-    # None where a gateway has them.
+    # None if a gateway holds the cookies.
     cookies: int | None
     sites: list[str]
 

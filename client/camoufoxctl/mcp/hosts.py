@@ -1,4 +1,4 @@
-"""What particular agent programs do to a server and its answers, and how that is made good."""
+"""Workarounds for what particular MCP hosts do to a server and its answers."""
 
 import os
 import re
@@ -24,28 +24,28 @@ _PATH_VARIABLES = (
 )
 
 
-class Habits(NamedTuple):
+class HostProfile(NamedTuple):
     # False where the model would get `structuredContent` in place of the prose and the picture.
     takes_structured: bool = True
-    # A little less than it waits for a call.
+    # The time limit for a call: a little less than the host's own.
     seconds: int | None = None
 
 
 _KNOWN = {
-    "claude-code": Habits(takes_structured=False),
-    "codex": Habits(takes_structured=False, seconds=55),
+    "claude-code": HostProfile(takes_structured=False),
+    "codex": HostProfile(takes_structured=False, seconds=55),
 }
 
 
-def habits_of(name: str) -> Habits:
+def profile_of(name: str) -> HostProfile:
     """By the name in `clientInfo`."""
-    return next((each for start, each in _KNOWN.items() if name.startswith(start)), Habits())
+    return next((each for start, each in _KNOWN.items() if name.startswith(start)), HostProfile())
 
 
-def recover_places() -> None:
-    """Codex passes its servers few variables, which would mean a second daemon with no config.
+def inherit_path_variables() -> None:
+    """Takes the variables that name paths from parent processes with the same home.
 
-    So those that name places are taken from the processes above, as far as they share our home.
+    Codex passes few variables to its servers, which would then miss the user's config and daemon.
     """
     with suppress(psutil.Error):
         for process in psutil.Process().parents():

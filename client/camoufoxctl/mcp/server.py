@@ -10,7 +10,7 @@ from camoufox_client.prose import describe
 from camoufox_client.wire import CamoufoxError, Result, Screenshot
 from camoufoxctl.mcp.budget import Budget
 from camoufoxctl.mcp.calling import CancellableCall
-from camoufoxctl.mcp.hosts import Habits, habits_of, recover_places, recover_proxies
+from camoufoxctl.mcp.hosts import HostProfile, inherit_path_variables, profile_of, recover_proxies
 from camoufoxctl.mcp.protocol import INVALID_PARAMS, Json, ProtocolError, Request, Session
 from camoufoxctl.mcp.tools import INSTRUCTIONS, TOOLS, definitions, structured
 from camoufoxctl.mcp.uploads import confined
@@ -22,7 +22,7 @@ _DAY_SECONDS = 86_400
 def serve(arguments: Namespace) -> int:
     if not 0 <= (arguments.time_limit or 0) <= _DAY_SECONDS:
         raise UsageError(f"--time-limit must be from 0 to {_DAY_SECONDS}")
-    recover_places()
+    inherit_path_variables()
     recover_proxies()
     Session(_Server(arguments.results, arguments.time_limit)).run()
     return 0
@@ -74,9 +74,9 @@ class _Server:
         budget.fit(result)
         return result
 
-    def _profile(self, host: str) -> Habits:
-        usual = habits_of(host)
-        return Habits(
+    def _profile(self, host: str) -> HostProfile:
+        usual = profile_of(host)
+        return HostProfile(
             self._results == "structured" if self._results else usual.takes_structured,
             usual.seconds if self._seconds is None else self._seconds or None,
         )

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxctl.mcp.hosts import habits_of
+from camoufoxctl.mcp.hosts import profile_of
 from camoufoxctl.mcp.uploads import confined
 from tests.support.processes import BIN, eventually
 from tests.support.web import LAB, Reply, article
@@ -46,7 +46,7 @@ def test_a_host_that_would_hide_the_fence_gets_prose_alone(
 
 
 def test_a_call_ends_before_the_host_would_give_up(daemon, connect_agent, web, client):
-    assert habits_of("codex-mcp-client").seconds < 60
+    assert profile_of("codex-mcp-client").seconds < 60
     with connect_agent(daemon, "--time-limit", "1") as agent:
         answer = agent.call("read", url=web.page(Reply(article(), gate=web.gate())))
         assert answer.content[0].text.startswith("timeout: The call was ended after 1 s")
