@@ -1,4 +1,4 @@
-"""A tab under the guard: nothing comes out of it until its whereabouts have been checked."""
+"""A tab under the guard: nothing comes out of it until its address has been checked."""
 
 from contextlib import ExitStack, suppress
 
@@ -22,13 +22,13 @@ from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, as_pages_see_it, endpoint
 
 _REFUSALS = ("private_network", "host_blocked", "blocked_url")
-# After so many, a page that keeps changing its address is taken under the one it then had.
-_RETAKES = 2
+# How often a page that changes during its capture is captured again.
+_MAX_RETRIES = 2
 _NEARLY_BLANK_CHARS = 200
 
 
 def _is_plain_name(host: str) -> bool:
-    """Too short to spell out a sentence, since a note must not carry a page's words."""
+    """Whether a host's name is too short to spell a sentence, which a note must not pass on."""
     return len(host) <= 40 and sum(map(host.count, ".-_")) <= 3
 
 
@@ -97,9 +97,14 @@ class GuardedTab:
             return (await self.place(call)).status
 
         return await settle(
-            self.tab, call.rules, call.progress, arrived, selector=selector,
-            selector_suffices=selector_suffices, acted_on=acted_on,
-        )  # fmt: skip
+            self.tab,
+            call.rules,
+            call.progress,
+            arrived,
+            selector=selector,
+            selector_suffices=selector_suffices,
+            acted_on=acted_on,
+        )
 
     async def take(
         self,
@@ -111,7 +116,11 @@ class GuardedTab:
         first_ref: int = 0,
         acted_on: PageState | None = None,
     ) -> RawPage:
-        """Waits for the page, and takes it. `plain` is the DOM as it stands, for a parser."""
+        """Waits for the page to finish, and captures it.
+
+        `plain` gives the DOM's own HTML, for a parser. With a `first_ref`, controls get refs from
+        that number on. `acted_on` is the state of the page before an action.
+        """
         began = trio.current_time()
         attempts = 0
         while True:
@@ -122,23 +131,24 @@ class GuardedTab:
             if isinstance(outcome, Response):
                 return await self.vetted_file(call, outcome)
             with suppress(Moved):
-                told = await self._reach_further(
+                found_notes = await self._scroll_or_note_gaps(
                     call, outcome, scroll, is_open=bool(first_ref or plain)
                 )
                 outcome.seconds = trio.current_time() - began
-                raw = await self._take(call, outcome, plain, first_ref, attempts > _RETAKES)
-                if attempts <= _RETAKES and not scroll and await self._has_new_grid(call, raw):
+                raw = await self._take(call, outcome, plain, first_ref, attempts > _MAX_RETRIES)
+                if attempts <= _MAX_RETRIES and not scroll and await self._has_new_grid(call, raw):
                     continue
                 activity = self.tab.activity()
-                # The page asked for more just as it was taken, such as on its load event.
-                has_time = outcome.seconds < call.rules.budget and attempts <= _RETAKES
+                # The page asked for more just as it was captured, such as on its load event.
+                has_time = outcome.seconds < call.rules.budget and attempts <= _MAX_RETRIES
                 if not (activity.due and has_time) or scroll or plain or acted_on:
-                    is_waiting = activity.data and raw.verdict == "finished" and not acted_on
-                    raw.notes += told + [data_outstanding()] * bool(is_waiting)
+                    raw.notes += found_notes
+                    if activity.data and raw.verdict == "finished" and not acted_on:
+                        raw.notes.append(data_outstanding())
                     return raw
 
     async def _has_new_grid(self, call: Call, raw: RawPage) -> bool:
-        """One that was drawn between the look and the capture would lack its note."""
+        """A grid that was drawn after the page's state was read would lack its note on size."""
         was_seen = raw.look and raw.look.gaps and raw.look.gaps.stated_rows
         if was_seen or "aria-rowcount" not in (raw.html or ""):
             return False
@@ -151,7 +161,7 @@ class GuardedTab:
         file.identified_to = place.identified_to
         return RawPage(file, self.served_by, sources)
 
-    async def _reach_further(
+    async def _scroll_or_note_gaps(
         self, call: Call, settled: Settled, scroll: bool, *, is_open: bool
     ) -> list[Note]:
         """Scrolls if asked to, and tells what the page still holds back."""
@@ -175,32 +185,43 @@ class GuardedTab:
         return scrolling.notes_on(gaps, "open" if is_open else "read")
 
     async def _take(
-        self, call: Call, settled: Settled, plain: bool, first_ref: int, is_restless: bool
+        self, call: Call, settled: Settled, plain: bool, first_ref: int, is_last_attempt: bool
     ) -> RawPage:
-        look, taken = settled.look, Capture(next_ref=first_ref, sources=[settled.look.location])
+        look = settled.look
+        captured = Capture(next_ref=first_ref, sources=[look.location])
         response = Response(None, None, {}, b"")
         is_rendered = look.is_html and not settled.is_stalled
         if is_rendered:
             if first_ref:
                 await self.tab.find_listeners()
-            taken = await capture(self.tab, look.document, plain=plain, first_ref=first_ref)
+            captured = await capture(self.tab, look.document, plain=plain, first_ref=first_ref)
         else:
             response = await self.shown_file()
-        place, address = await self.tab.place(), taken.sources[0]
+        place = await self.tab.place()
+        address = captured.sources[0]
         # A navigation just now would put one page's text under another's address.
         if place.url and len(set(map(as_pages_see_it, [place.url, address, look.location]))) > 1:
-            if not is_restless or endpoint(place.url) != endpoint(address):
+            if not is_last_attempt or endpoint(place.url) != endpoint(address):
                 await self.place(call)
                 raise Moved
             place = replace(place, url=address, status=None)
-        response.url, response.status = place.url, place.status or look.status
-        response.headers, response.hops = place.headers | response.headers, place.hops
+        response.url = place.url
+        response.status = place.status or look.status
+        response.headers = place.headers | response.headers
+        response.hops = place.hops
         response.identified_to = place.identified_to
-        sources = await self._vet(call, place.url, [*place.hops, *taken.sources])
+        sources = await self._vet(call, place.url, [*place.hops, *captured.sources])
         return RawPage(
-            response, self.served_by, sources, taken.html if is_rendered else None,
-            settled.verdict, settled.seconds, self._notes(taken), look, taken.next_ref,
-        )  # fmt: skip
+            response,
+            self.served_by,
+            sources,
+            html=captured.html if is_rendered else None,
+            verdict=settled.verdict,
+            seconds=settled.seconds,
+            notes=self._notes(captured),
+            look=look,
+            next_ref=captured.next_ref,
+        )
 
     async def ask_as_stranger(self) -> StrangersView:
         with suppress(Moved, CamoufoxError):
@@ -214,10 +235,10 @@ class GuardedTab:
             while not look.complete:
                 await self.tab.pause(0.1)
                 look = await look_at(self.tab, call.rules)
-        told = [notes.error_status(status)] if (status := look.status or 0) >= 400 else []
+        found_notes = [notes.error_status(status)] if (status := look.status or 0) >= 400 else []
         if settled.verdict == "unfinished" or not look.complete:
-            told.append(notes.picture_unfinished())
-        return told
+            found_notes.append(notes.picture_unfinished())
+        return found_notes
 
     async def shown_file(self) -> Response:
         fetched = await script.run(self.tab, "file", script.Fetched, maxBytes=MAX_FILE_BYTES)
@@ -240,16 +261,16 @@ class GuardedTab:
         failure = place and self._guard.failure(*place, self._since)
         return bool(failure and failure.code in _REFUSALS)
 
-    def _notes(self, taken: Capture) -> list[Note]:
-        told = []
-        if refused := sum(map(self._was_refused, {*self.tab.requested(), *taken.requested})):
-            told.append(notes.requests_refused(refused))
-        if frames := [url for url in taken.unread_frames if not self._was_refused(url)]:
+    def _notes(self, captured: Capture) -> list[Note]:
+        found_notes = []
+        if refused := sum(map(self._was_refused, {*self.tab.requested(), *captured.requested})):
+            found_notes.append(notes.requests_refused(refused))
+        if frames := [url for url in captured.unread_frames if not self._was_refused(url)]:
             places = filter(None, map(endpoint, frames))
             hosts = dict.fromkeys(host for host, _ in places if _is_plain_name(host))
-            told.append(notes.frames_unread(len(frames), list(hosts)[:3]))
-        if taken.is_scriptless:
-            told.append(notes.noscript_version())
+            found_notes.append(notes.frames_unread(len(frames), list(hosts)[:3]))
+        if captured.is_scriptless:
+            found_notes.append(notes.noscript_version())
         if self.tab.lacks_cookies:
-            told.append(notes.without_cookies())
-        return told
+            found_notes.append(notes.without_cookies())
+        return found_notes

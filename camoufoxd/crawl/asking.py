@@ -1,4 +1,7 @@
-"""Puts a question to pages, whether or not the store has indexed them. It runs in a thread."""
+"""Finds the passages that answer a question. It runs in a thread.
+
+Pages that the store has indexed are searched there, and the others in an index in memory.
+"""
 
 import sqlite3
 import time
@@ -25,22 +28,22 @@ class Question(NamedTuple):
     max_chars: int
     max_bytes: int | None
     pages: list[StoredPage]
-    # With this, every stored page that is younger is asked too.
+    # If set, every stored page that is younger than this is searched too.
     stored_within_ms: int | None = None
 
 
 class Answer(NamedTuple):
     passages: list[Passage]
     notes: list[Note]
-    # The pages that were looked at, of those that only the store had.
-    recalled: list[Record]
+    # The pages that had to be read from the store.
+    from_store: list[Record]
 
 
 def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
     indexed: dict[int, StoredPage] = {}
-    loose: list[StoredPage] = []
-    recalled: dict[int, Record] = {}
-    indexed_size = loose_size = 0
+    unindexed: list[StoredPage] = []
+    from_store: dict[int, Record] = {}
+    indexed_size = unindexed_size = 0
     with closing(sqlite3.connect(":memory:")) as memory:
         memory.execute(index.SCHEMA)
         for page in question.pages:
@@ -49,10 +52,10 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
                 indexed_size += found[1]
             else:
                 rows = index.rows_of(page.document.title, page.view)
-                index.add(memory, len(loose), rows)
-                loose.append(page)
-                loose_size += len(rows)
-        corpora = [index.Corpus(memory, None, loose_size)]
+                index.add(memory, len(unindexed), rows)
+                unindexed.append(page)
+                unindexed_size += len(rows)
+        corpora = [index.Corpus(memory, None, unindexed_size)]
         if reader and question.stored_within_ms is not None:
             allows = _allowed(call, reader, question.stored_within_ms)
             corpora.append(index.Corpus(reader.db, None, reader.counts()[1], allows))
@@ -63,28 +66,29 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
     def page_of(candidate: Match) -> PageText:
         number = candidate.page
         if candidate.corpus is corpora[0] or not reader:
-            page = loose[number]
+            page = unindexed[number]
         elif number in indexed:
             page = indexed[number]
         else:
-            recalled[number] = recalled.get(number) or reader.page(number)
-            page = recalled[number].page
+            from_store[number] = from_store.get(number) or reader.page(number)
+            page = from_store[number].page
         return PageText(page.url, page.document.title, page.view.text)
 
     passages, too_long = select(candidates, page_of, question.max_chars, question.max_bytes)
     # A stored page may show a value that has become a secret since.
-    withheld = {each.page.url for each in recalled.values() if not may_show(call, each.page)}
+    withheld = {each.page.url for each in from_store.values() if not may_show(call, each.page)}
     passages = [passage for passage in passages if passage.url not in withheld]
     told = [notes.best_too_long(too_long.end - too_long.start)] if too_long else []
     if not any(corpus.size for corpus in corpora):
         told.append(notes.nothing_stored(is_off=not call.config.store.enabled))
     elif all(match.coverage < 1 for match in candidates):
         told.append(notes.partial_matches() if passages else notes.nothing_matches())
-    return Answer(passages, told, list(recalled.values()))
+    return Answer(passages, told, list(from_store.values()))
 
 
 def _allowed(call: Call, reader: Reader, within_ms: int) -> Callable[[int], bool]:
-    config_key, since = stored_config_key(call), time.time() - within_ms / 1000
+    config_key = stored_config_key(call)
+    since = time.time() - within_ms / 1000
 
     @cache
     def allows(page: int) -> bool:

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
-from camoufoxd.crawl.frontier import Frontier, is_doubtful
+from camoufoxd.crawl.frontier import Frontier, may_be_trap
 from camoufoxd.crawl.job import GatherJob, JobPage, Load
-from camoufoxd.crawl.scope import Scope, identity
+from camoufoxd.crawl.scope import Scope, canonical_path
 from camoufoxd.crawl.site_files import Robots, SiteFiles
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
@@ -99,9 +99,9 @@ class Crawl(GatherJob):
             brief, self._scope, self._robots, session, self._max_pages
         )
         frontier = Frontier(self._scope, self._robots.allows)
-        frontier.know(first.url)
+        frontier.mark_seen(first.url)
         if first.page:
-            frontier.know(first.page.url)
+            frontier.mark_seen(first.page.url)
         frontier.add_listed(listed)
         if not first.page and not frontier:
             raise _start_error(first)
@@ -128,12 +128,12 @@ class Crawl(GatherJob):
         frontier = self._frontier
         if frontier is None or not self._room(1):
             return None
-        if frontier.plain:
-            url = frontier.plain.popleft()
-        elif frontier.doubtful and all(
-            is_doubtful(s.url) for s in self._unprocessed if _is_awaited(s)
+        if frontier.ordinary:
+            url = frontier.ordinary.popleft()
+        elif frontier.suspect and all(
+            may_be_trap(s.url) for s in self._unprocessed if _is_awaited(s)
         ):
-            url = frontier.doubtful.popleft()
+            url = frontier.suspect.popleft()
         else:
             return None
         self.items.append(item := JobPage(url))
@@ -155,17 +155,17 @@ class Crawl(GatherJob):
     def _follow_links(self, item: JobPage, frontier: Frontier) -> None:
         if not (page := item.page):
             return
-        name, text = identity(page.url), hash(page.view.text)
+        name, text = canonical_path(page.url), hash(page.view.text)
         if not self._scope.holds(page.url):
             self._redirected_away += 1
         elif self._robots and not self._robots.allows(page.url):
             frontier.forbidden += 1
         elif name not in self._seen_pages and not (
-            is_doubtful(item.url) and text in self._seen_texts
+            may_be_trap(item.url) and text in self._seen_texts
         ):
             self._seen_pages.add(name)
             self._seen_texts.add(text)
-            frontier.know(page.url)
+            frontier.mark_seen(page.url)
             # Most links are to a part of a page that other links have named.
             links = dict.fromkeys(_unanchored(link.url) for link in page.document.links)
             frontier.add_linked([link for link in links if link not in self._seen_links], item.url)

@@ -52,10 +52,12 @@ class Scope(NamedTuple):
             return None
         pairs = [pair for pair in address.search[1:].split("&") if not _TRACKING.match(pair)]
         query = "&".join(filter(None, pairs))
-        return f"{self.origin}{path}{'?' * bool(query)}{query}{_route(address.hash)}"
+        if query:
+            path += f"?{query}"
+        return f"{self.origin}{path}{_route(address.hash)}"
 
 
-def identity(url: str) -> str:
+def canonical_path(url: str) -> str:
     """The same for two ways to write one page's address."""
     address = ada_url.URL(url)
     query = "&".join(sorted(address.search[1:].split("&")))

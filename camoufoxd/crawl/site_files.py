@@ -1,4 +1,4 @@
-"""A site's robots.txt, llms.txt and sitemaps, got as pages are: guarded, cached and shared."""
+"""A site's robots.txt, llms.txt and sitemaps, loaded as pages are: guarded, cached and shared."""
 
 from collections.abc import Hashable, Set
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,8 +9,8 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.call import Call
-from camoufoxd.crawl.lists import Listed, absolute, listed_in
 from camoufoxd.crawl.scope import Scope
+from camoufoxd.crawl.sitemaps import Sitemap, absolute, parse_sitemap
 from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 AGENT = "camoufoxd"
 # RFC 9309 asks that at least this much is read.
 _ROBOTS_BYTES = 512_000
-_MOST_SITEMAPS = 24
-_AT_ONCE = 4
+_MAX_SITEMAPS = 24
+_BATCH_FILES = 4
 
 
 class _FileKey(NamedTuple):
@@ -70,49 +70,53 @@ class SiteFiles:
         self.loads.disown(is_stale)
 
     async def robots(self, call: Call, scope: Scope, session: str) -> Robots:
-        got = await self._get(call, f"{scope.origin}/robots.txt", session)
-        if _is_trouble(got):
+        response = await self._get(call, f"{scope.origin}/robots.txt", session)
+        if _is_unavailable(response):
             raise CamoufoxError(
                 "http_error",
-                f"The site's robots.txt answered HTTP {got.status}, so it is not known what may be "
-                "crawled. Try again later, or name the pages in `urls`.",
+                f"The site's robots.txt answered HTTP {response.status}, so it is not known what "
+                "may be crawled. Try again later, or name the pages in `urls`.",
             )
-        body = got.body[:_ROBOTS_BYTES] if _is_found(got) else b""
-        return await trio.to_thread.run_sync(_parsed, body, abandon_on_cancel=True)
+        body = response.body[:_ROBOTS_BYTES] if _is_found(response) else b""
+        return await trio.to_thread.run_sync(_parse_robots, body, abandon_on_cancel=True)
 
     async def pages(
         self, call: Call, scope: Scope, robots: Robots, session: str, enough: int
     ) -> tuple[list[str], int]:
-        """Those that the site lists, and how many lists that it has, or may have, were not read."""
+        """The pages in llms.txt and the sitemaps, and how many of those files went unread."""
         folders = dict.fromkeys([scope.origin + scope.path, scope.origin])
         named = absolute(list(robots.rules.sitemaps), f"{scope.origin}/")
         guessed = [f"{folder}/llms.txt" for folder in folders]
         guessed += [f"{folder}/sitemap.xml" for folder in list(folders)[: 1 if named else 2]]
         guessed = [url for url in guessed if robots.allows(url) and url not in named]
-        waiting, read = guessed + named, dict[str, Listed | None]()
+        waiting = guessed + named
+        # None for a file that was asked for and not understood.
+        read: dict[str, Sitemap | None] = {}
         pages: list[str] = []
         absent: set[str] = set()
 
-        async def take(url: str) -> None:
+        async def read_file(url: str) -> None:
             try:
-                got = await self._get(call, url, session)
-                if _is_found(got):
-                    read[url] = await self._workers.run(listed_in, got.body, got.url or url, scope)
-                is_known = not _is_trouble(got)
+                response = await self._get(call, url, session)
+                if _is_found(response):
+                    read[url] = await self._workers.run(
+                        parse_sitemap, response.body, response.url or url, scope
+                    )
+                was_answered = not _is_unavailable(response)
             except CamoufoxError as error:
-                is_known = error.code not in ("timeout", "busy")
-            if is_known and url in guessed:
+                was_answered = error.code not in ("timeout", "busy")
+            if was_answered and url in guessed:
                 absent.add(url)
 
         with trio.move_on_after(call.timeout):
-            while waiting and len(read) < _MOST_SITEMAPS and len(pages) <= enough:
-                batch, waiting = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
+            while waiting and len(read) < _MAX_SITEMAPS and len(pages) <= enough:
+                batch, waiting = waiting[:_BATCH_FILES], waiting[_BATCH_FILES:]
                 read |= dict.fromkeys(batch)
                 # One that hangs must not cost the others their turn.
                 with trio.move_on_after(call.timeout / 2):
                     async with trio.open_nursery() as nursery:
                         for url in batch:
-                            nursery.start_soon(take, url)
+                            nursery.start_soon(read_file, url)
                 for listed in filter(None, map(read.get, batch)):
                     pages += listed.pages
                     waiting += listed.sitemaps
@@ -134,36 +138,36 @@ class SiteFiles:
                     return await self._loader.fetch(shared, url, session=session)
             try:
                 return await self._loader.in_tab(
-                    shared, destination, lambda tab: _as_sent(tab, shared), session=session
+                    shared, destination, lambda tab: _file_from_tab(tab, shared), session=session
                 )
             except CamoufoxError as error:
                 if status := getattr(error.result, "http_status", None):
                     return Response(url, status, {}, b"")
                 raise
 
-        def store(got: Response) -> None:
-            if not _is_trouble(got):
-                self._cache.put(key, got, len(got.body) + 1000)
+        def store(response: Response) -> None:
+            if not _is_unavailable(response):
+                self._cache.put(key, response, len(response.body) + 1000)
 
         return await self.loads.get(key, load, store, call)
 
 
-async def _as_sent(tab: GuardedTab, call: Call) -> Response:
+async def _file_from_tab(tab: GuardedTab, call: Call) -> Response:
     raw = await tab.take(call, plain=True)
     if raw.html is not None and _is_found(raw.response):
         raw.response.body = (await tab.shown_file()).body
     return raw.response
 
 
-def _is_found(got: Response) -> bool:
-    return (got.status or 200) < 300
+def _is_found(response: Response) -> bool:
+    return (response.status or 200) < 300
 
 
-def _is_trouble(got: Response) -> bool:
-    return got.status == 429 or (got.status or 200) >= 500
+def _is_unavailable(response: Response) -> bool:
+    return response.status == 429 or (response.status or 200) >= 500
 
 
-def _parsed(body: bytes) -> Robots:
+def _parse_robots(body: bytes) -> Robots:
     from protego import Protego  # Most daemons never crawl.
 
     return Robots(Protego.parse(body.decode("utf-8-sig", errors="replace")))

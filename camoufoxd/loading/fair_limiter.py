@@ -1,4 +1,4 @@
-"""Shares a bounded number of tabs or requests between clients, and spares each host."""
+"""Shares tabs or connections fairly between clients, and limits the loads on each host."""
 
 import itertools
 from collections import Counter, deque
@@ -14,14 +14,16 @@ MAX_QUEUED = 256
 MAX_ON_A_HOST = 6
 
 
-class _Ticket:
+class _Waiter:
     def __init__(self, clients: Sequence[str], host: str | None) -> None:
-        self.clients, self.host = clients, host
+        self.clients = clients
+        self.host = host
+        # The client that the place counts against, once it has been granted.
         self.holder: str | None = None
-        self.called = trio.Event()
+        self.granted = trio.Event()
 
 
-class Hosts:
+class HostLoads:
     """The loads under way on each host, over all the limiters that share this."""
 
     def __init__(self) -> None:
@@ -30,7 +32,9 @@ class Hosts:
 
     def has_room(self, host: str | None, client: str) -> bool:
         holders = self._holders.get(host or "", [])
-        return len(holders) < MAX_ON_A_HOST - (client in holders)
+        # The last place is kept for a client that has none.
+        limit = MAX_ON_A_HOST - 1 if client in holders else MAX_ON_A_HOST
+        return len(holders) < limit
 
     def enter(self, host: str, client: str) -> None:
         self._holders.setdefault(host, []).append(client)
@@ -41,7 +45,7 @@ class Hosts:
             del self._holders[host]
 
     def hand_out(self) -> None:
-        # Each is first in turn, or one kind of load could keep a host to itself.
+        # The limiters take turns to go first, or one kind of load could keep a host to itself.
         self.limiters.rotate()
         for limiter in self.limiters:
             limiter.hand_out()
@@ -54,12 +58,13 @@ class FairLimiter:
     waits for the other.
     """
 
-    def __init__(self, hosts: Hosts | None = None, what: str = "tab") -> None:
-        self._hosts, self._what = hosts or Hosts(), what
+    def __init__(self, hosts: HostLoads | None = None, what: str = "tab") -> None:
+        self._hosts = hosts or HostLoads()
+        self._what = what
         self._hosts.limiters.append(self)
         self.limit = 0
         self._held: Counter[str] = Counter()
-        self._queue: list[_Ticket] = []
+        self._queue: list[_Waiter] = []
         self._count = itertools.count(1)
         self._last_served: dict[str, int] = {}
 
@@ -73,11 +78,11 @@ class FairLimiter:
 
     @asynccontextmanager
     async def take(
-        self, clients: Sequence[str], limit: int, patience: float, host: str | None = None
+        self, clients: Sequence[str], limit: int, wait_seconds: float, host: str | None = None
     ) -> AsyncIterator[None]:
-        """A shared load has several clients, and goes when the first of them would."""
+        """A shared load has several clients, and gets a place as soon as any of them would."""
         self.limit = limit
-        waiting = sum(ticket.clients[:1] == clients[:1] for ticket in self._queue)
+        waiting = sum(waiter.clients[:1] == clients[:1] for waiter in self._queue)
         # A full queue still has room for a client with nothing in it, or others could fill it.
         if waiting >= MAX_QUEUED_FOR_A_CLIENT or self.queued >= MAX_QUEUED * (1 if waiting else 2):
             raise CamoufoxError(
@@ -85,13 +90,13 @@ class FairLimiter:
                 f"Too many calls await a {self._what} (at most {MAX_QUEUED_FOR_A_CLIENT} for a "
                 f"client, {MAX_QUEUED} in all). Let some finish, then try again.",
             )
-        ticket = _Ticket(clients, host)
-        self._queue.append(ticket)
+        waiter = _Waiter(clients, host)
+        self._queue.append(waiter)
         try:
             self.hand_out()
-            with trio.move_on_after(patience):
-                await ticket.called.wait()
-            if ticket.holder is None:
+            with trio.move_on_after(wait_seconds):
+                await waiter.granted.wait()
+            if waiter.holder is None:
                 raise CamoufoxError(
                     "busy",
                     f"No {self._what} came free in time (one host gets at most {MAX_ON_A_HOST} at "
@@ -99,29 +104,37 @@ class FairLimiter:
                 )
             yield
         finally:
-            if ticket.holder is None:
-                self._queue.remove(ticket)
+            if waiter.holder is None:
+                self._queue.remove(waiter)
             else:
-                self._held -= Counter([ticket.holder])
+                self._held -= Counter([waiter.holder])
                 if host:
-                    self._hosts.leave(host, ticket.holder)
+                    self._hosts.leave(host, waiter.holder)
             self._hosts.hand_out()
 
     def hand_out(self) -> None:
-        """To be called when a waiting load gains a client."""
+        """Grants the free places. It must also be called when a waiting load gains a client."""
         while self.held < self.limit:
-            claims = [(client, ticket) for ticket in self._queue for client in ticket.clients]
-            self._last_served = {client: self._last_served.get(client, 0) for client, _ in claims}
-            claims = [claim for claim in claims if self._hosts.has_room(claim[1].host, claim[0])]
-            if not claims:
+            candidates = [(client, waiter) for waiter in self._queue for client in waiter.clients]
+            self._last_served = {
+                client: self._last_served.get(client, 0) for client, _ in candidates
+            }
+            candidates = [
+                candidate
+                for candidate in candidates
+                if self._hosts.has_room(candidate[1].host, candidate[0])
+            ]
+            if not candidates:
                 return
-            client, ticket = min(claims, key=lambda c: (self._held[c[0]], self._last_served[c[0]]))
+            client, waiter = min(
+                candidates, key=lambda c: (self._held[c[0]], self._last_served[c[0]])
+            )
             if self._held[client] and self.held == self.limit - 1:
                 return
-            self._queue.remove(ticket)
+            self._queue.remove(waiter)
             self._held[client] += 1
             self._last_served[client] = next(self._count)
-            if ticket.host:
-                self._hosts.enter(ticket.host, client)
-            ticket.holder = client
-            ticket.called.set()
+            if waiter.host:
+                self._hosts.enter(waiter.host, client)
+            waiter.holder = client
+            waiter.granted.set()

@@ -28,7 +28,7 @@ from camoufoxd.guard.fetch import Arriving, Fetcher
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
 from camoufoxd.loading.crawl_cookies import CrawlCookies
-from camoufoxd.loading.fair_limiter import FairLimiter, Hosts
+from camoufoxd.loading.fair_limiter import FairLimiter, HostLoads
 from camoufoxd.state.sessions import Session, Sessions
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, host_of, parse
@@ -45,7 +45,7 @@ class Loader:
     def __init__(self, guard: Guard, browsers: Browsers, sessions: Sessions) -> None:
         self._guard, self._browsers, self._sessions = guard, browsers, sessions
         self._fetcher = Fetcher(guard)
-        hosts = Hosts()
+        hosts = HostLoads()
         self.tabs, self._fetches = FairLimiter(hosts), FairLimiter(hosts, "connection")
         self._large_bodies = FairLimiter(what="place for a large answer")
         self.backoff = HostBackoff()
@@ -180,10 +180,16 @@ class Loader:
             async with AsyncExitStack() as request:
                 arriving = await request.enter_async_context(
                     self._fetcher.open(
-                        url, follow=follow, trusted=trusted, headers=headers, body=body,
-                        cookies=cookies, turn=turn, sites=call.config.sites,
+                        url,
+                        follow=follow,
+                        trusted=trusted,
+                        headers=headers,
+                        body=body,
+                        cookies=cookies,
+                        turn=turn,
+                        sites=call.config.sites,
                     )
-                )  # fmt: skip
+                )
                 if session is not None:
                     head = arriving.head
                     self._note_visit(call, session, set(head.hops), head.identified_to or set())

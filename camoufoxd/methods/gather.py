@@ -73,7 +73,7 @@ async def _from_the_store(
         services.repository.all_in_memory(call, asked.session, max_age_ms) if asked.session else []
     )
     found = await _ask(services, call, asked, [entry.value for entry in own], max_age_ms)
-    known = {each.page.url: _listing(each.page, each.age_ms) for each in found.recalled}
+    known = {each.page.url: _listing(each.page, each.age_ms) for each in found.from_store}
     known |= {entry.value.url: _listing(entry.value, entry.age_ms) for entry in own}
     result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
     result.passages = found.passages

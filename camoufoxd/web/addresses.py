@@ -1,4 +1,4 @@
-"""Hosts and IP addresses: their one spelling, and which are on the public internet."""
+"""Hosts and IP addresses: their canonical form, and which are on the public internet."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import ada_url
 Address = IPv4Address | IPv6Address
 
 LOCALHOST_ADDRESSES = ("127.0.0.1", "::1")
-# VPN clients such as Clash and Surge answer every lookup with a stand-in from this range.
+# VPN clients such as Clash and Surge answer every lookup with a fake address from this range.
 FAKE_IP_RANGE = IPv4Network("198.18.0.0/15")
 
 # Our own tables: `ipaddress.is_global` differs between Python versions, and errs towards global.
@@ -42,9 +42,16 @@ _NON_GLOBAL_V6 = (
 _NAT64 = (IPv6Network("64:ff9b::/96"), IPv6Network("64:ff9b:1::/96"))
 
 _INTRANET_SUFFIXES = (
-    ".internal", ".intranet", ".local", ".localdomain", ".lan", ".corp", ".home", ".home.arpa",
-)  # fmt: skip
-_MAX_SPELLING = 1024
+    ".internal",
+    ".intranet",
+    ".local",
+    ".localdomain",
+    ".lan",
+    ".corp",
+    ".home",
+    ".home.arpa",
+)
+_MAX_HOST_CHARS = 1024
 _NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _NOT_IN_A_HOST = re.compile(r"[\x00-\x20/\\?#@]")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*):([0-9]{1,5})")
@@ -55,8 +62,8 @@ def canonical_host(text: str) -> str | None:
 
     The result is safe to put in a message or a request line.
     """
-    # The memo is bounded in entries, so a client must not choose how large they are.
-    return _canonical_host(text) if len(text) <= _MAX_SPELLING else None
+    # The cache limits only the number of entries, so their size is limited here.
+    return _canonical_host(text) if len(text) <= _MAX_HOST_CHARS else None
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""The files that people take cookies out of a browser in. No message quotes one."""
+"""Reads and writes the files that browsers export cookies to. No error quotes their contents."""
 
 import json
 import re
@@ -26,8 +26,8 @@ class Imported(Struct):
     expired: int = 0
 
 
-class _Written(Struct, rename="camel"):
-    """Playwright's fields and Cookie-Editor's."""
+class _FileCookie(Struct, rename="camel"):
+    """A cookie with the fields that Playwright or Cookie-Editor writes."""
 
     name: str
     value: str
@@ -100,8 +100,8 @@ def _from_lines(text: str) -> Imported:
             continue
         # A copy from a terminal has spaces for its tabs, and editors trim an empty value's tab.
         fields = bare.split("\t") if "\t" in bare else bare.split(None, 6)
-        domain, below, path, secure, expires, name, value = [*fields, *[""] * 7][:7]
-        are_flags = {below.upper(), secure.upper()} <= {"TRUE", "FALSE"}
+        domain, subdomains, path, secure, expires, name, value = [*fields, *[""] * 7][:7]
+        are_flags = {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}
         try:
             if len(fields) not in (6, 7) or not are_flags:
                 raise ValueError(
@@ -110,11 +110,17 @@ def _from_lines(text: str) -> Imported:
                 )
             if not re.fullmatch(r"(-?[0-9]+(\.[0-9]*)?)?", expires):
                 raise ValueError("its expiry is not a number")
-            written = _Written(
-                name, value, domain, path, float(expires or 0), secure=secure.upper() == "TRUE",
-                host_only=below.upper() == "FALSE", http_only=bare != line,
-            )  # fmt: skip
-            _add(found, written)
+            given = _FileCookie(
+                name=name,
+                value=value,
+                domain=domain,
+                path=path,
+                expires=float(expires or 0),
+                secure=secure.upper() == "TRUE",
+                host_only=subdomains.upper() == "FALSE",
+                http_only=bare != line,
+            )
+            _add_cookie(found, given)
         except ValueError as error:
             raise ValueError(f"Line {number}: {error}") from None
     return found
@@ -134,7 +140,8 @@ def _from_json(text: str) -> Imported:
     except RecursionError:
         raise ValueError(f"Line 1: it is nested too deeply. Give {_FORMATS}") from None
     tree = {"cookies": tree} if isinstance(tree, list) else tree
-    cookies, origins = tree.get("cookies"), tree.get("origins", [])
+    cookies = tree.get("cookies")
+    origins = tree.get("origins", [])
     if not isinstance(cookies, list) or not isinstance(origins, list):
         raise ValueError(f"Line 1: it has no list of cookies. Give {_FORMATS}, not encrypted")
     found = Imported()
@@ -142,18 +149,18 @@ def _from_json(text: str) -> Imported:
         for number, entry in enumerate(entries, 1):
             try:
                 if kind == "cookie":
-                    _add(found, msgspec.convert(entry, _Written, strict=False))
+                    _add_cookie(found, msgspec.convert(entry, _FileCookie, strict=False))
                 else:
                     _add_origin(found, msgspec.convert(entry, _Origin))
             except (ValueError, msgspec.ValidationError) as error:
-                places = zip(objects, _starts(text), strict=True)
+                places = zip(objects, _object_offsets(text), strict=True)
                 start = next((start for each, start in places if each is entry), 0)
                 line = text.count("\n", 0, start) + 1
                 raise ValueError(f"Line {line}, {kind} {number}: {error}") from None
     return found
 
 
-def _starts(text: str) -> Iterator[int]:
+def _object_offsets(text: str) -> Iterator[int]:
     """Where each object of valid JSON starts, in the order that they end."""
     unclosed = []
     for token in re.finditer(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}]', text):
@@ -170,34 +177,40 @@ def _add_origin(found: Imported, entry: _Origin) -> None:
         found.storage[ada_url.URL(entry.origin).origin] = items
 
 
-def _add(found: Imported, written: _Written) -> None:
-    name, value, path = written.name.strip(" "), written.value.strip(" "), written.path or "/"
-    whole = f"{name}{value}{path}{written.domain}"
+def _add_cookie(found: Imported, given: _FileCookie) -> None:
+    name = given.name.strip(" ")
+    value = given.value.strip(" ")
+    path = given.path or "/"
+    whole = f"{name}{value}{path}{given.domain}"
     if re.search(r"[\x00-\x1f\x7f;\ud800-\udfff]", whole) or "=" in name or not name + value:
         raise ValueError("it is empty, or has a character that a cookie cannot hold")
     if len((name + value).encode()) > _MAX_BYTES:
         raise ValueError(f"it is over the {_MAX_BYTES} bytes that a cookie can hold")
     # curl and wget may write the port too.
-    domain = re.sub(r"^([^:]*):[0-9]+$", r"\1", written.domain.strip())
+    domain = re.sub(r"^([^:]*):[0-9]+$", r"\1", given.domain.strip())
     if not (host := canonical_host(domain.removeprefix("."))) or not path.startswith("/"):
         raise ValueError("its domain or path is not valid")
-    is_host_only = not domain.startswith(".") if written.host_only is None else written.host_only
+    is_host_only = not domain.startswith(".") if given.host_only is None else given.host_only
     is_host_only |= bool(as_address(host)) or "." not in host or name.startswith("__Host-")
-    expires = written.expiration_date or written.expires or -1
+    expires = given.expiration_date or given.expires or -1
     if 0 < expires <= time.time():
         found.expired += 1
         return
     cookie: Cookie = {
-        "name": name, "value": value, "domain": bracketed(host) if is_host_only else f".{host}",
-        "path": path, "secure": bool(written.secure), "httpOnly": bool(written.http_only),
+        "name": name,
+        "value": value,
+        "domain": bracketed(host) if is_host_only else f".{host}",
+        "path": path,
+        "secure": bool(given.secure),
+        "httpOnly": bool(given.http_only),
         "expires": min(expires, time.time() + _LONGEST_SECONDS) if expires > 0 else -1,
         "session": not expires > 0,
-    }  # fmt: skip
-    same_site = _SAME_SITE.get((written.same_site or "").lower())
-    # Firefox exports that pair, and Chromium would refuse it.
-    if same_site and (same_site != "None" or written.secure):
+    }
+    same_site = _SAME_SITE.get((given.same_site or "").lower())
+    # Firefox exports SameSite=None without Secure, which Chromium would refuse.
+    if same_site and (same_site != "None" or given.secure):
         cookie["sameSite"] = same_site
-    key = written.partition_key
+    key = given.partition_key
     key = key if isinstance(key, dict) else {"topLevelSite": key}
     if isinstance(site := key.get("topLevelSite"), str) and site.startswith("http"):
         is_embedded = bool(key.get("hasCrossSiteAncestor"))

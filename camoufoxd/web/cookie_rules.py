@@ -25,7 +25,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffd]")
 def header_for(jar: Jar, url: str) -> str:
     """SameSite plays no part: a read is like an address that a person typed."""
     address = ada_url.URL(url)
-    host, path, is_secure = address.hostname, address.pathname, _is_secure(address)
+    host = address.hostname
+    path = address.pathname
+    is_secure = _is_secure(address)
     sent = [
         cookie
         for cookie in jar.values()
@@ -56,47 +58,58 @@ def store(jar: Jar, url: str, line: str) -> None:
         jar.pop(key, None)
         return
     jar[key] = cookie
-    beside = [other for other in jar if jar[other]["domain"] == cookie["domain"]]
-    if len(beside) > MAX_FOR_A_DOMAIN:
-        del jar[beside[0]]
+    same_domain = [other for other in jar if jar[other]["domain"] == cookie["domain"]]
+    if len(same_domain) > MAX_FOR_A_DOMAIN:
+        del jar[same_domain[0]]
     elif len(jar) > MAX_COOKIES:
         del jar[next(iter(jar))]
 
 
 def _parsed(line: str, address: ada_url.URL) -> Cookie | None:
     pairs = [[side.strip() for side in part.partition("=")[::2]] for part in line.split(";")]
-    (name, value), given = pairs[0], {key.lower(): text for key, text in pairs[1:]}
+    name, value = pairs[0]
+    attributes = {key.lower(): text for key, text in pairs[1:]}
     if not name or "=" not in line.partition(";")[0] or _CONTROL.search(line.replace("\t", "")):
         return None
-    domain, path = _domain(given.get("domain", ""), address), given.get("path", "")
+    domain = _domain(attributes.get("domain", ""), address)
+    path = attributes.get("path", "")
     if not path.startswith("/") or len(path) > 1024:
         path = address.pathname.rpartition("/")[0] or "/"
     if not domain or len((name + value).encode()) > _MAX_BYTES or "\t" in name + value + path:
         return None
-    same_site, prefixed = given.get("samesite", "").title(), name.lower().startswith
+    same_site = attributes.get("samesite", "").title()
+    prefixed = name.lower().startswith
     has_prefix = prefixed(("__secure-", "__host-", "__http-"))
-    must_be_secure = has_prefix or same_site == "None" or "partitioned" in given
-    if not _is_secure(address) if "secure" in given else must_be_secure:
+    must_be_secure = has_prefix or same_site == "None" or "partitioned" in attributes
+    if "secure" in attributes and not _is_secure(address):
         return None
-    if prefixed("__host-") and (given.get("domain") or path != "/"):
+    if "secure" not in attributes and must_be_secure:
         return None
-    if prefixed(("__http-", "__host-http-")) and "httponly" not in given:
+    if prefixed("__host-") and (attributes.get("domain") or path != "/"):
         return None
-    expires = _expiry(given)
+    if prefixed(("__http-", "__host-http-")) and "httponly" not in attributes:
+        return None
+    expires = _expiry(attributes)
     cookie = {
-        "name": name, "value": value, "domain": domain, "path": path, "expires": expires,
-        "session": expires == -1, "secure": "secure" in given, "httpOnly": "httponly" in given,
-    }  # fmt: skip
+        "name": name,
+        "value": value,
+        "domain": domain,
+        "path": path,
+        "expires": expires,
+        "session": expires == -1,
+        "secure": "secure" in attributes,
+        "httpOnly": "httponly" in attributes,
+    }
     if same_site in ("Strict", "Lax", "None"):
         cookie["sameSite"] = same_site
-    if "partitioned" in given:
+    if "partitioned" in attributes:
         site = f"{address.protocol}//{site_of(address.href)}"
         cookie["partitionKey"] = {"topLevelSite": site, "hasCrossSiteAncestor": False}
     return cookie
 
 
 def _domain(written: str, address: ada_url.URL) -> str | None:
-    """With a dot before it where it covers subdomains."""
+    """The cookie's domain, with a leading dot if it covers subdomains. None if it is refused."""
     host, domain = address.hostname, written.lower().removeprefix(".")
     if not domain:
         return host
@@ -106,13 +119,13 @@ def _domain(written: str, address: ada_url.URL) -> str | None:
     return f".{domain}" if is_own else None
 
 
-def _expiry(given: dict[str, str]) -> float:
+def _expiry(attributes: dict[str, str]) -> float:
     """-1 for a cookie that ends with the session."""
     now = time.time()
-    if re.fullmatch(r"-?[0-9]+", age := given.get("max-age", "")):
+    if re.fullmatch(r"-?[0-9]+", age := attributes.get("max-age", "")):
         return max(now + min(float(age), _LONGEST_SECONDS), 0)
     with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(given.get("expires", "")):
+        if date := parsedate_tz(attributes.get("expires", "")):
             return max(min(mktime_tz(date), now + _LONGEST_SECONDS), 0)
     return -1
 

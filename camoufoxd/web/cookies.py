@@ -1,4 +1,4 @@
-"""A session's cookies, and what changed between two sights of them."""
+"""A session's cookies, and what changed between two copies of them."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -63,7 +63,8 @@ class _Brotli:
     def __init__(self) -> None:
         import brotli  # type: ignore[import-untyped]
 
-        self._decompressor, self._error = brotli.Decompressor(), brotli.error
+        self._decompressor = brotli.Decompressor()
+        self._error = brotli.error
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         while not self.is_finished():

@@ -1,4 +1,4 @@
-"""What to call a file that a site sent, and its type. The site's word is never taken as it is."""
+"""A safe name for a file that a site sent, and its media type."""
 
 import mimetypes
 import re
@@ -10,8 +10,9 @@ from camoufoxd.web.response import Response
 
 UNKNOWN_TYPE = "application/octet-stream"
 
-# Also what a shell would act on, since an agent will paste the path into a command.
-_UNSAFE_GROUPS = frozenset("CZSP")
+# Unicode's categories for controls, spaces, symbols and punctuation. A shell acts on some of them,
+# since an agent will paste the path into a command.
+_UNSAFE_CATEGORIES = frozenset("CZSP")
 _SAFE_MARKS = frozenset("._-+")
 _LONGEST_STEM_BYTES = 120
 _STEM_AND_SUFFIX = re.compile(r"(.*?)((?:\.[A-Za-z0-9]{1,8}){0,2})")
@@ -28,10 +29,12 @@ def attachment(name: str) -> dict[str, str]:
 
 def name_of(response: Response) -> str:
     """One path component, which is not hidden and is no option of a command."""
-    given = _offered(response) or unquote(urlsplit(response.url or "").path).rstrip("/")
+    given = _name_in_header(response) or unquote(urlsplit(response.url or "").path).rstrip("/")
     last = unicodedata.normalize("NFC", re.split(r"[/\\]", given[-1000:])[-1])
     safe = "".join(
-        each if each in _SAFE_MARKS or unicodedata.category(each)[0] not in _UNSAFE_GROUPS else " "
+        each
+        if each in _SAFE_MARKS or unicodedata.category(each)[0] not in _UNSAFE_CATEGORIES
+        else " "
         for each in last
     )
     parts = _STEM_AND_SUFFIX.fullmatch("_".join(safe.split()).lstrip(".-+").rstrip("."))
@@ -47,9 +50,10 @@ def type_of(response: Response, name: str, head: bytes) -> str:
 
     if declared := _declared_type(response):
         return declared
-    by_bytes, (by_name, packing) = filetype.guess_mime(head), mimetypes.guess_type(name)
+    by_bytes = filetype.guess_mime(head)
+    by_name, compression = mimetypes.guess_type(name)
     # Many formats are zips inside.
-    if by_name and not packing and by_bytes in (None, "application/zip"):
+    if by_name and not compression and by_bytes in (None, "application/zip"):
         return by_name
     return by_bytes or UNKNOWN_TYPE
 
@@ -59,7 +63,7 @@ def _declared_type(response: Response) -> str:
     return declared if _MEDIA_TYPE.fullmatch(declared) and "octet-stream" not in declared else ""
 
 
-def _offered(response: Response) -> str:
+def _name_in_header(response: Response) -> str:
     header = response.headers.get("content-disposition", "")[:2000]
     # Servers send UTF-8 where the standard has Latin-1.
     with suppress(UnicodeError):

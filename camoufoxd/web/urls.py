@@ -32,7 +32,7 @@ class Destination(Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> Destination:
-    """What a user typed, or `blocked_url`."""
+    """Reads an address as a user types it. Raises `blocked_url` if it is not one."""
     text = text.strip()
     _check_length(text)
     if _CONTROL.search(text):
@@ -66,7 +66,7 @@ def endpoint(url: str) -> tuple[str, int] | None:
 
 
 def host_of(url: str) -> str:
-    """One server, as far as sparing it goes: http and https are the same, other ports are not."""
+    """The key for limits by host. The ports of http and https count as one, and others do not."""
     host, port = endpoint(url) or ("", 80)
     return host if port in (80, 443) else f"{host}:{port}"
 

@@ -6,8 +6,8 @@ from urllib.parse import urljoin
 import pytest
 
 from camoufoxd.crawl.frontier import Frontier
-from camoufoxd.crawl.lists import listed_in
 from camoufoxd.crawl.scope import Scope
+from camoufoxd.crawl.sitemaps import parse_sitemap
 
 SITE = "https://example.com/docs/"
 
@@ -16,7 +16,7 @@ def crawled(links_on):
     frontier, pages = Frontier(Scope.around(SITE), lambda url: True), []
     frontier.add_listed([SITE])
     while frontier and len(pages) < 1000:
-        pages.append(url := (frontier.plain or frontier.doubtful).popleft())
+        pages.append(url := (frontier.ordinary or frontier.suspect).popleft())
         frontier.add_linked([urljoin(url, link) for link in links_on(url)], url)
     return pages
 
@@ -64,6 +64,6 @@ def test_a_site_is_the_folder_of_its_address(start):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_sitemap_is_read_as_people_save_it(encoding):
     text = f"\r\n<urlset><url><loc>\r\n {SITE}é?a=1&amp;b=2 </loc></url></urlset>"
-    listed = listed_in(text.encode(encoding), SITE, Scope.around(SITE))
+    listed = parse_sitemap(text.encode(encoding), SITE, Scope.around(SITE))
     assert listed.pages == [f"{SITE}%C3%A9?a=1&b=2"]
-    assert listed_in(b"<!doctype html><p>Not found", SITE, Scope.around(SITE)) is None
+    assert parse_sitemap(b"<!doctype html><p>Not found", SITE, Scope.around(SITE)) is None

@@ -11,16 +11,16 @@ from camoufoxd.crawl.scope import Scope
 
 # The protocol's own limit.
 _MAX_BYTES = 50 * 2**20
-_MOST_PAGES = 5000
+_MAX_PAGES = 5000
 _LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,2048})|^[-* ]*(https?://\S+)", re.MULTILINE)
 
 
-class Listed(NamedTuple):
+class Sitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
 
 
-def listed_in(body: bytes, url: str, scope: Scope) -> Listed | None:
+def parse_sitemap(body: bytes, url: str, scope: Scope) -> Sitemap | None:
     """From llms.txt, or a sitemap as XML, text or gzip. None if it is none of those."""
     from lxml import etree  # The daemon imports this module only to name the function.
 
@@ -30,7 +30,7 @@ def listed_in(body: bytes, url: str, scope: Scope) -> Listed | None:
         body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
         if not body.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
             links = [a or b for a, b in _LINK.findall(body.decode(errors="replace"))]
-            return Listed(_pages(links, url, scope), [])
+            return Sitemap(_pages(links, url, scope), [])
         root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
     except (zlib.error, etree.XMLSyntaxError):
         return None
@@ -39,8 +39,8 @@ def listed_in(body: bytes, url: str, scope: Scope) -> Listed | None:
         return None
     links = [(place.text or "").strip() for place in root.iterfind("{*}*/{*}loc")]
     if kind == "urlset":
-        return Listed(_pages(links, url, scope), [])
-    return Listed([], absolute(links[:_MOST_PAGES], url))
+        return Sitemap(_pages(links, url, scope), [])
+    return Sitemap([], absolute(links[:_MAX_PAGES], url))
 
 
 def absolute(links: list[str], base: str) -> list[str]:
@@ -52,4 +52,4 @@ def absolute(links: list[str], base: str) -> list[str]:
 
 
 def _pages(links: list[str], base: str, scope: Scope) -> list[str]:
-    return list(filter(None, map(scope.page_at, absolute(links, base))))[:_MOST_PAGES]
+    return list(filter(None, map(scope.page_at, absolute(links, base))))[:_MAX_PAGES]
