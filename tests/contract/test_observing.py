@@ -20,8 +20,11 @@ OBSERVER = """<script>onload = () => {
     roots.forEach((root) => observer.observe(root, all));
     const keys = () => roots.flatMap((root) => [root, ...root.querySelectorAll("*")])
         .flatMap((node) => Reflect.ownKeys(node).map(String)).concat(Object.keys(window));
+    const markup = () => roots.map((root) => (root.body ?? root).innerHTML).join();
+    const before = markup();
     onscroll = () => seen.push("scroll");
-    window.report = () => [...seen, ...keys().filter((key) => /cfx/i.test(key))];
+    window.report = () => [...seen, ...keys().filter((key) => /cfx/i.test(key))]
+        .concat(markup() === before ? [] : markup());
     }</script>"""
 
 
@@ -34,7 +37,8 @@ def test_looking_at_a_page_changes_nothing_in_it(client, web, browser):
     done, reports = web.gate(), []
     signal = web.page(Reply(status=404, gate=done))
     inbox = web.page(lambda request: reports.append(json.loads(request.body)) or "")
-    body = f"""<div contenteditable><h2>Plan</h2><a href=/locks>Locks</a></div><button>Save</button>
+    body = f"""<div contenteditable style="color:navy"><h2>Plan</h2><a href=/locks>Locks</a>
+        </div><button>Save</button>
         {field("Boat")}<iframe srcdoc="<button>Inner</button>"></iframe>
         <div role=feed style="margin-top: 200vh">More</div>{COMPONENT}{OBSERVER}<script>
         const send = () => fetch("{inbox}", {{method: "POST", body: JSON.stringify(report())}});

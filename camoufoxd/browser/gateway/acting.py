@@ -299,7 +299,13 @@ class ActingTab(GatewayTab):
         )
         while True:
             with suppress(Moved):
-                return bytes((await handle.run_to_completion(request)).content)
+                fields = await script.run(self, "inline_styles", int, command="save")
+                try:
+                    return bytes((await handle.run_to_completion(request)).content)
+                finally:
+                    if fields:
+                        with suppress(Moved, CamoufoxError):
+                            await script.run(self, "inline_styles", int, command="restore")
             await trio.sleep(0.1)
 
     def release(self, *, clean: bool) -> None:

@@ -7,16 +7,31 @@ from html import escape
 import trio
 from msgspec import Struct
 
-from camoufox_client.wire import CamoufoxError
+from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.interface import Frame, Moved
 from camoufoxd.browser.page import script
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.web.urls import endpoint
 
+# Each frame of another origin costs a call into the browser, and may hang.
 _MAX_FRAMES = 20
 _FRAME_SECONDS = 2
 # Marks where a frame goes. The same for every page, so that the browser compiles the script once.
 _TOKEN = secrets.token_hex(8)
+
+
+class _Dom(Wire):
+    """What capture.js reports of one document."""
+
+    # None where it is over the limit.
+    html: str | None
+    document: float
+    address: str
+    # The addresses of the frames that the script could not look into, in their order in `html`.
+    frames: list[str]
+    next_ref: int
+    requested: list[str]
+    is_scriptless: bool
 
 
 class Capture(Struct):
@@ -24,9 +39,11 @@ class Capture(Struct):
     # The addresses of the page and of each frame whose text is in `html`.
     sources: list[str] = []
     unread_frames: list[str] = []
+    # The page's requests, from a browser that does not report them itself.
     requested: list[str] = []
     # 0 where elements get no refs.
     next_ref: int = 0
+    # `html` is the page's <noscript> version, because its scripts drew next to nothing.
     is_scriptless: bool = False
 
 
@@ -40,10 +57,17 @@ async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -
 
 
 async def _html(where: Frame, whole: Capture, document: float | None, **options: bool) -> str:
+    """One document's HTML with its frames filled in. Adds what else it learns to `whole`."""
     dom = await script.run(
-        where, "capture", script.Dom, maxChars=MAX_HTML_BYTES, firstRef=whole.next_ref,
-        frameToken=_TOKEN, keepFrames=where.sees_into_frames, **options,
-    )  # fmt: skip
+        where,
+        "capture",
+        _Dom,
+        maxChars=MAX_HTML_BYTES,
+        firstRef=whole.next_ref,
+        frameToken=_TOKEN,
+        keepFrames=where.sees_into_frames,
+        **options,
+    )
     if dom.html is None:
         raise too_large("page", MAX_HTML_BYTES)
     if document not in (None, dom.document):
@@ -55,13 +79,14 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
     first, *rest = dom.html.split(f"<!--{_TOKEN}:")
     parts = [first]
     for index, (address, after) in enumerate(zip(dom.frames, rest, strict=False)):
-        parts += [await _frame_html(where, index, address, whole), after.partition("-->")[2]]
+        parts.append(await _frame_html(where, index, address, whole))
+        parts.append(after.partition("-->")[2])
     return "".join(parts)
 
 
 async def _frame_html(parent: Frame, index: int, address: str, whole: Capture) -> str:
     if len(whole.sources) <= _MAX_FRAMES:
-        # A frame that hangs, fails or moves costs only itself.
+        # A frame that hangs, fails or navigates is left unread, and the rest is still given.
         with trio.move_on_after(_FRAME_SECONDS), suppress(Moved, CamoufoxError):
             if frame := await parent.frame(index):
                 return f"<div data-cfx-frame>{await _html(frame, whole, None, asFrame=True)}</div>"

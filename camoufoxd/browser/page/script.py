@@ -15,7 +15,7 @@ from camoufoxd.browser.page.linker import link
 T = TypeVar("T")
 
 _FOLDER = Path(__file__).with_name("scripts")
-# Read at once, since an upgrade may replace the files under a call.
+# Read at start-up, since an upgrade may replace the files while the daemon runs.
 _SOURCES = {
     file.relative_to(_FOLDER).as_posix(): file.read_text("utf-8") for file in _FOLDER.rglob("*.js")
 }
@@ -23,21 +23,12 @@ _SOURCES = {
 
 class Scriptable(Protocol):
     async def evaluate(self, expression: str) -> Any:
-        """The expression's value. Raises `Moved` where the document went away meanwhile."""
-
-
-class Dom(Wire):
-    # None where it is over the limit.
-    html: str | None
-    document: float
-    address: str
-    frames: list[str]
-    next_ref: int
-    requested: list[str]
-    is_scriptless: bool
+        """The expression's value. Raises `Moved` if the page navigated meanwhile."""
 
 
 class Fetched(Wire):
+    """What file.js reports. `body` is None where the browser would not give the file."""
+
     content_type: str
     body: bytes | None = None
     too_large: bool = False
@@ -96,6 +87,7 @@ async def run(where: Scriptable, name: str, shape: type[T], **arguments: object)
 @overload
 async def run(where: Scriptable, name: str, shape: UnionType, **arguments: object) -> Any: ...
 async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> Any:
+    """Calls `main` of `name`.js with the arguments, and converts its result to `shape`."""
     # Arguments go in as JSON, so text stays text. Errors are caught in the page, because the
     # gateway can mistake one for its own and close the tab.
     expression = (
@@ -108,14 +100,17 @@ async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> 
         return msgspec.convert(outcome["value"], shape)
     except (KeyError, TypeError, msgspec.ValidationError) as error:
         raise CamoufoxError(
-            "unreadable_content", "The page broke the script that reads it. Try another source."
-        ) from ValueError(f"{name}.js: {error!r}, {_fault(outcome)}")
+            "internal_error",
+            f"camoufoxd's own script {name}.js failed on this page. Try again or use another "
+            "source, and report it with the page's address and the log.",
+        ) from ValueError(f"{name}.js: {_thrown_kind(outcome) or repr(error)}")
 
 
-def _fault(outcome: object) -> str:
-    """Only the kind of a script's error, since the rest may quote the page."""
-    named = re.search(r"'failed': .(\w{1,30}Error)", str(outcome)[:100])
-    return named[1] if named else "no script error"
+def _thrown_kind(outcome: object) -> str | None:
+    """Such as "TypeError". The rest of the error may quote the page, so it is not logged."""
+    thrown = outcome.get("failed") if isinstance(outcome, dict) else None
+    kind = re.match(r"\w{0,30}Error\b", str(thrown))
+    return kind[0] if kind else None
 
 
 @cache

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from camoufox_client import CamoufoxError
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.linker import LinkError, link
 
@@ -71,3 +72,15 @@ def test_every_script_links_parses_and_fits_in_a_gateways_request():
     assert max(len(json.dumps(each)) for each in linked) < 75_000
     parse = 'JSON.parse(fs.readFileSync(0, "utf8")).forEach((code) => new Function(code))'
     node("-e", parse, stdin=json.dumps(linked))
+
+
+@pytest.mark.parametrize("outcome", [{"failed": "TypeError: PAGE-WORDS"}, {"value": "x"}, None])
+async def test_a_fault_in_a_script_is_reported_as_ours(outcome):
+    class Page:
+        async def evaluate(self, expression):
+            return outcome
+
+    with pytest.raises(CamoufoxError, match=r"own script probe\.js") as caught:
+        await script.run(Page(), "probe", int)
+    assert caught.value.code == "internal_error"
+    assert "PAGE-WORDS" not in f"{caught.value} {caught.value.__cause__}"

@@ -106,6 +106,16 @@ export const hostOf = (node) =>
 export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? hostOf(node);
 
 /**
+ * Like `outer.contains(inner)`, but through slots and shadow roots.
+ * @param {Element | null | undefined} outer
+ * @param {Element | null | undefined} inner
+ */
+export function contains(outer, inner) {
+  while (inner && inner !== outer) inner = parentOf(inner);
+  return Boolean(inner);
+}
+
+/**
  * Like `element.closest`, but through slots and shadow roots.
  * @param {Element} element
  * @param {string} selector
@@ -145,25 +155,6 @@ export const elementsIn = (parent) => childrenOf(parent).filter(isElement);
  */
 export const select = (root, selector) =>
   /** @type {Found[]} */ ([...root.querySelectorAll(selector)]);
-
-/**
- * Whether the browser renders the element. capturing/hiding.js judges whether a person can see it.
- * @param {Element | null | undefined} element
- */
-export function isShown(element) {
-  while (element && styleOf(element).display === "contents") {
-    element = parentOf(element);
-  }
-  return !element || element.checkVisibility({ visibilityProperty: true });
-}
-
-/**
- * Trackers and consent scripts live in frames that are too small to read.
- * @param {HTMLElement} frame
- */
-export function isContentFrame(frame) {
-  return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
-}
 
 /**
  * Calls `visit` on each node in reading order. What it returns for an element is the state for

@@ -3,7 +3,7 @@
 import { isA, isTag } from "../dom.js";
 import { aimed } from "./aimed.js";
 import { announceChange, keyTarget, setNativeValue } from "./fields.js";
-import { fold } from "./finding.js";
+import { fold } from "./matching.js";
 
 /** @type {Record<string, string>} */
 const BAD_VALUES = { range: "bad_number", color: "bad_colour" };

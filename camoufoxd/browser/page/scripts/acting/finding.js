@@ -1,21 +1,20 @@
 // Finds the elements that an action's target names, and describes them for the caller.
 
 import {
-  boxOf,
   closestRendered,
+  contains,
   isA,
-  isFrame,
-  isShown,
   isTag,
   NOT_TEXT,
   parentOf,
   queryAll,
-  rootOf,
   squeeze,
   styleOf,
 } from "../dom.js";
 import { attributeNames, labelText } from "../names.js";
 import { assignRef, closestWithRef, elementWithRef, refOf } from "../refs.js";
+import { isCovered, isVisible } from "../visibility.js";
+import { fold } from "./matching.js";
 
 /** @import { RefCounter } from "../refs.js" */
 /** @typedef {{ element: HTMLElement, names: string[] }} Candidate */
@@ -37,54 +36,11 @@ const ROLE_BY_TAG = new Map([
   ["textarea", "textbox"],
 ]);
 
-/**
- * Like `outer.contains(inner)`, but through slots and shadow roots.
- * @param {Element | null | undefined} outer
- * @param {Element | null | undefined} inner
- */
-export function contains(outer, inner) {
-  while (inner && inner !== outer) inner = parentOf(inner);
-  return Boolean(inner);
-}
-
-/**
- * Whether the element has a box to act on, and so has each frame around it.
- * @param {Element | null} element
- * @returns {boolean}
- */
-export function isVisible(element) {
-  if (!element) return false;
-  if (element.localName === "option") return isVisible(element.closest("select"));
-  const frame = element.ownerDocument.defaultView?.frameElement;
-  return isShown(element) && element.getClientRects().length > 0 && (!frame || isVisible(frame));
-}
-
-/**
- * Normalizes text for matching. A caller cannot tell which apostrophe, quote or dash a page has.
- * @param {string} text
- */
-export function fold(text) {
-  const plain = text
-    .normalize("NFKC")
-    .replace(/[‘’ʼ`´′]/g, "'")
-    .replace(/[“”„]/g, '"')
-    .replace(/[‐-―−]/g, "-")
-    .replace(/[\u00ad\u200b]/g, "");
-  return squeeze(plain).toLowerCase();
-}
-
 /** @param {HTMLElement} element */
 const shownText = (element) => squeeze(element.innerText ?? element.textContent);
 
 /** @param {Element} element */
 const labelledField = (element) => (isTag(element, "label") ? element.control : null);
-
-/** @param {Element} element */
-function isCovered(element) {
-  const { left, top, width, height } = boxOf(element);
-  const hit = rootOf(element).elementFromPoint(left + width / 2, top + height / 2);
-  return Boolean(hit) && !contains(element, hit) && !contains(hit, element);
-}
 
 /** The dialogs and menus that lie over the page, and are not covered themselves. */
 function openModals() {
@@ -173,12 +129,6 @@ function byText(text, wantsField) {
  */
 export function candidates({ kind, value }, action) {
   if (kind === "text") return byText(value, /type|select|upload/.test(action));
-  if (kind === "again")
-    return [Reflect.get(document, Symbol.for("cfxAimed"))?.[value]].filter((e) => e?.isConnected);
-  if (kind === "focus")
-    return queryAll(":focus").filter(
-      (element) => !isFrame(element) && !element.shadowRoot?.activeElement,
-    );
   if (kind === "ref") {
     const element = elementWithRef(value);
     return element ? [element] : [];

@@ -1,10 +1,9 @@
 // Finds a point where the mouse would hit an element.
 
-import { boxOf, isA, rootOf, styleOf } from "../dom.js";
+import { boxOf, contains, isA, rootOf, styleOf } from "../dom.js";
 import { closestWithRef, refOf } from "../refs.js";
 import { frameOf, windowOf } from "./aimed.js";
 import { controlOf } from "./fields.js";
-import { contains } from "./finding.js";
 
 /**
  * A point, or else a problem and perhaps the element that covers the target.

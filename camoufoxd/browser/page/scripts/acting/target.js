@@ -1,12 +1,13 @@
 // Finds the one element that a step is meant for, and scrolls to it. It changes nothing else.
 
 /** @import { NoPoint, Point } from "./points.js" */
-import { boxOf, isA, isContentFrame, isFrame, isTag, queryAll } from "../dom.js";
+import { boxOf, isA, isFrame, isTag, queryAll } from "../dom.js";
 import { closestWithRef } from "../refs.js";
 import { rememberedFrame, rememberFrames } from "../state.js";
+import { isContentFrame, isVisible } from "../visibility.js";
 import { aimed, focusedElement, frameOf } from "./aimed.js";
 import { fieldOf, inspectField } from "./fields.js";
-import { candidates, describe, isVisible, MODALS } from "./finding.js";
+import { candidates, describe, MODALS } from "./finding.js";
 import { chosenPoint, clickableParts, freePoint, outOfFrame, withLabels } from "./points.js";
 
 /**

@@ -1,20 +1,10 @@
 // Which elements get a ref, and the marks from which content/snapshot tells their role and state.
 
 import { CONTROLS, EDITOR_INPUTS, EDITORS, HEADINGS } from "../acting/controls.js";
-import {
-  attribute,
-  boxOf,
-  hostOf,
-  isA,
-  isInSvg,
-  isShown,
-  isTag,
-  rootOf,
-  select,
-  styleOf,
-} from "../dom.js";
+import { attribute, boxOf, hostOf, isA, isInSvg, isTag, rootOf, select, styleOf } from "../dom.js";
 import { iconName, labelText, replacedName, spacedName } from "../names.js";
 import { closestWithRef } from "../refs.js";
+import { isShown } from "../visibility.js";
 import { hasReportedListener, isCustomControl } from "./custom-controls.js";
 import { isImageReplacement } from "./hiding.js";
 import { attributeHtml, mark } from "./html.js";

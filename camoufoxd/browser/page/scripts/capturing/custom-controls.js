@@ -5,9 +5,9 @@ import {
   attribute,
   boxOf,
   childrenOf,
+  closestRendered,
   isA,
   isElement,
-  isShown,
   isText,
   NOT_TEXT,
   parentOf,
@@ -15,6 +15,7 @@ import {
   select,
   styleOf,
 } from "../dom.js";
+import { isShown } from "../visibility.js";
 
 const HANDLERS = ["onclick", "ondblclick", "oncontextmenu", "onmousedown", "ondrop"];
 const MOUSE_EVENT = /click|mouse(down|up)|contextmenu/i;
@@ -122,7 +123,7 @@ export function isCustomControl(element, style) {
     hasListener(element) ||
     attribute(element, "draggable") === "true" ||
     delegatesEvents(parentOf(element));
-  if (!reacts || element.closest(`${CONTROLS},label[for],label:has(input)`)) return false;
+  if (!reacts || closestRendered(element, `${CONTROLS},label[for],label:has(input)`)) return false;
   if (isA(element, CONTAINERS) || delegatesEvents(element)) return false;
   const box = boxOf(element);
   if (box.width + box.height === 0) return false;

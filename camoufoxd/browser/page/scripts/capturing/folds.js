@@ -5,7 +5,6 @@ import {
   boxOf,
   elementsIn,
   isA,
-  isShown,
   isTag,
   parentOf,
   rootOf,
@@ -14,6 +13,7 @@ import {
   styleOf,
 } from "../dom.js";
 import { memoize } from "../memoize.js";
+import { isShown } from "../visibility.js";
 
 /** @typedef {{ panel: Element, tab: Element }} TabPair */
 

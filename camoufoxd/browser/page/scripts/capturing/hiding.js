@@ -1,6 +1,7 @@
 // Whether a person can see an element or its text, however the page may have hidden it.
 
-import { attribute, boxOf, isA, isShown, parentOf, select, squeeze, styleOf } from "../dom.js";
+import { attribute, boxOf, isA, parentOf, select, squeeze, styleOf } from "../dom.js";
+import { isShown } from "../visibility.js";
 import { isCamouflaged } from "./camouflage.js";
 import { isTransparent } from "./css.js";
 

@@ -1,7 +1,8 @@
 // What an element's style says that its text does not, as the marks that content/html/seen.py lists.
 
-import { attribute, boxOf, firstChild, isInSvg, isShown, squeeze } from "../dom.js";
+import { attribute, boxOf, firstChild, isInSvg, squeeze } from "../dom.js";
 import { memoize } from "../memoize.js";
+import { isShown } from "../visibility.js";
 import { contentText, hasPicture } from "./css.js";
 import { isFadedOut, isUnseenField } from "./hiding.js";
 import { INLINE, mark, VOID } from "./html.js";

@@ -4,7 +4,6 @@ import {
   attribute,
   childrenOf,
   getAttributeNames,
-  isContentFrame,
   isElement,
   isFrame,
   isInSvg,
@@ -15,6 +14,7 @@ import {
   select,
 } from "../dom.js";
 import { assignRef } from "../refs.js";
+import { isContentFrame } from "../visibility.js";
 import { appearanceOf } from "./appearance.js";
 import { copiedAttributes, scopeMark, stateAttributes } from "./attributes.js";
 import { controlMarks, iconMarks } from "./control-marks.js";

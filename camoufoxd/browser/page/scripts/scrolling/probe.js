@@ -1,8 +1,9 @@
 // Scrolls to the end of the page's main list and measures it, to tell whether it loads more.
 // Only for a tab that is closed afterwards.
 
-import { isShown, pageBody, select } from "../dom.js";
+import { pageBody, select } from "../dom.js";
 import { chiefList, paneOf } from "../lists.js";
+import { isShown } from "../visibility.js";
 
 /** The list's number of rows or, where there is no list, the length of the text. */
 export function main() {

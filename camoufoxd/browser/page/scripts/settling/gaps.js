@@ -1,7 +1,8 @@
 // What a page holds back until it is scrolled or clicked.
 
-import { attribute, isA, isShown, select } from "../dom.js";
+import { attribute, isA, select } from "../dom.js";
 import { chiefList, recycledLists } from "../lists.js";
+import { isShown } from "../visibility.js";
 
 const FEEDS =
   '[role=feed],[class*="infinite" i],[data-infinite-scroll],[hx-trigger*="revealed"],[hx-trigger*="intersect"]';

@@ -1,8 +1,9 @@
 // A quick look at how far the page has got. `PageState` in page_state.py says what each field
 // means, and settling.py decides from them.
 
-import { isContentFrame, isShown, pageBody, queryAll, select } from "../dom.js";
+import { pageBody, queryAll, select } from "../dom.js";
 import { skipLayout } from "../layout.js";
+import { isContentFrame, isShown } from "../visibility.js";
 import { gapsOf } from "./gaps.js";
 import { browserError, hasStyleSheets, pageScripts, secondsToRedirect } from "./loading.js";
 import {

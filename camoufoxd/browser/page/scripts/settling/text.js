@@ -2,10 +2,8 @@
 
 import {
   attribute,
-  isContentFrame,
   isElement,
   isFrame,
-  isShown,
   isText,
   pageBody,
   parentOf,
@@ -13,6 +11,7 @@ import {
   squeeze,
   walk,
 } from "../dom.js";
+import { isContentFrame, isShown } from "../visibility.js";
 
 // "Boilerplate" is what surrounds the content on every page of a site.
 const BOILERPLATE_TAGS = new Set(["header", "footer", "nav", "aside"]);

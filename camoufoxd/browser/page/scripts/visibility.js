@@ -1,0 +1,45 @@
+// Whether the browser renders an element. capturing/hiding.js builds on this to tell whether a
+// person can see it, which is stricter and too slow to ask at every poll.
+
+import { boxOf, contains, parentOf, rootOf, styleOf } from "./dom.js";
+
+/**
+ * Whether `display` and `visibility` let the element be rendered.
+ * @param {Element | null | undefined} element
+ */
+export function isShown(element) {
+  while (element && styleOf(element).display === "contents") {
+    element = parentOf(element);
+  }
+  return !element || element.checkVisibility({ visibilityProperty: true });
+}
+
+/**
+ * Whether the element has a box to act on, and so has each frame around it.
+ * @param {Element | null} element
+ * @returns {boolean}
+ */
+export function isVisible(element) {
+  if (!element) return false;
+  if (element.localName === "option") return isVisible(element.closest("select"));
+  const frame = element.ownerDocument.defaultView?.frameElement;
+  return isShown(element) && element.getClientRects().length > 0 && (!frame || isVisible(frame));
+}
+
+/**
+ * Whether something else lies over the element's middle.
+ * @param {Element} element
+ */
+export function isCovered(element) {
+  const { left, top, width, height } = boxOf(element);
+  const hit = rootOf(element).elementFromPoint(left + width / 2, top + height / 2);
+  return Boolean(hit) && !contains(element, hit) && !contains(hit, element);
+}
+
+/**
+ * Trackers and consent scripts live in frames that are too small to read.
+ * @param {HTMLElement} frame
+ */
+export function isContentFrame(frame) {
+  return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
+}
