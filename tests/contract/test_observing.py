@@ -54,8 +54,9 @@ def test_looking_at_a_page_changes_nothing_in_it(client, web, browser):
         page.screenshot()
         done.set()
         (seen,) = eventually(lambda: reports)
-    # The gateway's own screenshot hides the caret of each field for a moment.
-    assert set(seen) <= ({"DIV style", "INPUT style"} if browser == "gateway" else set())
+    # For a moment, the gateway's own screenshot hides carets, and on Gecko adds a style sheet.
+    by_gateway = {"DIV style", "INPUT style", "HEAD null"}
+    assert set(seen) <= (by_gateway if browser == "gateway" else set())
 
 
 def test_a_label_belongs_to_the_field_in_its_own_root(client, web):
