@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The upgrade tests start an earlier release from the history.
+          # A test installs the project by fetching from this clone, which must not be shallow.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v4
