@@ -1,4 +1,7 @@
-"""Who may use the guard's own port, and when a page may reach a host of `network.allowHosts`."""
+"""Who may use the guard's own port, and when a page may reach a host of `network.allowHosts`.
+
+The port has no password, because Chromium cannot log in to a SOCKS5 proxy.
+"""
 
 import os
 import socket

@@ -4,13 +4,20 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
+from typing import get_args
 
 import pytest
+from msgspec.structs import fields
 
+from camoufox_client import wire
 from camoufoxctl.commands import COMMANDS
 from camoufoxctl.parser import command_parser
 from tests import command_reference
 from tests.support.web import LAB
+
+ROOT = Path(__file__).parents[2]
+MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")])
 
 
 def test_the_command_reference_is_current():
@@ -45,3 +52,29 @@ def test_the_examples_of_the_library_run(daemon):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("MARK-FOUND-Dover") == 2
     assert "http_error 404" in done.stdout
+
+
+def _prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def _anchors(page):
+    headings = re.findall(r"^#+ (.*)", _prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    without_code = re.sub(r"`[^`]*`", "", _prose(page))
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", without_code):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in _anchors(target), f"{path}#{anchor}"
+
+
+def test_the_protocol_names_every_error_code_and_result_field():
+    text = _prose(ROOT / "docs/using/protocol.md")
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", text))))
+    results = (wire.Page, wire.Search, wire.Gathered, wire.Download, wire.Screenshot, wire.Status)
+    names = {field.encode_name for result in results for field in fields(result)}
+    assert (names | set(get_args(wire.Code))) - documented == set()

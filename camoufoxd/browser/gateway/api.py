@@ -1,4 +1,8 @@
-"""Requests to the gateway, with its failures in our terms."""
+"""Requests to the gateway, with its failures in our terms.
+
+Two routes are avoided: `/tabs/open` loses tabs, and `/navigate` stalls on Google. `/wait` ignores
+selectors. In production mode the gateway hides a failure's cause, so we read the error page.
+"""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Measures `gather` against its targets. docs/using/gather.md has the method.
+"""Measures `gather` against its targets. docs/internals/performance.md has the figures.
 
 ../shared/miniweb/miniweb .venv/bin/python -m tests.benchmarks.gather_run site
 .venv/bin/python -m tests.benchmarks.gather_run scale
