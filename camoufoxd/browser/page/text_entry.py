@@ -32,6 +32,8 @@ class Field(Wire):
     has_focus: bool = False
     # The page replaced the field, or a key was kept from going to another element.
     was_interrupted: bool = False
+    # A block editor has spread the text over several blocks.
+    was_split: bool = False
     # It shows dots, so its text must not be shown.
     is_concealed: bool = False
     is_password: bool = False
@@ -139,20 +141,29 @@ class _Typist:
 
     async def _fill_rich_editor(self) -> Field:
         """Editors with a model of their own take several lines only as a paste."""
-        await trio.sleep(_REDRAW_SECONDS)
-        # A URL pasted over text would make a link of it. In an empty block, though, the key
-        # would join the block to its neighbour.
-        if self._before.strip():
-            await self._tab.press(Chord((), "Backspace"))
-            await trio.sleep(_REDRAW_SECONDS)
-        if self._text:
-            self._was_all_sent = (await self._run("read")).has_focus
-            await self._run("paste", text=self._text)
-        field = await self._read_back()
-        if self._text.strip() and field.text is not None and not field.text.strip():
+        field = await self._clear_and_paste("paste")
+        if not self._text.strip() or not self._has_lost_text(field) or field.was_split:
+            return field
+        if not (field.text or "").strip():
             # The page blocks pasting.
             return await self._insert_at_once()
-        return field
+        # The editor may have read the plain text as markup.
+        await self._run("select")
+        return await self._clear_and_paste("pasteHtml")
+
+    async def _clear_and_paste(self, command: str) -> Field:
+        await trio.sleep(_REDRAW_SECONDS)
+        field = await self._run("read")
+        # A URL pasted over text would make a link of it. In an empty block, though, the key
+        # would join the block to its neighbour.
+        if field.has_focus and (field.text or "").strip():
+            await self._tab.press(Chord((), "Backspace"))
+            await trio.sleep(_REDRAW_SECONDS)
+            field = await self._run("read")
+        self._was_all_sent = field.has_focus
+        if self._text:
+            await self._run(command, text=self._text)
+        return await self._read_back()
 
     async def _fill_code_editor(self) -> Field:
         """Typed code would be indented, and have its brackets closed. Pasted code is left alone."""

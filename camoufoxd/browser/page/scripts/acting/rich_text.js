@@ -57,7 +57,14 @@ export function literalPaste(text, host) {
   // HTML is never read as Markdown, but editors drop its extra white space. Block editors, in which
   // each paragraph is an editable element of its own, are the ones that convert the most.
   const prefersPlain = EXTRA_SPACE.test(text) && isA(host, "div,body");
-  if (!MARKUP.test(text) || prefersPlain) return { "text/plain": text };
+  return MARKUP.test(text) && !prefersPlain ? withHtml(text) : { "text/plain": text };
+}
+
+/**
+ * The text in both formats.
+ * @param {string} text
+ */
+export function withHtml(text) {
   const lines = text.split("\n").map((line) => {
     const escaped = line.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     return `<p style="white-space: pre-wrap">${escaped || "<br>"}</p>`;

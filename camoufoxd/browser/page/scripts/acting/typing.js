@@ -8,7 +8,7 @@ import { isTextControl, keyTarget } from "./fields.js";
 import { guardKeys, liftGuard } from "./guard.js";
 import { fireClipboardEvent, insertText, paste } from "./inserting.js";
 import { follow } from "./redrawn.js";
-import { literalPaste, textOf } from "./rich_text.js";
+import { literalPaste, textOf, withHtml } from "./rich_text.js";
 
 /**
  * @typedef {object} Typing
@@ -127,6 +127,11 @@ const COMMANDS = {
       paste(focused, isA(field, EDITORS) ? { "text/plain": text } : literalPaste(text, focused));
   },
 
+  pasteHtml(field, text) {
+    const focused = focusWithin(field);
+    if (focused) paste(focused, withHtml(text));
+  },
+
   finish(field) {
     if (field === state().original) return;
     aimed().byToken.set(aimed().token, field);
@@ -155,6 +160,7 @@ export function main({ command, text }) {
     text: (answer ?? read(field)).toWellFormed(),
     hasFocus: focused !== null,
     wasInterrupted: field !== state().original || state().hasBlockedKey,
+    wasSplit: blocksOf(field).length > 1,
     isPassword: isA(field, "[type=password]"),
     isConcealed: isConcealed(field),
     maxLength: isTextControl(field) && field.maxLength >= 0 ? field.maxLength : null,
