@@ -79,7 +79,7 @@ def test_each_session_has_a_clipboard_of_its_own(client, web):
         with client.open(url, session="one") as same_session:
             assert pasted(same_session, "Control+v").value == "BY-COMMAND"
         two.click("#read")
-        assert "BY-COMMAND" not in two.evaluate("pad.value").value
+        assert two.evaluate("pad.value").value == "BY-API"
 
 
 @pytest.mark.parametrize("victim", ["browser", "gateway", "daemon"])

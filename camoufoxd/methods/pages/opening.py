@@ -6,7 +6,7 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import require_content, selector_notes
-from camoufoxd.methods.pages.showing import from_its_start
+from camoufoxd.methods.pages.showing import first_slice
 from camoufoxd.methods.pages.using import WITH_REFS
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
@@ -16,36 +16,41 @@ from camoufoxd.web.urls import parse
 
 
 async def open_page(services: Services, call: Call, asked: OpenParams) -> Page:
-    destination, session = parse(asked.url), asked.session or ""
+    destination = parse(asked.url)
+    session = asked.session or ""
     services.workers.warm()
 
-    async def work(visit: GuardedTab) -> OpenPage:
+    async def load(visit: GuardedTab) -> OpenPage:
         next_ref = 1
 
-        async def take() -> RawPage:
+        async def capture() -> RawPage:
             nonlocal next_ref
             raw = await visit.take(call, selector=asked.wait_for, first_ref=next_ref)
             next_ref = max(next_ref, raw.next_ref)
             return raw
 
         raw, shown = await services.page_loader.past_challenge(
-            call, await take(), take, destination.url, WITH_REFS
+            call, await capture(), capture, destination.url, WITH_REFS
         )
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
         elif (shown.status or 0) >= 400:
             require_content(shown)
-        news.extend((await services.sessions.get(session)).take_news())
+        session_notes.extend((await services.sessions.get(session)).take_news())
         page = OpenPage(visit, session, raw, shown)
         page.hidden.update(call.snapshot.hidden)
         services.pages.add(page)
         return page
 
-    news: list[Note] = []
+    session_notes: list[Note] = []
     page = await services.loader.in_tab(
-        call, destination, work, session=session, purpose="page",
+        call,
+        destination,
+        load,
+        session=session,
+        purpose="page",
         admit=lambda browser: services.pages.room_for_one(session, browser.max_pages_per_session),
-    )  # fmt: skip
-    answer = from_its_start(page, asked, call)
-    tell(answer, *news, *selector_notes(page.shown, asked.wait_for, call))
+    )
+    answer = first_slice(page, asked, call)
+    tell(answer, *session_notes, *selector_notes(page.shown, asked.wait_for, call))
     return answer

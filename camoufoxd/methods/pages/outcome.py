@@ -22,9 +22,9 @@ from camoufoxd.methods import answers
 from camoufoxd.methods.pages.showing import (
     MAX_CONTROLS,
     add_controls,
-    from_its_start,
+    first_slice,
     is_control,
-    whole,
+    slice_of,
 )
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.saving import save_into
@@ -75,7 +75,7 @@ class Outcome(Struct, kw_only=True):
             answer = self._same_page(changes)
             own_notes += self._add_changes(answer, changes, acted_on)
         else:
-            answer = from_its_start(page, self.size, self.call)
+            answer = first_slice(page, self.size, self.call)
             answer.changes = answer.text
             answer.is_new_page = True
             if self.events.popup not in ("followed", "closed"):
@@ -103,7 +103,7 @@ class Outcome(Struct, kw_only=True):
         added = changes.lines
         is_short = len(text) <= _SHORT_PAGE_CHARS
         if len(added) > len(text) / 2 or (is_short and not added):
-            answer = whole(self.page, now, 0, self.size, self.call)
+            answer = slice_of(self.page, now, 0, self.size, self.call)
         else:
             answer = answers.frame(now, now.document.full)
             answer.page_id = self.page.id

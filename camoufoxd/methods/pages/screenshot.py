@@ -28,10 +28,10 @@ async def screenshot(services: Services, call: Call, asked: ScreenshotParams) ->
         await visit.place(call)
         png = await visit.tab.screenshot(await _area(visit, asked))
         await require_nothing_secret(visit, call)
-        # Again, in case the page moved while the picture was being taken.
+        # Checked again, in case the page navigated while the picture was being taken.
         url = cleaner_for(call).clean((await visit.place(call)).url or "", code=True)
         shot = Screenshot(url=url, png=png, served_by=visit.served_by)
-        # A PNG's height is at this place in its header.
+        # These four bytes of a PNG's header are its height.
         if int.from_bytes(png[20:24]) == MAX_PICTURE_PIXELS:
             tell(shot, picture_cut(MAX_PICTURE_PIXELS))
         return shot
@@ -53,7 +53,7 @@ async def screenshot(services: Services, call: Call, asked: ScreenshotParams) ->
 
     if asked.page_id and not asked.url:
         async with using(services, call, asked.page_id) as page:
-            # A PDF that an action downloaded is pictured only on request: the tab shows the page.
+            # After a download the tab still shows its page, so the PDF needs `page` to be chosen.
             if holds_pdf(page.raw) and (asked.page or page.raw.look or not page.document):
                 page.shown.check(call.policy)
                 return await picture_of_pdf(services, call, page.raw, asked.page)

@@ -12,22 +12,23 @@ from camoufoxd.state.stored_page import StoredPage
 MAX_CONTROLS = 60
 
 
-def whole(page: OpenPage, shown: StoredPage, offset: int, asked: Slice, call: Call) -> Page:
+def slice_of(page: OpenPage, shown: StoredPage, offset: int, asked: Slice, call: Call) -> Page:
     answer = answers.frame(shown, shown.document.full)
     answer.page_id = page.id
     answers.add_slice(answer, shown.document.full.text, offset, asked, call.config)
     return answer
 
 
-def from_its_start(page: OpenPage, asked: Slice, call: Call) -> Page:
-    answer = whole(page, page.shown, 0, asked, call)
+def first_slice(page: OpenPage, asked: Slice, call: Call) -> Page:
+    """The start of the page, with its links and controls."""
+    answer = slice_of(page, page.shown, 0, asked, call)
     answers.add_links(answer, page.shown, call.config)
     add_controls(answer, page.shown.document.refs)
     return answer
 
 
 def is_control(ref: Control) -> bool:
-    """Links are in the text already, unless they have none or lead nowhere."""
+    """Ordinary links are left out, since the text has them. One with a state acts as a button."""
     return ref.role != "heading" and (ref.role != "link" or bool(ref.state))
 
 

@@ -8,7 +8,7 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading.converting import convert
-from camoufoxd.methods.pages.showing import whole
+from camoufoxd.methods.pages.showing import slice_of
 from camoufoxd.methods.pages.using import keep, using
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
@@ -29,7 +29,7 @@ async def view(services: Services, call: Call, asked: ViewParams) -> Page:
         if not await page.is_only_a_file():
             await page.visit.place(call)
             if page.is_outdated or asked.fresh:
-                # As after an action that need have no effect, so a short page is not waited out.
+                # With no fingerprint, settling waits neither for a change nor for more text.
                 look = page.raw.look and replace(page.raw.look, fingerprint=None)
                 await keep(services, call, page, await page.take(call, look))
         shown = page.shown
@@ -39,7 +39,7 @@ async def view(services: Services, call: Call, asked: ViewParams) -> Page:
         elif asked.format in _JOBS:
             shown = await convert(services.workers, call, page.raw, shown.url, _JOBS[asked.format])
         if not asked.find:
-            return whole(page, shown, asked.offset or 0, asked, call)
+            return slice_of(page, shown, asked.offset or 0, asked, call)
         part = Part(
             full=True, find=asked.find, max_chars=asked.max_chars, max_bytes=asked.max_bytes
         )
@@ -49,15 +49,19 @@ async def view(services: Services, call: Call, asked: ViewParams) -> Page:
 
 
 async def _log(services: Services, call: Call, page: OpenPage) -> StoredPage:
-    """As a text file, so that it is cleaned, sliced and searched like any other."""
+    """The log as a text file, so that it is cleaned, sliced and searched like any other."""
     log = await page.visit.tab.log()
     lines = log.lines[-_MAX_LOG_LINES:]
     text = "\n".join(f"[{line.kind}] {' '.join(line.text.split())}" for line in lines)
-    told = [notes.no_console()] if not log.has_console else [notes.log_empty()] * (not lines)
+    remarks = []
+    if not log.has_console:
+        remarks.append(notes.no_console())
+    elif not lines:
+        remarks.append(notes.log_empty())
     if len(lines) < len(log.lines):
-        told.append(notes.log_cut(len(lines), len(log.lines)))
+        remarks.append(notes.log_cut(len(lines), len(log.lines)))
     shown = page.shown
     body = text.encode(errors="replace")
     file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)
-    raw = RawPage(file, shown.served_by, shown.facts.sources, notes=told)
+    raw = RawPage(file, shown.served_by, shown.facts.sources, notes=remarks)
     return await convert(services.workers, call, raw, shown.url, Job())

@@ -1,4 +1,4 @@
-"""What DevTools can tell of a page on request: its console, and who listens to the mouse."""
+"""What DevTools can tell of a page on request: its console, and its mouse listeners."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,31 +10,43 @@ from camoufoxd.browser.chromium.devtools import Params
 from camoufoxd.browser.chromium.tabs.target import Target
 from camoufoxd.browser.interface import LogLine, Moved
 
-_MOUSE = frozenset({
-    "click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "mouseenter",
-    "mouseover", "drop",
-})  # fmt: skip
+_MOUSE_EVENTS = frozenset(
+    {
+        "click",
+        "dblclick",
+        "contextmenu",
+        "mousedown",
+        "mouseup",
+        "pointerdown",
+        "mouseenter",
+        "mouseover",
+        "drop",
+    }
+)
+# These bound the work on a large page. Elements past them can still be named by text or selector.
 _MAX_LISTENERS = 500
 _MAX_FRAMES = 10
 _FRAME_SECONDS = 1
+# How many logged objects are expanded.
 _MAX_OBJECTS = 50
+# The property is set on our world's wrapper of the element, which the page cannot see.
 _MARK = 'function () { this[Symbol.for("cfxListens")] = true }'
 _GROUP = "cfx-listeners"
 
 
 async def console_of(target: Target) -> list[LogLine]:
-    """The browser keeps a document's messages and replays them, so nothing listens meanwhile.
+    """Enables the console events briefly, which makes the browser replay the past messages.
 
-    Listening would slow every page, and sites look for it as a sign of a bot.
+    Leaving them enabled would slow every page, and sites detect that as a sign of a bot.
     """
-    heard: list[tuple[str, Params]] = []
-    target.heard = heard
+    events: list[tuple[str, Params]] = []
+    target.heard = events
     try:
         with suppress(Moved):
             for command in ("Runtime.enable", "Log.enable"):
                 await target.call(command)
             # A replayed object comes without its contents.
-            logged = [value for _, params in heard for value in params.get("args", ())]
+            logged = [value for _, params in events for value in params.get("args", ())]
             for value in [each for each in logged if each.get("type") == "object"][-_MAX_OBJECTS:]:
                 if "objectId" in value and value.get("subtype") in (None, "array"):
                     value |= await target.call(
@@ -44,42 +56,42 @@ async def console_of(target: Target) -> list[LogLine]:
         target.heard = None
         for command in ("Runtime.disable", "Log.disable"):
             target.devtools.post(target.session, command)
-    return [line for name, params in heard if (line := _line(name, params))]
+    return [line for name, params in events if (line := _log_line(name, params))]
 
 
-def _line(name: str, params: Params) -> LogLine | None:
+def _log_line(name: str, params: Params) -> LogLine | None:
     if name == "Runtime.exceptionThrown":
         thrown = params["exceptionDetails"]
-        text = _text(thrown.get("exception", {})).partition("\n    at ")[0] or thrown["text"]
-        return LogLine("uncaught", text[:500] + _place(thrown))
+        text = _describe(thrown.get("exception", {})).partition("\n    at ")[0] or thrown["text"]
+        return LogLine("uncaught", text[:500] + _source_position(thrown))
     if name == "Runtime.consoleAPICalled":
-        text = " ".join(map(_text, params["args"]))
-        return LogLine(params["type"], text[:500] + _place(params))
+        text = " ".join(map(_describe, params["args"]))
+        return LogLine(params["type"], text[:500] + _source_position(params))
     # Failed requests are known more exactly from the traffic.
     if name == "Log.entryAdded" and (entry := params["entry"])["source"] != "network":
         return LogLine(entry["level"], entry["text"][:500]) if entry["level"] != "verbose" else None
     return None
 
 
-def _text(value: Params) -> str:
+def _describe(value: Params) -> str:
     if "result" in value:
         own = [each for each in value["result"] if each.get("enumerable")][:10]
-        return "{" + ", ".join(f"{p['name']}: {_text(p.get('value', {}))}" for p in own) + "}"
+        return "{" + ", ".join(f"{p['name']}: {_describe(p.get('value', {}))}" for p in own) + "}"
     return str(value.get("description", value.get("value", "")))
 
 
-def _place(event: Params) -> str:
+def _source_position(event: Params) -> str:
     frames = event.get("stackTrace", {}).get("callFrames") or [event]
     url = frames[0].get("url") or event.get("url")
     return f" ({url[:300]}:{frames[0].get('lineNumber', 0) + 1})" if url else ""
 
 
 async def mark_listeners(target: Target) -> None:
-    """Scripts cannot see an element's listeners, so each such element is marked in our world."""
+    """Marks the elements that have mouse listeners, which scripts cannot find out themselves."""
     with suppress(Moved):
-        # In the page's own world: asked from ours, this crashes the renderer now and then.
+        # From the page's own world: with a handle from ours, the renderer sometimes crashes.
         root = (await target.call("Runtime.evaluate", expression="document"))["result"]["objectId"]
-        # Makes our world, if this document has none yet.
+        # Creates our isolated world, if this document has none yet.
         await target.evaluate(target.session, target.id, "0", by_value=True)
         await _mark_under(target, target.session, root, target.world, target.marked)
         tree = (await target.call("Page.getFrameTree"))["frameTree"]
@@ -117,10 +129,13 @@ async def _mark_under(
         marked.add(node)
         with suppress(Moved, CamoufoxError):
             found = await target.call(
-                "DOM.resolveNode", session, backendNodeId=node, executionContextId=world,
+                "DOM.resolveNode",
+                session,
+                backendNodeId=node,
+                executionContextId=world,
                 objectGroup=_GROUP,
-            )  # fmt: skip
-            # There is none for a node of another origin.
+            )
+            # A node of another origin has no handle in this world.
             if handle := found["object"].get("objectId"):
                 await target.call(
                     "Runtime.callFunctionOn", session, objectId=handle, functionDeclaration=_MARK
@@ -130,7 +145,9 @@ async def _mark_under(
         "DOMDebugger.getEventListeners", session, objectId=root, depth=-1, pierce=True
     )
     target.devtools.post(session, "Runtime.releaseObject", objectId=root)
-    nodes = (each.get("backendNodeId") for each in found["listeners"] if each["type"] in _MOUSE)
+    nodes = (
+        each.get("backendNodeId") for each in found["listeners"] if each["type"] in _MOUSE_EVENTS
+    )
     new = [node for node in dict.fromkeys(nodes) if node and node not in marked]
     async with trio.open_nursery() as nursery:
         for node in new[:_MAX_LISTENERS]:

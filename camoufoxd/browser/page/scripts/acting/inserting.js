@@ -31,15 +31,3 @@ export function fireClipboardEvent(target, type, contents) {
 export function insertText(target, text) {
   target.ownerDocument.execCommand(text ? "insertText" : "delete", false, text);
 }
-
-/**
- * @param {HTMLElement} target The focused element.
- * @param {Record<string, string>} contents By media type.
- */
-export function paste(target, contents) {
-  if (fireClipboardEvent(target, "paste", contents).isHandled) return;
-  // An event that a script made has no default action.
-  const { "text/plain": text, "text/html": html } = contents;
-  if (html && target.isContentEditable) target.ownerDocument.execCommand("insertHTML", false, html);
-  else if (text) insertText(target, text);
-}

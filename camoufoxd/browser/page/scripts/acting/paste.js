@@ -2,7 +2,19 @@
 
 import { persistent } from "../state.js";
 import { focusedElement, windowOf } from "./aimed.js";
-import { paste } from "./inserting.js";
+import { fireClipboardEvent, insertText } from "./inserting.js";
+
+/**
+ * @param {HTMLElement} target
+ * @param {Record<string, string>} contents By media type.
+ */
+function paste(target, contents) {
+  // An event that a script made has no default action.
+  if (fireClipboardEvent(target, "paste", contents).isHandled) return;
+  const { "text/plain": text, "text/html": html } = contents;
+  if (html && target.isContentEditable) target.ownerDocument.execCommand("insertHTML", false, html);
+  else if (text) insertText(target, text);
+}
 
 /**
  * The contents come as JSON in pieces, since a gateway's calls are small. `key` is with the last.

@@ -67,7 +67,7 @@ export function literalPaste(text, host) {
 export function withHtml(text) {
   const lines = text.split("\n").map((line) => {
     const escaped = line.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-    return `<p style="white-space: pre-wrap">${escaped || "<br>"}</p>`;
+    return `<p>${escaped || "<br>"}</p>`;
   });
   return { "text/plain": text, "text/html": lines.join("") };
 }

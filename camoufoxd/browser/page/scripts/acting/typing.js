@@ -6,7 +6,7 @@ import { aimed, focusedElement, isConcealed, windowOf } from "./aimed.js";
 import { EDITORS } from "./controls.js";
 import { isTextControl, keyTarget } from "./fields.js";
 import { guardKeys, liftGuard } from "./guard.js";
-import { fireClipboardEvent, insertText, paste } from "./inserting.js";
+import { fireClipboardEvent, insertText } from "./inserting.js";
 import { follow } from "./redrawn.js";
 import { literalPaste, textOf, withHtml } from "./rich_text.js";
 
@@ -99,6 +99,16 @@ function readSelection(editor) {
   const copied = fireClipboardEvent(input, "copy", {}).data.getData("text/plain");
   // With nothing selected, editors copy the caret's line with its line break.
   return (copied || read(input)).replace(/^[\r\n]+$/, "");
+}
+
+/**
+ * @param {HTMLElement} focused
+ * @param {Record<string, string>} contents
+ */
+function paste(focused, contents) {
+  // An event that a script made has no default action.
+  if (fireClipboardEvent(focused, "paste", contents).isHandled) return;
+  insertText(focused, contents["text/plain"]);
 }
 
 /** @type {Record<string, (field: HTMLElement, text: string) => string | void>} */

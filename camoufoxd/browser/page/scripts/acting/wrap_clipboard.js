@@ -1,43 +1,63 @@
-// Tells record_copies.js what the page writes with `navigator.clipboard`, which fires no event.
+// Keeps `navigator.clipboard` to the page's own session.
+//
+// Writing fires no event, so it is reported to record_copies.js. Reading could give another
+// session's text, and in Firefox waits for ever on a prompt. So a page reads only what it wrote.
 
 import { callInPage } from "./page_world.js";
 
 /**
- * Runs in the page's world. Wrapping a window twice only reports each copy twice.
+ * Runs in the page's world. It is safe to run again, for frames that are new.
  * @param {string} eventName
  */
 function wrap(eventName) {
-  /** @param {Record<string, string>} contents */
-  const report = (contents) =>
-    dispatchEvent(new CustomEvent(eventName, { detail: JSON.stringify(contents) }));
+  /** @type {Record<string, string> | null} */
+  let written = null;
+  addEventListener("copy", (event) => event.isTrusted && forget(), true);
+  addEventListener("cut", (event) => event.isTrusted && forget(), true);
 
-  /** @param {ClipboardItem[]} items */
-  async function reportItems([item]) {
-    /** @type {Record<string, string>} */
-    const contents = {};
-    for (const type of item.types.filter((each) => each.startsWith("text/"))) {
-      contents[type] = await (await item.getType(type)).text();
-    }
-    report(contents);
+  function forget() {
+    written = null;
   }
 
-  /** @type {Record<string, (argument: any) => unknown>} */
-  const reporters = {
-    writeText: (text) => report({ "text/plain": String(text) }),
-    write: (items) => reportItems(items).catch(() => {}),
+  /** @param {Record<string, string>} contents By media type. */
+  function report(contents) {
+    written = contents;
+    dispatchEvent(new CustomEvent(eventName, { detail: JSON.stringify(contents) }));
+  }
+
+  function ownContents() {
+    if (!written) throw new DOMException("Read permission denied.", "NotAllowedError");
+    return written;
+  }
+
+  /** @type {Record<string, (original: () => unknown, argument: any) => Promise<unknown>>} */
+  const replacements = {
+    async writeText(original, text) {
+      report({ "text/plain": String(text) });
+      return original();
+    },
+    async write(original, /** @type {ClipboardItem[]} */ [item]) {
+      await original();
+      /** @type {Record<string, string>} */
+      const contents = {};
+      for (const type of item.types.filter((each) => each.startsWith("text/"))) {
+        contents[type] = await (await item.getType(type)).text();
+      }
+      report(contents);
+    },
+    readText: async () => ownContents()["text/plain"] ?? "",
+    read: async () => [new ClipboardItem(ownContents())],
   };
 
   /** @param {any} view */
   function wrapWindow(view) {
     // Only secure pages have this interface.
     const prototype = view.Clipboard?.prototype;
-    for (const [name, reporter] of Object.entries(reporters)) {
+    for (const [name, replacement] of Object.entries(replacements)) {
       if (!prototype?.[name]) continue;
       prototype[name] = new Proxy(prototype[name], {
-        apply(original, self, given) {
-          reporter(given[0]);
-          return Reflect.apply(original, self, given);
-        },
+        apply: (original, self, given) =>
+          replacement(() => Reflect.apply(original, self, given), given[0]),
       });
     }
     for (const frame of view.document.querySelectorAll("iframe")) {
