@@ -83,6 +83,11 @@ def field_gone() -> str:
 
 
 @Kind
+def field_keeps_nothing() -> str:
+    return "The field only passes keys on to the page, so the text could not be checked."
+
+
+@Kind
 def nothing_to_paste() -> str:
     return "Nothing was pasted: this session has copied no text. Use the `type` action."
 

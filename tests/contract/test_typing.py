@@ -65,7 +65,9 @@ def test_fields_that_fight_back_get_the_whole_text(client, web):
 def test_lost_text_is_an_error_and_reformatting_a_note(client, web):
     body = """<input id=digits oninput="value = value.replace(/\\D/g, '')"><input id=line>
         <input id=upper oninput="value = value.toUpperCase()">
-        <input id=pin type=password maxlength=4><input id=last oninput="this.remove()">"""
+        <input id=pin type=password maxlength=4><input id=last oninput="this.remove()">
+        <input id=terminal style="opacity: 0" oninput="out.append(value); value = ''">
+        <input id=late oninput="fetch('/notes.txt?_delay=300').then(() => value = 'old')">"""
     with opened(client, web, body) as page:
         error = failure(page.type, "#digits", "12.50")
         assert (error.code, error.result.error_body) == ("action_failed", "The field holds: 1250")
@@ -75,6 +77,8 @@ def test_lost_text_is_an_error_and_reformatting_a_note(client, web):
         assert "joined the lines" in failure(page.type, "#line", "one\ntwo").message
         upper = page.type("#upper", "dover")
         assert says(upper, "reformatted") and 'holds: "DOVER"' in upper.changes
+        assert "old" in failure(page.type, "#late", "new").result.error_body
+        assert says(page.type("#terminal", "ls"), "could not be checked")
         assert "went away before" in failure(page.type, "#last", "abc").message
 
 

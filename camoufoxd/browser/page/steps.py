@@ -1,6 +1,7 @@
 """One step of an `act` call: its checked arguments, and what came of it."""
 
 import re
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -41,6 +42,8 @@ class StepResult(Struct, kw_only=True):
     # The value of a script.
     json: str | None = None
     is_json_cut: bool = False
+    # Gives the result anew once the page has settled, and may raise `StepFailed`.
+    recheck: Callable[[], Awaitable["StepResult"]] | None = None
 
 
 class StepFailed(CamoufoxError):

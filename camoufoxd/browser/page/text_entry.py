@@ -37,6 +37,8 @@ class Field(Wire):
     # It shows dots, so its text must not be shown.
     is_concealed: bool = False
     is_password: bool = False
+    # It only catches keys for something that the page draws itself, such as a terminal.
+    is_invisible: bool = False
     max_length: int | None = None
     is_mac: bool = False
 
@@ -96,7 +98,15 @@ class _Typist:
         else:
             field = await self._fill_plain_field()
         await self._run("finish")
-        return await self._report(field)
+        result = await self._report(field)
+        # A code editor can be read only by selecting its text again.
+        if field.text is not None and self._aim.kind != "code":
+            result.recheck = self._recheck
+        return result
+
+    async def _recheck(self) -> StepResult:
+        """A page may rewrite the field after a delay, or when its server has answered."""
+        return await self._report(await self._run("finish"))
 
     async def replace_with_secret(self, value: str, origin: str) -> StepResult:
         self._text = value
@@ -115,7 +125,9 @@ class _Typist:
             return await self._read_back()
         # A line break must not be the Enter key, which may submit.
         fits_keys = text.isprintable() and max(text) <= "\uffff"
-        if not fits_keys or len(text) > _MAX_KEYSTROKES:
+        # Nothing could stop a key if the page around a frame of another origin took the focus.
+        is_guarded = self._frame is self._tab
+        if not fits_keys or not is_guarded or len(text) > _MAX_KEYSTROKES:
             return await self._insert_at_once()
         was_emptied = False
         for count, character in enumerate(text, 1):
@@ -127,7 +139,7 @@ class _Typist:
         field = await self._read_back()
         # A field that rewrites itself after each key turns "0." into "0", yet takes "0.25" whole.
         # One that empties itself has used the text, as a list of tags does, and gets no repeat.
-        if self._has_lost_text(field) and not was_emptied:
+        if self._has_lost_text(field) and not was_emptied and not field.is_invisible:
             return await self._insert_at_once()
         return field
 
@@ -228,6 +240,10 @@ class _Typist:
             if not field.is_concealed:
                 result.reformatted = field.text
             result.notes.append(notes.field_reformatted())
+            return result
+        keeps_only_last_key = field.text in ("", self._text[-1:]) and field.max_length is None
+        if field.is_invisible and keeps_only_last_key and self._was_all_sent:
+            result.notes.append(notes.field_keeps_nothing())
             return result
         details = Page(controls=[replace(result.element, state="")] if result.element else [])
         if not field.is_concealed:

@@ -66,11 +66,17 @@ class StepRunner:
         raise timed_out(self._timeout_ms or 0)
 
     async def capture(self, look: PageState) -> RawPage:
+        """Waits for the page to settle after the last step, and captures it."""
         for _ in range(_MAX_CAPTURES):
             raw = await self._page.take(self._call, look)
             if (await self._collect_events()).popup not in ("followed", "closed"):
                 break
         await self._clipboard.sync(self._tab)
+        results = self.step_log.results
+        if recheck := results[-1].recheck:
+            # Taken off the list first, since the step does not count as done if this raises.
+            results.pop()
+            results.append(await recheck())
         return raw
 
     def _seconds_to_wait(self, step: Step, number: int) -> float:

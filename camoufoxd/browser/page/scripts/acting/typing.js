@@ -1,6 +1,6 @@
 // The page's side of text_entry.py. Every command answers with the state of the field.
 
-import { attribute, isA } from "../dom.js";
+import { attribute, boxOf, isA, styleOf } from "../dom.js";
 import { persistent } from "../state.js";
 import { aimed, focusedElement, isConcealed, windowOf } from "./aimed.js";
 import { EDITORS } from "./controls.js";
@@ -90,6 +90,12 @@ function read(field) {
   return attribute(field, "aria-valuenow") ?? "";
 }
 
+/** @param {HTMLElement} field */
+function isInvisible(field) {
+  const { width, height, right } = boxOf(field);
+  return styleOf(field).opacity === "0" || width < 3 || height < 3 || right < 0;
+}
+
 /**
  * What a code editor would copy. The real clipboard is not involved.
  * @param {HTMLElement} editor
@@ -171,6 +177,7 @@ export function main({ command, text }) {
     hasFocus: focused !== null,
     wasInterrupted: field !== state().original || state().hasBlockedKey,
     wasSplit: blocksOf(field).length > 1,
+    isInvisible: isTextControl(field) && isInvisible(field),
     isPassword: isA(field, "[type=password]"),
     isConcealed: isConcealed(field),
     maxLength: isTextControl(field) && field.maxLength >= 0 ? field.maxLength : null,
