@@ -279,6 +279,17 @@ def display():
         server.terminate()
 
 
+def test_login_refuses_a_browser_that_goes_round_the_guard(
+    own_daemon, chromium_folder, web, display, tmp_path
+):
+    wrapper = tmp_path / "browser"
+    wrapper.write_text(f'#!/bin/sh\nexec {chromium_folder}/chromium --no-proxy-server "$@"\n')
+    wrapper.chmod(0o755)
+    daemon = own_daemon({"browser": {"executable": str(wrapper)}})
+    done = daemon.ctl("login", LAB, "--session", "work", DISPLAY=display, stdin="")
+    assert "would not go through the guard" in done.stderr and not web.requests
+
+
 @pytest.mark.parametrize("browser", ["chromium"])
 @pytest.mark.parametrize("ending", ["enter", "close"])
 def test_login(daemon, web, display, ending):

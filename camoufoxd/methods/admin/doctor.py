@@ -17,6 +17,7 @@ from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Browser, Moved, Tab
 from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.versions import require_supported
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.methods.read import read
@@ -113,6 +114,7 @@ class _Doctor:
     async def _browser_starts(self, call: Call) -> str:
         async with self._blank_tab(call) as (browser, _):
             status = await browser.status()
+        require_supported(status)
         name = " ".join(filter(None, [status.kind, status.version, status.address]))
         return f"{name} opened a tab."
 
@@ -148,7 +150,10 @@ class _Doctor:
                     "The guard did not refuse a private address. Run `camoufoxctl restart`, and "
                     "report it if that does not help.",
                 )
-        return "It refused a connection to a private address."
+        seen = "It refused a connection to a private address."
+        if proxies := call.policy.upstreams.describe():
+            seen += f" Allowed traffic goes on through {proxies}."
+        return seen
 
     async def _browser_is_confined(self, call: Call) -> str:
         if not (fix := abilities_of(call.config).how_to_confine):

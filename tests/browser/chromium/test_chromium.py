@@ -78,7 +78,7 @@ def test_a_reused_tab_carries_nothing_over(client, daemon, web):
         onpagehide = () => {{ {leave} }};
         onbeforeunload = () => {{ {leave} return 'stay' }};
         setInterval(() => fetch('/beat'), 20);
-        setTimeout(() => location = '/late', 1500)</script>"""
+        setTimeout(() => location = '/late', 3000)</script>"""
     client.read(web.page(article(untidy)))
     eventually(lambda: client.status().tabs.spare == 1)
     client.read(f"{LAB}/static", render=False)

@@ -7,6 +7,7 @@ import trio
 from camoufox_client import CamoufoxError
 from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.browser import GatewayBrowser
+from camoufoxd.browser.versions import require_supported
 from camoufoxd.state.sessions import Session
 
 
@@ -123,3 +124,11 @@ async def test_a_page_that_would_not_close_ends_with_its_session(autojump_clock,
     await trio.sleep(3600)
     (closed_at,) = [when for when, route in gateway.calls if "/sessions/" in route]
     assert 100 < closed_at < 110
+
+
+async def test_an_old_gateway_is_told_the_version_needed(nursery):
+    answer = {"ok": True, "info": {"version": "1.9.2"}}
+    transport = httpx.MockTransport(lambda request: httpx.Response(200, json=answer))
+    browser = GatewayBrowser(Api("http://gateway.invalid", None, transport), None, "test", set())
+    with pytest.raises(CamoufoxError, match=r"1\.9\.2, and 1\.17 or later"):
+        require_supported(await browser.status())
