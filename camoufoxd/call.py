@@ -1,4 +1,4 @@
-"""What one call carries down through the daemon: its config, its clients and its time."""
+"""What one call carries down through the daemon: its config, its clients and its secrets."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,19 +10,22 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Config
 from camoufoxd.config.settings import ConfigSnapshot
 from camoufoxd.guard.policy import Policy
+from camoufoxd.web.masking import Masks
 
 Progress = Callable[[str], None]
 
-# A turn that comes later than this part of the time allowed would only time out.
+# A call that spent more than this share of its time in a queue would only time out afterwards.
 _QUEUE_SHARE = 0.8
 
 
-def patience() -> float:
+def queue_seconds() -> float:
     """How long the running call may wait behind others."""
     return max(0, trio.current_effective_deadline() - trio.current_time()) * _QUEUE_SHARE
 
 
 class Rules(Struct, frozen=True):
+    """The settings for waiting on a page, with times in seconds."""
+
     budget: float
     poll: float
     min_chars: int
@@ -31,14 +34,12 @@ class Rules(Struct, frozen=True):
 
 class Call(Struct, frozen=True):
     snapshot: ConfigSnapshot
-    # One, or all who wait for a shared load.
+    # Who asked, for fair shares. A shared load has all who wait for it.
     clients: list[str]
     progress: Progress
-    # The time allowed, where that is not the config's.
-    seconds: float | None = None
+    masks: Masks = Masks()
+    # Its loads follow only a site's public links. See `loading/crawl_cookies.py`.
     is_crawl: bool = False
-    # The time limits that are running, so that a shared load can extend them.
-    limits: list[trio.CancelScope] = []
 
     @property
     def config(self) -> Config:
@@ -50,12 +51,7 @@ class Call(Struct, frozen=True):
 
     @property
     def timeout(self) -> float:
-        return self.config.timeout if self.seconds is None else self.seconds
-
-    def secrets_on(self, *urls: str) -> tuple[str, ...]:
-        """The values to mask in text from those addresses."""
-        values = set(self.snapshot.hidden).union(*map(self.snapshot.hidden_at, urls))
-        return tuple(sorted(values))
+        return self.config.timeout
 
     @property
     def rules(self) -> Rules:
@@ -68,13 +64,14 @@ class Call(Struct, frozen=True):
         )
 
     @contextmanager
-    def time_limit(self) -> Iterator[trio.CancelScope]:
-        with trio.move_on_after(self.timeout) as limit:
-            self.limits.append(limit)
-            try:
-                yield limit
-            finally:
-                self.limits.remove(limit)
+    def time_limit(self, seconds: float | None = None) -> Iterator[trio.CancelScope]:
+        """Raises `timeout` after that long, by default `timeoutMs`.
+
+        This cancel scope is the only deadline. Code inside it that wants to know how much time is
+        left asks trio for the effective deadline.
+        """
+        with trio.move_on_after(self.timeout if seconds is None else seconds) as limit:
+            yield limit
             return
         raise self.timed_out()
 

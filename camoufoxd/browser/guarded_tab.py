@@ -83,7 +83,9 @@ class GuardedTab:
             raise CamoufoxError(
                 "blocked_url", "The page left for an address that is not http or https."
             )
-        return await vetted(self._guard, call, [url or "", *others])
+        return await vetted(
+            self._guard, call, [url or "", *others], was_dialled_here=self.tab.dials_through_guard
+        )
 
     async def settled(
         self,

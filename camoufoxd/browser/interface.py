@@ -11,6 +11,7 @@ from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import Aim, Scriptable
 from camoufoxd.call import Progress
+from camoufoxd.config.schema import Config
 from camoufoxd.web.cookies import Cookie, Jar
 from camoufoxd.web.response import Response
 from camoufoxd.web.storage import Storage
@@ -132,6 +133,9 @@ class Frame(Scriptable, Protocol):
 
 
 class Tab(Frame, Protocol):
+    # False where the browser may make its own connections.
+    dials_through_guard: bool
+
     @property
     def lacks_cookies(self) -> bool:
         """It had to be opened outside its session."""
@@ -146,6 +150,9 @@ class Tab(Frame, Protocol):
         """Waits that long, or less if the page is seen to move on."""
 
     async def place(self) -> Place: ...
+
+    def last_navigation(self) -> Place:
+        """What the browser has told of it unasked, which may be nothing."""
 
     async def has_site_database(self) -> bool:
         """Whether the page's origin may keep data in IndexedDB or for a service worker."""
@@ -211,6 +218,10 @@ class Browser(Protocol):
     name: str
     max_reads: int
     max_pages_per_session: int
+    # How many pages one client can load together without their queueing for long.
+    max_loads_per_client: int
+    # It keeps the cookies and storage itself, where we can neither list nor export them.
+    keeps_sessions: bool
 
     async def prepare(self, progress: Progress) -> None:
         """Does what must not count against a call's time. Raises where it cannot serve."""
@@ -222,6 +233,15 @@ class Browser(Protocol):
 
     async def save(self, session: Profile, imported: list[Cookie]) -> None:
         """Brings the session up to date. One that keeps sessions itself takes in `imported`."""
+
+    async def collect(self, session: Profile) -> None:
+        """Copies into the session what it has changed, unless the browser keeps it anyway."""
+
+    def require_window(self) -> None:
+        """Raises if `show` cannot work."""
+
+    def how_to_confine(self, config: Config) -> str | None:
+        """What would make it go through the guard if it does not. None if nothing could."""
 
     async def show(
         self,

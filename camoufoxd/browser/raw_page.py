@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.call import Call
@@ -38,12 +37,13 @@ class RawPage(Struct):
     next_ref: int = 0
 
 
-async def vetted(guard: Guard, call: Call, urls: list[str]) -> list[Source]:
+async def vetted(
+    guard: Guard, call: Call, urls: list[str], *, was_dialled_here: bool
+) -> list[Source]:
+    """Checks each address, by what the guard dialled if it did, and else by a new lookup."""
     sources = []
-    is_behind_guard = abilities_of(call.config).is_behind_guard
     for host, port in dict.fromkeys(filter(None, map(endpoint, urls))):
-        # What the guard really dialled is the truth, but a gateway may dial for itself.
-        addresses = guard.dialled(host, port) if is_behind_guard else ()
+        addresses = guard.dialled(host, port) if was_dialled_here else ()
         addresses = addresses or await guard.vet(host, port)
         call.policy.check(host, port, addresses)
         sources.append(Source(host, port, addresses))

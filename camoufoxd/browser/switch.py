@@ -7,7 +7,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Browser
-from camoufoxd.call import patience
+from camoufoxd.call import queue_seconds
 from camoufoxd.config.schema import Config
 from camoufoxd.config.settings import ConfigSnapshot
 
@@ -34,7 +34,7 @@ class Browsers:
             self._user_left.unpark_all()
 
     async def _join(self, snapshot: ConfigSnapshot) -> Browser:
-        with trio.move_on_after(patience()):
+        with trio.move_on_after(queue_seconds()):
             async with self._switching:
                 if self.current and self._is_outdated(snapshot):
                     await self._wait_for_users()

@@ -115,6 +115,16 @@ class Config(Section, frozen=True):
         return self.timeout_ms / 1000
 
     @property
+    def allows_plain_http(self) -> bool:
+        """Users choose a gateway for its fingerprint and address, so nothing may go round it."""
+        return self.gateway_url is None
+
+    @property
+    def vantage(self) -> str:
+        """Whose view of the web this is. Pages are shared only where it is the same."""
+        return self.gateway_url or "local"
+
+    @property
     def engine_settings(self) -> tuple[EngineSetting, ...] | None:
         if self.engines is None:
             return None

@@ -46,12 +46,6 @@ class ConfigSnapshot(msgspec.Struct, frozen=True):
     number: int
     config: Config
     policy: Policy
-    # In a call's own copy: the passwords and tokens that its answer must not show.
-    hidden: tuple[str, ...] = ()
-    # Those that could be ordinary words, which are masked only at the addresses that use them.
-    hidden_at: Callable[[str], set[str]] = lambda url: set()
-    # The addresses that the call is about.
-    urls: tuple[str, ...] = ()
 
 
 class Settings:

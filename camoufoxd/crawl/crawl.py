@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import inf
 
 import trio
-from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
@@ -82,10 +81,10 @@ class Crawl(GatherJob):
         """Reads the rules, the first page and the site's lists, unless an earlier call has."""
         if self._frontier is not None:
             return
-        first, brief = self.items[0], replace(call, seconds=call.timeout / 3)
+        first = self.items[0]
         progress("Looking for the site's pages")
-        patient = replace(call, seconds=call.timeout / 2)
-        self._robots = await files.robots(patient, self._scope, session)
+        with call.time_limit(call.timeout / 2):
+            self._robots = await files.robots(call, self._scope, session)
         is_allowed = self._robots.allows(first.url)
         if is_allowed:
             await self.run(load, progress)
@@ -94,9 +93,10 @@ class Crawl(GatherJob):
         elif first.page and first.page.url.startswith("https:"):
             self._scope = self._scope._replace(origin=self._scope.origin.replace("http:", "https:"))
         if self._scope.origin != Scope.around(first.url).origin:
-            self._robots = await files.robots(brief, self._scope, session)
+            with call.time_limit(call.timeout / 3):
+                self._robots = await files.robots(call, self._scope, session)
         listed, unread = await files.pages(
-            brief, self._scope, self._robots, session, self._max_pages
+            call, self._scope, self._robots, session, self._max_pages
         )
         frontier = Frontier(self._scope, self._robots.allows)
         frontier.mark_seen(first.url)

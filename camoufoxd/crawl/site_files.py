@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.call import Call
 from camoufoxd.crawl.scope import Scope
@@ -108,12 +107,12 @@ class SiteFiles:
             if was_answered and url in guessed:
                 absent.add(url)
 
-        with trio.move_on_after(call.timeout):
+        with trio.move_on_after(call.timeout / 3):
             while waiting and len(read) < _MAX_SITEMAPS and len(pages) <= enough:
                 batch, waiting = waiting[:_BATCH_FILES], waiting[_BATCH_FILES:]
                 read |= dict.fromkeys(batch)
                 # One that hangs must not cost the others their turn.
-                with trio.move_on_after(call.timeout / 2):
+                with trio.move_on_after(call.timeout / 6):
                     async with trio.open_nursery() as nursery:
                         for url in batch:
                             nursery.start_soon(read_file, url)
@@ -133,9 +132,8 @@ class SiteFiles:
             return entry.value
 
         async def load(shared: Call) -> Response:
-            if abilities_of(call.config).allows_plain_http:
-                with shared.time_limit():
-                    return await self._loader.fetch(shared, url, session=session)
+            if call.config.allows_plain_http:
+                return await self._loader.fetch(shared, url, session=session)
             try:
                 return await self._loader.in_tab(
                     shared, destination, lambda tab: _file_from_tab(tab, shared), session=session

@@ -12,7 +12,7 @@ import trio
 
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError, Page
-from camoufoxd.call import Call, patience
+from camoufoxd.call import Call, queue_seconds
 from camoufoxd.state import clock
 from camoufoxd.web.urls import host_of
 
@@ -38,7 +38,7 @@ class HostPaused(CamoufoxError):
 
     @property
     def is_short(self) -> bool:
-        return self.seconds <= min(_LONGEST_WAIT_SECONDS, patience())
+        return self.seconds <= min(_LONGEST_WAIT_SECONDS, queue_seconds())
 
 
 class HostBackoff:

@@ -19,13 +19,13 @@ _ERROR_BODY_CHARS = 1000
 
 def cleaner_for(call: Call) -> Cleaner:
     """For the few short strings that are no part of a document."""
-    return Cleaner(call.config.untrusted.redact, call.secrets_on(*call.snapshot.urls))
+    return Cleaner(call.config.untrusted.redact, call.masks.on(*call.masks.urls))
 
 
 async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: Job) -> StoredPage:
     response = raw.response
     url = without_credentials(response.url or asked)
-    secrets = call.secrets_on(asked, url, *(source.url for source in raw.sources))
+    secrets = call.masks.on(asked, url, *(source.url for source in raw.sources))
     cleaner = Cleaner(call.config.untrusted.redact, secrets)
     given = (response.body, response.content_type) if raw.html is None else raw.html
     try:

@@ -1,4 +1,4 @@
-"""Gets a call its tab, or its plain HTTP request, within its share and its time."""
+"""Gives a call a tab or a plain HTTP request, within its fair share."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import (
@@ -8,7 +8,6 @@ from contextlib import (
     asynccontextmanager,
     nullcontext,
 )
-from functools import partial
 from math import inf
 from typing import TypeVar
 
@@ -16,13 +15,13 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.abilities import abilities_of, require_sendable
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import Browser, Lost, Place, Purpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.browser.raw_page import RawPage, vetted
+from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
-from camoufoxd.call import Call, patience
+from camoufoxd.call import Call, queue_seconds
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
 from camoufoxd.guard.fetch import Arriving, Fetcher
 from camoufoxd.guard.guard import Guard
@@ -43,13 +42,30 @@ _SMALL_BYTES = 2 * 2**20
 
 class Loader:
     def __init__(self, guard: Guard, browsers: Browsers, sessions: Sessions) -> None:
-        self._guard, self._browsers, self._sessions = guard, browsers, sessions
+        self._guard = guard
+        self._browsers = browsers
+        self._sessions = sessions
         self._fetcher = Fetcher(guard)
         hosts = HostLoads()
-        self.tabs, self._fetches = FairLimiter(hosts), FairLimiter(hosts, "connection")
+        self.tabs = FairLimiter(hosts)
+        self._fetches = FairLimiter(hosts, "connection")
         self._large_bodies = FairLimiter(what="place for a large answer")
         self.backoff = HostBackoff()
         self.crawl_cookies = CrawlCookies()
+
+    async def prepare_browser(
+        self, call: Call, destination: Destination, limit: trio.CancelScope
+    ) -> None:
+        """Stops the clock of `limit` while a browser is being found or downloaded."""
+        require_sendable(call.config, destination.url)
+        call.policy.check(destination.host, destination.port)
+        async with self._browsers.use(call.snapshot) as browser:
+            seconds_left = limit.deadline - trio.current_time()
+            limit.deadline = inf
+            try:
+                await browser.prepare(call.progress)
+            finally:
+                limit.deadline = trio.current_time() + seconds_left
 
     async def in_tab(
         self,
@@ -62,66 +78,64 @@ class Loader:
         fresh: bool = False,
         admit: Callable[[Browser], AbstractContextManager[object]] = nullcontext,
     ) -> T:
-        """Runs `work` on a tab that has gone to `destination`. Tries again if it is lost.
+        """Runs `work` on a tab that has gone to `destination`, again if the tab is lost.
 
-        `admit` may refuse the call once it is known which browser would serve it.
+        The caller sets the time limit. `admit` may refuse the call once its browser is known.
         """
 
-        async def visit(browser: Browser, may_wait: bool) -> T:
-            call.progress("Opening the page")
-            opened = await browser.open(await self._sessions.get(session), purpose)
-            with ExitStack() as owner:
-                tab = GuardedTab(opened, self._guard, browser.name, owner)
-                identified_to: set[str] = set()
-                try:
-                    try:
-                        await opened.goto(url, fresh=fresh)
-                    except CamoufoxError as error:
-                        if error.code != "http_error":
-                            raise
-                        self._record_backoff(await opened.place(), url, may_wait)
-                        raise
-                    if abilities_of(call.config).shows_headers:
-                        place = await opened.place()
-                        tab.visited.update(place.hops)
-                        identified_to = place.identified_to or identified_to
-                        self._record_backoff(place, url, may_wait)
-                    return await work(tab)
-                finally:
-                    self._note_visit(call, session, {url, *tab.visited}, identified_to)
-
-        async def attempt(browser: Browser, may_wait: bool) -> T:
+        async def attempt(may_wait: bool) -> T:
             self.backoff.check(url)
-            async with self.tabs.take(call.clients, browser.max_reads, patience(), host_of(url)):
-                retried = 0
+            async with self.tabs.take(
+                call.clients, browser.max_reads, queue_seconds(), host_of(url)
+            ):
+                retries = 0
                 while True:
                     self.backoff.check(url)
                     try:
-                        return await visit(browser, may_wait)
+                        async with self._tab(call, browser, session, purpose) as tab:
+                            await self._navigate(tab, url, fresh=fresh, may_wait=may_wait)
+                            return await work(tab)
                     except Lost as lost:
-                        if (retried := retried + 1) > lost.retries:
+                        retries += 1
+                        if retries > lost.retries:
                             raise
 
         url = destination.url
+        require_sendable(call.config, url)
+        call.policy.check(destination.host, destination.port)
         self._note_visit(call, session, {url}, set())
         if purpose == "page" and not session:
             self.crawl_cookies.clear()
-        require_sendable(call.config, url)
-        call.policy.check(destination.host, destination.port)
-        async with self._ready_browser(call) as browser:
+        async with self._browsers.use(call.snapshot) as browser:
+            await browser.prepare(call.progress)
             await self._guard.vet(destination.host, destination.port)
             with admit(browser), self._sessions.holding(session):
-                return await retry_after_short_pause(call, partial(attempt, browser))
+                return await retry_after_short_pause(call, attempt)
 
     @asynccontextmanager
-    async def _ready_browser(self, call: Call) -> AsyncIterator[Browser]:
-        """Starts the call's time, which stands still only while the browser prepares."""
-        with call.time_limit() as limit:
-            async with self._browsers.use(call.snapshot) as browser:
-                left, limit.deadline = limit.deadline - trio.current_time(), inf
-                await browser.prepare(call.progress)
-                limit.deadline = trio.current_time() + left
-                yield browser
+    async def _tab(
+        self, call: Call, browser: Browser, session: str, purpose: Purpose
+    ) -> AsyncIterator[GuardedTab]:
+        """Owns a tab until the block ends, unless an open page takes it over."""
+        call.progress("Opening the page")
+        opened = await browser.open(await self._sessions.get(session), purpose)
+        with ExitStack() as owner:
+            tab = GuardedTab(opened, self._guard, browser.name, owner)
+            try:
+                yield tab
+            finally:
+                last = opened.last_navigation()
+                urls = {*tab.visited, *last.hops}
+                self._note_visit(call, session, urls, last.identified_to or set())
+
+    async def _navigate(self, tab: GuardedTab, url: str, *, fresh: bool, may_wait: bool) -> None:
+        try:
+            await tab.tab.goto(url, fresh=fresh)
+        except CamoufoxError as error:
+            if error.code == "http_error":
+                self._record_backoff(tab.tab.last_navigation(), url, may_wait)
+            raise
+        self._record_backoff(tab.tab.last_navigation(), url, may_wait)
 
     async def fetch(
         self,
@@ -144,7 +158,7 @@ class Loader:
                 if not (piece := await arriving.read()):
                     return replace(arriving.head, body=bytes(start))
                 start += piece
-            async with self._large_bodies.take(call.clients, _MAX_LARGE_BODIES, patience()):
+            async with self._large_bodies.take(call.clients, _MAX_LARGE_BODIES, queue_seconds()):
                 return await arriving.whole(limit, bytes(start))
 
     @asynccontextmanager
@@ -168,7 +182,9 @@ class Loader:
         @asynccontextmanager
         async def turn(to: Destination) -> AsyncIterator[None]:
             check(to.url)
-            async with self._fetches.take(call.clients, _MAX_FETCHES, patience(), host_of(to.url)):
+            async with self._fetches.take(
+                call.clients, _MAX_FETCHES, queue_seconds(), host_of(to.url)
+            ):
                 check(to.url)
                 yield
 
@@ -211,7 +227,7 @@ class Loader:
         return await self._sessions.get(name)
 
     def _record_backoff(self, answer: Response | Place, asked: str, may_wait: bool) -> None:
-        """An answer that will not be asked for again goes on, since its body may say why."""
+        """Raises only if the request will be repeated. Otherwise the body may say why it failed."""
         url = answer.hops[-1] if answer.hops else asked
         pause = self.backoff.record(url, answer.status, answer.headers)
         if pause and may_wait and pause.is_short:
@@ -233,4 +249,6 @@ class Loader:
     ) -> RawPage:
         call.progress("Fetching the page")
         got = await self.fetch(call, destination.url, session=session, headers=headers)
-        return RawPage(got, "http", await vetted(self._guard, call, got.hops))
+        return RawPage(
+            got, "http", await vetted(self._guard, call, got.hops, was_dialled_here=True)
+        )

@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
@@ -45,6 +45,12 @@ class PageLoader:
         self._workers = workers
         self._sessions = sessions
         self._build = build
+
+    async def prepare(self, call: Call, request: PageRequest, limit: trio.CancelScope) -> None:
+        """Does the part of a load that must not count against `limit`."""
+        if request.render is not False:
+            with suppress(NoBrowser):
+                await self._loader.prepare_browser(call, request.destination, limit)
 
     async def load(
         self, call: Call, request: PageRequest, old_copy: StoredPage | None
@@ -84,7 +90,7 @@ class PageLoader:
                 raw, page = await self.past_challenge(call, raw, take, url, request.job)
             if raw.verdict == "unfinished" or (page and page.document.challenge):
                 tab.is_reusable = False
-            if request.session and abilities_of(call.config).allows_plain_http:
+            if request.session and call.config.allows_plain_http:
                 # The session's next read may be a plain one, which needs this one's cookies.
                 await tab.tab.catch_up()
             return raw, await self._facts_in_tab(call, request, raw, tab, stored_hosts), page
@@ -95,8 +101,7 @@ class PageLoader:
             call, request.destination, capture, session=request.session, fresh=request.fresh
         )
         if page is None:
-            with call.time_limit():
-                page = await convert(self._workers, call, raw, url, request.job)
+            page = await convert(self._workers, call, raw, url, request.job)
         return _with_facts(page, facts)
 
     async def past_challenge(
@@ -119,29 +124,24 @@ class PageLoader:
         self, call: Call, request: PageRequest, old: StoredPage | None, why_unrendered: str = ""
     ) -> PageResult:
         destination = request.destination
-        with call.time_limit():
-            raw = None
-            # "Not modified" is true of the source. Our text of it may still be out of date.
-            if (
-                old
-                and old.facts.validators
-                and old.facts.converter == self._converter(call, old.url)
-            ):
-                raw = await self._loader.unrendered(
-                    call, destination, request.session, old.facts.validators
-                )
-                is_same_address = (raw.response.url or "").partition("#")[0] == old.url.partition(
-                    "#"
-                )[0]
-                if raw.response.status == 304 and is_same_address:
-                    facts = await self._facts(call, request, raw, set())
-                    facts = replace(facts, validators=old.facts.validators)
-                    return PageResult(replace(old, facts=facts), [unchanged()])
-            if raw is None or raw.response.status == 304:
-                raw = await self._loader.unrendered(call, destination, request.session)
-            raw.notes.append(notes.unrendered(why_unrendered))
-            page = await convert(self._workers, call, raw, destination.url, request.job)
-            return PageResult(_with_facts(page, await self._facts(call, request, raw, set())), [])
+        raw = None
+        # "Not modified" is true of the source. Our text of it may still be out of date.
+        if old and old.facts.validators and old.facts.converter == self._converter(call, old.url):
+            raw = await self._loader.unrendered(
+                call, destination, request.session, old.facts.validators
+            )
+            is_same_address = (raw.response.url or "").partition("#")[0] == old.url.partition("#")[
+                0
+            ]
+            if raw.response.status == 304 and is_same_address:
+                facts = await self._facts(call, request, raw, set())
+                facts = replace(facts, validators=old.facts.validators)
+                return PageResult(replace(old, facts=facts), [unchanged()])
+        if raw is None or raw.response.status == 304:
+            raw = await self._loader.unrendered(call, destination, request.session)
+        raw.notes.append(notes.unrendered(why_unrendered))
+        page = await convert(self._workers, call, raw, destination.url, request.job)
+        return PageResult(_with_facts(page, await self._facts(call, request, raw, set())), [])
 
     async def _facts_in_tab(
         self,
@@ -203,7 +203,7 @@ class PageLoader:
 
     def _converter(self, call: Call, url: str) -> str:
         # Sixteen bits show that the secrets have changed, and are too few to confirm a guess.
-        secrets = hashlib.sha256(repr(call.secrets_on(url)).encode()).hexdigest()[:4]
+        secrets = hashlib.sha256(repr(call.masks.on(url)).encode()).hexdigest()[:4]
         return f"{self._build()}-{secrets}"
 
 

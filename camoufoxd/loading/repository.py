@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar
 import trio
 from msgspec.structs import replace
 
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading import policy
@@ -171,7 +170,7 @@ class PageRepository:
 
 def may_show(call: Call, page: StoredPage) -> bool:
     """For a page from disk, which was stored under the guard and the secrets of that time."""
-    return page.is_allowed(call.policy) and not page.shows_any(call.secrets_on(page.url))
+    return page.is_allowed(call.policy) and not page.shows_any(call.masks.on(page.url))
 
 
 def page_key(call: Call, request: PageRequest, route: str) -> PageKey:
@@ -188,12 +187,12 @@ def page_key(call: Call, request: PageRequest, route: str) -> PageKey:
 
 def config_key(call: Call) -> Hashable:
     """The settings that decide what a page or a search says."""
-    return call.config.untrusted, abilities_of(call.config).vantage, repr(call.config.sites)
+    return call.config.untrusted, call.config.vantage, repr(call.config.sites)
 
 
 def stored_config_key(call: Call) -> str:
     """A digest of the settings that decide what a public page says."""
-    settings = f"{call.config.untrusted.redact} {abilities_of(call.config).vantage}"
+    settings = f"{call.config.untrusted.redact} {call.config.vantage}"
     return hashlib.sha256(settings.encode()).hexdigest()[:16]
 
 

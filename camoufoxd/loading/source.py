@@ -32,7 +32,9 @@ class PageSource:
         # Another caller may have loaded it meanwhile.
         if result := self._pages.lookup_in_memory(call, request):
             return result
-        result = await self._load_once(call, request)
+        with call.time_limit() as limit:
+            await self._loader.prepare(call, request, limit)
+            result = await self._load_once(call, request)
         # A shared load may have begun under a looser policy.
         result.page.check(call.policy)
         if request.is_continuation:

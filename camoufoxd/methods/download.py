@@ -6,16 +6,16 @@ import trio
 
 from camoufox_client.methods import DownloadParams
 from camoufox_client.wire import CamoufoxError, Download, Page
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES
+from camoufoxd.loading.loader import Loader
 from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
-from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
+from camoufoxd.state.downloads import Downloads
 from camoufoxd.web.file_names import name_of
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, parse
@@ -25,39 +25,38 @@ _PIECE_BYTES = 256 * 1024
 _PROGRESS_SECONDS = 0.5
 
 
-async def download(services: Services, call: Call, asked: DownloadParams) -> Download:
+async def download(
+    call: Call, asked: DownloadParams, *, loader: Loader, downloads: Downloads
+) -> Download:
     destination = parse(asked.url)
     session = asked.session or ""
     call.policy.check(destination.host, destination.port)
-    if not abilities_of(call.config).allows_plain_http:
-        return await _by_browser(services, call, destination, session)
+    if not call.config.allows_plain_http:
+        return await _by_browser(loader, downloads, call, destination, session)
     try:
-        return await _by_http(services, call, destination, session)
+        return await _by_http(loader, downloads, call, destination, session)
     except CamoufoxError as error:
         # Some sites hand files only to a browser.
         if not (isinstance(error.result, Page) and error.result.http_status == 403):
             raise
         try:
-            return await _by_browser(services, call, destination, session)
+            return await _by_browser(loader, downloads, call, destination, session)
         except NoBrowser:
             raise error from None
 
 
 async def _by_http(
-    services: Services, call: Call, destination: Destination, session: str
+    loader: Loader, downloads: Downloads, call: Call, destination: Destination, session: str
 ) -> Download:
     call.progress("Fetching the file")
-    with call.time_limit() as limit, services.sessions.holding(session):
-        await services.guard.vet(destination.host, destination.port)
-        async with services.loader.stream(call, destination.url, session=session) as arriving:
+    with call.time_limit() as limit:
+        async with loader.stream(call, destination.url, session=session) as arriving:
             response = arriving.head
             _require_success(response)
             head = b""
             pieces = 0
             reported_at = -inf
-            async with services.downloads.saving(
-                name_of(response), arriving.length, session
-            ) as saving:
+            async with downloads.saving(name_of(response), arriving.length, session) as saving:
                 while chunk := await arriving.read():
                     await saving.write(chunk)
                     head += chunk[: HEAD_BYTES - len(head)]
@@ -71,7 +70,7 @@ async def _by_http(
 
 
 async def _by_browser(
-    services: Services, call: Call, destination: Destination, session: str
+    loader: Loader, downloads: Downloads, call: Call, destination: Destination, session: str
 ) -> Download:
     async def take(tab: GuardedTab) -> RawPage:
         call.progress("Fetching the file")
@@ -85,7 +84,9 @@ async def _by_browser(
         return raw
 
     try:
-        raw = await services.loader.in_tab(call, destination, take, session=session)
+        with call.time_limit() as limit:
+            await loader.prepare_browser(call, destination, limit)
+            raw = await loader.in_tab(call, destination, take, session=session)
     except CamoufoxError as error:
         if error.code != "too_large":
             raise
@@ -94,7 +95,7 @@ async def _by_browser(
             f"The file is larger than the {MAX_FILE_BYTES >> 20} MB that can be saved through a "
             "browser, so nothing was saved. Fetch it with another tool.",
         ) from None
-    answer = await save(services, call, raw, session)
+    answer = await save(downloads, call, raw, session)
     tell(answer, *raw.notes)
     return answer
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import partial
 
 import trio
@@ -9,21 +10,26 @@ from msgspec.structs import replace
 
 from camoufox_client.methods import GatherParams, SearchParams
 from camoufox_client.wire import CamoufoxError, Error, Gathered, GatheredPage
-from camoufoxd.browser.abilities import abilities_of
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.crawl.asking import Answer, Question, answer
 from camoufoxd.crawl.crawl import Crawl
 from camoufoxd.crawl.job import GatherJob, JobPage
-from camoufoxd.crawl.unfinished import JobKey
+from camoufoxd.crawl.site_files import SiteFiles
+from camoufoxd.crawl.unfinished import JobKey, UnfinishedJobs
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.loading.repository import config_key
+from camoufoxd.loading.crawl_cookies import CrawlCookies
+from camoufoxd.loading.repository import PageRepository, config_key
 from camoufoxd.loading.request import PageRequest, PageResult
+from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.params import refusal
-from camoufoxd.methods.search import search
-from camoufoxd.methods.services import Services
+from camoufoxd.methods.search import search_within
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note, tell
+from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
+from camoufoxd.state.sessions import Sessions
+from camoufoxd.state.store.store import Store
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import MAX_URL_CHARS, parse
@@ -37,16 +43,145 @@ _MAX_PAGE_NOTES = 12
 _LOGIN = re.compile(r"^(\s*(?:\w+://)?)[^/?#]*@")
 
 
-async def gather(services: Services, call: Call, asked: GatherParams) -> Gathered:
+@dataclass
+class Gatherer:
+    nursery: trio.Nursery
+    source: PageSource
+    repository: PageRepository
+    site_files: SiteFiles
+    searcher: Searcher
+    unfinished_jobs: UnfinishedJobs
+    crawl_cookies: CrawlCookies
+    sessions: Sessions
+    browsers: Browsers
+
+    async def from_the_store(self, call: Call, asked: GatherParams, result: Gathered) -> None:
+        max_age_ms = call.config.store.keep_ms
+        if asked.max_age_ms is not None:
+            max_age_ms = min(max_age_ms, asked.max_age_ms)
+        own = (
+            self.repository.all_in_memory(call, asked.session, max_age_ms) if asked.session else []
+        )
+        found = await self._ask(call, asked, [entry.value for entry in own], max_age_ms)
+        known = {each.page.url: _listing(each.page, each.age_ms) for each in found.from_store}
+        known |= {entry.value.url: _listing(entry.value, entry.age_ms) for entry in own}
+        result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
+        result.passages = found.passages
+        tell(result, *found.notes)
+
+    async def from_the_web(self, call: Call, asked: GatherParams, result: Gathered) -> None:
+        session = asked.session or ""
+        deadline = trio.current_time() + call.timeout * _LOADING_SHARE
+        sources = tuple(asked.urls or ()), asked.site and parse(asked.site).url, asked.query
+        key = JobKey(
+            session, (sources, asked.max_pages, asked.max_age_ms, config_key(call), call.policy)
+        )
+        job = self.unfinished_jobs.take(key) or await self._new_job(call, asked, result)
+        for item in job.items:
+            item.from_cache = bool(item.page)
+        try:
+            with trio.move_on_at(deadline), self.sessions.holding(session):
+                await self._run(call, asked, job)
+        except trio.Cancelled:
+            job.stop()
+            # An MCP host that gave up on the call may well make it again.
+            self.unfinished_jobs.put(key, job)
+            raise
+        job.process_loaded()
+        result.pages = [_listing_of_item(call, item) for item in job.listed]
+        result.pending = job.pending
+        if job.pending:
+            self.unfinished_jobs.put(key, job)
+            tell(result, notes.pending(job.pending))
+        tell(result, *job.notes())
+        pages = list({item.page.url: item.page for item in job.listed if item.page}.values())
+        if incomplete := sum(map(_may_lack_content, pages)):
+            tell(result, notes.incomplete(incomplete))
+        if pages and (asked.find or asked.query):
+            found = await self._ask(call, asked, pages, None)
+            result.passages = found.passages
+            tell(result, *found.notes)
+        else:
+            await self.repository.flush()
+
+    async def _new_job(self, call: Call, asked: GatherParams, result: Gathered) -> GatherJob:
+        if asked.site:
+            start = parse(asked.site).url
+            # A start with a query may be a sign-in link.
+            if not asked.session and "?" not in start and not may_hold_token(start):
+                await self.crawl_cookies.begin_crawl(self.sessions.shared, start)
+            return Crawl(self.nursery, start, asked.max_pages or _SITE_PAGES)
+        urls = list(asked.urls or ())
+        if asked.query:
+            query = SearchParams(asked.query, n=asked.max_pages or _QUERY_PAGES)
+            try:
+                found = await search_within(
+                    call, query, self.searcher, seconds_per_engine=call.timeout * 2 / 3
+                )
+            except CamoufoxError as error:
+                advice = f"The search failed, and `search` has the details. {error.message}"
+                raise CamoufoxError(error.code, advice) from None
+            urls = [hit.url for hit in found.results]
+            if not found.from_cache:
+                result.notes += found.notes
+        browser = await self.browsers.peek(call.snapshot)
+        job = GatherJob(self.nursery, urls[: asked.max_pages], browser.max_loads_per_client)
+        if len(job.items) < len(urls):
+            job.fixed_notes.append(notes.more_pages(len(job.items)))
+        return job
+
+    async def _run(self, call: Call, asked: GatherParams, job: GatherJob) -> None:
+        session = asked.session or ""
+        crawl = job if isinstance(job, Crawl) else None
+        max_age_ms = call.config.store.fresh_ms if asked.max_age_ms is None else asked.max_age_ms
+        # A client of its own, so that the caller's reads do not queue behind it. All crawls are one
+        # client, so that together they never fill a host or the tabs.
+        client = "crawls" if crawl else f"{call.clients[0]} gathering"
+        background = replace(
+            call, clients=[client], progress=lambda message: None, is_crawl=bool(crawl)
+        )
+
+        async def load(url: str) -> PageResult:
+            request = PageRequest(
+                parse(url),
+                session=session,
+                max_age_ms=max_age_ms,
+                is_gathered=True,
+                may_ask_twice=not (crawl and crawl.delay),
+            )
+            return await self.source.get(background, request, crawl.pace if crawl else None)
+
+        if crawl:
+            await crawl.begin(self.site_files, background, session, load, call.progress)
+        await job.run(load, call.progress)
+
+    async def _ask(
+        self,
+        call: Call,
+        asked: GatherParams,
+        pages: list[StoredPage],
+        max_age_ms: int | None,
+    ) -> Answer:
+        chars = min(asked.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
+        question = Question(
+            asked.find or asked.query or "", chars, asked.max_bytes, pages, max_age_ms
+        )
+        found = await self.repository.search(partial(answer, call, question))
+        if (asked.max_chars or 0) > chars:
+            found.notes.append(notes.capped(chars))
+        return found
+
+
+async def gather(call: Call, asked: GatherParams, *, gatherer: Gatherer, store: Store) -> Gathered:
     _check(asked)
     result = Gathered()
     if asked.urls or asked.query or asked.site:
-        await _from_the_web(services, call, asked, result)
+        await gatherer.from_the_web(call, asked, result)
     else:
-        await _from_the_store(services, call, asked, result)
+        await gatherer.from_the_store(call, asked, result)
     tell(result, *_page_notes(result))
-    services.store.take_news()
-    tell(result, *services.store.trouble)
+    store.take_news()
+    tell(result, *store.trouble)
     return result
 
 
@@ -61,130 +196,6 @@ def _check(asked: GatherParams) -> None:
         raise refusal("urls is empty")
     if not sources and not asked.find:
         raise refusal("gather needs urls, query or site, or find to search what has been read")
-
-
-async def _from_the_store(
-    services: Services, call: Call, asked: GatherParams, result: Gathered
-) -> None:
-    max_age_ms = call.config.store.keep_ms
-    if asked.max_age_ms is not None:
-        max_age_ms = min(max_age_ms, asked.max_age_ms)
-    own = (
-        services.repository.all_in_memory(call, asked.session, max_age_ms) if asked.session else []
-    )
-    found = await _ask(services, call, asked, [entry.value for entry in own], max_age_ms)
-    known = {each.page.url: _listing(each.page, each.age_ms) for each in found.from_store}
-    known |= {entry.value.url: _listing(entry.value, entry.age_ms) for entry in own}
-    result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
-    result.passages = found.passages
-    tell(result, *found.notes)
-
-
-async def _from_the_web(
-    services: Services, call: Call, asked: GatherParams, result: Gathered
-) -> None:
-    session = asked.session or ""
-    deadline = trio.current_time() + call.timeout * _LOADING_SHARE
-    sources = tuple(asked.urls or ()), asked.site and parse(asked.site).url, asked.query
-    key = JobKey(
-        session, (sources, asked.max_pages, asked.max_age_ms, config_key(call), call.policy)
-    )
-    job = services.unfinished_jobs.take(key) or await _new_job(services, call, asked, result)
-    for item in job.items:
-        item.from_cache = bool(item.page)
-    try:
-        with trio.move_on_at(deadline), services.sessions.holding(session):
-            await _run(services, call, asked, job)
-    except trio.Cancelled:
-        job.stop()
-        # An MCP host that gave up on the call may well make it again.
-        services.unfinished_jobs.put(key, job)
-        raise
-    job.process_loaded()
-    result.pages = [_listing_of_item(call, item) for item in job.listed]
-    result.pending = job.pending
-    if job.pending:
-        services.unfinished_jobs.put(key, job)
-        tell(result, notes.pending(job.pending))
-    tell(result, *job.notes())
-    pages = list({item.page.url: item.page for item in job.listed if item.page}.values())
-    if incomplete := sum(map(_may_lack_content, pages)):
-        tell(result, notes.incomplete(incomplete))
-    if pages and (asked.find or asked.query):
-        found = await _ask(services, call, asked, pages, None)
-        result.passages = found.passages
-        tell(result, *found.notes)
-    else:
-        await services.repository.flush()
-
-
-async def _new_job(
-    services: Services, call: Call, asked: GatherParams, result: Gathered
-) -> GatherJob:
-    if asked.site:
-        start = parse(asked.site).url
-        # A start with a query may be a sign-in link.
-        if not asked.session and "?" not in start and not may_hold_token(start):
-            await services.loader.crawl_cookies.begin_crawl(services.sessions.shared, start)
-        return Crawl(services.nursery, start, asked.max_pages or _SITE_PAGES)
-    urls = list(asked.urls or ())
-    if asked.query:
-        query = SearchParams(asked.query, n=asked.max_pages or _QUERY_PAGES)
-        try:
-            found = await search(services, replace(call, seconds=call.timeout * 2 / 3), query)
-        except CamoufoxError as error:
-            advice = f"The search failed, and `search` has the details. {error.message}"
-            raise CamoufoxError(error.code, advice) from None
-        urls = [hit.url for hit in found.results]
-        if not found.from_cache:
-            result.notes += found.notes
-    job = GatherJob(
-        services.nursery, urls[: asked.max_pages], abilities_of(call.config).loads_at_once
-    )
-    if len(job.items) < len(urls):
-        job.fixed_notes.append(notes.more_pages(len(job.items)))
-    return job
-
-
-async def _run(services: Services, call: Call, asked: GatherParams, job: GatherJob) -> None:
-    session = asked.session or ""
-    crawl = job if isinstance(job, Crawl) else None
-    max_age_ms = call.config.store.fresh_ms if asked.max_age_ms is None else asked.max_age_ms
-    # A client of its own, so that the caller's reads do not queue behind it. All crawls are one
-    # client, so that together they never fill a host or the tabs.
-    client = "crawls" if crawl else f"{call.clients[0]} gathering"
-    background = replace(
-        call, clients=[client], progress=lambda message: None, is_crawl=bool(crawl)
-    )
-
-    async def load(url: str) -> PageResult:
-        request = PageRequest(
-            parse(url),
-            session=session,
-            max_age_ms=max_age_ms,
-            is_gathered=True,
-            may_ask_twice=not (crawl and crawl.delay),
-        )
-        return await services.source.get(background, request, crawl.pace if crawl else None)
-
-    if crawl:
-        await crawl.begin(services.site_files, background, session, load, call.progress)
-    await job.run(load, call.progress)
-
-
-async def _ask(
-    services: Services,
-    call: Call,
-    asked: GatherParams,
-    pages: list[StoredPage],
-    max_age_ms: int | None,
-) -> Answer:
-    chars = min(asked.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
-    question = Question(asked.find or asked.query or "", chars, asked.max_bytes, pages, max_age_ms)
-    found = await services.repository.search(partial(answer, call, question))
-    if (asked.max_chars or 0) > chars:
-        found.notes.append(notes.capped(chars))
-    return found
 
 
 def _page_notes(result: Gathered) -> list[Note]:

@@ -6,9 +6,9 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.files.pdf.screenshot import draw_page, is_pdf
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.methods.services import Services
 from camoufoxd.notes.files import pictured_page
 from camoufoxd.notes.kind import tell
+from camoufoxd.workers.pool import Workers
 
 
 def holds_pdf(raw: RawPage) -> bool:
@@ -16,7 +16,7 @@ def holds_pdf(raw: RawPage) -> bool:
 
 
 async def picture_of_pdf(
-    services: Services, call: Call, raw: RawPage, number: int | None, fragment: str = ""
+    workers: Workers, call: Call, raw: RawPage, number: int | None, fragment: str = ""
 ) -> Screenshot:
     """Of page `number`, or else the one that a fragment such as `page=3` names, or the first."""
     response = raw.response
@@ -25,7 +25,7 @@ async def picture_of_pdf(
     if number is None:
         named = fragment.removeprefix("page=").partition("&")[0]
         number = int(named) if fragment.startswith("page=") and named.isdecimal() else 1
-    png, pages = await services.workers.run(draw_page, response.body, number)
+    png, pages = await workers.run(draw_page, response.body, number)
     url = cleaner_for(call).clean(response.url or "", code=True)
     shot = Screenshot(url=url, png=png, served_by=raw.served_by)
     tell(shot, pictured_page(number, pages))

@@ -1,21 +1,24 @@
-"""The `read` method: a page from wherever it is best result, and the part that was asked for."""
+"""The `read` method: gets a page, and cuts out the part that was asked for."""
 
 from camoufox_client.methods import ReadParams
 from camoufox_client.wire import Page
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.call import Call
 from camoufoxd.content.html import target
 from camoufoxd.content.jobs import Job
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.request import PageRequest
+from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
-from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
+from camoufoxd.state.store.store import Store
 from camoufoxd.web.urls import parse
+from camoufoxd.workers.pool import Workers
 
 
-async def read(services: Services, call: Call, asked: ReadParams) -> Page:
+async def read(
+    call: Call, asked: ReadParams, *, source: PageSource, workers: Workers, store: Store
+) -> Page:
     _check(asked, call)
     request = PageRequest(
         parse(asked.url),
@@ -34,10 +37,11 @@ async def read(services: Services, call: Call, asked: ReadParams) -> Page:
         is_continuation=bool(asked.offset),
         max_age_ms=asked.max_age_ms,
     )
-    result = await services.source.get(call, request)
-    page = await read_view(services.workers, call, result.page, request.destination.fragment, asked)
-    tell(page, *result.notes, *services.store.take_news())
-    page.from_cache, page.age_ms = result.age_ms is not None, result.age_ms or 0
+    result = await source.get(call, request)
+    page = await read_view(workers, call, result.page, request.destination.fragment, asked)
+    tell(page, *result.notes, *store.take_news())
+    page.from_cache = result.age_ms is not None
+    page.age_ms = result.age_ms or 0
     return page
 
 
@@ -59,5 +63,5 @@ def _check(asked: ReadParams, call: Call) -> None:
         raise refusal("find searches the whole page, so it takes no outline or offset")
     if asked.scroll and asked.render is False:
         raise refusal("scroll needs a browser, so it cannot go with render: false")
-    if asked.render is False and not abilities_of(call.config).allows_plain_http:
+    if asked.render is False and not call.config.allows_plain_http:
         raise refusal("render: false would bypass the gateway, which carries every request")

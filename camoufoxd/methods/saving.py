@@ -4,10 +4,9 @@ from camoufox_client.wire import Download, Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.methods.services import Services
 from camoufoxd.notes import files as notes
 from camoufoxd.notes.kind import tell
-from camoufoxd.state.downloads import Saving
+from camoufoxd.state.downloads import Downloads, Saving
 from camoufoxd.web.file_names import name_of, type_of
 from camoufoxd.web.response import Response
 
@@ -15,19 +14,20 @@ from camoufoxd.web.response import Response
 HEAD_BYTES = 8192
 
 
-async def save_into(answer: Page, services: Services, call: Call, raw: RawPage) -> None:
+async def save_into(
+    answer: Page, downloads: Downloads, call: Call, raw: RawPage, session: str
+) -> None:
     """Saves the file that an action led to, and says in `answer` where."""
-    session = services.pages.get(answer.page_id or "").session
-    saved = await save(services, call, raw, session)
+    saved = await save(downloads, call, raw, session)
     answer.saved_to = saved.saved_to
     answer.size = saved.size
     answer.content_type = saved.content_type
     answer.notes += saved.notes
 
 
-async def save(services: Services, call: Call, raw: RawPage, session: str) -> Download:
+async def save(downloads: Downloads, call: Call, raw: RawPage, session: str) -> Download:
     response = raw.response
-    async with services.downloads.saving(name_of(response), len(response.body), session) as saving:
+    async with downloads.saving(name_of(response), len(response.body), session) as saving:
         await saving.write(response.body)
     return answer_for(call, response, saving, response.body[:HEAD_BYTES], raw.served_by)
 

@@ -1,7 +1,7 @@
-"""The parts that methods work with, which outlive any call."""
+"""The parts of the daemon that outlive any call. A handler names the ones that it needs."""
 
 from collections import deque
-from collections.abc import Awaitable, Callable, Hashable, Set
+from collections.abc import Awaitable, Callable
 
 import trio
 
@@ -17,8 +17,9 @@ from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.source import PageSource
-from camoufoxd.search.chain import EngineChain
-from camoufoxd.search.results import SearchResults
+from camoufoxd.methods.caches import Caches
+from camoufoxd.methods.gather import Gatherer
+from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
 from camoufoxd.state.cache import Cache
 from camoufoxd.state.downloads import Downloads
@@ -40,15 +41,17 @@ class Services:
         launch: Callable[[Config], Awaitable[Browser]],
         folders: Folders | None = None,
     ) -> None:
-        self.nursery, self.settings, self.guard, self.workers = nursery, settings, guard, workers
-        # With none, nothing reaches the disk.
+        """With no `folders`, nothing reaches the disk."""
+        self.settings = settings
+        self.guard = guard
+        self.workers = workers
         self.folders = folders
         self.cache = Cache()
         self.store = Store(nursery, folders.cache if folders else None)
         self.downloads = Downloads()
         self.browsers = Browsers(launch)
         self.sessions = Sessions(nursery, self._forget_session, folders and folders.state)
-        # By session, what ends the window that a person has open on it.
+        # The open `login` windows by session, each with the event that closes it.
         self.logins: dict[str, trio.Event] = {}
         self.secrets = Secrets(folders and folders.state)
         self.pages = OpenPages(self.sessions)
@@ -63,11 +66,29 @@ class Services:
         self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)
         self.unfinished_jobs = UnfinishedJobs()
         self.store.is_loading = lambda: self.source.loads.is_busy
-        self.searches: SingleFlight[Hashable, SearchResults] = SingleFlight(nursery, on_join)
         self.site_files = SiteFiles(
             self.cache, SingleFlight(nursery, on_join), self.loader, workers
         )
-        self.chain = EngineChain()
+        self.searcher = Searcher(self.cache, SingleFlight(nursery, on_join), self.loader, workers)
+        self.caches = Caches(
+            cache=self.cache,
+            source=self.source,
+            site_files=self.site_files,
+            searcher=self.searcher,
+            unfinished_jobs=self.unfinished_jobs,
+            crawl_cookies=self.loader.crawl_cookies,
+        )
+        self.gatherer = Gatherer(
+            nursery=nursery,
+            source=self.source,
+            repository=self.repository,
+            site_files=self.site_files,
+            searcher=self.searcher,
+            unfinished_jobs=self.unfinished_jobs,
+            crawl_cookies=self.loader.crawl_cookies,
+            sessions=self.sessions,
+            browsers=self.browsers,
+        )
         self._applied: ConfigSnapshot | None = None
         # For `status`. A failure is its method, its code and its time.
         self.build = ""
@@ -98,21 +119,6 @@ class Services:
             self.pages.sweep(config.pages.idle_ms)
             await self.sessions.sweep(config.pages.session_idle_ms)
 
-    def invalidate(self, session: str, sites: Set[str] | None) -> None:
-        """Drops a session's copies from those sites, or from all, which may have changed for it."""
-        self.source.invalidate(session, sites)
-        self.site_files.invalidate(session, sites)
-        self.unfinished_jobs.invalidate(session, sites)
-        if not session:
-            self.loader.crawl_cookies.clear()
-
-    def clear_memory(self) -> int:
-        """Drops the cache and whatever is on its way into it. Returns how many entries it had."""
-        for loads in (self.source.loads, self.site_files.loads, self.searches):
-            loads.disown(lambda key: True)
-        self.unfinished_jobs.clear()
-        return self.cache.drop(lambda key, entry: True)
-
     async def _forget_session(self, session: Session) -> bool:
-        self.invalidate(session.name, None)
+        self.caches.invalidate(session.name, None)
         return not self.browsers.current or await self.browsers.current.forget(session)

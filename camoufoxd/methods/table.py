@@ -1,6 +1,7 @@
 """Every method of the protocol, with its handler."""
 
 from collections.abc import Awaitable, Callable
+from inspect import getfullargspec
 from typing import get_type_hints
 
 from camoufox_client.declaring import Params
@@ -9,21 +10,30 @@ from camoufoxd.call import Call
 from camoufoxd.methods import download, gather, read, search
 from camoufoxd.methods.admin import config, doctor, reset, status
 from camoufoxd.methods.pages import act, close, opening, screenshot, view
+from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in import login, secrets, sessions
 
 
 class Handler:
-    """A function of `(services, call, params)`, whose annotations give its params and result.
+    """A function such as `read(call: Call, asked: ReadParams, *, source: PageSource) -> Page`.
 
-    One that stays off the web takes no `call`, and so works while the config is invalid.
+    Its annotations give its params and result. Each keyword-only parameter gets the attribute of
+    `Services` with that name, and `services` gets them all. A handler that stays off the web takes
+    no `call`, and so works while the config is invalid.
     """
 
     def __init__(self, function: Callable[..., Awaitable[Result]]) -> None:
         hints = get_type_hints(function)
-        self.run = function
-        self.result: type[Result] = hints.pop("return")
-        self.params: type[Params] = list(hints.values())[-1]
-        self.uses_web = Call in hints.values()
+        arguments = getfullargspec(function)
+        self._function = function
+        self._parts = arguments.kwonlyargs
+        self.result: type[Result] = hints["return"]
+        self.params: type[Params] = hints[arguments.args[-1]]
+        self.uses_web = "call" in arguments.args
+
+    async def run(self, services: Services, *arguments: Call | Params) -> Result:
+        available = vars(services) | {"services": services}
+        return await self._function(*arguments, **{name: available[name] for name in self._parts})
 
 
 HANDLERS = {

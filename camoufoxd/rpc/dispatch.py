@@ -6,11 +6,11 @@ from typing import Any
 
 from camoufox_client.framing import failure
 from camoufox_client.wire import CamoufoxError, Error, Result
-from camoufoxd.browser.interface import Moved
 from camoufoxd.call import Call, Progress
 from camoufoxd.methods import params
+from camoufoxd.methods.errors import with_code
 from camoufoxd.methods.services import Services
-from camoufoxd.methods.signing_in.hiding import with_hidden
+from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
 from camoufoxd.methods.table import HANDLERS, Handler
 from camoufoxd.notes.kind import tell
@@ -43,7 +43,7 @@ class Dispatcher:
         try:
             result = await self._run(HANDLERS[method], given, caller, progress)
         except Exception as error:
-            coded = _coded(method, error)
+            coded = with_code(method, error)
             # Log only the code: addresses, queries and typed text are private.
             log.info("%s failed: %s", method, coded.code)
             self._services.failures.appendleft((method, coded.code, clock.now()))
@@ -75,22 +75,7 @@ class Dispatcher:
             return await handler.run(self._services, asked)
         snapshot = await self._services.configure()
         caller.require_same_exit(snapshot)
-        snapshot = with_hidden(self._services, snapshot, given)
-        return await handler.run(self._services, Call(snapshot, [caller.client], progress), asked)
-
-
-def _coded(method: str, error: Exception) -> CamoufoxError:
-    while isinstance(error, ExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, CamoufoxError):
-        if error.__cause__:
-            log.warning("%s failed with %s: %s", method, error.code, error.__cause__)
-        return error
-    if isinstance(error, Moved):
-        return CamoufoxError(
-            "navigation_failed", "The page navigated during the call. Read or `view` it again."
-        )
-    log.error("%s hit a fault", method, exc_info=error)
-    return CamoufoxError(
-        "internal_error", "camoufoxd hit a fault of its own. Try again, and report it with the log."
-    )
+        services = self._services
+        sites = snapshot.config.sites
+        masks = masks_for(given, sites, services.pages, services.sessions, services.secrets)
+        return await handler.run(services, Call(snapshot, [caller.client], progress, masks), asked)

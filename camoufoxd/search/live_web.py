@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar, TypeVarTuple
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
@@ -24,7 +23,7 @@ class LiveWeb:
         self._call = call
         self._loader = loader
         self._workers = workers
-        self.can_fetch = abilities_of(call.config).allows_plain_http
+        self.can_fetch = call.config.allows_plain_http
 
     async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
         response = await self._loader.fetch(self._call, url, follow=follow, trusted=trusted)

@@ -4,6 +4,8 @@ import json
 import re
 from base64 import b64encode
 from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
@@ -18,6 +20,21 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;
 _EMPHASIS = r"(?:\*{1,3}|~~|`)??"
 # One or more tags and comments, with the white space that only lays out the source.
 _MARKUP = re.compile(r"((?:<[^<>]*>\s*)*<[^<>]*>)")
+
+
+@dataclass(frozen=True)
+class Masks:
+    """The passwords and tokens that one call's answer must not show."""
+
+    everywhere: frozenset[str] = frozenset()
+    # Those that could be ordinary words, which are masked only at the addresses that use them.
+    used_at: Callable[[str], set[str]] = lambda url: set()
+    # The addresses that the call is about.
+    urls: tuple[str, ...] = ()
+
+    def on(self, *urls: str) -> tuple[str, ...]:
+        """The values to mask in text from those addresses."""
+        return tuple(sorted(self.everywhere.union(*map(self.used_at, urls))))
 
 
 def is_distinctive(value: str) -> bool:

@@ -9,6 +9,7 @@ from camoufoxd.browser.interface import Activity
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.readiness import Readiness
 from camoufoxd.call import Call, Rules
+from camoufoxd.config.settings import Settings
 from camoufoxd.loading.fair_limiter import FairLimiter
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.state import clock
@@ -80,7 +81,12 @@ async def test_a_shared_load_ends_only_with_its_last_asker(autojump_clock, nurse
 
     async def ask(patience):
         with trio.move_on_after(patience):
-            return await loads.get("key", load, stored.append, Call(None, ["a"], print, 30))
+            return await loads.get(
+                "key",
+                load,
+                stored.append,
+                Call(Settings({}, default_path="/nonexistent").current(), ["a"], print),
+            )
 
     nursery.start_soon(ask, 1)
     assert await ask(20) == "page"

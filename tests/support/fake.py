@@ -31,6 +31,7 @@ class FakeTab:
     """Stands at the seam of `Tab`, so it answers the in-page scripts itself."""
 
     sees_into_frames = lacks_cookies = False
+    dials_through_guard = True
 
     def __init__(self, browser, session):
         self.browser, self.session, self.url = browser, session, "about:blank"
@@ -56,6 +57,9 @@ class FakeTab:
         await trio.sleep(seconds)
 
     async def place(self):
+        return Place(self.url, 200)
+
+    def last_navigation(self):
         return Place(self.url, 200)
 
     async def has_site_database(self):
@@ -91,7 +95,8 @@ class FakeTab:
 
 class FakeBrowser:
     name = "fake"
-    max_reads = max_pages_per_session = 4
+    max_reads = max_pages_per_session = max_loads_per_client = 4
+    keeps_sessions = False
 
     def __init__(self):
         self.pages, self.loads, self.tabs, self.forgotten = {}, [], [], []
@@ -102,6 +107,7 @@ class FakeBrowser:
 
     async def prepare(self, progress):
         await trio.sleep(self.seconds_to_prepare)
+        self.seconds_to_prepare = 0
 
     async def open(self, session, purpose):
         self.tabs.append(FakeTab(self, session))

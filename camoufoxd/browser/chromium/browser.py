@@ -15,6 +15,7 @@ from camoufoxd.browser.chromium.process import Options
 from camoufoxd.browser.chromium.window import Window
 from camoufoxd.browser.interface import NoBrowser, Profile, Purpose, Tab
 from camoufoxd.call import Progress
+from camoufoxd.config.schema import Config
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.cookies import Cookie
 
@@ -26,6 +27,8 @@ class LocalBrowser:
     name = "chromium"
     max_reads = most_reading_tabs()
     max_pages_per_session = 16
+    max_loads_per_client = 10
+    keeps_sessions = False
 
     def __init__(self, nursery: trio.Nursery, options: Options, guard: Guard) -> None:
         self._nursery = nursery
@@ -82,6 +85,15 @@ class LocalBrowser:
     async def save(self, session: Profile, imported: list[Cookie]) -> None:
         for instance in self._runs:
             await instance.save(session)
+
+    async def collect(self, session: Profile) -> None:
+        await self.save(session, [])
+
+    def require_window(self) -> None:
+        pass
+
+    def how_to_confine(self, config: Config) -> str:
+        return "Remove any proxy setting from the browser's policies or launch script."
 
     async def show(
         self,

@@ -5,6 +5,7 @@ from typing import Any
 
 import trio
 
+from camoufox_client.control import USE_IMPORT
 from camoufox_client.wire import BrowserStatus, CamoufoxError
 from camoufoxd.browser.gateway.acting import ActingTab
 from camoufoxd.browser.gateway.api import Api
@@ -13,8 +14,11 @@ from camoufoxd.browser.gateway.spare_tabs import SpareTabs
 from camoufoxd.browser.gateway.user import GatewayUser
 from camoufoxd.browser.interface import Profile, Purpose, Tab
 from camoufoxd.call import Progress
+from camoufoxd.config.schema import Config
 from camoufoxd.guard.guard import Guard
+from camoufoxd.web.addresses import is_this_machine
 from camoufoxd.web.cookies import Cookie
+from camoufoxd.web.urls import endpoint
 
 # For each session: its main user, and three for overflow.
 _MAX_USERS = 4
@@ -31,6 +35,8 @@ class GatewayBrowser:
     # With the spare tab, these make the ten that the gateway allows a session.
     max_reads = 4
     max_pages_per_session = 5
+    max_loads_per_client = 3
+    keeps_sessions = True
 
     def __init__(self, api: Api, guard: Guard, identity: str, abandoned: set[str]) -> None:
         self.api = api
@@ -83,10 +89,23 @@ class GatewayBrowser:
                 "set apiKey (CAMOUFOX_API_KEY) to the same key.",
             ) from None
 
+    async def collect(self, session: Profile) -> None:
+        pass
+
+    def require_window(self) -> None:
+        raise CamoufoxError("unsupported", f"A gateway can show no window. {USE_IMPORT}")
+
+    def how_to_confine(self, config: Config) -> str | None:
+        port = config.network.guard_port
+        place = endpoint(config.gateway_url or "")
+        if port and place and is_this_machine(place[0]):
+            return f"Start the gateway with PROXY_HOST=127.0.0.1 PROXY_PORT={port}."
+        return None
+
     async def show(
         self, session: Profile, url: str, display: dict[str, str], on_open: object, end: trio.Event
     ) -> None:
-        raise CamoufoxError("unsupported", "A gateway can show no window.")
+        self.require_window()
 
     async def _blank_tab(self, session: str) -> TabHandle:
         first = self._users_of(session)[0]

@@ -53,6 +53,7 @@ class _Arrival(Wire):
 
 class GatewayTab:
     sees_into_frames = False
+    dials_through_guard = False
 
     def __init__(self, owner: TabOwner, session: str, handle: TabHandle, purpose: Purpose) -> None:
         self._owner = owner
@@ -180,6 +181,9 @@ class GatewayTab:
         if self._may_sign_in:
             self._handle.user.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
         return Place(url)
+
+    def last_navigation(self) -> Place:
+        return Place(None)
 
     async def has_site_database(self) -> bool:
         return True

@@ -13,19 +13,19 @@ class Changes(Params):
     changes: dict[str, Any]
 
 
-async def show(services: Services, _: Params) -> control.Settings:
+async def show(_: Params, *, services: Services) -> control.Settings:
     return control.Settings(path=str(services.settings.path), settings=services.settings.describe())
 
 
-async def change(services: Services, asked: Changes) -> control.Settings:
+async def change(asked: Changes, *, services: Services) -> control.Settings:
     services.settings.change(asked.changes)
     await services.configure()
-    shown = await show(services, asked)
+    shown = await show(asked, services=services)
     shown.settings = [each for each in shown.settings if each.key in asked.changes]
     tell(shown, notes.config_changed())
     return shown
 
 
-async def save(services: Services, _: Params) -> control.Settings:
+async def save(_: Params, *, services: Services) -> control.Settings:
     note = notes.config_saved(services.settings.save())
     return control.Settings(path=str(services.settings.path), notes=[str(note)])

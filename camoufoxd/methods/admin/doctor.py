@@ -11,20 +11,20 @@ import trio
 
 from camoufox_client.control import Check, Checks
 from camoufox_client.declaring import Params
-from camoufox_client.methods import ReadParams, SearchParams
+from camoufox_client.methods import SearchParams
 from camoufox_client.wire import CamoufoxError, Search
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Browser, Moved, Tab
 from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.browser.versions import require_supported
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job, produce
-from camoufoxd.methods.read import read
+from camoufoxd.loading.request import PageRequest
 from camoufoxd.methods.search import search
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.search.registry import enabled_engines
+from camoufoxd.web.urls import parse
 
 _LOOPBACK = "127.0.0.1"
 _REAL_PAGE = "https://www.example.com/"
@@ -51,7 +51,7 @@ class _Skipped(Exception):
     """Why a check does not apply."""
 
 
-async def doctor(services: Services, call: Call, params: DoctorParams) -> Checks:
+async def doctor(call: Call, params: DoctorParams, *, services: Services) -> Checks:
     return await _Doctor(services).run(call, params)
 
 
@@ -80,7 +80,7 @@ class _Doctor:
 
     async def _online(self, call: Call) -> list[Check]:
         wanted: dict[str, Callable[[Call], Awaitable[str]]] = {"web": self._real_page_loads}
-        can_fetch = abilities_of(call.config).allows_plain_http
+        can_fetch = call.config.allows_plain_http
         for engine in enabled_engines(call.config.engine_settings, None, can_fetch):
             wanted[engine.name] = partial(self._engine_answers, engine.name)
         done: dict[str, Check] = {}
@@ -156,7 +156,8 @@ class _Doctor:
         return seen
 
     async def _browser_is_confined(self, call: Call) -> str:
-        if not (fix := abilities_of(call.config).how_to_confine):
+        browser = await self._services.browsers.peek(call.snapshot)
+        if not (fix := browser.how_to_confine(call.config)):
             raise _Skipped(
                 "The gateway makes its own connections, so only the address asked for and the one "
                 "reached are checked. A gateway on this machine can run behind network.guardPort."
@@ -181,14 +182,17 @@ class _Doctor:
 
     async def _real_page_loads(self, call: Call) -> str:
         try:
-            page = await read(self._services, call, ReadParams(url=_REAL_PAGE, fresh=True))
+            request = PageRequest(parse(_REAL_PAGE), fresh=True)
+            page = (await self._services.source.get(call, request)).page
         except CamoufoxError as error:
             advice = f"The page was {_REAL_PAGE}, so check the connection and any proxy too."
             raise CamoufoxError(error.code, f"{error.message} {advice}") from None
-        return f"Read {_REAL_PAGE} via {page.served_by}: {page.total_chars} characters."
+        return f"Read {_REAL_PAGE} via {page.served_by}: {len(page.view.text)} characters."
 
     async def _engine_answers(self, engine: str, call: Call) -> str:
-        found = await search(self._services, call, SearchParams(_QUERY, engine=engine, fresh=True))
+        found = await search(
+            call, SearchParams(_QUERY, engine=engine, fresh=True), searcher=self._services.searcher
+        )
         return f"Results: {len(found.results)}."
 
 

@@ -11,7 +11,7 @@ from camoufoxd.notes.kind import tell
 from camoufoxd.state import clock
 
 
-async def status(services: Services, _: Params) -> Status:
+async def status(_: Params, *, services: Services) -> Status:
     tabs = services.loader.tabs
     result = Status(
         version=VERSION,
@@ -21,7 +21,7 @@ async def status(services: Services, _: Params) -> Status:
         uptime_ms=clock.ms_since(services.started_at),
         clients=services.count_clients(),
         browser=BrowserStatus("none", "unknown until the config is valid"),
-        resting=services.chain.resting(),
+        resting=services.searcher.chain.resting(),
         recent_failures=[Failure(n, code, clock.ms_since(at)) for n, code, at in services.failures],
     )
     browser = services.browsers.current
@@ -29,7 +29,9 @@ async def status(services: Services, _: Params) -> Status:
         browser = await services.browsers.peek(await services.configure())
     except CamoufoxError as error:
         tell(result, notes.problem(error.code, error.message))
-    result.cache = services.cache.status(services.source.loads.saved + services.searches.saved)
+    result.cache = services.cache.status(
+        services.source.loads.joined + services.searcher.loads.joined
+    )
     result.store = await services.store.status()
     tell(result, *await state_problems(services))
     result.tabs = TabStatus(

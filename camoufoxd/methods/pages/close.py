@@ -2,11 +2,11 @@
 
 from camoufox_client.methods import CloseParams
 from camoufox_client.wire import Result
-from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
+from camoufoxd.state.open_pages import OpenPages
 
 
-async def close(services: Services, asked: CloseParams) -> Result:
-    async with services.pages.use(asked.page_id) as page:
-        services.pages.end(page, "it was closed")
+async def close(asked: CloseParams, *, pages: OpenPages) -> Result:
+    async with pages.use(asked.page_id) as page:
+        pages.end(page, "it was closed")
     return Result(notes=[str(notes.closed())])

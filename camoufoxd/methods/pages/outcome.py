@@ -28,11 +28,12 @@ from camoufoxd.methods.pages.showing import (
 )
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.saving import save_into
-from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, tell
+from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.workers.pool import Workers
 
 # Repeating a page this short costs the caller less than asking for it would.
 _SHORT_PAGE_CHARS = 3000
@@ -63,13 +64,13 @@ class Outcome(Struct, kw_only=True):
     results: list[StepResult]
     events: Events
 
-    async def answer(self, services: Services) -> Page:
+    async def answer(self, workers: Workers, downloads: Downloads) -> Page:
         page = self.page
         own_notes = [note for each in self.results for note in each.notes]
         controls = {control.ref: control for control in page.shown.document.refs}
         acted_on = [controls.get(each.ref, each) for each in _elements_of(self.results, self.call)]
         if page.raw.look and page.document == self.document_before:
-            changes = await services.workers.run(
+            changes = await workers.run(
                 compare, self.before.document.full.text, page.shown.document.full.text
             )
             answer = self._same_page(changes)
@@ -81,19 +82,19 @@ class Outcome(Struct, kw_only=True):
             if self.events.popup not in ("followed", "closed"):
                 own_notes.append(notes.led_to_page() if page.raw.look else notes.led_to_file())
         if page.raw.html is None:
-            await save_into(answer, services, self.call, page.raw)
+            await save_into(answer, downloads, self.call, page.raw, page.session)
         answer.acted_on = acted_on
         self._add_dialogs_and_values(answer)
         answer.notes[:0] = dict.fromkeys(map(str, [*own_notes, *self._event_notes()]))
         return answer
 
-    async def saved_file(self, services: Services, raw: RawPage) -> Page:
+    async def saved_file(self, downloads: Downloads, raw: RawPage) -> Page:
         """The answer when the steps led to a download that has no text."""
         answer = Page(url=self.before.url, page_id=self.page.id, served_by=raw.served_by)
         answer.acted_on = _elements_of(self.results, self.call)
         self._add_dialogs_and_values(answer)
         tell(answer, notes.led_to_download())
-        await save_into(answer, services, self.call, raw)
+        await save_into(answer, downloads, self.call, raw, self.page.session)
         return answer
 
     def _same_page(self, changes: Changes) -> Page:

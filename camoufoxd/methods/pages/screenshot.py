@@ -8,20 +8,31 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import MAX_PICTURE_PIXELS, Area
 from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.steps import parse_target
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
+from camoufoxd.loading.loader import Loader
 from camoufoxd.methods.pages.secrets import require_nothing_secret
 from camoufoxd.methods.pages.using import require_a_page, using
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.pdf_picture import holds_pdf, picture_of_pdf
-from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import tell
 from camoufoxd.notes.pages import picture_cut
+from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import parse
+from camoufoxd.workers.pool import Workers
 
 
-async def screenshot(services: Services, call: Call, asked: ScreenshotParams) -> Screenshot:
+async def screenshot(
+    call: Call,
+    asked: ScreenshotParams,
+    *,
+    browsers: Browsers,
+    pages: OpenPages,
+    loader: Loader,
+    workers: Workers,
+) -> Screenshot:
     async def photograph(visit: GuardedTab) -> Screenshot:
         if (asked.page or 1) > 1:
             raise CamoufoxError("unsupported", "`page` is for PDFs. Use `fullPage` or `target`.")
@@ -43,27 +54,27 @@ async def screenshot(services: Services, call: Call, asked: ScreenshotParams) ->
             if not holds_pdf(raw):
                 advice = "That is a file, not a page. Use `read`, or save it with `download`."
                 raise CamoufoxError("unreadable_content", advice)
-            return await picture_of_pdf(services, call, raw, asked.page, destination.fragment)
+            return await picture_of_pdf(workers, call, raw, asked.page, destination.fragment)
         if "pdf" in settled.look.content_type and holds_pdf(raw := await visit.take(call)):
-            return await picture_of_pdf(services, call, raw, asked.page, destination.fragment)
+            return await picture_of_pdf(workers, call, raw, asked.page, destination.fragment)
         told = await visit.wait_for_pictures(call, settled)
         shot = await photograph(visit)
         tell(shot, *told)
         return shot
 
     if asked.page_id and not asked.url:
-        async with using(services, call, asked.page_id) as page:
+        async with using(browsers, pages, call, asked.page_id) as page:
             # After a download the tab still shows its page, so the PDF needs `page` to be chosen.
             if holds_pdf(page.raw) and (asked.page or page.raw.look or not page.document):
                 page.shown.check(call.policy)
-                return await picture_of_pdf(services, call, page.raw, asked.page)
+                return await picture_of_pdf(workers, call, page.raw, asked.page)
             await require_a_page(page)
             return await photograph(page.visit)
     if asked.url and not asked.page_id:
         destination = parse(asked.url)
-        return await services.loader.in_tab(
-            call, destination, load_and_photograph, purpose="picture"
-        )
+        with call.time_limit() as limit:
+            await loader.prepare_browser(call, destination, limit)
+            return await loader.in_tab(call, destination, load_and_photograph, purpose="picture")
     raise refusal("Give either pageId or url")
 
 

@@ -59,7 +59,7 @@ async def type_secret(
 
 async def require_nothing_secret(visit: GuardedTab, call: Call) -> None:
     """A picture cannot be masked."""
-    secrets = call.secrets_on((await visit.place(call)).url or "")
+    secrets = call.masks.on((await visit.place(call)).url or "")
     if not secrets:
         return
     look = await look_at(visit.tab, call.rules)

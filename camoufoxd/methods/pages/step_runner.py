@@ -4,7 +4,6 @@ from math import inf
 
 import trio
 
-from camoufoxd.browser.abilities import require_sendable
 from camoufoxd.browser.interface import Events
 from camoufoxd.browser.page import acting
 from camoufoxd.browser.page.acting import ACTIONS
@@ -14,16 +13,15 @@ from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.browser.page.steps import Step
 from camoufoxd.browser.raw_page import RawPage
+from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.call import Call
 from camoufoxd.methods.pages.secrets import keep_apart, require_fit_for_secret, type_secret
 from camoufoxd.methods.pages.step_log import StepLog
-from camoufoxd.methods.pages.using import timed_out
+from camoufoxd.methods.pages.using import ANSWER_SECONDS, timed_out
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
 from camoufoxd.web.urls import parse
 
-# Added to `timeoutMs`, for the page to settle and be captured.
-ANSWER_SECONDS = 8
 # How long a target may take to appear, where an earlier step may be bringing it.
 _NEXT_STEP_SECONDS = 2
 # A popup that opens or closes while the page settles calls for another capture.

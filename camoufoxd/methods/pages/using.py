@@ -5,13 +5,16 @@ from contextlib import asynccontextmanager
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.raw_page import RawPage
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading.converting import convert
-from camoufoxd.methods.services import Services
-from camoufoxd.state.open_pages import OpenPage
+from camoufoxd.state.open_pages import OpenPage, OpenPages
+from camoufoxd.workers.pool import Workers
 
 WITH_REFS = Job(refs=True, stamped=True)
+# Added to an action's `timeoutMs`, for the page to settle and be captured.
+ANSWER_SECONDS = 8
 # After these errors, the tab may be left on an address that cannot be shown.
 _DEAD_ENDS = ("private_network", "host_blocked", "blocked_url", "navigation_failed")
 
@@ -25,14 +28,15 @@ def timed_out(within_ms: float) -> CamoufoxError:
 
 @asynccontextmanager
 async def using(
-    services: Services, call: Call, page_id: str, timeout_ms: int | None = None
+    browsers: Browsers, pages: OpenPages, call: Call, page_id: str, timeout_ms: int | None = None
 ) -> AsyncIterator[OpenPage]:
-    """`timeout_ms` is what the caller asked for, to name in an error."""
-    services.pages.get(page_id)
+    """`timeout_ms` is the caller's own limit for its steps, in place of the config's."""
+    pages.get(page_id)
+    seconds = timeout_ms / 1000 + ANSWER_SECONDS if timeout_ms else None
     try:
-        with call.time_limit() as limit:
-            async with services.browsers.use(call.snapshot), services.pages.use(page_id) as page:
-                page.hidden.update(call.snapshot.hidden)
+        with call.time_limit(seconds) as limit:
+            async with browsers.use(call.snapshot), pages.use(page_id) as page:
+                page.hidden.update(call.masks.everywhere)
                 yield page
     except CamoufoxError as error:
         if limit.cancelled_caught:
@@ -51,6 +55,6 @@ async def require_a_page(page: OpenPage) -> None:
         )
 
 
-async def keep(services: Services, call: Call, page: OpenPage, raw: RawPage) -> None:
+async def keep(workers: Workers, call: Call, page: OpenPage, raw: RawPage) -> None:
     """Converts a capture, and makes it the page's latest."""
-    page.keep(raw, await convert(services.workers, call, raw, page.shown.url, WITH_REFS))
+    page.keep(raw, await convert(workers, call, raw, page.shown.url, WITH_REFS))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from camoufox_client.methods import Part, ViewParams
 from camoufox_client.wire import Page
 from camoufoxd.browser.raw_page import RawPage
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading.converting import convert
@@ -12,43 +13,45 @@ from camoufoxd.methods.pages.showing import slice_of
 from camoufoxd.methods.pages.using import keep, using
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
-from camoufoxd.methods.services import Services
 from camoufoxd.notes import pages as notes
-from camoufoxd.state.open_pages import OpenPage
+from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.response import Response
+from camoufoxd.workers.pool import Workers
 
 _MAX_LOG_LINES = 200
 _JOBS = {"snapshot": Job(snapshot=True, stamped=True), "html": Job(html=True)}
 
 
-async def view(services: Services, call: Call, asked: ViewParams) -> Page:
+async def view(
+    call: Call, asked: ViewParams, *, browsers: Browsers, pages: OpenPages, workers: Workers
+) -> Page:
     if asked.find is not None and (not asked.find.strip() or asked.offset):
         raise refusal("find takes some words, and no offset")
-    async with using(services, call, asked.page_id) as page:
+    async with using(browsers, pages, call, asked.page_id) as page:
         if not await page.is_only_a_file():
             await page.visit.place(call)
             if page.is_outdated or asked.fresh:
                 # With no fingerprint, settling waits neither for a change nor for more text.
                 look = page.raw.look and replace(page.raw.look, fingerprint=None)
-                await keep(services, call, page, await page.take(call, look))
+                await keep(workers, call, page, await page.take(call, look))
         shown = page.shown
         shown.check(call.policy)
         if asked.format == "log":
-            shown = await _log(services, call, page)
+            shown = await _log(workers, call, page)
         elif asked.format in _JOBS:
-            shown = await convert(services.workers, call, page.raw, shown.url, _JOBS[asked.format])
+            shown = await convert(workers, call, page.raw, shown.url, _JOBS[asked.format])
         if not asked.find:
             return slice_of(page, shown, asked.offset or 0, asked, call)
         part = Part(
             full=True, find=asked.find, max_chars=asked.max_chars, max_bytes=asked.max_bytes
         )
-        answer = await read_view(services.workers, call, shown, "", part)
+        answer = await read_view(workers, call, shown, "", part)
         answer.page_id = page.id
         return answer
 
 
-async def _log(services: Services, call: Call, page: OpenPage) -> StoredPage:
+async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:
     """The log as a text file, so that it is cleaned, sliced and searched like any other."""
     log = await page.visit.tab.log()
     lines = log.lines[-_MAX_LOG_LINES:]
@@ -64,4 +67,4 @@ async def _log(services: Services, call: Call, page: OpenPage) -> StoredPage:
     body = text.encode(errors="replace")
     file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)
     raw = RawPage(file, shown.served_by, shown.facts.sources, notes=remarks)
-    return await convert(services.workers, call, raw, shown.url, Job())
+    return await convert(workers, call, raw, shown.url, Job())

@@ -7,12 +7,14 @@ from msgspec import Meta
 
 from camoufox_client import control
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.browser.abilities import abilities_of
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
-from camoufoxd.methods.services import Services
+from camoufoxd.guard.guard import Guard
+from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.signing_in.sessions import SessionParams, hosts_of, record_sign_in, summary
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import tell
+from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.cookies import differences
 from camoufoxd.web.urls import parse
 
@@ -25,23 +27,32 @@ class LoginParams(SessionParams, kw_only=True):
     display: dict[_Variable, Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")]] = {}
 
 
-async def login(services: Services, call: Call, params: LoginParams) -> Result:
+async def login(
+    call: Call,
+    params: LoginParams,
+    *,
+    browsers: Browsers,
+    sessions: Sessions,
+    caches: Caches,
+    guard: Guard,
+    logins: dict[str, trio.Event],
+) -> Result:
     destination = parse(params.url)
     name = params.session
-    if not abilities_of(call.config).borrows_sessions:
-        raise CamoufoxError("unsupported", f"A gateway can show no window. {control.USE_IMPORT}")
-    if name in services.logins:
+    (await browsers.peek(call.snapshot)).require_window()
+    if name in logins:
         raise CamoufoxError("busy", "That session has a window open already. Close it first.")
-    end = services.logins[name] = trio.Event()
-    services.invalidate(name, set())
+    end = logins[name] = trio.Event()
+    # The person may sign in anywhere, so no cookie counts as a crawl's own any more.
+    caches.invalidate(name, set())
     try:
         call.policy.check(destination.host, destination.port)
-        await services.guard.vet(destination.host, destination.port)
-        with services.sessions.holding(name):
-            async with services.browsers.use(call.snapshot) as browser:
+        await guard.vet(destination.host, destination.port)
+        with sessions.holding(name):
+            async with browsers.use(call.snapshot) as browser:
                 await browser.prepare(call.progress)
-                session = await services.sessions.get(name)
-                await browser.save(session, [])
+                session = await sessions.get(name)
+                await browser.collect(session)
             before = dict(session.cookies)
             has_opened = False
 
@@ -55,16 +66,16 @@ async def login(services: Services, call: Call, params: LoginParams) -> Result:
                 await browser.show(session, destination.url, display, on_open, end)
             finally:
                 # Keep the session after Ctrl-C too, since the person may have signed in by then.
-                if has_opened and services.sessions.find(name) is session:
+                if has_opened and sessions.find(name) is session:
                     # Makes the daemon's own browser reload the storage that the window changed.
                     session.storage.edition += 1
                     hosts = hosts_of(
                         differences(before, session.cookies)[0].values(), [destination.url]
                     )
                     with trio.CancelScope(shield=True):
-                        await record_sign_in(services, session, hosts)
+                        await record_sign_in(sessions, caches, session, hosts)
     finally:
-        del services.logins[name]
+        del logins[name]
     if not session.is_kept:
         raise CamoufoxError("aborted", "The session was reset or forgotten meanwhile. Try again.")
     result = Result()
@@ -72,7 +83,7 @@ async def login(services: Services, call: Call, params: LoginParams) -> Result:
     return result
 
 
-async def end_login(services: Services, params: SessionParams) -> Result:
-    if params.session in services.logins:
-        services.logins[params.session].set()
+async def end_login(params: SessionParams, *, logins: dict[str, trio.Event]) -> Result:
+    if params.session in logins:
+        logins[params.session].set()
     return Result()

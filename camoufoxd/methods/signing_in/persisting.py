@@ -5,7 +5,6 @@ from contextlib import suppress
 import trio
 
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.methods.services import Services
 from camoufoxd.notes.kind import Note, tell
 from camoufoxd.state.session import Session
@@ -43,6 +42,4 @@ async def _collect_from_browser(services: Services, session: Session) -> None:
     if not session.is_kept or browser is None:
         return
     with suppress(CamoufoxError), trio.move_on_after(_BROWSER_SECONDS):
-        # A gateway keeps the cookies itself, and outlives the daemon.
-        if abilities_of(services.settings.current().config).borrows_sessions:
-            await browser.save(session, [])
+        await browser.collect(session)

@@ -9,22 +9,22 @@ from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import tell
 from camoufoxd.notes.store import purge_failed, purged
-from camoufoxd.state.secrets import Secret
+from camoufoxd.state.secrets import Secret, Secrets
 from camoufoxd.web.addresses import bracketed
 from camoufoxd.web.credentials import scope_of
 from camoufoxd.web.masking import is_distinctive
 
 
-class Named(Params):
+class SecretName(Params):
     name: str
 
 
-class Given(Named):
+class NewSecret(SecretName):
     site: str
     value: str
 
 
-async def store(services: Services, asked: Given) -> Result:
+async def store(asked: NewSecret, *, services: Services) -> Result:
     site = ""
     if scope := scope_of(asked.site):
         scheme = "https://" if scope.needs_tls else ""
@@ -42,7 +42,7 @@ async def store(services: Services, asked: Given) -> Result:
         return (secret.value,) if is_distinctive(secret.value) or secret.is_for(url) else ()
 
     # What is kept was converted without masking this value.
-    services.clear_memory()
+    services.caches.clear()
     await _apply_config(services)
     count = await services.repository.purge_showing(masked_at)
     if count is None:
@@ -52,9 +52,9 @@ async def store(services: Services, asked: Given) -> Result:
     return result
 
 
-async def forget(services: Services, asked: Named) -> Result:
+async def forget(asked: SecretName, *, services: Services) -> Result:
     await services.secrets.remove(asked.name)
-    services.clear_memory()
+    services.caches.clear()
     await _apply_config(services)
     await services.repository.purge_masked()
     return Result(notes=[str(notes.secret_forgotten(asked.name))])
@@ -66,8 +66,8 @@ async def _apply_config(services: Services) -> None:
         await services.configure()
 
 
-async def list_all(services: Services, _: Params) -> control.Secrets:
-    stored = sorted(services.secrets.by_name.items())
+async def list_all(_: Params, *, secrets: Secrets) -> control.Secrets:
+    stored = sorted(secrets.by_name.items())
     result = control.Secrets(secrets=[control.Secret(name, each.site) for name, each in stored])
-    tell(result, *services.secrets.problems())
+    tell(result, *secrets.problems())
     return result

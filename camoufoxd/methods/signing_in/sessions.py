@@ -11,16 +11,19 @@ from msgspec import Meta
 from camoufox_client import control
 from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.browser.abilities import abilities_of
 from camoufoxd.browser.interface import Browser
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
-from camoufoxd.methods.services import Services
+from camoufoxd.methods.caches import Caches
 from camoufoxd.notes import sessions as notes
 from camoufoxd.notes.kind import Note, tell
+from camoufoxd.state.downloads import Downloads
+from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.state.session import Session
+from camoufoxd.state.sessions import Sessions
 from camoufoxd.web import cookie_files
 from camoufoxd.web.cookies import Cookie, jar_of
-from camoufoxd.web.sites import site_of
+from camoufoxd.web.sites import sites_of
 from camoufoxd.web.urls import endpoint
 
 _MAX_FILE_BYTES = 32 * 2**20
@@ -35,63 +38,76 @@ class ImportParams(SessionParams):
     packed: bytes = b""
 
 
-async def keep(services: Services, call: Call, params: SessionParams) -> Result:
-    async with _using(services, call, params.session) as (browser, session):
+async def keep(
+    call: Call, params: SessionParams, *, browsers: Browsers, sessions: Sessions
+) -> Result:
+    async with _using(browsers, sessions, call, params.session) as (browser, session):
         await browser.save(session, [])
-        await services.sessions.keep(session)
+        await sessions.keep(session)
     result = Result()
     tell(result, notes.kept(session.name))
-    tell(result, summary(session) if _has_local_cookies(call) else notes.gateway_holds_state())
+    tell(result, notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
     return result
 
 
-async def import_file(services: Services, call: Call, params: ImportParams) -> Result:
+async def import_file(
+    call: Call, params: ImportParams, *, browsers: Browsers, sessions: Sessions, caches: Caches
+) -> Result:
     found = await trio.to_thread.run_sync(_unpack_cookie_file, params.packed)
-    storage = found.storage if _has_local_cookies(call) else {}
+    storage = {} if (await browsers.peek(call.snapshot)).keeps_sessions else found.storage
     if not found.cookies and not storage:
         raise CamoufoxError("unsupported", f"{notes.storage_left_out()} It has no cookies.")
     hosts = hosts_of(found.cookies, storage)
-    async with _using(services, call, params.session) as (browser, session):
+    async with _using(browsers, sessions, call, params.session) as (browser, session):
         await browser.save(session, found.cookies)
-        if _has_local_cookies(call):
+        if not browser.keeps_sessions:
             session.cookies |= jar_of(found.cookies)
             if storage:
                 session.storage.merge(storage)
-        await record_sign_in(services, session, hosts)
+        await record_sign_in(sessions, caches, session, hosts)
     result = Result()
     tell(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
     tell(result, notes.kept(session.name))
-    if not _has_local_cookies(call):
+    if browser.keeps_sessions:
         tell(result, notes.gateway_holds_state())
         if found.storage:
             tell(result, notes.storage_left_out())
     return result
 
 
-async def export(services: Services, call: Call, params: SessionParams) -> control.Exported:
-    if not _has_local_cookies(call):
+async def export(
+    call: Call, params: SessionParams, *, browsers: Browsers, sessions: Sessions
+) -> control.Exported:
+    browser = await browsers.peek(call.snapshot)
+    if browser.keeps_sessions:
         raise CamoufoxError(
             "unsupported",
             "A gateway does not hand out a session's cookies. Export them from your own browser.",
         )
-    session = _existing(services, params.session)
-    if services.browsers.current:
-        await services.browsers.current.save(session, [])
+    session = _existing(sessions, params.session)
+    await browser.collect(session)
     state = cookie_files.as_playwright(session.cookies, session.storage.origins)
     return control.Exported(state=state, notes=[str(summary(session))])
 
 
-async def forget(services: Services, call: Call, params: SessionParams) -> Result:
+async def forget(
+    call: Call,
+    params: SessionParams,
+    *,
+    browsers: Browsers,
+    sessions: Sessions,
+    pages: OpenPages,
+    downloads: Downloads,
+) -> Result:
     name = params.session
-    browsers = services.browsers
-    download_count, download_places = await services.downloads.of_session(name)
+    download_count, download_places = await downloads.of_session(name)
     # A session that is no longer in memory may have left a damaged file, or downloads.
-    if not (services.sessions.find(name) or services.sessions.take_losses(name) or download_count):
+    if not (sessions.find(name) or sessions.take_losses(name) or download_count):
         raise _no_such_session()
-    services.pages.end_session(name, "its session was forgotten")
+    pages.end_session(name, "its session was forgotten")
     # The shared session has spare tabs, which only a restart of the browser closes.
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
-        is_gone = await services.sessions.remove(name)
+        is_gone = await sessions.remove(name)
     result = Result()
     tell(result, notes.forgotten(name))
     if not is_gone:
@@ -101,10 +117,13 @@ async def forget(services: Services, call: Call, params: SessionParams) -> Resul
     return result
 
 
-async def list_all(services: Services, call: Call, _: Params) -> control.Sessions:
+async def list_all(
+    call: Call, _: Params, *, browsers: Browsers, sessions: Sessions
+) -> control.Sessions:
+    browser = await browsers.peek(call.snapshot)
     result = control.Sessions()
-    for session in sorted(services.sessions.known(), key=lambda each: each.name):
-        cookies = cookie_files.unexpired(session.cookies) if _has_local_cookies(call) else None
+    for session in sorted(sessions.known(), key=lambda each: each.name):
+        cookies = None if browser.keeps_sessions else cookie_files.unexpired(session.cookies)
         sites = sorted(session.signed_in)
         if cookies is not None:
             sites = hosts_of(cookies, session.storage.origins)
@@ -113,19 +132,20 @@ async def list_all(services: Services, call: Call, _: Params) -> control.Session
             result.sessions.append(
                 control.Session(name=session.name, kept=session.is_kept, cookies=count, sites=sites)
             )
-    tell(result, *await services.sessions.problems())
-    if not _has_local_cookies(call):
+    tell(result, *await sessions.problems())
+    if browser.keeps_sessions:
         tell(result, notes.gateway_holds_state())
     return result
 
 
-async def record_sign_in(services: Services, session: Session, hosts: list[str]) -> None:
+async def record_sign_in(
+    sessions: Sessions, caches: Caches, session: Session, hosts: list[str]
+) -> None:
     """Keeps the session, and drops the pages that were read while it was signed out."""
-    # In a thread, since the first use loads the list of public suffixes.
-    sites = await trio.to_thread.run_sync(lambda: {site_of(f"http://{each}") for each in hosts})
+    sites = await sites_of(f"http://{host}" for host in hosts)
     session.signed_in |= sites - {""}
-    services.invalidate(session.name, session.signed_in)
-    await services.sessions.keep(session)
+    caches.invalidate(session.name, session.signed_in)
+    await sessions.keep(session)
 
 
 def hosts_of(cookies: Iterable[Cookie], origins: Iterable[str]) -> list[str]:
@@ -140,15 +160,15 @@ def summary(session: Session) -> Note:
 
 @asynccontextmanager
 async def _using(
-    services: Services, call: Call, name: str
+    browsers: Browsers, sessions: Sessions, call: Call, name: str
 ) -> AsyncIterator[tuple[Browser, Session]]:
-    with call.time_limit(), services.sessions.holding(name):
-        async with services.browsers.use(call.snapshot) as browser:
-            yield browser, await services.sessions.get(name)
+    with call.time_limit(), sessions.holding(name):
+        async with browsers.use(call.snapshot) as browser:
+            yield browser, await sessions.get(name)
 
 
-def _existing(services: Services, name: str) -> Session:
-    if session := services.sessions.find(name):
+def _existing(sessions: Sessions, name: str) -> Session:
+    if session := sessions.find(name):
         return session
     raise _no_such_session()
 
@@ -156,10 +176,6 @@ def _existing(services: Services, name: str) -> Session:
 def _no_such_session() -> CamoufoxError:
     advice = "There is no session of that name. `camoufoxctl session list` shows them."
     return CamoufoxError("unsupported", advice)
-
-
-def _has_local_cookies(call: Call) -> bool:
-    return abilities_of(call.config).borrows_sessions
 
 
 def _unpack_cookie_file(packed: bytes) -> cookie_files.Imported:

@@ -66,6 +66,7 @@ class LocalFrame:
 
 class LocalTab(LocalFrame):
     lacks_cookies = False
+    dials_through_guard = True
 
     def __init__(
         self,
@@ -127,6 +128,9 @@ class LocalTab(LocalFrame):
     async def place(self) -> Place:
         if self._target.death:
             raise self._target.death
+        return self.last_navigation()
+
+    def last_navigation(self) -> Place:
         traffic = self._target.traffic
         return Place(
             self._target.url, traffic.status, traffic.hops, traffic.headers, traffic.identified_to

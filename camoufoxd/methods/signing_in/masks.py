@@ -9,14 +9,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.config.settings import ConfigSnapshot
-from camoufoxd.methods.services import Services
-from camoufoxd.state.secrets import Secret
+from camoufoxd.state.open_pages import OpenPages
+from camoufoxd.state.secrets import Secret, Secrets
+from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.credentials import Sites, SiteSettings, basic_token, login_in, settings_for
-from camoufoxd.web.masking import is_distinctive
+from camoufoxd.web.masking import Masks, is_distinctive
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import parse
 
@@ -27,14 +25,16 @@ _DISTINCTIVE_HEADER = 16
 _PUBLIC_HEADERS = ("accept", "content-type", "user-agent", "referer", "origin")
 
 
-def with_hidden(services: Services, snapshot: ConfigSnapshot, given: Any) -> ConfigSnapshot:
+def masks_for(
+    given: Any, sites: Sites, pages: OpenPages, sessions: Sessions, stored: Secrets
+) -> Masks:
     """`given` are a call's arguments, already checked."""
     steps = [given, *(given.get("steps") or ())]
     gone_to = [step.get("text") for step in steps if step.get("action") == "goto"]
     urls = list(_urls([given.get("url"), given.get("site"), *(given.get("urls") or ()), *gone_to]))
     hidden: set[str] = set()
     session = given.get("session")
-    if page := services.pages.find(given.get("pageId") or ""):
+    if page := pages.find(given.get("pageId") or ""):
         hidden |= page.hidden
         session = page.session
         urls.append(page.baseline.url)
@@ -44,18 +44,13 @@ def with_hidden(services: Services, snapshot: ConfigSnapshot, given: Any) -> Con
             # With no password, the user is a token.
             hidden |= {(password or user).decode(errors="replace"), basic_token(login)}
             if not session:
-                services.sessions.shared.signed_in.add(site_of(url))
+                sessions.shared.signed_in.add(site_of(url))
     typed = [step.get("secret") for step in steps]
-    secrets = list(services.secrets.by_name.values())
+    secrets = list(stored.by_name.values())
     hidden |= {each.value for each in secrets if is_distinctive(each.value) or each.name in typed}
-    for settings in snapshot.config.sites.values():
+    for settings in sites.values():
         hidden |= _header_values(settings, _DISTINCTIVE_HEADER)
-    return replace(
-        snapshot,
-        hidden=tuple(sorted(hidden)),
-        hidden_at=partial(_used_at, secrets, snapshot.config.sites),
-        urls=tuple(urls),
-    )
+    return Masks(frozenset(hidden), partial(_used_at, secrets, sites), tuple(urls))
 
 
 def _used_at(secrets: list[Secret], sites: Sites, url: str) -> set[str]:

@@ -1,0 +1,36 @@
+"""Everything that is kept of the web in memory, for the calls that make it out of date."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from camoufoxd.crawl.site_files import SiteFiles
+from camoufoxd.crawl.unfinished import UnfinishedJobs
+from camoufoxd.loading.crawl_cookies import CrawlCookies
+from camoufoxd.loading.source import PageSource
+from camoufoxd.search.searcher import Searcher
+from camoufoxd.state.cache import Cache
+
+
+@dataclass
+class Caches:
+    cache: Cache
+    source: PageSource
+    site_files: SiteFiles
+    searcher: Searcher
+    unfinished_jobs: UnfinishedJobs
+    crawl_cookies: CrawlCookies
+
+    def invalidate(self, session: str, sites: Set[str] | None) -> None:
+        """Drops a session's copies from those sites, or from all, which may have changed for it."""
+        self.source.invalidate(session, sites)
+        self.site_files.invalidate(session, sites)
+        self.unfinished_jobs.invalidate(session, sites)
+        if not session:
+            self.crawl_cookies.clear()
+
+    def clear(self) -> int:
+        """Also drops whatever is on its way in. Returns how many entries the cache had."""
+        for loads in (self.source.loads, self.site_files.loads, self.searcher.loads):
+            loads.disown(lambda key: True)
+        self.unfinished_jobs.clear()
+        return self.cache.drop(lambda key, entry: True)

@@ -1,0 +1,110 @@
+"""A search from start to end: the engine chain, behind the cache that all clients share."""
+
+from collections.abc import Hashable
+
+import msgspec
+from msgspec.structs import replace
+
+from camoufox_client.wire import Hit, Search
+from camoufoxd.call import Call
+from camoufoxd.content.sanitize import sanitize_hits
+from camoufoxd.loading.converting import cleaner_for
+from camoufoxd.loading.loader import Loader
+from camoufoxd.loading.repository import config_key
+from camoufoxd.loading.single_flight import SingleFlight
+from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.loading import from_cache
+from camoufoxd.search import registry, results
+from camoufoxd.search.chain import EngineChain
+from camoufoxd.search.live_web import LiveWeb
+from camoufoxd.search.query import SearchQuery
+from camoufoxd.search.results import SearchResults
+from camoufoxd.state.cache import Cache
+from camoufoxd.web.urls import parse
+from camoufoxd.workers.pool import Workers
+
+# Bytes of memory that a cached search takes, for each byte of its JSON.
+_SIZE_FACTOR = 3
+# Results up to this size are cleaned in the daemon, so that they need not wait for a worker.
+_MAX_INLINE_BYTES = 16_000
+
+
+class Searcher:
+    def __init__(
+        self,
+        cache: Cache,
+        loads: SingleFlight[Hashable, SearchResults],
+        loader: Loader,
+        workers: Workers,
+    ) -> None:
+        self._cache = cache
+        self._loader = loader
+        self._workers = workers
+        self.loads = loads
+        self.chain = EngineChain()
+
+    def web(self, call: Call) -> LiveWeb:
+        return LiveWeb(call, self._loader, self._workers)
+
+    async def search(
+        self,
+        call: Call,
+        query: SearchQuery,
+        count: int,
+        *,
+        seconds_per_engine: float,
+        engine: str | None = None,
+        fresh: bool = False,
+        resolve: bool = False,
+    ) -> Search:
+        async def load(shared: Call) -> SearchResults:
+            self._workers.warm()
+            return await self.chain.search(
+                self.web(shared), query, engines=engines, engine=engine, timeout=seconds_per_engine
+            )
+
+        def save(found: SearchResults) -> None:
+            size = len(msgspec.json.encode([found.hits, found.tried]))
+            self._cache.put(key, found, _SIZE_FACTOR * size)
+
+        engines = call.config.engine_settings
+        key = (query, engine, engines, config_key(call))
+        answer = Search()
+        entry = None if fresh else self._cache.get(key, SearchResults, call.config.cache.serp_ms)
+        if entry and _is_allowed(entry.value, call):
+            self._cache.hits += 1
+            answer.from_cache = True
+            answer.age_ms = entry.age_ms
+            found = replace(entry.value, notes=[*entry.value.notes, from_cache(entry.age_ms)])
+        else:
+            self._cache.misses += 1
+            if fresh:
+                self.loads.disown(lambda other: other == key)
+            found = await self.loads.get(key, load, save, call)
+        blocks_host = call.policy.blocks_host
+        found = results.select(found, count, blocks_host)
+        if resolve:
+            web = self.web(call)
+            found = await results.resolve(web, found, timeout=call.timeout, blocks_host=blocks_host)
+        answer.engine = found.engine
+        answer.engine_verified = found.verified
+        answer.tried = found.tried
+        answer.page_carried = found.carried
+        answer.results, cleaning_notes = await self._sanitized(call, found.hits)
+        tell(answer, *cleaning_notes, *found.notes)
+        return answer
+
+    async def _sanitized(self, call: Call, hits: list[Hit]) -> tuple[list[Hit], list[Note]]:
+        if len(msgspec.json.encode(hits)) <= _MAX_INLINE_BYTES:
+            return sanitize_hits(hits, cleaner_for(call))
+        with call.time_limit():
+            return await self._workers.run(sanitize_hits, hits, cleaner_for(call))
+
+
+def _is_allowed(found: SearchResults, call: Call) -> bool:
+    """Whether the engine that served it may still be asked."""
+    engine = registry.load(found.engine)
+    if engine.domain is None:
+        return True
+    url = engine.address(SearchQuery(""), static=call.config.allows_plain_http)
+    return not call.policy.blocks_host(parse(url).host)
