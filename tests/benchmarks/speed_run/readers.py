@@ -42,8 +42,6 @@ class Stage:
         self.env["CAMOUFOXD_SOCKET"] = str(self.socket)
         self.env.pop("CAMOUFOXD_NO_AUTOSTART", None)
         self._started = []
-        # The pages that the daemon read without its browser.
-        self.skipped = set()
 
     def __enter__(self):
         return self
@@ -98,17 +96,6 @@ def through_library(client, browser="chromium"):
 
 
 def camoufoxd(stage):
-    def read(url):
-        page = client.read(url, max_chars=WHOLE_PAGE)
-        if page.served_by == "http":
-            stage.skipped.add(url)
-        return page.text
-
-    client = stage.start_daemon()
-    return read
-
-
-def camoufoxd_rendered(stage):
     return through_library(stage.start_daemon())
 
 
@@ -212,7 +199,6 @@ def _receive(process):
 
 READERS = {
     "camoufoxd": (camoufoxd, "`Client.read`"),
-    "camoufoxd-rendered": (camoufoxd_rendered, "`Client.read` with `render=True`"),
     "lightpanda": (lightpanda, "`markdown`, through its MCP server"),
     "camoufoxctl": (camoufoxctl, "`camoufoxctl read`, a process for each page"),
     "agent-browser": (agent_browser, "`open`, then `read`"),

@@ -14,12 +14,12 @@ from tests.benchmarks.speed_run.trials import (
 
 # What must be measured for each target.
 NEEDS = {
-    "default": ["camoufoxd", "lightpanda"],
-    "rendered": ["camoufoxd-rendered", "agent-browser"],
+    "lightpanda": ["camoufoxd", "lightpanda"],
+    "rendered": ["camoufoxd", "agent-browser"],
     "gateway": ["camoufoxd-on-gateway", "gateway"],
-    "cached": ["camoufoxd-rendered", "agent-browser", "cached"],
+    "cached": ["camoufoxd", "agent-browser", "cached"],
     "command": ["camoufoxctl", "agent-browser", "command line"],
-    "crowd": ["camoufoxd-rendered", "playwright-mcp", "crowd"],
+    "crowd": ["camoufoxd", "playwright-mcp", "crowd"],
     "slow": ["slow web"],
     "idle": ["idle", "letting go"],
 }
@@ -50,14 +50,13 @@ def _ratio(what, ours, theirs, limit, unit="ms"):
     return what, measured, _number(ours / theirs), f"≤ {limit}", ours / theirs <= limit
 
 
-def _default(of):
-    skipped = f"{of('camoufoxd', 'skipped'):.0f} of {len(PAGES)} without the browser"
+def _lightpanda(of):
     ours, theirs = of("camoufoxd", "first"), of("lightpanda", "first")
-    yield _ratio(f"Default first read / Lightpanda ({skipped})", ours, theirs, 1)
+    yield _ratio("First read / Lightpanda", ours, theirs, 1)
 
 
 def _rendered(of):
-    ours, theirs = of("camoufoxd-rendered", "first"), of("agent-browser", "first")
+    ours, theirs = of("camoufoxd", "first"), of("agent-browser", "first")
     yield _ratio("Rendered first read / agent-browser", ours, theirs, 0.85)
 
 
@@ -78,7 +77,7 @@ def _cached(of):
     yield what, measured, ratio, "≥ 200", theirs / ours >= 200
     worst, reads = max(of.each("cached", "worst")), sum(of.each("cached", "reads"))
     what = f"Cached p99 beside a 5 MB page / rendered read (worst of {reads}: {_number(worst)} ms)"
-    yield _ratio(what, of("cached", "p99"), of("camoufoxd-rendered", "first"), 0.1)
+    yield _ratio(what, of("cached", "p99"), of("camoufoxd", "first"), 0.1)
 
 
 def _command_line(of):
@@ -91,7 +90,7 @@ def _command_line(of):
 def _crowd(of):
     loads = max(of.each("crowd", "loads"))
     yield _ratio(f"{AGENTS} agents: loads that the site saw / pages", loads, len(PAGES), 1, "")
-    alone = of("camoufoxd-rendered", "all")
+    alone = of("camoufoxd", "all")
     yield _ratio(f"{AGENTS} agents / one agent", of("crowd", "all"), alone, 1.3)
     ours, theirs = of("crowd", "memory"), of("playwright-mcp", "memory")
     yield _ratio(f"{AGENTS} agents' memory / one playwright-mcp", ours, theirs, 1.5, "MB")
@@ -109,7 +108,7 @@ def _idle(of):
 
 
 _ROWS = {
-    "default": _default, "rendered": _rendered, "gateway": _gateway, "cached": _cached,
+    "lightpanda": _lightpanda, "rendered": _rendered, "gateway": _gateway, "cached": _cached,
     "command": _command_line, "crowd": _crowd, "slow": _slow, "idle": _idle,
 }  # fmt: skip
 

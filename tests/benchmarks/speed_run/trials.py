@@ -53,7 +53,6 @@ def reading(name, stage):
     memory = megabytes(descendants())
     return {
         "first": median(times),
-        "skipped": len(stage.skipped.intersection(PAGES)),
         "all": sum(times),
         "memory": memory,
         "chars": sum(map(len, texts)),
