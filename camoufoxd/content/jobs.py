@@ -5,6 +5,7 @@ from msgspec import Struct
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.document import Document
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.sanitize import sanitize
 from camoufoxd.notes.content import no_markup, unnamed_icons
 from camoufoxd.notes.files import no_tree
@@ -23,20 +24,20 @@ class Job(Struct, frozen=True):
 
 
 def produce(
-    given: str | tuple[bytes, str], url: str, job: Job, redact: bool, hidden: tuple[str, ...] = ()
+    given: str | Fetched, url: str, job: Job, redact: bool, hidden: tuple[str, ...] = ()
 ) -> Document:
-    """`given` is HTML, or a body and its content type."""
+    """`given` is HTML, or a body of any type."""
     return sanitize(_draft(given, url, job, hidden), redact=redact, hidden=hidden)
 
 
-def _draft(given: str | tuple[bytes, str], url: str, job: Job, hidden: tuple[str, ...]) -> Draft:
+def _draft(given: str | Fetched, url: str, job: Job, hidden: tuple[str, ...]) -> Draft:
     # Imported here because the daemon loads this module too, and must not wait for lxml.
     from camoufoxd.content.convert import as_markup, from_html, narrow
     from camoufoxd.content.files.kinds import from_file
     from camoufoxd.content.snapshot.tree import tree_of
 
     if not isinstance(given, str):
-        converted = from_file(*given, url)
+        converted = from_file(given, url)
         if isinstance(converted, Draft):
             if job.target:
                 raise CamoufoxError(

@@ -1,9 +1,14 @@
 """From what was got to what may be shown. Only here is `untrusted.redact` read."""
 
+import time
+
+import trio
+
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
@@ -27,7 +32,9 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
     url = without_credentials(response.url or asked)
     secrets = call.masks.on(asked, url, *(source.url for source in raw.sources))
     cleaner = Cleaner(call.config.untrusted.redact, secrets)
-    given = (response.body, response.content_type) if raw.html is None else raw.html
+    deadline = time.monotonic() + trio.current_effective_deadline() - trio.current_time()
+    fetched = Fetched(response.body, response.content_type, asked.partition("#")[2], deadline)
+    given = fetched if raw.html is None else raw.html
     try:
         document = await workers.run(produce, given, url, job, cleaner.redact, secrets)
     except CamoufoxError:

@@ -1,5 +1,9 @@
 """The `read` method: gets a page, and cuts out the part that was asked for."""
 
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
 from camoufox_client.methods import ReadParams
 from camoufox_client.wire import Page
 from camoufoxd.call import Call
@@ -10,6 +14,7 @@ from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
+from camoufoxd.notes.files import some_pages_only
 from camoufoxd.notes.kind import tell
 from camoufoxd.state.store.store import Store
 from camoufoxd.web.urls import parse
@@ -38,6 +43,12 @@ async def read(
         max_age_ms=asked.max_age_ms,
     )
     result = await source.get(call, request)
+    if asked.find and any(note.kind is some_pages_only for note in result.page.view.notes):
+        # A long PDF is converted again, this time the pages that have the words.
+        request = replace(
+            request, destination=parse(f"{request.address}#search={quote(asked.find)}")
+        )
+        result = await source.get(call, request)
     page = await read_view(workers, call, result.page, request.destination.fragment, asked)
     tell(page, *result.notes, *store.take_news())
     page.from_cache = result.age_ms is not None

@@ -14,31 +14,94 @@ def no_tree() -> str:
 
 @Kind
 def blank_pages(numbers: Sequence[int], pages: int) -> str:
-    return (
-        f"{len(numbers)} of the PDF's {pages} pages have no text ({_listed(numbers)}); they may be "
-        "scans. `screenshot` with `page` shows one."
-    )
+    return f"{len(numbers)} of the PDF's {pages} pages have no text ({_listed(numbers)})."
 
 
 @Kind
 def recognised_text(numbers: Sequence[int]) -> str:
     return (
-        f"The text of {counted(len(numbers), 'page')} ({_listed(numbers)}) is an unseen layer on "
+        f"The text of {_pages(numbers)} is an unseen layer on "
         "a scan, and may differ from the picture. `screenshot` with `page` shows one."
     )
 
 
 @Kind
 def damaged_pages(numbers: Sequence[int]) -> str:
-    return f"The PDF is damaged: {counted(len(numbers), 'page')} ({_listed(numbers)}) did not load."
+    return f"The PDF is damaged: {_pages(numbers)} did not load."
 
 
 @Kind
-def flat_from(number: int) -> str:
+def some_pages_only(first: int, last: int, pages: int) -> str:
+    following = last + 1 if last < pages else 1
     return (
-        f"The PDF is too long to lay out in time, so from page {number} on it is flat text: a "
-        "table's empty cells leave no gap there, and hidden text may be included."
+        f"The PDF is too long for one call, so this text has only pages {first} to {last} of "
+        f"{pages}. For other pages, end the URL with the first one, as in `#page={following}`."
     )
+
+
+@Kind
+def matching_pages_only(kept: int, searched: int, pages: int) -> str:
+    scope = f"all {pages}" if searched == pages else f"only the first {searched} of {pages}"
+    return (
+        f"The PDF is long, so {scope} pages were searched quickly, and this is from the {kept} "
+        "that match best. To read on at one, end the URL with `#page=` and its number."
+    )
+
+
+@Kind
+def read_by_ocr(numbers: Sequence[int]) -> str:
+    return (
+        f"The text of {_pages(numbers)} was read from a picture by OCR, and may have mistakes. "
+        "Check a figure that matters with `screenshot` and `page`."
+    )
+
+
+@Kind
+def no_time_for_ocr(numbers: Sequence[int]) -> str:
+    return (
+        f"There was no time to read {_pages(numbers)} by OCR. To go on, end the URL with "
+        f"`#page={numbers[0]}`, or raise timeoutMs."
+    )
+
+
+@Kind
+def pictures_unread(numbers: Sequence[int], languages: Sequence[str]) -> str:
+    return (
+        f"A picture or scan fills {_pages(numbers)}, and any text in it is missing here. "
+        f"{why_no_ocr(languages)}. `screenshot` with `page` shows one."
+    )
+
+
+@Kind
+def unknown_characters(numbers: Sequence[int], *, has_ocr: bool) -> str:
+    advice = "" if has_ocr else f" {why_no_ocr([])}."
+    return (
+        f"A font on {_pages(numbers)} has no Unicode map, so some text is missing or shown as "
+        f"\ufffd.{advice} `screenshot` with `page` shows one."
+    )
+
+
+def why_no_ocr(languages: Sequence[str]) -> str:
+    """`languages` are those that Tesseract has, if it is installed."""
+    if languages:
+        return f"OCR found no text in the languages that Tesseract has ({', '.join(languages)})"
+    return (
+        "To have it read by OCR, the user can install Tesseract (`apt install tesseract-ocr` or "
+        "`brew install tesseract`)"
+    )
+
+
+@Kind
+def tracked_changes() -> str:
+    return (
+        "The document has tracked changes that are not yet accepted, shown as (Inserted: …) and "
+        "(Deleted: …)."
+    )
+
+
+@Kind
+def empty_cells_skipped() -> str:
+    return "Long runs of empty rows or columns were left out, so cells may lie further apart."
 
 
 @Kind
@@ -73,6 +136,10 @@ def saved_a_page() -> str:
 @Kind
 def old_downloads_removed(files: int) -> str:
     return f"To make room, {counted(files, 'download')} older than a day had to be deleted."
+
+
+def _pages(numbers: Sequence[int]) -> str:
+    return f"{counted(len(numbers), 'page')} ({_listed(numbers)})"
 
 
 def _listed(numbers: Sequence[int]) -> str:

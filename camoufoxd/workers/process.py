@@ -65,8 +65,6 @@ def main() -> None:
     os.dup2(2, 1)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
-    # liteparse would start a thread for each core, and each counts against that limit.
-    os.environ |= {"TOKIO_WORKER_THREADS": "1", "RAYON_NUM_THREADS": "1"}
     _warm_up()
 
     while header := sys.stdin.buffer.read(HEADER_BYTES):

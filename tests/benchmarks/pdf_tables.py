@@ -1,6 +1,6 @@
 """Scores tables from PDFs on ICDAR 2013, and times conversion.
 
-    python -m tests.benchmarks.pdf_tables [--without rules|uprights] [--plain] [FOLDER]
+    python -m tests.benchmarks.pdf_tables [--without rules|uprights] [FOLDER]
 
 FOLDER holds NAME.pdf beside NAME-str.xml. The default is the EU half, in ../shared/documents.
 """
@@ -16,7 +16,6 @@ from pathlib import Path
 from statistics import mean
 
 import pypdfium2
-from liteparse import LiteParse
 
 from camoufoxd.content.files.pdf import page as pdf_page
 from tests.support.documents import from_bytes
@@ -24,12 +23,8 @@ from tests.support.documents import from_bytes
 SHARED = Path(__file__).parents[3] / "shared/documents"
 
 
-def ours(body):
+def convert(body):
     return from_bytes(body, "application/pdf", "https://example.com/").full.text
-
-
-def plain_liteparse(body):
-    return LiteParse(ocr_enabled=False, quiet=True, output_format="markdown").parse(body).text
 
 
 def erase(kind):
@@ -59,12 +54,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--without", choices=["rules", "uprights"])
-    parser.add_argument("--plain", action="store_true", help="score liteparse alone")
     asked = parser.parse_args()
     if not (SHARED / "score.py").exists():
         sys.exit(f"Skipped: the scorer and the documents are not in {SHARED}")
     f1 = runpy.run_path(str(SHARED / "score.py"))["f1"]
-    convert = plain_liteparse if asked.plain else ours
     if asked.without:
         erase(asked.without)
     with tempfile.TemporaryDirectory() as unpacked:
@@ -80,7 +73,7 @@ def main():
             scores.append(f1(convert(file.read_bytes()), file.with_name(f"{file.stem}-str.xml")))
             print(f"{file.stem:10} {scores[-1]:.3f}")
         print(f"Mean F1 of {len(scores)} documents: {mean(scores):.3f}")
-        for times in () if asked.without or asked.plain else (1, 10):
+        for times in () if asked.without else (1, 10):
             body, pages = repeated(files, times)
             began = time.process_time()
             convert(body)

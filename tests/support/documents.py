@@ -1,6 +1,7 @@
 """Conversion as a worker does it, in this process."""
 
 from camoufoxd.content import convert
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.sanitize import sanitize
 
@@ -10,4 +11,4 @@ def from_html(html, url, **options):
 
 
 def from_bytes(body, content_type, url):
-    return produce((body, content_type), url, Job(), True)
+    return produce(Fetched(body, content_type, url.partition("#")[2]), url, Job(), True)

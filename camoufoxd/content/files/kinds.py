@@ -4,7 +4,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ import filetype  # type: ignore[import-untyped]
 
 from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.files.pdf.screenshot import is_pdf
 from camoufoxd.content.files.text import sectioned
 from camoufoxd.content.html.dom import decode_html
@@ -44,6 +45,8 @@ class File:
     # The whole header, which may be empty.
     content_type: str
     path: PurePosixPath
+    fragment: str
+    deadline: float
 
     @property
     def media_type(self) -> str:
@@ -64,8 +67,9 @@ class FileType(NamedTuple):
     convert: Callable[[File], Draft | str]
 
 
-def from_file(body: bytes, content_type: str, url: str) -> Draft | str:
-    return _convert(File(body, content_type, PurePosixPath(urlsplit(url).path.lower())))
+def from_file(fetched: Fetched, url: str) -> Draft | str:
+    path = PurePosixPath(urlsplit(url).path.lower())
+    return _convert(File(path=path, **fetched._asdict()))
 
 
 def _convert(file: File) -> Draft | str:
@@ -102,7 +106,7 @@ def _is_markdown(file: File) -> bool:
 def _pdf(file: File) -> Draft:
     from camoufoxd.content.files.pdf.convert import from_pdf
 
-    return from_pdf(file.body)
+    return from_pdf(file.body, file.fragment, file.deadline)
 
 
 def _office(file: File) -> Draft:
@@ -122,7 +126,8 @@ def _gunzip(file: File) -> Draft | str:
     if body.startswith(_GZIP):
         _refuse(file)
     content_type = file.content_type if file.media_type.startswith("text/") else ""
-    return _convert(File(body, content_type, PurePosixPath(str(file.path).removesuffix(".gz"))))
+    path = PurePosixPath(str(file.path).removesuffix(".gz"))
+    return _convert(replace(file, body=body, content_type=content_type, path=path))
 
 
 def _refuse(file: File) -> NoReturn:

@@ -18,11 +18,13 @@ from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.browser.versions import require_supported
 from camoufoxd.call import Call
+from camoufoxd.content.files.pdf import tesseract
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.methods.search import search
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
+from camoufoxd.notes.files import why_no_ocr
 from camoufoxd.search.registry import enabled_engines
 from camoufoxd.web.urls import parse
 
@@ -64,6 +66,7 @@ class _Doctor:
         offline = {
             "state": self._state_is_sound,
             "guard": self._guard_refuses,
+            "ocr": self._ocr_is_installed,
             "browser": self._browser_starts,
             "render": self._page_renders,
             "confined": self._browser_is_confined,
@@ -110,6 +113,12 @@ class _Doctor:
         if problems := await state_problems(self._services):
             raise CamoufoxError("config_error", " ".join(map(str, problems)))
         return "No session, secret or stored page is known to be unsaved or damaged."
+
+    async def _ocr_is_installed(self, _: Call) -> str:
+        languages = await trio.to_thread.run_sync(tesseract.languages)
+        if not languages:
+            raise _Skipped(f"A scanned PDF page is only reported as a picture. {why_no_ocr([])}.")
+        return f"Tesseract reads scanned PDF pages, in: {', '.join(languages)}."
 
     async def _browser_starts(self, call: Call) -> str:
         async with self._blank_tab(call) as (browser, _):

@@ -11,6 +11,7 @@ from camoufox_client.wire import Section
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.retrieval.entries import paragraphs
 from camoufoxd.loading.repository import stored_config_key
@@ -51,7 +52,7 @@ def run():
 def _paragraphs():
     pool = []
     for file in sorted(LIBRARY.glob("*.html")):
-        document = produce((file.read_bytes(), "text/html"), SITE + file.name, Job(), True)
+        document = produce(Fetched(file.read_bytes(), "text/html"), SITE + file.name, Job(), True)
         text = (document.main or document.full).text
         pool += (text[start:end] for start, end in paragraphs(text))
     return pool

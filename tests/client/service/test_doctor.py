@@ -11,6 +11,7 @@ from tests.support.web import Reply, article
 
 PI_CONFIG = Path(__file__).parents[2] / "config" / "camoufox.json"
 SOUND = dict.fromkeys(["socket", "versions", "config", "state", "guard", "browser", "render"], "ok")
+SOUND["ocr"] = "ok" if shutil.which("tesseract") else "skipped"
 
 
 class Report:

@@ -1,7 +1,8 @@
 """Small PDFs, written by hand. Places are in points from the top left corner."""
 
 HEIGHT = 800
-_LETTERS = sorted({*map(chr, range(0x5D0, 0x5EB)), *map(chr, range(0x621, 0x64B)), *"0123456789 "})
+_HEBREW_AND_ARABIC = [*map(chr, range(0x5D0, 0x5EB)), *map(chr, range(0x621, 0x64B))]
+_LETTERS = [*_HEBREW_AND_ARABIC, *"0123456789 あいうえおかきく。"]
 
 
 def text(x, y, words, size=10, font="F", before=""):
@@ -12,6 +13,10 @@ def right_to_left(right, y, words):
     """As files store it: from the left. Numbers in `words` are therefore given backwards."""
     codes = bytes(_LETTERS.index(letter) + 1 for letter in reversed(words)).hex()
     return f"BT /R 10 Tf {right - 5 * len(words)} {HEIGHT - y} Td <{codes}> Tj ET\n"
+
+
+def vertical(x, top, letters):
+    return "".join(right_to_left(x, top + 10 * at, letter) for at, letter in enumerate(letters))
 
 
 def rule(x0, y0, x1, y1):
@@ -50,8 +55,13 @@ def document(*pages, fields=(), trailer="", page=""):
     widths = f"/FirstChar 0 /LastChar 99 /Widths [{' 500' * 100}] /ToUnicode 3 0 R"
     names = f"/Encoding << /Differences [1 {'/x' * 99}] >>"
     fonts = f"/F {font('Helvetica', '')} /B {font('Helvetica-Bold', '')}"
-    widgets = " ".join(f"{5 + at} 0 R" for at in range(len(fields)))
-    first = 5 + len(fields)
+    fonts += (
+        " /U << /Type /Font /Subtype /Type3 /FontMatrix [0.001 0 0 0.001 0 0]"
+        f" /FontBBox [0 0 500 900] /CharProcs << /g 5 0 R >> /FirstChar 0 /LastChar 99"
+        f" /Widths [{' 500' * 100}] /Encoding << /Differences [0 {'/g' * 100}] >> >>"
+    )
+    widgets = " ".join(f"{6 + at} 0 R" for at in range(len(fields)))
+    first = 6 + len(fields)
     kids = " ".join(f"{first + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         f"<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [{widgets}] >>"
@@ -61,6 +71,7 @@ def document(*pages, fields=(), trailer="", page=""):
         " /Properties << /Off 4 0 R >> /ExtGState << /Clear << /ca 0 >> >> >> >>",
         _stream(f"begincmap {len(_LETTERS)} beginbfchar {pairs} endbfchar endcmap"),
         "<< /Type /OCG /Name (Off) >>",
+        _stream("500 0 0 0 400 900 d1 0 0 400 900 re f"),
         *fields,
     ]
     for content in pages:

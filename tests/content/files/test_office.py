@@ -262,3 +262,87 @@ def test_entities_are_not_fetched(tmp_path):
     declared = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     parts["word/document.xml"] = declared.encode() + parts["word/document.xml"]
     assert "Works" in read(zipped(parts)).text
+
+
+def xlsx(sheet, strings=""):
+    return ooxml(
+        {
+            "xl/workbook.xml": '<workbook><sheets><sheet name="A" r:id="r0"/></sheets></workbook>',
+            "xl/_rels/workbook.xml.rels": links(("worksheet", "/xl/worksheets/a.xml")),
+            "xl/worksheets/a.xml": f"<worksheet>{sheet}</worksheet>",
+            "xl/sharedStrings.xml": f"<sst>{strings}</sst>",
+        }
+    )
+
+
+def test_a_sheet_with_merged_hidden_and_far_cells():
+    raised = '<r><t>m</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r>'
+    sheet = (
+        '<cols><col min="3" max="3" hidden="1"/></cols><sheetData>'
+        '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c><c t="s"><v>2</v></c></row>'
+        '<row><c r="B2"><v>0.30000000000000004</v></c></row>'
+        '<row hidden="1"><c t="s"><v>2</v></c></row>'
+        '<row r="1048576"><c r="XFD1048576"><v>7</v></c></row>'
+        '</sheetData><mergeCells><mergeCell ref="A1:A2"/></mergeCells>'
+    )
+    view = read(xlsx(sheet, f"<si><t>Mill</t></si><si>{raised}</si><si><t>HIDDEN</t></si>"))
+    assert view.text.splitlines() == [
+        "| Mill | m^3 |  |  |",
+        "| --- | --- | --- | --- |",
+        "| Mill | 0.3 |  |  |",
+        "|  |  |  |  |",
+        "|  |  |  | 7 |",
+    ]
+    assert len(view.notes) == 2
+
+
+def test_words_changes_scripts_and_merged_cells():
+    def cell(words, merge=""):
+        return f"<w:tc><w:tcPr>{merge}</w:tcPr><w:p>{run(words)}</w:p></w:tc>"
+
+    raised = '<w:vertAlign w:val="superscript"/>'
+    first = cell("Mill", '<w:vMerge w:val="restart"/>')
+    body = (
+        f"<w:p>{run('Stay ')}<w:del><w:r><w:delText>14</w:delText></w:r></w:del>"
+        f"<w:ins>{run('7')}{run('HIDDEN', '<w:vanish/>')}</w:ins></w:p>"
+        f"<w:p>{run('10')}{run('1', raised)}{run('2', raised)}</w:p>"
+        f"<w:tbl><w:tr>{first}{cell('Top')}</w:tr>"
+        f"<w:tr>{cell('', '<w:vMerge/>')}{cell('Tail')}</w:tr></w:tbl>"
+    )
+    view = read(docx(body))
+    assert view.text.startswith("Stay (Deleted: 14)(Inserted: 7)\n\n10^12\n")
+    assert view.text.endswith("| Mill | Tail |")
+    assert "tracked changes" in str(view.notes[-1])
+
+
+def test_words_page_headers():
+    used = (
+        '<w:sectPr><w:headerReference w:type="default" r:id="r0"/>'
+        '<w:headerReference w:type="first" r:id="r1"/><w:footerReference r:id="r2"/></w:sectPr>'
+    )
+    parts = {
+        "word/document.xml": f"<w:document><w:body><w:p>{run('Works')}</w:p>{used}</w:body>"
+        "</w:document>",
+        "word/_rels/document.xml.rels": links(
+            ("header", "header1.xml"), ("header", "header2.xml"), ("footer", "footer1.xml")
+        ),
+        "word/header1.xml": f"<w:hdr><w:p>{run('SUPER')}{run('SEDED')}</w:p></w:hdr>",
+        "word/header2.xml": f"<w:hdr><w:p>{run('HIDDEN, as no page has it')}</w:p></w:hdr>",
+        "word/footer1.xml": f"<w:ftr><w:p>{run('Page 1 of 2')}</w:p></w:ftr>",
+    }
+    assert read(ooxml(parts)).text == "Page header: SUPERSEDED\n\nWorks"
+
+
+def test_open_documents_merged_and_far_cells():
+    cell = "<table:table-cell {}><text:p>{}</text:p></table:table-cell>".format
+    row = "<table:table-row>{}</table:table-row>".format
+    sheet = (
+        row(cell('table:number-rows-spanned="2"', "Mill") + cell("", "Top"))
+        + row("<table:covered-table-cell/>" + cell("", "Tail"))
+        + '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/>'
+        + "</table:table-row>"
+        + row('<table:table-cell table:number-columns-repeated="16000"/>' + cell("", "Stray"))
+    )
+    text = read(odf("spreadsheet", f"<table:table>{sheet}</table:table>")).text
+    assert "| Mill | Tail |" in text
+    assert text.endswith("| Stray |")

@@ -6,8 +6,10 @@ import zlib
 import pytest
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.content.files.pdf import convert, pdfium
+from camoufoxd.content.files.fetched import Fetched
+from camoufoxd.content.files.pdf import pdfium
 from camoufoxd.content.files.pdf.screenshot import draw_page
+from camoufoxd.content.jobs import Job, produce
 from tests.content.files.pdfs import (
     cells,
     document,
@@ -20,6 +22,7 @@ from tests.content.files.pdfs import (
 )
 from tests.support.documents import from_bytes
 
+URL = "https://example.com/a"
 LINE = "the crew shuts the lower gates and winds up the"
 PROSE = "".join(text(50, 500 + 12 * at, f"{LINE} {LINE}") for at in range(6))
 ROWS = [
@@ -34,7 +37,7 @@ DOWN = "".join(rule(x, 88, x, 152) for x in range(50, 451, 100))
 
 
 def read(*pages, **options):
-    return from_bytes(document(*pages, **options), "", "https://example.com/a").full
+    return from_bytes(document(*pages, **options), "", URL).full
 
 
 def table_of(view):
@@ -189,8 +192,8 @@ def test_what_cannot_be_seen_stays_out():
 
 def test_scans():
     view = read(picture(), picture() + text(50, 50, "Recognised", before="3 Tr"))
-    assert view.text.index("has no text") < view.text.index("Page 2") < view.text.index("Recog")
-    assert "no text (1)" in told(view)
+    assert view.text.index("a picture") < view.text.index("Page 2") < view.text.index("Recog")
+    assert "scan fills 1 page (1)" in told(view)
     assert "1 page (2) is an unseen layer" in told(view)
 
 
@@ -218,11 +221,63 @@ def test_a_broken_title():
     assert "Notice" in view.text
 
 
-def test_what_there_is_no_time_to_lay_out_is_flat(monkeypatch):
-    monkeypatch.setattr(convert, "_LAYOUT_SECONDS", 0)
-    view = read(cells(ROWS, XS))
-    assert "Top 120 95" in view.text
-    assert "from page 1 on" in told(view)
+def test_without_time_for_all_pages_those_asked_for_are_read():
+    last = cells(ROWS, XS) + text(50, 300, "HIDDEN", before="1 g")
+    body = document(*[text(50, 50, LINE)] * 2, last)
+
+    def read_in_no_time(fragment):
+        return produce(Fetched(body, "", fragment, deadline=0), URL, Job(), True).full
+
+    start = read_in_no_time("")
+    assert list(start.anchors) == ["page=1"]
+    assert "only pages 1 to 1 of 3" in told(start)
+    assert "#page=2" in told(start)
+    end = read_in_no_time("page=3")
+    assert table_of(end) == ROWS
+    assert "HIDDEN" not in end.text
+    assert LINE not in end.text
+    assert len(from_bytes(body, "", f"{URL}#page=3").full.anchors) == 3
+
+
+def test_a_long_pdf_is_searched_before_it_is_converted():
+    body = document(*[text(50, 50, LINE)] * 70, cells(ROWS, XS))
+    view = from_bytes(body, "", f"{URL}#search=autumn%20locks").full
+    assert table_of(view) == ROWS
+    assert "all 71 pages were searched" in told(view)
+
+
+def test_a_table_keeps_its_header_on_the_next_page():
+    more = [["Mill", "1", "2", "3"], ["Moor", "4", "5", "6"], ["Tail", "7", "8", "9"]]
+    other = [["Boat", "Length", "Beam", "Draught"], *more]
+    pages = [
+        cells(rows, XS) + text(300, 780, str(at)) for at, rows in enumerate((ROWS, more, other))
+    ]
+    assert table_of(read(*pages)) == [*ROWS, ROWS[0], *more, *other]
+
+
+def test_a_table_of_sentences_between_three_rules():
+    rows = [
+        ["Lock", "What the keeper found"],
+        ["mill", "The top gates had rotted down to the iron straps"],
+        ["moor", "The brickwork was sound and needed no work at all"],
+        ["tail", "The paddles had been taken away to another lock"],
+    ]
+    rules = "".join(rule(50, y, 450, y) for y in (88, 104, 152))
+    assert table_of(read(cells(rows, XS[:2]) + rules + PROSE)) == rows
+
+
+def test_paragraphs_and_hyphens():
+    lines = [
+        (50, f"{LINE} and the well-"),
+        (50, f"known {LINE} pad-"),
+        (50, "dles, as is well known."),
+        (65, "Then * is drawn."),
+    ]
+    view = read("".join(text(x, 100 + 12 * at, line) for at, (x, line) in enumerate(lines)))
+    assert view.text.split("\n\n")[1:] == [
+        f"{LINE} and the well-known {LINE} paddles, as is well known.",
+        "Then * is drawn.",
+    ]
 
 
 def test_a_picture_of_a_page():

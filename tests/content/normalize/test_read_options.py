@@ -7,6 +7,7 @@ import pytest
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.blocks import Layout
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.sanitize import sanitize
 
@@ -52,7 +53,7 @@ def test_target_narrows_the_links_and_the_snapshot():
         (PAGE, "p[", "unsupported", "not a CSS selector"),
         (PAGE, "p::before", "unsupported", "not a CSS selector"),
         (PAGE, "svg|a", "unsupported", "not a CSS selector"),
-        ((b"words", "text/plain"), "p", "unsupported", "is a file"),
+        (Fetched(b"words", "text/plain"), "p", "unsupported", "is a file"),
     ],
 )
 def test_a_target_that_gives_nothing_says_why(given, target, code, words):

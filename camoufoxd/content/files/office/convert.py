@@ -7,7 +7,7 @@ import anydoc
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.office import epub, excel, open_document, powerpoint, word
-from camoufoxd.content.files.office.package import Package, damaged, locked
+from camoufoxd.content.files.office.package import Package, damaged, locked, zipped
 from camoufoxd.content.files.text import sectioned
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_LINKS, too_large, unreadable
 from camoufoxd.notes import files as notes
@@ -16,7 +16,6 @@ _PREPARE = {
     "epub": epub.prepare,
     "docx": word.prepare,
     "pptx": powerpoint.prepare,
-    "xlsx": excel.prepare,
     **dict.fromkeys(("odt", "ods", "odp"), open_document.prepare),
 }
 _SLIDE = re.compile(rf"^(?:#+ )?{powerpoint.SLIDE_MARK} (\d+)(?:\n\n## (.+))?", re.MULTILINE)
@@ -29,15 +28,20 @@ def from_package(body: bytes) -> Draft:
     kind = anydoc.format_from_bytes(body)
     if kind is None:
         raise unreadable("an archive (ZIP), not text", "Look for what it holds elsewhere")
-    if prepare := _PREPARE.get(kind):
-        prepare(package)
-    draft = _draft(package.packed(), kind)
+    if kind == "xlsx" and excel.WORKBOOK in package.parts:
+        draft = excel.from_workbook(package)
+    else:
+        if prepare := _PREPARE.get(kind):
+            prepare(package)
+        draft = _draft(zipped(package.parts), kind)
+    if not draft.layout.blocks:
+        raise unreadable("a document with no text to be seen")
     metadata = package.tree("docProps/core.xml" if "meta.xml" not in package.parts else "meta.xml")
     draft.title = " ".join(metadata.findtext(".//{*}title", "").split())
     if package.hides_text:
-        draft.notes.append(notes.hidden_left_out())
-    if formulas := excel.uncomputed(package):
-        draft.notes.append(notes.formulas_uncomputed(formulas))
+        draft.notes.insert(0, notes.hidden_left_out())
+    if package.has_tracked_changes:
+        draft.notes.append(notes.tracked_changes())
     return draft
 
 

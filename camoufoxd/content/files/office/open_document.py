@@ -4,8 +4,17 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from camoufoxd.content.files.office.package import Package, as_comment, attribute, drop, local_name
+from camoufoxd.content.files.office.merged_cells import fill_open_document_table
+from camoufoxd.content.files.office.package import (
+    Package,
+    as_comment,
+    attribute,
+    drop,
+    local_name,
+    unless_page_number,
+)
 from camoufoxd.content.files.office.powerpoint import SLIDE_MARK
+from camoufoxd.content.files.office.superscripts import as_script
 from camoufoxd.content.html.dom import Element
 
 _qualified = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}{}".format
@@ -35,6 +44,8 @@ def prepare(package: Package) -> None:
             _mark_slide(slide, number)
         for field in root.findall(".//{*}notes//{*}page-number"):
             drop(field)
+        for text in root.iterfind("{*}body/{*}text"):
+            _place_headers(text, package)
         by_style = {key: _resolve_style(key, styles) for key in styles}
         has_background = root.find("{*}body/{*}text") is None
         for element in list(root.iterfind("{*}body//*")):
@@ -42,8 +53,14 @@ def prepare(package: Package) -> None:
             is_white = not has_background and properties.get("color", "").lower() == "#ffffff"
             if _is_hidden(element, properties) or (is_white and _is_on_white(element, by_style)):
                 _hide(element, by_style, package)
+        for span in root.iter("{*}span"):
+            _mark_script(span, _properties_of(span, by_style).get("text-position", "0"))
         for table in root.iter("{*}table"):
             _empty_hidden_columns(table, package)
+            fill_open_document_table(table)
+            _shorten_empty_runs(table)
+        for text in root.iterfind("{*}body/{*}text"):
+            _show_tracked_changes(text, package)
         for comment in root.findall(".//{*}p/{*}annotation"):
             words = as_comment("".join(each.itertext()) for each in comment.iter("{*}p"))
             comment.tail = words + (comment.tail or "")
@@ -53,6 +70,57 @@ def prepare(package: Package) -> None:
             data = package.tree(f"{folder}/content.xml").find(".//{*}chart/{*}table")
             if data is not None:
                 chart.addprevious(data)
+
+
+def _mark_script(span: Element, position: str) -> None:
+    """`position` starts with "super", "sub" or the percentage by which the text is raised."""
+    if span.text and not len(span) and not position.startswith("0"):
+        name = "subscript" if position.startswith(("sub", "-")) else "superscript"
+        span.text = as_script(span.text, name, span.tail or "")
+
+
+def _shorten_empty_runs(table: Element) -> None:
+    """anydoc refuses a sheet with one cell far from the others, for the size of its rectangle."""
+    for name, attribute_name, most in (
+        ("table-row", "number-rows-repeated", 5),
+        ("table-cell", "number-columns-repeated", 200),
+    ):
+        for element in table.iter(f"{{*}}{name}"):
+            count = attribute(element, attribute_name) or ""
+            if count.isdecimal() and int(count[:9]) > most and element.find(".//{*}p") is None:
+                element.set(_qualified("table", attribute_name), str(most))
+
+
+def _show_tracked_changes(text: Element, package: Package) -> None:
+    """The file lists the changes at its start, and only marks their places in the text."""
+    regions = {attribute(each, "id"): each for each in text.iter("{*}changed-region")}
+    for mark in list(text.iter("{*}change", "{*}change-start", "{*}change-end")):
+        region = regions.get(attribute(mark, "change-id"))
+        if region is None or region.find("{*}format-change") is not None:
+            continue
+        deleted = " ".join("".join(each.itertext()) for each in region.iterfind("{*}deletion/{*}p"))
+        opening = "(Inserted: " if region.find("{*}deletion") is None else "(Deleted: "
+        labels = {"change": f"{opening}{deleted})", "change-start": opening, "change-end": ")"}
+        mark.tail = labels[local_name(mark)] + (mark.tail or "")
+        drop(mark)
+        package.has_tracked_changes = True
+
+
+def _place_headers(text: Element, package: Package) -> None:
+    """Moves the paragraphs of the pages' headers and footers to the start of the text."""
+    pages = package.tree("styles.xml").findall(".//{*}master-page")
+    found = {
+        (kind, words): paragraph
+        for kind in ("header", "footer")
+        for page in pages
+        for part in page.iterchildren(*(f"{{*}}{kind}{side}" for side in ("", "-first", "-left")))
+        if attribute(part, "display") != "false"
+        for paragraph in part.iter("{*}p")
+        if (words := unless_page_number("".join(paragraph.itertext())))
+    }
+    for (kind, _), paragraph in reversed(found.items()):
+        paragraph.text = f"Page {kind}: {paragraph.text or ''}"
+        text.insert(0, paragraph)
 
 
 def _properties_of(element: Element, by_style: PropertiesByStyle) -> dict[str, str]:

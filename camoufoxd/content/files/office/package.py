@@ -1,7 +1,9 @@
 """A zip of XML parts, which can be edited and packed again."""
 
+import posixpath
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
@@ -17,7 +19,7 @@ _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".emf", ".wm
 
 class Package:
     def __init__(self, body: bytes) -> None:
-        with _reporting_damage(), ZipFile(BytesIO(body)) as archive:
+        with reporting_damage(), ZipFile(BytesIO(body)) as archive:
             entries = archive.infolist()
             # `zipfile` reads no more than an entry says that it holds.
             size = sum(entry.file_size for entry in entries)
@@ -29,12 +31,16 @@ class Package:
         if b"encryption-data" in self.parts.get("META-INF/manifest.xml", b""):
             raise locked()
         self.hides_text = False
+        self.has_tracked_changes = False
 
     def tree(self, name: str) -> Element:
         """The part's XML, or an empty element if there is no such part."""
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        with _reporting_damage():
-            return etree.fromstring(self.parts.get(name) or b"<none/>", parser)
+        with reporting_damage():
+            root = etree.fromstring(self.parts.get(name) or b"<none/>", parser)
+        # Once written back, the part would no longer declare them.
+        etree.strip_elements(root, etree.Entity, with_tail=False)
+        return root
 
     @contextmanager
     def editing(self, name: str) -> Iterator[Element]:
@@ -47,12 +53,32 @@ class Package:
         self.hides_text |= bool("".join(element.itertext()).strip())
         drop(element)
 
-    def packed(self) -> bytes:
-        packed = BytesIO()
-        with ZipFile(packed, "w") as archive:
-            for name, part in self.parts.items():
-                archive.writestr(name, part)
-        return packed.getvalue()
+    def related(self, name: str) -> dict[str | None, str]:
+        """The parts that a part refers to, by the id of each relationship."""
+        folder, file = posixpath.split(name)
+        return {
+            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[
+                1:
+            ]
+            for link in self.tree(f"{folder}/_rels/{file}.rels")
+        }
+
+
+def zipped(parts: Mapping[str, str | bytes]) -> bytes:
+    packed = BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return packed.getvalue()
+
+
+def append_nested(parent: Element, *names: str, namespace: str | None = None) -> Element:
+    """Appends elements, each inside the one before, by default in the parent's namespace."""
+    for name in names:
+        parent = etree.SubElement(
+            parent, etree.QName(namespace or etree.QName(parent).namespace, name)
+        )
+    return parent
 
 
 def drop(element: Element) -> None:
@@ -82,6 +108,11 @@ def as_comment(paragraphs: Iterable[str]) -> str:
     return words and f" (Comment: {words}) "
 
 
+def unless_page_number(text: str) -> str:
+    """The text of a page's header or footer, or nothing if it only counts the pages."""
+    return "" if re.fullmatch(r"(?i:page|of|[\W\d])*", text) else squeeze(text)
+
+
 def locked() -> Exception:
     return unreadable("an encrypted file that needs a password", "Look for an unlocked copy")
 
@@ -95,7 +126,7 @@ def _read(archive: ZipFile, name: str) -> bytes:
 
 
 @contextmanager
-def _reporting_damage() -> Iterator[None]:
+def reporting_damage() -> Iterator[None]:
     try:
         yield
     except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, SyntaxError):

@@ -1,13 +1,25 @@
-"""Takes the hidden runs out of a Word file, and puts its comments where they belong."""
+"""Prepares a Word file: removes hidden runs, and writes into the text what anydoc would lose."""
 
 import re
+from collections.abc import Iterator
 
-from camoufoxd.content.files.office.package import Package, as_comment, attribute, local_name
+from camoufoxd.content.files.office.merged_cells import fill_word_table
+from camoufoxd.content.files.office.package import (
+    Package,
+    append_nested,
+    as_comment,
+    attribute,
+    drop,
+    local_name,
+    unless_page_number,
+)
+from camoufoxd.content.files.office.superscripts import mark_scripts
 from camoufoxd.content.html.dom import Element
 
 _TEXT_PARTS = re.compile(
     r"word/(?:document\d*|footnotes|endnotes|comments|header\d*|footer\d*)\.xml"
 )
+_CHANGES = {"ins": "Inserted", "moveTo": "Inserted", "del": "Deleted", "moveFrom": "Deleted"}
 _OFF = ("0", "false", "off")
 # In half points.
 _TINY_SIZES = ("0", "1", "2", "3")
@@ -36,7 +48,78 @@ def prepare(package: Package) -> None:
                 )
                 if is_invisible or properties.get("vanish", "0") not in _OFF:
                     _empty(run, package)
+            _show_tracked_changes(root, package)
+            for paragraph in root.iter("{*}p"):
+                mark_scripts(_runs_of(paragraph), lambda run: _position_of(run, by_style))
+            for table in root.iter("{*}tbl"):
+                fill_word_table(table)
     _place_comments(package)
+    _place_headers(package)
+
+
+def _runs_of(paragraph: Element) -> Iterator[Element]:
+    """Includes those in links and fields, but not those of a text box's own paragraphs."""
+    return (run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph)
+
+
+def _position_of(run: Element, by_style: dict[str | None, Properties]) -> str | None:
+    style = by_style.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"), {})
+    return (style | _own_properties(run)).get("vertAlign")
+
+
+def _show_tracked_changes(root: Element, package: Package) -> None:
+    """Turns each change into ordinary runs with a label. anydoc would accept them all."""
+    for change in list(root.iter(*(f"{{*}}{name}" for name in _CHANGES))):
+        for text in change.iter("{*}delText"):
+            text.tag = str(text.tag).replace("}delText", "}t")
+        if texts := [text for text in change.iter("{*}t") if text.text]:
+            package.has_tracked_changes = True
+            texts[0].text = f"({_CHANGES[local_name(change)]}: {texts[0].text}"
+            texts[-1].text = f"{texts[-1].text})"
+        for child in list(change):
+            change.addprevious(child)
+        drop(change)
+
+
+def _place_headers(package: Package) -> None:
+    """Writes each page header and footer that is in use once, at the start of the text."""
+    parts = package.related("word/document.xml")
+    has_even = _is_on(package.tree("word/settings.xml").find("{*}evenAndOddHeaders"))
+    with package.editing("word/document.xml") as root:
+        has_first = any(map(_is_on, root.iter("{*}titlePg")))
+        is_used = {"even": has_even, "first": has_first}
+        lines = dict.fromkeys(
+            f"Page {kind}: {text}"
+            for kind in ("header", "footer")
+            for reference in root.iter(f"{{*}}{kind}Reference")
+            if is_used.get(attribute(reference, "type") or "", True)
+            if (text := _margin_text(package.tree(parts.get(attribute(reference, "id"), ""))))
+        )
+        for body in root.iterfind("{*}body"):
+            for line in reversed(lines):
+                append_nested(body, "p", "r", "t").text = line
+                body.insert(0, body[-1])
+
+
+def _margin_text(part: Element) -> str:
+    """Includes a watermark. Empty if there is only a page number."""
+    for duplicate in list(part.iter("{*}Fallback")):
+        if duplicate.find(".//{*}textpath") is None:
+            drop(duplicate)
+    paragraphs = [
+        "".join(
+            each.text or " "
+            for run in _runs_of(paragraph)
+            for each in run.iterchildren("{*}t", "{*}tab", "{*}ptab", "{*}br")
+        )
+        for paragraph in part.iter("{*}p")
+    ]
+    watermarks = [each.get("string", "") for each in part.iter("{*}textpath")]
+    return unless_page_number(" ".join(watermarks + paragraphs))
+
+
+def _is_on(setting: Element | None) -> bool:
+    return setting is not None and attribute(setting, "val") not in _OFF
 
 
 def _place_comments(package: Package) -> None:

@@ -1,5 +1,5 @@
 """Converts PDFs.
 
-PDFium gives each page's words and drawings. `page` drops what is invisible and takes out tables and
-form fields. `layout` has liteparse find the paragraphs, headings and lists in the rest.
+PDFium gives each page's words and drawings. `page` drops what is invisible, joins formulas, and
+takes out tables and form fields. `layout` finds the paragraphs, headings and lists in the rest.
 """

@@ -1,119 +1,137 @@
-"""A PDF as a draft, page by page."""
+"""A PDF as a draft, page by page. Of a long one, the pages that were asked for."""
 
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
+from urllib.parse import parse_qs
 
 from camoufoxd.content.blocks import Anchor, Block, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.blocks import heading_block
-from camoufoxd.content.files.pdf.layout import lay_out, set_levels
-from camoufoxd.content.files.pdf.page import PageContent, read_page
-from camoufoxd.content.files.pdf.pdfium import Document, PdfiumError, opened
-from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
+from camoufoxd.content.files.pdf.layout import set_levels
+from camoufoxd.content.files.pdf.page import PageFacts
+from camoufoxd.content.files.pdf.pdfium import Document, opened
+from camoufoxd.content.files.pdf.reader import PdfReader, ReadPage
+from camoufoxd.content.files.pdf.tables.continued import repeat_headers
+from camoufoxd.content.limits import MAX_LINKS, unreadable
 from camoufoxd.notes import files as notes
 from camoufoxd.notes.kind import Note
 
-# Pages are laid out in batches, to bound memory and because liteparse slows down on long files.
-_BATCH_PAGES = 50
-# After this, the remaining pages are read as plain text. That is ten times faster, and better than
-# a timeout.
-_LAYOUT_SECONDS = 18
+# The rest of the call's time is for cleaning the text and answering from it.
+_SHARE_OF_TIME = 0.7
+# A worker ends itself after five minutes.
+_MAX_SECONDS = 200
+_SEARCH_RESULT_PAGES = 60
 _MAX_BOOKMARKS = 5000
 
 
-def from_pdf(body: bytes) -> Draft:
+def from_pdf(body: bytes, fragment: str, deadline: float) -> Draft:
+    """`fragment` may have `page=7` or `search=words`. `deadline` is on the monotonic clock."""
+    began = time.monotonic()
+    seconds = min((deadline - began) * _SHARE_OF_TIME, _MAX_SECONDS)
+    asked = {name: values[0] for name, values in parse_qs(fragment).items()}
     draft = Draft(Layout())
     with opened(body) as pdf:
-        reader = _PdfReader(pdf)
-        bookmarks = _bookmarks(pdf)
         total = len(pdf)
+        bookmarks = _bookmarks(pdf)
         with suppress(UnicodeError):
             draft.title = " ".join(pdf.get_metadata_value("Title").split())
-        blank = []
-        size = 0
-        for number, blocks in enumerate(reader.pages(), 1):
-            size += sum(len(block.text) for block in blocks)
-            if size > MAX_FILE_BYTES:
-                raise too_large("PDF's text", MAX_FILE_BYTES)
-            if not blocks:
-                blank.append(number)
+        reader = PdfReader(pdf, began + seconds)
+        first = 1
+        if "search" in asked and total > _SEARCH_RESULT_PAGES:
+            search_ends = began + 0.8 * seconds
+            best, searched = reader.best_matches(asked["search"], _SEARCH_RESULT_PAGES, search_ends)
+            reader.read(best)
+            draft.notes.append(notes.matching_pages_only(len(reader.pages), searched, total))
+        else:
+            with suppress(ValueError):
+                first = min(max(int(asked.get("page", 1)), 1), total)
+            first = _read_from(reader, first, total, began + seconds)
+            if len(reader.pages) < total:
+                draft.notes.append(notes.some_pages_only(first, max(reader.pages), total))
+    _require_text(reader, total)
+    set_levels(reader.headings)
+    repeat_headers({number: page.blocks for number, page in reader.pages.items()})
+    for number, page in sorted(reader.pages.items()):
+        # A fragment that names no anchor is loaded as a page of its own. So a page that is still
+        # unread has none, and nor has the page at which a later part of the PDF starts.
+        if not reader.awaits_ocr(number) and not number == first > 1:
             draft.layout.anchors.append(Anchor(f"page={number}", len(draft.layout.blocks)))
-            draft.layout.blocks += _with_page_marker(
-                number, total, blocks, bookmarks.get(number, {})
-            )
+        draft.layout.blocks += _with_page_marker(number, total, page, bookmarks.get(number, {}))
+        for url, text in islice(page.facts.links.items(), MAX_LINKS - len(draft.links)):
+            draft.links.setdefault(url, text)
     if not any(block.kind == "heading" for block in draft.layout.blocks):
         for block in draft.layout.blocks:
             block.level = min(block.level, 1)
-    if len(reader.damaged) == total:
-        raise unreadable("a damaged or incomplete PDF")
-    if len(blank) == total:
-        advice = f"Look at its pages (1 to {total}) with `screenshot` and `page`"
-        raise unreadable("a PDF with no text to be seen, probably a scan", advice)
-    if blank := [number for number in blank if number not in reader.damaged]:
-        draft.notes.append(notes.blank_pages(blank, total))
-    draft.notes += reader.notes()
+    draft.notes += _notes(reader, total)
     return draft
 
 
-class _PdfReader:
-    def __init__(self, pdf: Document) -> None:
-        self._pdf = pdf
-        self.damaged: list[int] = []
-        self._scans: list[int] = []
-        self._hides_text = False
-        self._plain_text_from = 0
-        self._headings: dict[Block, int] = {}
+def _read_from(reader: PdfReader, first: int, total: int, deadline: float) -> int:
+    """Reads from page `first` on, and the pages before it if there is time for all of them.
 
-    def pages(self) -> Iterator[list[Block]]:
-        deadline = time.monotonic() + _LAYOUT_SECONDS
-        total = len(self._pdf)
-        number = 0
-        while number < total and time.monotonic() < deadline:
-            contents: list[PageContent] = []
-            while number < total and len(contents) < _BATCH_PAGES:
-                number += 1
-                contents.append(self._content(number))
-                if time.monotonic() > deadline:
-                    break
-            yield from lay_out(contents, self._headings)
-        set_levels(self._headings)
-        self._plain_text_from = number + 1 if number < total else 0
-        yield from map(self._plain_text, range(number + 1, total + 1))
+    Gives the page at which the text starts.
+    """
+    began = time.monotonic()
+    reader.read(range(first, total + 1))
+    earlier = range(1, first)
+    seconds_per_page = (time.monotonic() - began) / (total - len(earlier))
+    if earlier and time.monotonic() + seconds_per_page * len(earlier) < deadline:
+        reader.read(earlier)
+    if len(reader.pages) == total and not any(map(reader.awaits_ocr, reader.pages)):
+        return 1
+    for number in earlier:
+        reader.pages.pop(number, None)
+    return first
 
-    def notes(self) -> Iterator[Note]:
-        if self.damaged:
-            yield notes.damaged_pages(self.damaged)
-        if self._scans:
-            yield notes.recognised_text(self._scans)
-        if self._hides_text:
-            yield notes.hidden_left_out()
-        if self._plain_text_from:
-            yield notes.flat_from(self._plain_text_from)
 
-    def _content(self, number: int) -> PageContent:
-        try:
-            with closing(self._pdf[number - 1]) as page:
-                content = read_page(page)
-        except PdfiumError:
-            self.damaged.append(number)
-            return PageContent()
-        if content.is_scan:
-            self._scans.append(number)
-        self._hides_text |= content.hides_text
-        return content
+def _require_text(reader: PdfReader, total: int) -> None:
+    pages = reader.pages.values()
+    if len(pages) < total or any(page.blocks for page in pages):
+        return
+    if all(page.facts.is_damaged for page in pages):
+        raise unreadable("a damaged or incomplete PDF")
+    if any(map(reader.awaits_ocr, reader.pages)):
+        return
+    what = "a PDF with no text to be seen, probably a scan"
+    if any(page.facts.has_unknown_characters for page in pages):
+        what = "a PDF whose fonts have no Unicode map, so its text cannot be decoded"
+    if any(page.facts.needs_ocr for page in pages):
+        what += f". {notes.why_no_ocr(_languages(reader))}"
+    raise unreadable(what, f"Look at its pages (1 to {total}) with `screenshot` and `page`")
 
-    def _plain_text(self, number: int) -> list[Block]:
-        try:
-            with closing(self._pdf[number - 1]) as page:
-                text: str = page.get_textpage().get_text_range()
-        except PdfiumError:
-            self.damaged.append(number)
-            return []
-        # PDFium puts U+FFFE for a hyphen at the end of a line, which may be the word's own.
-        text = text.replace("\r\n", "\n").replace("\ufffe", "-").strip()
-        return [Block("text", text)] if text else []
+
+def _languages(reader: PdfReader) -> list[str]:
+    return reader.ocr.languages if reader.ocr else []
+
+
+def _notes(reader: PdfReader, total: int) -> Iterator[Note]:
+    def pages_where(is_so: Callable[[PageFacts], bool]) -> list[int]:
+        return [
+            number
+            for number, page in sorted(reader.pages.items())
+            if is_so(page.facts) and not reader.awaits_ocr(number)
+        ]
+
+    if waiting := sorted(filter(reader.awaits_ocr, reader.pages)):
+        yield notes.no_time_for_ocr(waiting)
+    if pictures := pages_where(lambda facts: facts.is_picture and not facts.is_from_ocr):
+        yield notes.pictures_unread(pictures, _languages(reader))
+    if unknown := pages_where(lambda facts: facts.has_unknown_characters):
+        yield notes.unknown_characters(unknown, has_ocr=reader.ocr is not None)
+    explained = pages_where(lambda facts: facts.is_damaged or facts.needs_ocr) + waiting
+    blank = {number for number, page in reader.pages.items() if not page.blocks}
+    if blank := blank.difference(explained):
+        yield notes.blank_pages(sorted(blank), total)
+    if damaged := pages_where(lambda facts: facts.is_damaged):
+        yield notes.damaged_pages(damaged)
+    if from_ocr := pages_where(lambda facts: facts.is_from_ocr):
+        yield notes.read_by_ocr(from_ocr)
+    if layered := pages_where(lambda facts: facts.has_ocr_layer):
+        yield notes.recognised_text(layered)
+    if pages_where(lambda facts: facts.hides_text):
+        yield notes.hidden_left_out()
 
 
 def _bookmarks(pdf: Document) -> dict[int, dict[str, int]]:
@@ -127,12 +145,13 @@ def _bookmarks(pdf: Document) -> dict[int, dict[str, int]]:
 
 
 def _with_page_marker(
-    number: int, total: int, blocks: list[Block], bookmarks: dict[str, int]
+    number: int, total: int, page: ReadPage, bookmarks: dict[str, int]
 ) -> list[Block]:
     """Puts a marker before a page's blocks, and makes headings of those that a bookmark names.
 
     Bookmarks that match no block go into the marker's title, for the outline.
     """
+    blocks = page.blocks
     titles = {_letters(title): title for title in bookmarks if _letters(title)}
     for at, block in enumerate(blocks if titles else ()):
         marker = block.indents[0].first.lstrip(" -") if block.indents else ""
@@ -141,6 +160,11 @@ def _with_page_marker(
     name = " ".join(f"Page {number}: {'; '.join(titles.values())}".split()).removesuffix(":")
     # The lowest level, so that a new page does not end a heading's section.
     mark = Block("line", f"--- Page {number} of {total} ---", level=6, plain=name)
+    if page.facts.is_from_ocr:
+        return [mark, Block("text", "(Read by OCR.)"), *blocks]
+    if page.facts.needs_ocr:
+        what = "is mostly a picture" if page.facts.is_picture else "has text in an unknown encoding"
+        return [mark, Block("text", f"(This page {what}, which was not read.)"), *blocks]
     return [mark, *(blocks or [Block("text", "(This page has no text.)")])]
 
 

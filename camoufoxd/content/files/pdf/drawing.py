@@ -77,7 +77,12 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
             _add(drawing, raw.FPDFFormObj_GetObject(part, at), matrix)
     elif kind == raw.FPDF_PAGEOBJ_IMAGE:
         a, b, c, d, e, f = _matrix_of(part, outer)
-        drawing.pictures.append(_rect_between((e, f), (a + c + e, b + d + f)))
+        box = _rect_between((e, f), (a + c + e, b + d + f))
+        # dvips draws its rules as pictures of one pixel.
+        if min(box.width, box.height) < 1.5:
+            drawing.rules.append(_centre_line(box))
+        else:
+            drawing.pictures.append(box)
     elif kind == raw.FPDF_PAGEOBJ_PATH and drawing.paths < _MAX_PATHS:
         drawing.paths += 1
         _add_path(drawing, part, _matrix_of(part, outer))

@@ -11,6 +11,8 @@ from camoufoxd.content.blocks import Block
 # not a space.
 WIDE_GAP = 0.9
 NO_GAP = 0.08
+# Kerning and slanted letters make the parts of one word overlap by up to this.
+_MAX_OVERLAP = 0.4
 
 
 @dataclass(slots=True, eq=False)
@@ -138,7 +140,7 @@ def runs_of(line: Sequence[Word], gap: float = WIDE_GAP) -> list[list[Word]]:
 def merge_words(run: Sequence[Word]) -> Word:
     text = run[0].text
     for before, word in pairwise(run):
-        if abs(gap_between(before, word)) > NO_GAP:
+        if not -_MAX_OVERLAP < gap_between(before, word) <= NO_GAP:
             text += " "
         text += word.text
     tallest = max(run, key=lambda word: word.height)

@@ -1,68 +1,119 @@
-"""Turns pages' words into paragraphs, headings, lists and tables, with liteparse."""
+"""Turns pages' words into blocks: paragraphs, headings, list items and code."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-
-from liteparse import LiteParse
-from liteparse.types import LayoutBlock
+from itertools import groupby, pairwise
 
 from camoufoxd.content.blocks import Block, Indent
-from camoufoxd.content.files.blocks import code_block, heading_block, table_block
-from camoufoxd.content.files.pdf.geometry import Placeholder, Rect, Word, join_lines, lines_of
+from camoufoxd.content.files.blocks import TableBlock, code_block, heading_block, table_block
+from camoufoxd.content.files.pdf.geometry import Word
+from camoufoxd.content.files.pdf.links import with_addresses, without_marks
 from camoufoxd.content.files.pdf.page import PageContent
-from camoufoxd.content.files.pdf.synthetic import RESTORE_CHARACTERS, TOKEN, synthetic_pdf
-from camoufoxd.content.files.pdf.tables.columns import is_number
-from camoufoxd.content.files.pdf.tables.extract import is_not_a_table
+from camoufoxd.content.files.pdf.paragraphs import BULLET, NUMBER, Line, paragraphs_of
+from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
 
-_PLACEHOLDER = re.compile(rf"\**{TOKEN}(\d+)z*Z\**")
-# liteparse's escapes are removed so that `find` matches `snake_case`, and its emphasis because it
-# is only guessed from font names.
-_MARKDOWN_MARKS = re.compile(r"\\([\\*_`#|\[\]<>~+.-])|(?<!\\)(?:\*+|`)")
-# The space that liteparse puts between two lines, where Chinese and Japanese have none.
-_CJK_LINE_BREAK = re.compile("(?<=[\u3001-\u30ff\u3400-\u9fff]) (?=[\u3001-\u30ff\u3400-\u9fff])")
+_MAX_HEADING_CHARS = 200
+_MAX_CODE_COLUMNS = 200
+_BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+_LETTERS = re.compile(r"[^\W\d_]+")
+# After these, a line goes on without a space. So does Chinese or Japanese, on either side.
+_JOINS = re.compile(r"\S[-–—/_]$")
+_UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
+_UNKNOWN_RUN = re.compile(rf"{UNKNOWN}(?: ?{UNKNOWN})+")
 
 
-def lay_out(contents: Sequence[PageContent], headings: dict[Block, int]) -> list[list[Block]]:
-    """Each page's blocks. Adds the headings' font sizes to `headings`, for `set_levels`."""
-    columns = [column for content in contents for column in content.columns]
-    sizes = Counter(
-        round(word.height, 1)
-        for column in columns
-        for word in column
-        if not isinstance(word, Placeholder)
-    )
-    # With OCR on, it would download a model.
-    parser = LiteParse(
-        ocr_enabled=False,
-        quiet=True,
-        extract_blocks=True,
-        output_format="json",
-        image_mode="off",
-        keep_headers_footers=True,
-        preserve_very_small_text=True,
-        max_pages=len(columns),
-    )
-    body_size = max(sizes, key=sizes.__getitem__, default=10)
-    parsed = parser.parse(synthetic_pdf(contents, body_size)).pages if columns else []
-    found = (page.blocks or [] for page in parsed)
-    pages = []
-    for content in contents:
+class PageLayout:
+    """Lays out some pages of one PDF, which show what size its text has and what words it uses."""
+
+    def __init__(self, contents: Sequence[PageContent], headings: dict[Block, int]) -> None:
+        """Adds the headings' font sizes to `headings`, for `set_levels`."""
+        words = [word for content in contents for column in content.columns for word in column]
+        prose = [word for word in words if not word.style.is_monospaced] or words
+        sizes = Counter(word.style.size for word in prose)
+        self._body_size = max(sizes, key=sizes.__getitem__, default=10)
+        self._vocabulary = {word.text.strip(".,;:()").lower() for word in words}
+        self._headings = headings
+
+    def blocks(self, content: PageContent) -> list[Block]:
         blocks: list[Block] = []
         for column in content.columns:
-            more = list(_column(column, next(found), headings))
+            more = list(self._column(column))
             if blocks and more and _continues(blocks[-1], more[0]):
-                blocks[-1].text = join_lines([blocks[-1].text, more.pop(0).text])
+                blocks[-1].text = self._joined(blocks[-1].text, more.pop(0).text)
             blocks += more
         if content.sideways:
             blocks.append(Block("text", content.sideways))
-        pages.append(blocks)
-    return pages
+        urls = list(content.facts.links)
+        return [_with_links(block, urls) for block in blocks] if urls else blocks
+
+    def _column(self, words: Sequence[Word]) -> Iterator[Block]:
+        for is_code, paragraphs in groupby(paragraphs_of(words), lambda lines: lines[0].is_code):
+            if is_code:
+                yield code_block(_code([line for lines in paragraphs for line in lines]))
+                continue
+            # The left edge of each list that is open, the outermost first.
+            lists: list[float] = []
+            for lines in paragraphs:
+                yield lines[0].block or self._paragraph(lines, lists)
+
+    def _paragraph(self, lines: Sequence[Line], lists: list[float]) -> Block:
+        first = lines[0]
+        text = first.text
+        for above, line in pairwise(lines):
+            is_row = line.has_tab or (above.has_tab and line.left < above.left + line.size)
+            is_wrapped = above.is_full and not is_row
+            text = self._joined(text, line.text) if is_wrapped else f"{text}\n{line.text}"
+        text = _UNKNOWN_RUN.sub(UNKNOWN, text)
+        if self._is_heading(lines, text):
+            lists.clear()
+            block = heading_block(text, 1)
+            self._headings[block] = round(first.size)
+            return block
+        while lists and lists[-1] > first.left - first.size:
+            lists.pop()
+        found = BULLET.match(text) or NUMBER.match(text)
+        if not found or found.end() == len(text):
+            return Block("text", text)
+        marker = found[0] if text[0].isdigit() else "- "
+        outer = "  " * len(lists)
+        lists.append(first.left)
+        indent = Indent(outer + marker, outer + " " * len(marker))
+        return Block("text", text[found.end() :].lstrip(), indents=(indent,))
+
+    def _is_heading(self, lines: Sequence[Line], text: str) -> bool:
+        first = lines[0]
+        is_contents_entry = lines[-1].has_tab and text[-1].isdigit()
+        if len(lines) > 3 or len(text) > _MAX_HEADING_CHARS or is_contents_entry:
+            return False
+        if BULLET.match(text) or sum(map(str.isalpha, text)) < max(len(text) / 3, 2):
+            return False
+        if first.size > 1.3 * self._body_size:
+            return True
+        if lines[-1].ends_sentence and text[-1] != "?":
+            return False
+        is_bold = all(line.is_bold for line in lines) and first.size > 0.95 * self._body_size
+        return len(text) < _MAX_HEADING_CHARS / 2 and (
+            is_bold or first.size > 1.15 * self._body_size
+        )
+
+    def _joined(self, text: str, line: str) -> str:
+        """A hyphen at the break stays if these pages show that it is the word's own."""
+        broken = _BROKEN_WORD.search(text[-40:])
+        rest = _LETTERS.match(line)
+        if broken and rest and rest[0][0].islower():
+            head = broken[1].lower()
+            tail = rest[0]
+            known = self._vocabulary
+            are_words = head in known and tail in known and head + tail not in known
+            if not are_words and f"{head}-{tail}" not in known:
+                return text[:-1] + line
+        is_unspaced = _UNSPACED.match(text[-1]) or _UNSPACED.match(line)
+        return text + line if is_unspaced or _JOINS.search(text[-2:]) else f"{text} {line}"
 
 
 def set_levels(headings: dict[Block, int]) -> None:
-    """Ranks the headings by size. Among many headings, a size used once (a cover's) gets no
-    level."""
+    """Ranks the headings by size. Among many, a size used once (a cover's) gets no level."""
     uses = Counter(headings.values())
     levels = {size for size in uses if uses[size] > 1 or len(headings) < 10}
     for block, size in headings.items():
@@ -74,110 +125,33 @@ def _continues(before: Block, after: Block) -> bool:
     return are_text and before.text[-1] not in ".:!?" and after.text[0].islower()
 
 
-def _column(
-    words: Sequence[Word], found: Sequence[LayoutBlock], headings: dict[Block, int]
-) -> Iterator[Block]:
-    placeholders = {
-        str(at): w.block for at, w in enumerate(words) if isinstance(w, Placeholder) and w.block
-    }
-    # liteparse counts a list's levels by points of indentation, and so may skip some.
-    levels = sorted({each.level or 0 for each in found if each.kind == "list_item"})
-    for each, block in ((f, b) for f in found for b in _blocks(f, words, levels)):
-        # A token may have been taken for a part of the text beside it.
-        before, *rest = _PLACEHOLDER.split(block.text)
-        if before.strip():
-            block.text = before.strip()
-            if block.level:
-                block.plain = block.text
-                headings[block] = round(
-                    max((w.height for w in _words_within(each, words)), default=0)
-                )
-            yield block
-        for number, after in zip(rest[::2], rest[1::2], strict=True):
-            if number in placeholders:
-                yield placeholders.pop(number)
-            if after.strip():
-                yield Block("text", after.strip())
-    yield from placeholders.values()
+def _with_links(block: Block, urls: Sequence[str]) -> Block:
+    if isinstance(block, TableBlock):
+        return table_block([[with_addresses(cell, urls) for cell in row] for row in block.rows])
+    block.plain = without_marks(block.plain)
+    is_text = block.kind == "text"
+    block.text = with_addresses(block.text, urls) if is_text else without_marks(block.text)
+    return block
 
 
-def _blocks(found: LayoutBlock, words: Sequence[Word], levels: list[int]) -> Iterator[Block]:
-    text = _plain(found.text or "")
-    if found.kind == "heading":
-        yield heading_block(text, 1)
-    elif found.kind == "list_item":
-        marker = f"{_plain(found.marker or '1.')} " if found.ordered else "- "
-        outer = "  " * levels.index(found.level or 0)
-        yield Block("text", text, indents=(Indent(outer + marker, outer + " " * len(marker)),))
-    elif found.kind == "table":
-        cells = [found.header or [], *(found.rows or [])]
-        yield from _table(
-            [[cell.text.translate(RESTORE_CHARACTERS) for cell in row] for row in cells]
-        )
-    elif found.lines:
-        lines = "\n".join(found.lines).translate(RESTORE_CHARACTERS)
-        if TOKEN in lines:
-            yield Block("text", lines)
-        else:
-            spaced = _code_with_spacing(found, words)
-            is_whole = len("".join(spaced.split())) == len("".join(lines.split()))
-            yield code_block(spaced if is_whole else lines)
-    elif text:
-        yield Block("text", text)
-
-
-def _words_within(found: LayoutBlock, words: Sequence[Word]) -> list[Word]:
-    at = found.bbox
-    box = at and Rect(at.x - 1, at.y, at.x + at.width + 1, at.y + at.height)
-    return [word for word in words if box and box.holds(word) and not isinstance(word, Placeholder)]
-
-
-def _code_with_spacing(found: LayoutBlock, words: Sequence[Word]) -> str:
-    """Rebuilds a code block's indentation and gaps, which liteparse drops."""
-    if not (inside := _words_within(found, words)):
-        return ""
-    margin = min(word.left for word in inside)
-    pitch = max(sum(w.width for w in inside) / sum(len(w.text) for w in inside), 1)
-    lines = []
-    for line in lines_of(inside):
+def _code(lines: Sequence[Line]) -> str:
+    """The lines with their indentation, gaps and empty lines."""
+    words = [word for line in lines for word in line.words if word.style.is_monospaced]
+    margin = min(line.left for line in lines)
+    pitch = max(sum(word.width for word in words) / sum(len(word.text) for word in words), 1)
+    texts = []
+    for above, line in pairwise([lines[0], *lines]):
+        if line.baseline - above.baseline > 1.9 * line.size:
+            texts.append("")
         text = ""
         end = margin - pitch
-        for word in line:
-            if word.left - end > pitch / 4:
-                text = f"{text} " if text else ""
-                text = text.ljust(min(round((word.left - margin) / pitch), 200))
+        for word in line.words:
+            gap = (word.left - end) / pitch
+            if gap > 0.4 and text:
+                text += " "
+            if gap > 1.5:
+                text = text.ljust(min(round((word.left - margin) / pitch), _MAX_CODE_COLUMNS))
             text += word.text
             end = word.right
-        lines.append(text)
-    return "\n".join(lines)
-
-
-def _plain(text: str) -> str:
-    return _CJK_LINE_BREAK.sub("", _MARKDOWN_MARKS.sub(r"\1", text)).translate(RESTORE_CHARACTERS)
-
-
-def _table(rows: list[list[str]]) -> Iterator[Block]:
-    rows = [row for row in rows if any(row)]
-    # The last line of the paragraph above.
-    if rows and len(first := list(filter(None, rows[0]))) == 1 and first[0].endswith((".", ":")):
-        yield Block("text", first[0])
-        rows.pop(0)
-    lines = [" ".join(filter(None, row)) for row in rows]
-    if TOKEN not in "".join(lines) and _holds_data(rows):
-        yield table_block(rows)
-    elif lines:
-        yield Block("text", join_lines(lines))
-
-
-def _holds_data(rows: Sequence[list[str]]) -> bool:
-    """Rejects what liteparse mistakes for a table: boxed or justified text, and a chart's
-    labels."""
-    filled = [[cell for cell in row if cell] for row in rows]
-    if sum(len(row) > 1 for row in filled) < 2 or is_not_a_table(rows):
-        return False
-    if sum(map(len, filled)) < 0.4 * len(rows) * max(map(len, rows)):
-        return False
-    # In running text, many lines start in the middle of a sentence.
-    running = sum(row[0][0].islower() and len(" ".join(row).split()) > 7 for row in filled)
-    numbers = sum(is_number(cell) for row in filled for cell in row[1:])
-    return running < max(len(rows) / 4, 1) or numbers > len(rows) / 2
+        texts.append(text)
+    return "\n".join(texts)

@@ -6,6 +6,8 @@ from itertools import groupby
 from camoufoxd.content.blocks import Block
 from camoufoxd.content.files.blocks import table_block
 from camoufoxd.content.files.pdf import bidi, visibility
+from camoufoxd.content.files.pdf.accents import with_accents
+from camoufoxd.content.files.pdf.bars import with_bars
 from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, drawing_of
 from camoufoxd.content.files.pdf.forms import Field, fields_of, labelled
 from camoufoxd.content.files.pdf.geometry import (
@@ -18,9 +20,18 @@ from camoufoxd.content.files.pdf.geometry import (
     lines_of,
     runs_of,
 )
+from camoufoxd.content.files.pdf.links import mark_links
+from camoufoxd.content.files.pdf.ocr import Ocr
 from camoufoxd.content.files.pdf.pdfium import Page
+from camoufoxd.content.files.pdf.superscripts import mark_footnotes, with_scripts
 from camoufoxd.content.files.pdf.tables import regions
-from camoufoxd.content.files.pdf.tables.extract import Table, aligned_tables, ruled_tables
+from camoufoxd.content.files.pdf.tables.extract import (
+    Table,
+    aligned_tables,
+    ruled_tables,
+    three_rule_tables,
+)
+from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
 from camoufoxd.content.files.pdf.text_columns import in_columns
 from camoufoxd.content.files.pdf.words import TextLayer
 
@@ -29,33 +40,55 @@ _PLACEHOLDER_SIZE = 9
 
 
 @dataclass(slots=True)
+class PageFacts:
+    is_damaged: bool = False
+    # It is a scan or the like, with no text of its own but perhaps a stamp.
+    is_picture: bool = False
+    # It is a picture, or has whole words in a font that cannot be decoded.
+    needs_ocr: bool = False
+    was_ocr_tried: bool = False
+    is_from_ocr: bool = False
+    # It is a scan that comes with invisible text from someone else's OCR.
+    has_ocr_layer: bool = False
+    has_unknown_characters: bool = False
+    hides_text: bool = False
+    # Each address, and its text.
+    links: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
 class PageContent:
-    width: float = 1
-    height: float = 1
     # In the order of reading.
     columns: list[list[Word]] = field(default_factory=list)
-    # Those that belong to no table of ours.
-    rules: list[Rect] = field(default_factory=list)
     # Text that runs up or down the page.
     sideways: str = ""
-    is_scan: bool = False
-    hides_text: bool = False
+    facts: PageFacts = field(default_factory=PageFacts)
 
 
-def read_page(page: Page) -> PageContent:
+def read_page(page: Page, ocr: Ocr | None = None) -> PageContent:
+    """With `ocr`, the words in the page's picture are added to those of its text."""
     layer = TextLayer(page)
     viewport = Viewport(page, layer.turns())
-    fields = fields_of(page, viewport)
-    if not (layer.text.strip() or fields) or min(viewport.width, viewport.height) <= 0:
+    if min(viewport.width, viewport.height) <= 0:
         return PageContent()
-    content = PageContent(viewport.width, viewport.height)
+    recognised: list[Word] = []
+    if ocr and (result := ocr.read(page)):
+        viewport, recognised = result
+    fields = fields_of(page, viewport)
     drawing = drawing_of(page, viewport)
     found = layer.words(viewport, drawing)
-    content.is_scan = visibility.is_scan_with_text(found, viewport, drawing)
-    seen = visibility.visible(found, page, viewport, drawing, is_scan=content.is_scan)
-    content.hides_text = any(word.text.isalnum() for word in set(found).difference(seen))
-    words = [word for word in seen if word.style.turns == viewport.turns]
+    facts = PageFacts(was_ocr_tried=ocr is not None)
+    facts.has_ocr_layer = visibility.is_scan_with_text(found, viewport, drawing)
+    seen = visibility.visible(found, page, viewport, drawing, is_scan=facts.has_ocr_layer)
+    facts.hides_text = any(word.text.isalnum() for word in set(found).difference(seen))
+    facts.is_picture = not facts.has_ocr_layer and visibility.is_picture(seen, viewport, drawing)
+    seen = _with_recognised(seen, recognised, facts)
+    words = with_accents([word for word in seen if word.style.turns == viewport.turns])
+    if not bidi.RIGHT_TO_LEFT.search(layer.text):
+        words = with_scripts(with_bars(words, drawing.rules))
+        mark_footnotes(words)
     rotated = _rotated_lines([word for word in seen if word.style.turns != viewport.turns])
+    is_mirrored = False
     if bidi.RIGHT_TO_LEFT.search(layer.text):
         is_mirrored = bidi.is_mostly_right_to_left("".join(word.text for word in words))
         if is_mirrored:
@@ -64,8 +97,27 @@ def read_page(page: Page) -> PageContent:
             for each in (*words, *rotated, *fields, *shapes):
                 each.mirror(viewport.width)
         words = bidi.in_reading_order(words, is_mirrored=is_mirrored)
+    facts.links = mark_links(page, viewport, [] if is_mirrored else words)
+    content = PageContent(facts=facts)
     _arrange(content, words, rotated, fields, drawing)
     return content
+
+
+def _with_recognised(own: list[Word], recognised: list[Word], facts: PageFacts) -> list[Word]:
+    """The page's own words, and those from OCR wherever it has none that can be decoded."""
+    known = [word for word in own if UNKNOWN not in word.text]
+    added = [
+        word
+        for word in recognised
+        if not any(each.holds(word) or word.holds(each) for each in known)
+    ]
+    # Single unknown characters are symbols, which OCR would not know either.
+    facts.needs_ocr = facts.is_picture or any(UNKNOWN * 4 in word.text for word in own)
+    if added:
+        facts.is_from_ocr = True
+        return known + added
+    facts.has_unknown_characters = len(known) < len(own)
+    return own if any(word.text.strip(UNKNOWN) for word in own) else []
 
 
 def _arrange(
@@ -94,18 +146,13 @@ def _arrange(
     for area in regions.between_equal_rules(rules):
         if len(in_columns([word for word in words if area.holds(word)])) == 1:
             stacked, words = aligned_tables(words, drawing, rules, area)
-            tables += stacked
             words += map(_table_placeholder, stacked)
+    stacked, words = three_rule_tables(words, drawing, rules)
+    words += map(_table_placeholder, stacked)
     for column in in_columns(words):
         aligned, rest = aligned_tables(column, drawing, rules)
-        tables += aligned
         _mark_numbered_items(rest)
         content.columns.append([*rest, *map(_table_placeholder, aligned)])
-    content.rules = [
-        rule
-        for rule in (*rules.horizontal, *rules.vertical)
-        if all(min(t.box.shared_width(rule), t.box.shared_height(rule)) < -8 for t in tables)
-    ]
 
 
 def _table_placeholder(table: Table) -> Placeholder:
@@ -146,7 +193,7 @@ def _value_as_word(form_field: Field) -> Word:
 
 
 def _mark_numbered_items(words: list[Word]) -> None:
-    """Adds a full stop to the numbers of a list, without which liteparse does not see one."""
+    """Adds a full stop to the bare numbers of a list, so that they are read as its markers."""
     numbers = {
         (round(first.left), int(first.text)): first
         for first, second, *_ in (line for line in lines_of(words) if len(line) > 1)

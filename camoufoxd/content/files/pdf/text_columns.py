@@ -1,4 +1,4 @@
-"""Splits a page into columns of text, since liteparse reads across a narrow gutter."""
+"""Splits a page into columns of text, in the order of reading."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from typing import Any
 
 from camoufoxd.content.files.pdf.drawing import Drawing, Viewport
 from camoufoxd.content.files.pdf.geometry import Rect, Word
@@ -11,6 +12,7 @@ _MIN_SIZE = 1.6
 # Levels of brightness closer than this cannot be told apart.
 _MIN_CONTRAST = 12
 _MAX_SIDE = 1000
+_MIN_OUTLINED_LETTERS = 20
 
 
 def is_scan_with_text(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> bool:
@@ -18,6 +20,28 @@ def is_scan_with_text(words: Sequence[Word], viewport: Viewport, drawing: Drawin
     pictured = sum(each.width * each.height for each in drawing.pictures)
     is_transparent = sum(word.style.is_transparent for word in words) > len(words) / 2
     return is_transparent and pictured > viewport.width * viewport.height / 3
+
+
+def is_picture(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> bool:
+    """Whether the page is mostly a picture or letters drawn as shapes, with at most a stamp."""
+    area: float = viewport.width * viewport.height
+    pictured = sum(each.width * each.height for each in drawing.pictures) / area
+    # A full page of text covers about a third.
+    written = sum(word.width * word.height for word in words) / area
+    if not words:
+        return pictured > 0 or len(drawing.curves) + len(drawing.dots) > _MIN_OUTLINED_LETTERS
+    return (pictured > 0.4 and written < 0.03) or (pictured > 0.8 and written < 0.08)
+
+
+def grey_bitmap(page: Page, viewport: Viewport, scale: float) -> Any:
+    return page.render(
+        scale=scale,
+        rotation=(viewport.turns * 90 - page.get_rotation()) % 360,
+        force_bitmap_format=raw.FPDFBitmap_Gray,
+        grayscale=True,
+        may_draw_forms=False,
+        draw_annots=False,
+    )
 
 
 def visible(
@@ -72,14 +96,7 @@ def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[W
 class _Bitmap:
     def __init__(self, page: Page, viewport: Viewport) -> None:
         self._scale = _MAX_SIDE / max(viewport.width, viewport.height)
-        bitmap = page.render(
-            scale=self._scale,
-            rotation=(viewport.turns * 90 - page.get_rotation()) % 360,
-            force_bitmap_format=raw.FPDFBitmap_Gray,
-            grayscale=True,
-            may_draw_forms=False,
-            draw_annots=False,
-        )
+        bitmap = grey_bitmap(page, viewport, self._scale)
         self._pixels = bytes(bitmap.buffer)
         self._stride = bitmap.stride
         self._width = bitmap.width

@@ -3,31 +3,57 @@
 import math
 import re
 from collections import Counter
-from ctypes import c_double, c_int, c_uint, c_ulong, create_string_buffer
-from itertools import pairwise
+from ctypes import c_double, c_uint, c_ulong
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
+from camoufoxd.content.files.pdf.accents import ACCENTS
 from camoufoxd.content.files.pdf.bidi import RIGHT_TO_LEFT, words_by_position
+from camoufoxd.content.files.pdf.characters import (
+    MIN_REAL_SIZE,
+    characters_of,
+    font_address,
+    font_name,
+)
 from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, brightness_of
-from camoufoxd.content.files.pdf.geometry import Rect, Style, Word
+from camoufoxd.content.files.pdf.geometry import Rect, Style, Word, bounding_box
 from camoufoxd.content.files.pdf.pdfium import Page, raw
+from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
+from camoufoxd.content.files.pdf.vertical import CJK, vertical_lines
 
 # PDFium has U+FFFE or U+0002 for a hyphen at the end of a line, and no break after it.
 _HYPHENS = "\ufffe\x02"
-_WORD = re.compile(rf"(?:[^\s\0{_HYPHENS}]|[\x1c-\x1f])+[{_HYPHENS}]?")
+# These are placed over or around their neighbours, so each is a word of its own.
+_ALONE = "".join(ACCENTS) + "√"
+_WORD = re.compile(rf"[{_ALONE}]|[^\s\0{_HYPHENS}{_ALONE}]+[{_HYPHENS}]?|[{_HYPHENS}]")
 _LETTER = re.compile(r"[^\r\n\0]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi?\b|cmbx|sfbx", re.IGNORECASE)
 _MONOSPACED = re.compile(
-    rb"courier|mono(?!type)|monl|consol|menlo|cmtt|sftt|typewriter", re.IGNORECASE
+    rb"courier|mono(?!type)|monl|consol|menlo|(?:cm|sf|tx|t1x)(?:sl|i)?tt|sf[is]t|typewriter",
+    re.IGNORECASE,
 )
+# Ghostscript 10.0 maps the Greek and the signs of these fonts to Latin-1 characters that they lack.
+_TEX_MATHS = re.compile(rb"CMMI|CMSY|LMMathItalic|LMMathSymbols")
+_NOT_IN_MATHS = re.compile("(?![§¬±µ¶·×÷])[\xa1-\xff]")
 _INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _SAMPLES = 25
-# Symbol fonts have their bullets in the private use area.
 _REPLACEMENTS = str.maketrans(
     dict.fromkeys(_HYPHENS, "-")
+    # Symbol fonts have their bullets in the private use area.
     | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf076\uf06e\uf0a8", "•")
-    # TeX's fonts have these ligatures among the control codes.
-    | dict(zip("ﬀﬁﬂﬃﬄ\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl") * 2, strict=True))
+    | dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+    # So have the pieces of large brackets.
+    | dict(zip(map(chr, range(0xF8EB, 0xF8FF)), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
+    # The forms that punctuation has in vertical lines.
+    | dict(zip("︐︑︒︵︶﹁﹂﹃﹄", "，、。（）「」『』", strict=True))
+)
+# Word puts the whole of the font Symbol into the private use area.
+_SYMBOL_FONT = str.maketrans(
+    dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0xF020))
+    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0xF061))
+    | dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xF0A2))
+    | dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xF0C4))
 )
 
 
@@ -37,46 +63,78 @@ class TextLayer:
     def __init__(self, page: Page) -> None:
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
-        count = self._text_page.count_chars()
-        self.text: str = self._text_page.get_text_range(errors="replace") if count else ""
-        if len(self.text) != count:
-            codes = (raw.FPDFText_GetUnicode(self._handle, at) for at in range(count))
-            self.text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        self.text, self._recognised_fonts = characters_of(self._text_page)
         self._styles: dict[bytes, Style] = {}
         self._box = raw.FS_RECTF()
         self._matrix = raw.FS_MATRIX()
-        self._x, self._y = c_double(), c_double()
-        self._name = create_string_buffer(128)
+        self._x = c_double()
+        self._y = c_double()
+        self._vertical_lines: list[list[int]] = []
+        if CJK.search(self.text):
+            upright = Viewport(page, self._turns_of_letters())
+            self._vertical_lines = vertical_lines(self.text, lambda at: self._char_box(at, upright))
 
     def turns(self) -> int:
-        """The rotation of most of the text, in quarter turns."""
-        starts = [found.start() for found in re.finditer(r"\S", self.text)]
-        sampled = starts[:: len(starts) // _SAMPLES + 1]
+        """The rotation of most lines in quarter turns. A vertical line counts as clockwise."""
+        if sum(map(len, self._vertical_lines)) > len("".join(self.text.split())) / 2:
+            return (self._turns_of_letters() - 1) % 4
+        return self._turns_of_letters()
+
+    def words(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
+        """In the order in which the file draws them, unless the page has right-to-left text."""
+        if RIGHT_TO_LEFT.search(self.text):
+            return self._words_by_position(viewport, drawing)
+        words = []
+        done = 0
+        for line in self._vertical_lines:
+            words += self._words_between(done, line[0], viewport, drawing)
+            words += self._vertical_words(line, viewport, drawing)
+            done = line[-1] + 1
+        return words + self._words_between(done, len(self.text), viewport, drawing)
+
+    def _turns_of_letters(self) -> int:
+        step = len(self.text) // _SAMPLES + 1
+        sampled = [at for at in range(0, len(self.text), step) if not self.text[at].isspace()]
         counts = Counter(self._style(at)[0].turns for at in sampled)
         return counts.most_common(1)[0][0] if counts else 0
 
-    def words(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
-        if RIGHT_TO_LEFT.search(self.text):
-            # Files store such text in any order, so only the letters' places can be trusted.
-            spans = [
-                found.span()
-                for found in _LETTER.finditer(self.text)
-                if not raw.FPDFText_IsGenerated(self._handle, found.start())
-            ]
-            letters = [word for span in spans for word in self._words(*span, viewport, drawing)]
-            upright = [each for each in letters if each.style.turns == viewport.turns]
-            return words_by_position(upright) + [
-                word
-                for found in _WORD.finditer(self.text)
-                if self._style(found.start())[0].turns != viewport.turns
-                for word in self._words(*found.span(), viewport, drawing)
-            ]
-        spans = [found.span() for found in _WORD.finditer(self.text)]
-        words = [word for span in spans for word in self._words(*span, viewport, drawing)]
-        for before, word in pairwise(words):
-            # So that 10 to the 6th, or 10 with a footnote, does not read as 106.
-            if word.style.size < 0.85 * before.style.size and _is_raised(word, before):
-                word.text = f"^{word.text}"
+    def _words_between(
+        self, start: int, end: int, viewport: Viewport, drawing: Drawing
+    ) -> list[Word]:
+        spans = (found.span() for found in _WORD.finditer(self.text, start, end))
+        return [word for span in spans for word in self._words(*span, viewport, drawing)]
+
+    def _words_by_position(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
+        """Files store right-to-left text in any order, so only the letters' places count."""
+        spans = [
+            found.span()
+            for found in _LETTER.finditer(self.text)
+            if not raw.FPDFText_IsGenerated(self._handle, found.start())
+        ]
+        letters = [word for span in spans for word in self._words(*span, viewport, drawing)]
+        upright = [each for each in letters if each.style.turns == viewport.turns]
+        return words_by_position(upright) + [
+            word
+            for found in _WORD.finditer(self.text)
+            if self._style(found.start())[0].turns != viewport.turns
+            for word in self._words(*found.span(), viewport, drawing)
+        ]
+
+    def _vertical_words(self, line: list[int], viewport: Viewport, drawing: Drawing) -> list[Word]:
+        """A vertical line as one word for each of its styles."""
+        boxes = {at: self._char_box(at, viewport) for at in line}
+        centre = sorted(box.y for box in boxes.values())[len(line) // 2]
+        words = []
+        for style, grouped in groupby(line, lambda at: self._style(at)[0]):
+            places = list(grouped)
+            box = bounding_box([boxes[at] for at in places])
+            style = replace(style, turns=(style.turns - 1) % 4)
+            if style.turns == viewport.turns:
+                box.top = centre - style.size / 2
+                box.bottom = centre + style.size / 2
+            text = self._cleaned("".join(self.text[at] for at in places), places[0])
+            layer = drawing.layers.get(self._style(places[0])[1], 0)
+            words.append(Word(box.left, box.top, box.right, box.bottom, text, style, layer))
         return words
 
     def _words(self, start: int, end: int, viewport: Viewport, drawing: Drawing) -> list[Word]:
@@ -85,27 +143,47 @@ class TextLayer:
         box = self._char_box(start, viewport)
         is_upright = style.turns == viewport.turns
         if end - start > 1:
+            if self._style(end - 1)[1] != source and (
+                starts := self._changes(start, end, viewport)
+            ):
+                spans = pairwise([start, *starts, end])
+                return [word for span in spans for word in self._words(*span, viewport, drawing)]
             last = self._char_box(end - 1, viewport)
-            last_style, _ = self._style(end - 1)
             is_apart = last.right < box.left or abs(last.y - box.y) > style.size
             is_apart |= last.right - box.left > (end - start) * style.size * 1.5
-            if last_style != style or (is_upright and is_apart):
+            if is_upright and is_apart:
                 return self._halves(start, end, viewport, drawing)
-            box.left, box.right = min(box.left, last.left), max(box.right, last.right)
-            box.top, box.bottom = min(box.top, last.top), max(box.bottom, last.bottom)
-        if is_upright:
-            raw.FPDFText_GetCharOrigin(self._handle, start, self._x, self._y)
-            baseline = viewport.point(self._x.value, self._y.value)[1]
-            box.top, box.bottom = baseline - 0.8 * style.size, baseline + 0.2 * style.size
+            box = bounding_box([box, last])
         text = self.text[start:end]
+        if is_upright:
+            baseline = self._baseline(start, viewport)
+            if len(text) < 3 and not text[0].isalnum():
+                baseline = self._baseline_of_sign(start, baseline, style.size, viewport)
+            box.top = baseline - 0.8 * style.size
+            box.bottom = baseline + 0.2 * style.size
         if not (text.isascii() and text.isprintable()):
-            # Where PDFium counts in UTF-16, this joins the pairs.
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            text = text.translate(_REPLACEMENTS)
+            text = self._cleaned(text, start)
         layer = drawing.layers.get(source, 0)
         return [
             Word(box.left, box.top, box.right, max(box.bottom, box.top + 0.01), text, style, layer)
         ]
+
+    def _changes(self, start: int, end: int, viewport: Viewport) -> list[int]:
+        """The characters that differ from the one before in style or baseline, as the 2 in H₂O."""
+        changes = []
+        style, source = self._style(start)
+        baseline = self._baseline(start, viewport)
+        for at in range(start + 1, end):
+            next_style, next_source = self._style(at)
+            if next_source != source:
+                next_baseline = self._baseline(at, viewport)
+                is_shifted = abs(next_baseline - baseline) > 0.3 * style.size
+                if next_style != style or (is_shifted and style.turns == viewport.turns):
+                    changes.append(at)
+                style = next_style
+                source = next_source
+                baseline = next_baseline
+        return changes
 
     def _halves(self, start: int, end: int, viewport: Viewport, drawing: Drawing) -> list[Word]:
         middle = (start + end) // 2
@@ -116,6 +194,29 @@ class TextLayer:
             a.right = b.right
             a.text += second.pop(0).text
         return first + second
+
+    def _cleaned(self, text: str, at: int) -> str:
+        # Where PDFium counts in UTF-16, this joins the pairs.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        name = font_name(self._text_page, at)
+        if _TEX_MATHS.search(name):
+            text = _NOT_IN_MATHS.sub(UNKNOWN, text)
+        elif b"symbol" in name.lower():
+            text = text.translate(_SYMBOL_FONT)
+        elif b"CMTT" in name:
+            # This font draws the quotes of source code curly.
+            text = text.replace("‘", "`").replace("’", "'")
+        return text.translate(_REPLACEMENTS).replace("/∈", "∉")
+
+    def _baseline(self, at: int, viewport: Viewport) -> float:
+        raw.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
+        return viewport.point(self._x.value, self._y.value)[1]
+
+    def _baseline_of_sign(self, at: int, baseline: float, size: float, viewport: Viewport) -> float:
+        """TeX's roots, sums and large brackets hang from their origin, far above their line."""
+        ink = viewport.rect(*self._text_page.get_charbox(at))
+        is_hanging = ink.bottom > baseline + 0.5 * size and ink.top > baseline - 0.2 * size
+        return ink.y + 0.25 * size if is_hanging else baseline
 
     def _char_box(self, at: int, viewport: Viewport) -> Rect:
         box = self._box
@@ -138,12 +239,17 @@ class TextLayer:
         stated = raw.FPDFText_GetFontSize(handle, at)
         size = abs(stated) * math.hypot(matrix.c, matrix.d)
         turns = round(math.atan2(matrix.b * stated, matrix.a * stated) / (math.pi / 2)) % 4
-        if size < 3:
+        name = font_name(self._text_page, at)
+        is_bold = bool(_BOLD.search(name))
+        is_monospaced = bool(_MONOSPACED.search(name))
+        if self._recognised_fonts and (match := self._recognised_fonts.get(font_address(source))):
+            size *= match.size
+            is_bold |= match.font.is_bold
+            is_monospaced |= match.font.is_monospaced
+        elif size < MIN_REAL_SIZE:
             # A Type 3 font has a scale of its own, which shows only in its letters.
             raw.FPDFText_GetLooseCharBox(handle, at, box)
             size = max(size, box.top - box.bottom, (box.right - box.left) * 1.5, 0.01)
-        raw.FPDFText_GetFontInfo(handle, at, self._name, len(self._name), c_int())
-        name = self._name.value
         mode = raw.FPDFTextObj_GetTextRenderMode(source)
         is_outline = mode == raw.FPDF_TEXTRENDERMODE_STROKE
         colour = [c_uint(), c_uint(), c_uint(), c_uint(255)]
@@ -151,19 +257,13 @@ class TextLayer:
         get_colour(handle, at, *colour)
         return Style(
             size=round(size, 1) or size,
-            is_bold=bool(_BOLD.search(name)),
-            is_monospaced=bool(_MONOSPACED.search(name)),
+            is_bold=is_bold,
+            is_monospaced=is_monospaced,
             brightness=brightness_of(colour),
             is_transparent=mode in _INVISIBLE_MODES or colour[3].value < 8,
             is_optional=_is_optional_content(source),
             turns=turns,
         )
-
-
-def _is_raised(word: Word, before: Word) -> bool:
-    is_touching = abs(word.left - before.right) < 0.15 * before.height
-    is_above = 0.2 * before.height < before.baseline - word.baseline < 0.7 * before.height
-    return is_touching and is_above and word.text.lstrip("-−")[:1].isdigit()
 
 
 def _is_optional_content(source: Any) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, merge_words, runs_of
 
 _NUMBER = re.compile(
-    r"[-–−+±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡]*[a-z]?[,;]?(?:\^\S+)?"
+    r"[-–−+±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡]*[a-z]?[,;]?(?:\[?\^\S+)?"
     r"|[-–—−:*†‡#%$€£xX✓✗.…]{1,3}|\(?(?:[nN][./]?[aA]\.?|[A-Z]|[†‡*#])\)|[nN][./]?[aA]\.?"
 )
 _CURRENCIES = ("$", "€", "£", "¥", "($")

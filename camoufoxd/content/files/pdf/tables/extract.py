@@ -1,4 +1,4 @@
-"""Extracts the tables that have rules or aligned numbers. liteparse looks for any others."""
+"""Extracts the tables that have rules or aligned cells."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,6 +46,11 @@ def aligned_tables(
 ) -> Found:
     inside = _without_leaders([word for word in words if not area or area.holds(word)])
     return _extract(words, drawing, rules, regions.aligned(inside, rules), is_ruled=False)
+
+
+def three_rule_tables(words: Sequence[Word], drawing: Drawing, rules: Rules) -> Found:
+    """Tables of longer text, which only the rules around their header and under them give away."""
+    return _extract(words, drawing, rules, regions.within_three_rules(words, rules), is_ruled=True)
 
 
 def _extract(
@@ -98,9 +103,10 @@ def _table(words: Sequence[Word], box: Rect, rules: Rules, is_ruled: bool) -> Ta
     inner = Rect(box.left + 4, box.top, box.right - 4, box.bottom)
     rules = rules.within(inner)
     # A table's border may also enclose its caption and notes.
-    while is_ruled and lines and _is_caption_or_note(lines[-1], rules):
+    is_grid = is_ruled and bool(rules.vertical)
+    while is_grid and lines and _is_caption_or_note(lines[-1], rules):
         lines.pop()
-    while is_ruled and lines and _is_caption_or_note(lines[0], rules, is_above=True):
+    while is_grid and lines and _is_caption_or_note(lines[0], rules, is_above=True):
         lines.pop(0)
     if len(lines) < 2 or not (edges := edges_of(lines, rules.vertical, box)):
         return None
@@ -230,7 +236,7 @@ def _first_column(
     return column
 
 
-def is_not_a_table(rows: Sequence[list[str]]) -> bool:
+def _is_not_a_table(rows: Sequence[list[str]]) -> bool:
     """Recognises equations, a chart's notes, and an axis that counts down to 0 in even steps."""
     equations = sum(
         any(cell.startswith(("=", "<-")) or cell.endswith(" =") for cell in row) for row in rows
@@ -254,7 +260,7 @@ def _is_plausible(rows: Sequence[list[str]], is_ruled: bool, horizontal_rules: i
     columns = sum(map(any, zip(*rows, strict=True)))
     if sum(len(row) > 1 for row in filled) < 2 or len(cells) < 0.3 * len(rows) * columns:
         return False
-    if is_not_a_table(rows):
+    if _is_not_a_table(rows):
         return False
     if is_ruled:
         # A chart's grid has many more lines than there is text between them.

@@ -119,6 +119,28 @@ def between_equal_rules(rules: Rules) -> Iterator[Rect]:
             yield Rect(box.left - 4, box.top, box.right + 4, box.bottom)
 
 
+def within_three_rules(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
+    """The box of each header between two equal rules, with its rows down to a third."""
+    for area in between_equal_rules(rules):
+        heights = sorted(rule.y for rule in rules.horizontal if _have_same_width(rule, area))
+        bands = [Rect(area.left, top, area.right, bottom) for top, bottom in pairwise(heights)]
+        for head, body in pairwise(bands):
+            header = lines_of(filter(head.holds, words))
+            if not 0 < len(header) <= 3 or len(cells := max(map(runs_of, header), key=len)) < 2:
+                continue
+            # Running text between a page's own rules would cross the gap before a column.
+            gap = cells[1][0].left - 0.4 * cells[1][0].height
+            rows = lines_of(filter(body.holds, words))
+            split = [row for row in rows if len(runs_of(row)) > 1]
+            crossing = [
+                row
+                for row in rows
+                if any(r[0].left < cells[0][-1].right and r[-1].right > gap for r in runs_of(row))
+            ]
+            if len(split) > 1 and len(crossing) <= len(rows) / 5:
+                yield bounding_box([head, body])
+
+
 def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
     """The box of each series of lines whose numbers or short cells line up, with its header."""
     lines = [[merge_words(run) for run in runs_of(line)] for line in lines_of(words)]

@@ -12,6 +12,8 @@ Line = list[Fragment]
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?\w?")
 _UNFINISHED = re.compile(r"(?:\b(?:and|or|of|the|for|in|to|with|by|on|from|at)|[,&/]|\w-)$")
 _MAX_HEADER_LINES = 9
+# Text is seldom wrapped in a column that is narrower.
+_NARROW_EMS = 6
 
 
 def header_length(lines: Sequence[Line], horizontal: Sequence[Rect], width: float) -> int:
@@ -41,6 +43,8 @@ def row_starts(lines: Sequence[Line], horizontal: Sequence[Rect], header: int) -
     bands = list(pairwise([header, *ruled, len(lines)]))
     first_column_end = max((line[0].words.right for line in lines if not line[0].last), default=0)
     starts = {header}
+    if len(bands) <= 2:
+        starts.update(at for at in range(header + 1, len(lines)) if _cannot_be_wrapped(lines, at))
     for start, end in bands:
         if _has_several_rows(lines[start:end], is_well_ruled=len(bands) > 2):
             has_data = False
@@ -50,6 +54,29 @@ def row_starts(lines: Sequence[Line], horizontal: Sequence[Rect], header: int) -
                     starts.add(at)
                     has_data = False
     return starts
+
+
+def _cannot_be_wrapped(lines: Sequence[Line], at: int) -> bool:
+    """Whether a line has a first cell, and something shows that it does not go on from above.
+
+    A cell wraps only when it is full, and so has several words unless they are very long.
+    """
+    line = lines[at]
+    above = {fragment.first: fragment.words for fragment in lines[at - 1]}
+    if line[0].first or 0 not in above or line[0].words.top < above[0].bottom - 1:
+        return False
+    if len(line) == 1 and len(above) == 1:
+        return False
+    if _UNFINISHED.search(above[0].text) or line[0].words.text[0] in "(&":
+        return False
+    first_column = [each[0].words for each in lines if not each[0].last]
+    if max((cell.width for cell in first_column), default=0) < _NARROW_EMS * above[0].height:
+        return len(line) > 1 or all(" " not in cell.text for cell in first_column)
+    widest = max(cell.width for cell in first_column)
+    here = line[0].words
+    first_word = here.width * (len(here.text.split()[0]) + 1) / len(here.text)
+    has_new_cell = any(fragment.first not in above for fragment in line)
+    return above[0].width + first_word < widest or (has_new_cell and len(above) > 1)
 
 
 def continues(before: str, text: str) -> bool:

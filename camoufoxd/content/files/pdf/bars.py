@@ -1,0 +1,145 @@
+"""Reads the short rules that are part of the text: fraction bars, roots and TeX's underscores."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box
+from camoufoxd.content.files.pdf.superscripts import as_text
+
+_MAX_BARS = 400
+_NEEDS_NO_BRACKETS = re.compile(r"[\d.,]+|[^\W\d](?:[_^]\w)*|[^\W\d_]+|√?\([^()]*\)")
+
+
+def with_bars(words: Sequence[Word], rules: list[Rect]) -> list[Word]:
+    """Makes one word of each fraction and root: `3/8`, `(a + b)/2`, `√(2gh)`.
+
+    `words` are in the order of drawing, in which the parts of each are together. The bars
+    are removed from `rules`.
+    """
+    words = list(words)
+    # A table's rules are many, but have a margin between their ends and the text.
+    edges = {round(x) + near for w in words for x in (w.left, w.right) for near in range(-2, 3)}
+    bars = [
+        rule
+        for rule in rules
+        if not rule.height and (round(rule.left) in edges or round(rule.right) in edges)
+    ]
+    # The narrowest first, since it may be inside another.
+    for bar in sorted(bars, key=lambda bar: bar.width)[:_MAX_BARS]:
+        top = bar.top - 30
+        bottom = bar.top + 30
+        near = [
+            at
+            for at, word in enumerate(words)
+            if top < word.top < bottom and word.left < bar.right + 3 and word.right > bar.left - 3
+        ]
+        for join in (_join_root, _join_fraction, _insert_underscore):
+            if join(words, near, bar):
+                rules.remove(bar)
+                break
+    return words
+
+
+def _join_root(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
+    for at in near:
+        sign = words[at]
+        is_joined = abs(sign.right - bar.left) < 1.5 and 0 < sign.y - bar.y < 2 * sign.height
+        if sign.text != "√" or not is_joined:
+            continue
+        # The 3 of a cube root is drawn over the sign, before or after it.
+        start = _run_end(words, at, -1, partial(_is_degree, sign))
+        middle = _run_end(words, at, 1, partial(_is_degree, sign))
+        end = _run_end(words, middle, 1, lambda word: _is_within(word, bar) and word.y > bar.y)
+        if end == middle:
+            continue
+        inside = words[middle + 1 : end + 1]
+        text = f"√{_bracketed(as_text(inside))}"
+        if degree := words[start:at] + words[at + 1 : middle + 1]:
+            text = f"({as_text(inside)})^{{1/{_bracketed(as_text(degree))}}}"
+        tallest = max(inside, key=lambda word: word.height)
+        words[start : end + 1] = [replace(tallest, left=sign.left, right=bar.right, text=text)]
+        return True
+    return False
+
+
+def _is_degree(sign: Word, word: Word) -> bool:
+    is_over = sign.left < word.x < sign.right and 0 < sign.y - word.y < sign.height
+    return is_over and word.height < 0.7 * sign.height
+
+
+def _join_fraction(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
+    def is_above(word: Word) -> bool:
+        return _is_within(word, bar) and 0 < bar.y - word.y < 1.7 * max(word.height, 8)
+
+    def is_below(word: Word) -> bool:
+        return _is_within(word, bar) and 0 < word.y - bar.y < 1.7 * max(word.height, 8)
+
+    for at in near:
+        # TeX draws the numerator first, and KaTeX the denominator.
+        for is_first, is_second in ((is_above, is_below), (is_below, is_above)):
+            if at + 1 == len(words) or not (is_first(words[at]) and is_second(words[at + 1])):
+                continue
+            start = _run_end(words, at, -1, is_first)
+            end = _run_end(words, at, 1, is_second) + 1
+            parts = sorted([words[start : at + 1], words[at + 1 : end]], key=lambda part: part[0].y)
+            beside = [*words[max(start - 3, 0) : start], *words[end : end + 3]]
+            if line := _line_of_fraction(parts, beside, bar):
+                text = "/".join(_bracketed(as_text(part)) for part in parts)
+                # A gap on each side, so that 2½ does not read as 21/2.
+                gap = min(line.height / 10, bar.width / 4)
+                words[start:end] = [
+                    replace(line, left=bar.left + gap, right=bar.right - gap, text=text)
+                ]
+                return True
+    return False
+
+
+def _line_of_fraction(parts: list[list[Word]], beside: Sequence[Word], bar: Rect) -> Word | None:
+    """A word with the fraction's size and baseline, or None if this is only an underlined word."""
+    boxes = [bounding_box(part) for part in parts]
+    size = max(word.height for part in parts for word in part)
+    is_filled = bar.width - max(box.width for box in boxes) < 0.5 * size
+    if not is_filled or any(abs(box.x - bar.x) > 0.25 * size for box in boxes):
+        return None
+    if any(b.left - a.right > 1.2 * size for part in parts for a, b in pairwise(part)):
+        return None
+    # The bar is level with the minus sign of its line.
+    for word in beside:
+        if abs(word.baseline - 0.27 * word.height - bar.y) < 0.13 * word.height:
+            return word
+    if beside and size < 0.87 * max(word.height for word in beside):
+        word = max(beside, key=lambda word: word.height)
+        return replace(word, top=bar.y - 0.55 * word.height, bottom=bar.y + 0.45 * word.height)
+    return None
+
+
+def _insert_underscore(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
+    in_line = [at for at in near if abs(words[at].baseline - bar.y) < 0.1 * words[at].height]
+    if not in_line or any(words[at].shared_width(bar) > bar.width / 2 for at in in_line):
+        return False
+    first = words[in_line[0]]
+    if not 0.25 < bar.width / first.height < 0.6:
+        return False
+    place = in_line[0] + 1 if first.x < bar.x else in_line[0]
+    words.insert(
+        place, replace(first, left=bar.left - 0.06 * first.height, right=bar.right, text="_")
+    )
+    return True
+
+
+def _run_end(words: Sequence[Word], at: int, step: int, belongs: Callable[[Word], bool]) -> int:
+    """Goes from `at` in the direction of `step` while the next word belongs."""
+    while 0 <= at + step < len(words) and belongs(words[at + step]):
+        at += step
+    return at
+
+
+def _is_within(word: Word, bar: Rect) -> bool:
+    return bar.left - 2 < word.left and word.right < bar.right + 2
+
+
+def _bracketed(text: str) -> str:
+    return text if _NEEDS_NO_BRACKETS.fullmatch(text) else f"({text})"
