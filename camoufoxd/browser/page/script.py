@@ -99,6 +99,12 @@ async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> 
     try:
         return msgspec.convert(outcome["value"], shape)
     except (KeyError, TypeError, msgspec.ValidationError) as error:
+        # A bug of ours is a TypeError or the like. A plain Error was thrown by the page's own code,
+        # which on a gateway can replace the functions that we call.
+        if _thrown_kind(outcome) == "Error":
+            raise CamoufoxError(
+                "unreadable_content", "The page broke the script that reads it. Try another source."
+            ) from None
         raise CamoufoxError(
             "internal_error",
             f"camoufoxd's own script {name}.js failed on this page. Try again or use another "

@@ -63,9 +63,11 @@ async function shownText(maxBytes) {
   const shown = document.querySelector("body > pre");
   if (!shown || contentType.includes("html")) return { contentType };
   if (document.readyState === "loading") return { contentType, isArriving: true };
-  const text = new Blob([shown.textContent]);
-  if (text.size > maxBytes) return { contentType, tooLarge: true };
-  return { contentType: "text/plain; charset=utf-8", body: await toBase64(text) };
+  const text = shown.textContent ?? "";
+  if (new Blob([text]).size > maxBytes) return { contentType, tooLarge: true };
+  // Not by `toBase64`: where the file's policy forbids scripts, a FileReader never calls back.
+  const body = btoa(unescape(encodeURIComponent(text)));
+  return { contentType: "text/plain; charset=utf-8", body };
 }
 
 /**
