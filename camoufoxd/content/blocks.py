@@ -8,6 +8,9 @@ Kind = Literal["text", "heading", "code", "table", "maths", "line", "verbatim", 
 # text file, whose base64 the cleaner keeps, and "markup" is HTML.
 LITERAL = ("line", "verbatim", "markup")
 
+# How the marks begin that stand for what is not text.
+MARKS = ("[picture", "[chart or drawing", "[hidden list")
+
 
 @dataclass(slots=True, eq=False)
 class Box:
@@ -48,6 +51,12 @@ class Block:
     image_chars: int = 0
     # Text and target.
     links: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def is_alt_text(self) -> bool:
+        """Whether it is only the words of small pictures."""
+        is_picture = self.kind == "text" and self.image_chars >= 0.9 * len(self.plain)
+        return is_picture and not self.plain.startswith(MARKS)
 
 
 @dataclass(slots=True)

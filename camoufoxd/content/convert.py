@@ -6,6 +6,7 @@ from lxml import etree
 
 from camoufoxd.content.blocks import Anchor, Block, Layout
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.html import continuation
 from camoufoxd.content.html.challenge import MAX_CHALLENGE_CHARS, is_challenge
 from camoufoxd.content.html.dom import Element, parse, title_of
 from camoufoxd.content.html.markup import markup_of
@@ -17,7 +18,8 @@ from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.pictures import add_adjacent_pictures
 from camoufoxd.content.markdown.render import render
 from camoufoxd.content.normalize.icons import UNNAMED
-from camoufoxd.notes.content import only_target, unnamed_icons
+from camoufoxd.content.normalize.unread import DRAWING
+from camoufoxd.notes import content as notes
 from camoufoxd.notes.kind import Note
 
 _ID = re.compile(r' id="([^"]+)"')
@@ -30,16 +32,26 @@ def from_html(html: str, url: str, *, images: bool = False) -> Draft:
     root = parse(html)
     title = title_of(root)
     published, author = published_and_author(root)
+    next_page = continuation.next_page(root, url)
+    is_for_subscribers = continuation.declares_paywall(root)
     layout = render(root, url, images=images)
     main = select_main_content(layout, title)
     if images:
         main = add_adjacent_pictures(layout.blocks, main)
-    draft = Draft(layout, title, main, published=published, author=author)
+    draft = Draft(layout, title, main, published=published, author=author, next_page=next_page)
     text = " ".join(block.plain for block in layout.blocks)
     # Parsed again, because `render` has removed hidden elements, and a challenge's often are.
     draft.challenge = len(text) <= MAX_CHALLENGE_CHARS and is_challenge(parse(html), title, text)
     draft.links = _links(draft)
     draft.notes = _notes(layout)
+    if next_page and continuation.continues(url, next_page):
+        draft.notes.append(notes.has_next_page())
+    if continuation.asks_to_subscribe(block.plain for block in layout.blocks):
+        draft.notes.append(notes.asks_to_subscribe())
+    elif is_for_subscribers:
+        draft.notes.append(notes.for_subscribers())
+    if any(DRAWING in layout.blocks[index].text for index in main):
+        draft.notes.append(notes.drawing_unread())
     return draft
 
 
@@ -52,7 +64,7 @@ def narrow(draft: Draft, html: str, url: str, target: str, *, images: bool) -> s
     draft.layout = render(root, url, images=images)
     draft.main = None
     draft.links = _links(draft)
-    draft.notes = [only_target(len(parts)), *_notes(draft.layout)]
+    draft.notes = [notes.only_target(len(parts)), *_notes(draft.layout)]
     return narrowed
 
 
@@ -66,7 +78,7 @@ def as_markup(html: str, target: str | None) -> Layout:
 
 def _notes(layout: Layout) -> list[Note]:
     tables = (block.text for block in layout.blocks if block.kind == "table")
-    return [unnamed_icons()] if any(map(UNNAMED.search, tables)) else []
+    return [notes.unnamed_icons()] if any(map(UNNAMED.search, tables)) else []
 
 
 def _parse_visible(html: str) -> Element:

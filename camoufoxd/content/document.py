@@ -28,3 +28,5 @@ class Document(Struct):
     # As the page states them; the date in ISO 8601.
     published: str | None = None
     author: str | None = None
+    # The address that the page gives for its next page or chapter.
+    next_page: str | None = None

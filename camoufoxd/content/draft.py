@@ -20,3 +20,4 @@ class Draft:
     challenge: bool = False
     published: str | None = None
     author: str | None = None
+    next_page: str | None = None

@@ -68,6 +68,7 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
         refs=refs,
         published=published,
         author=author,
+        next_page=draft.next_page and uncounted.clean(draft.next_page),
     )
 
 

@@ -51,7 +51,7 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
                 indexed[found[0]] = page
                 indexed_size += found[1]
             else:
-                rows = index.rows_of(page.document.title, page.view)
+                rows = index.rows_of(page.document.title, page.view, page.document.full)
                 index.add(memory, len(unindexed), rows)
                 unindexed.append(page)
                 unindexed_size += len(rows)
@@ -72,7 +72,8 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
         else:
             from_store[number] = from_store.get(number) or reader.page(number)
             page = from_store[number].page
-        return PageText(page.url, page.document.title, page.view.text)
+        view = page.document.full if candidate.row.is_left_out else page.view
+        return PageText(page.url, page.document.title, view.text)
 
     passages, too_long = select(candidates, page_of, question.max_chars, question.max_bytes)
     # A stored page may show a value that has become a secret since.

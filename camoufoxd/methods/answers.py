@@ -25,6 +25,7 @@ def frame(stored: StoredPage, view: View) -> Page:
         title=stored.document.title,
         published=stored.document.published,
         author=stored.document.author,
+        next_page=stored.document.next_page,
         http_status=stored.status,
         total_chars=len(view.text),
         refs_count=len(stored.document.refs),

@@ -31,7 +31,8 @@ async def read_view(
     if asked.find:
         limit = answers.char_limit(asked, call.config)
         with call.time_limit():
-            found = await workers.run(find, view, asked.find, limit, asked.max_bytes)
+            full = None if view is document.full else document.full
+            found = await workers.run(find, view, asked.find, limit, asked.max_bytes, full)
         page.text = found.text
         page.sections = found.sections
         page.truncated = True

@@ -47,6 +47,29 @@ def unnamed_icons() -> str:
 
 
 @Kind
+def drawing_unread() -> str:
+    return "What is marked [chart or drawing] is not text. A screenshot shows it."
+
+
+@Kind
+def has_next_page() -> str:
+    return "This is one of several pages. `nextPage` has the address of the next."
+
+
+@Kind
+def asks_to_subscribe() -> str:
+    return "The page asks readers to subscribe or sign in to read on, so this may be only a teaser."
+
+
+@Kind
+def for_subscribers() -> str:
+    return (
+        "The page says that its article is for subscribers. Unless this session is signed in, the "
+        "text may be only a teaser."
+    )
+
+
+@Kind
 def no_markup() -> str:
     return "A file has no markup, so this is its text."
 

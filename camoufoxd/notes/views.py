@@ -76,6 +76,11 @@ def only_passages() -> str:
 
 
 @Kind
+def outside_main() -> str:
+    return "A passage marked `full` is outside the main content: read from its offset with `full`."
+
+
+@Kind
 def nothing_matches() -> str:
     return "Nothing matches those words. Try others, or `outline`."
 

@@ -30,6 +30,8 @@ class StoredPage(Struct, kw_only=True):
     selector: str | None = None
     # A fragment such as "/inbox" that names no element, and so makes this a page of its own.
     route: str = ""
+    # It came with a 404, but is an application that then drew content.
+    is_routed_by_script: bool = False
     facts: LoadFacts = field(default_factory=LoadFacts)
 
     @property
@@ -54,6 +56,7 @@ class StoredPage(Struct, kw_only=True):
         """Every string of the page's own that an answer can show."""
         document = self.document
         texts = [self.url, document.title, document.author or "", document.full.text]
+        texts.append(document.next_page or "")
         return "\n".join(texts + [f"{link.text} {link.url}" for link in document.links])
 
     def shows_any(self, secrets: tuple[str, ...]) -> bool:

@@ -103,6 +103,8 @@ class Section(Wire):
     level: int
     offset: int
     chars: int
+    # The passage is outside the main content, so its offset is for a read with `full`.
+    full: bool = False
 
 
 class Page(Result):
@@ -131,6 +133,8 @@ class Page(Result):
     # As the page states them; the date in ISO 8601.
     published: str | None = None
     author: str | None = None
+    # The address that the page gives for its next page or chapter.
+    next_page: str | None = None
     # Of an action: the elements it was done to, the text that is new, and a script's result.
     acted_on: list[Control] = []
     changes: str | None = None
@@ -189,13 +193,14 @@ class GatheredPage(Wire):
 
 
 class Passage(Wire):
-    """`text` is what `read` gives from `offset` on."""
+    """`text` is what `read` gives from `offset` on, with `full` as it is here."""
 
     url: str
     title: str
     heading: str
     offset: int
     text: str
+    full: bool = False
 
 
 class Gathered(Result):

@@ -36,6 +36,13 @@ def prepend(parent: Element, child: Element) -> None:
     parent.insert(0, child)
 
 
+def append_text(element: Element, text: str) -> None:
+    if len(element):
+        element[-1].tail = xml_safe(element[-1].tail or "") + text
+    else:
+        element.text = xml_safe(element.text or "") + text
+
+
 def anchors_in(element: Element) -> list[str]:
     """The ids and names by which a URL's fragment can point at an element, or into it."""
     names = (n for e in element.iter() for n in (e.get("id"), e.tag == "a" and e.get("name")))

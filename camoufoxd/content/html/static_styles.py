@@ -8,10 +8,13 @@ A capture has no hidden text, and carries what computed style showed in these at
                      padded: monospaced, and indented with no-break spaces
     data-cfx-dot     the colour of a small empty box in a cell or a button
     data-cfx-drawn   text that a style sheet puts before it; "" for a picture
+    data-cfx-items   on what is gone: the number of items, if it was a list of text
     data-cfx-label   on what is gone: the words that it held for screen readers
     data-cfx-panel   on a panel with no role: a number, which its tab has as data-cfx-tab
     data-cfx-scope   on what has or refers to an id: the number of its shadow root
+    data-cfx-script  sup or sub: raised or lowered by its style
     data-cfx-shape   the same number for icons that are drawn alike
+    data-cfx-size    on a picture or drawing: WIDTHxHEIGHT as it is shown
     data-cfx-src     the address of the picture that is shown
     data-cfx-struck  struck out
 """
@@ -30,6 +33,7 @@ _FOR_SCREEN_READERS = re.compile(
 )
 _TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr")
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through")
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(sup|sub)")
 _DRAWN = re.compile(r"""(?<![\w-])content\s*:\s*(["'])([^"']{1,8})\1""")
 _PSEUDO = re.compile(r"::?(?:before|after)$")
 _ESCAPE = re.compile(r"\\([0-9a-f]{1,4}) ?")
@@ -51,9 +55,7 @@ def apply_static_styles(root: Element) -> None:
 
 
 def _mark_styles(root: Element, rules: list[Rule]) -> None:
-    declarations = simple_rules(
-        rules, lambda body: found[0] if (found := _STRUCK.search(body)) else None
-    )
+    declarations = simple_rules(rules, _meaningful_declaration)
     drawing = [
         rule._replace(selectors=[_PSEUDO.sub("", each) for each in rule.selectors])
         for rule in rules
@@ -65,12 +67,19 @@ def _mark_styles(root: Element, rules: list[Rule]) -> None:
     for element, style in styles_of(root, declarations).items():
         if _STRUCK.search(style):
             element.set("data-cfx-struck", "")
+        if shifted := _SHIFTED.search(style):
+            element.set("data-cfx-script", shifted[1])
         if drawn := _DRAWN.search(style):
             text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), drawn[2])
             element.set("data-cfx-drawn", xml_safe(text.encode(errors="ignore").decode()))
     for element in _struck_by_name(root):
         if not _STRUCK_NAMES.isdisjoint(element.get("class").split()):
             element.set("data-cfx-struck", "")
+
+
+def _meaningful_declaration(body: str) -> str | None:
+    found = _STRUCK.search(body) or _SHIFTED.search(body)
+    return found[0] if found else None
 
 
 def _remove(element: Element) -> None:
@@ -81,6 +90,17 @@ def _remove(element: Element) -> None:
             tables[0].addprevious(placeholder(names))
         parent.remove(element)
         return
+    items = _items_of_text(element)
     place = erase(element)
+    if items > 1:
+        place.set("data-cfx-items", str(items))
     if _FOR_SCREEN_READERS.search(f"{element.get('class')} {element.get('style')}"):
         place.set("data-cfx-label", xml_safe(squeeze(text_of(element))))
+
+
+def _items_of_text(element: Element) -> int:
+    """The length of a list, unless it is a menu or the choices of a control."""
+    if element.tag not in ("ul", "ol") or element.get("role"):
+        return 0
+    is_menu = 2 * len(element.findall("li//a")) > len(element)
+    return 0 if is_menu else sum(bool(text_of(item).strip()) for item in element.findall("li"))

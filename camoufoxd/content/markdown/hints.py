@@ -33,6 +33,8 @@ def role_and_names(tag: str, attributes: dict[str, str]) -> tuple[str, str]:
     """The `tag` and `names` of an element's `Box`."""
     role = "frame" if "data-cfx-frame" in attributes else attributes.get("role")
     names = " ".join([value for key, value in attributes.items() if key in _NAME_ATTRIBUTES])
+    if "data-cfx-footnote" in attributes:
+        return "footnote", names
     return _ROLES.get(role, tag), names
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.html.urls import Resolver
-from camoufoxd.content.markdown import hints, pictures
+from camoufoxd.content.markdown import hints, maths, pictures
 from camoufoxd.content.markdown.line import BREAK, Line, Style
 
 _STYLES: dict[str, Style] = {
@@ -13,8 +13,6 @@ _STYLES: dict[str, Style] = {
     **dict.fromkeys(("em", "i"), "*"),
     **dict.fromkeys(("del", "s", "strike"), "~~"),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
-    "sup": "^",
-    "sub": "_",
 }
 
 
@@ -96,7 +94,12 @@ class InlineRenderer(ABC):
 
     def _image(self, element: Element) -> None:
         alt = squeeze(element.get("alt", ""))
+        if alt and (formula := maths.pictured_formula(element, alt)):
+            self._formula(formula)
+            return
         url = pictures.image_url(element, self._urls) if self._images else ""
+        if not url and pictures.needs_mark(element):
+            alt = f"[picture: {alt}]" if alt else "[picture]"
         if alt or url:
             self._line.open("image")
             if url:
@@ -104,6 +107,9 @@ class InlineRenderer(ABC):
             else:
                 self._line.add(f" {alt} ")
             self._line.close()
+
+    def _formula(self, formula: str) -> None:
+        self._line.add(f" {formula} " if formula.startswith("$$") else formula)
 
     def _ruby_annotation(self, element: Element) -> None:
         """A pronunciation is shown above its word, so parentheses keep it apart."""

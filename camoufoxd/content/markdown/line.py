@@ -13,7 +13,7 @@ BREAK = "\0"
 _BREAKS = re.compile(r"\0[ \0]*")
 _SPACE = " \t\n\r\f\xa0\0"
 
-Style = Literal["code", "link", "control", "image", "**", "*", "~~", "^", "_"]
+Style = Literal["code", "link", "control", "image", "**", "*", "~~"]
 
 
 @dataclass(slots=True)
@@ -90,8 +90,6 @@ class Line:
         elif style in ("control", "image"):
             self._chars[style] += len(self._words(span))
             return
-        elif style in ("^", "_"):
-            marked = _super_or_subscript(style, text)
         elif style == "~~":
             marked = BREAK.join(map(_struck, text.split(BREAK)))
         elif BREAK in text:
@@ -132,10 +130,3 @@ def _struck(line: str) -> str:
 
 def _newlines(run: re.Match[str]) -> str:
     return "\n" * min(run[0].count(BREAK), 2)
-
-
-def _super_or_subscript(sign: str, text: str) -> str:
-    """Superscripts and subscripts, so that 10<sup>6</sup> does not read as 106."""
-    if text[0] in "[(*†‡®™©" or text in ("st", "nd", "rd", "th", "TM"):
-        return text
-    return f"{sign}{text}" if text.lstrip("-−+").isalnum() else f"{sign}({text})"

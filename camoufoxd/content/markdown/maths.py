@@ -1,6 +1,9 @@
 """Gives a formula as TeX, once, whichever library typeset it."""
 
-from camoufoxd.content.html.dom import Element, squeeze, text_of
+import re
+
+from camoufoxd.content.html.dom import Element, parse, squeeze, text_of
+from camoufoxd.content.markdown.tex import from_katex, from_mathml
 
 # Classes of elements that hold both a formula's source and its typeset form.
 _WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element"})
@@ -9,29 +12,50 @@ _MATHJAX_OUTPUT = frozenset(
     """MathJax MathJax_Preview MathJax_Display MathJax_CHTML MathJax_SVG MathJax_SVG_Display
     MJXc-display""".split()
 )
-
-_SCRIPTS = {
-    "msub": "{}_{}",
-    "msup": "{}^{}",
-    "msubsup": "{}_{}^{}",
-    "munder": "{}_{}",
-    "mover": "{}^{}",
-    "munderover": "{}_{}^{}",
-}
+_FORMULA_CLASS = re.compile(r"\b(?:math|(?:la)?tex|equation|formula(?:Inl|Dsp))\b")
+_TEX_COMMAND = re.compile(r"\\[a-zA-Z]+ ?\{|[_^]\{|^\\\(.+\\\)$|^\\\[.+\\\]$|^\$.+\$$")
+_DELIMITED = re.compile(r"(\$\$|\\\[|\$|\\\()(.+?)(?:\$\$|\\\]|\$|\\\))")
 
 
 def formula(element: Element) -> str | None:
-    """`$…$` or `$$…$$`; None if `element` holds no source."""
+    """`$…$` or `$$…$$`; None if `element` holds no formula."""
     if element.tag == "script":
-        source = element.text or ""
-        display = "display" in element.get("type", "")
-    elif (math := next(element.iter("math"), None)) is not None:
-        source = _annotation(math) or math.get("alttext") or _tex(math)
-        display = math.get("display") == "block" or "katex-display" in element.get("class", "")
+        kind = element.get("type", "")
+        if "mml" in kind:
+            return formula(parse(element.text or "")) or ""
+        return _delimited(element.text or "", is_display="display" in kind)
+    is_display = element.get("display") == "true" or "katex-display" in element.get("class", "")
+    math = next(element.iter("math"), None)
+    typeset = element.find(".//mjx-math")
+    if typeset is None:
+        typeset = element.find(".//g[@data-mml-node='math']")
+    if typeset is not None and typeset.get("data-latex"):
+        source = typeset.get("data-latex", "")
+    elif math is not None:
+        source = _annotation(math) or math.get("alttext") or from_mathml(math)
+        is_display |= math.get("display") == "block"
+    elif typeset is not None:
+        source = from_mathml(typeset)
+    elif "katex" in element.get("class", ""):
+        source = from_katex(element)
     else:
         return None
-    marks = "$$" if display else "$"
-    return f"{marks}{squeeze(source)}{marks}" if source.strip() else ""
+    return _delimited(source, is_display=is_display)
+
+
+def pictured_formula(image: Element, alt: str) -> str | None:
+    """The formula, if a picture's alt text is TeX. Its class may say so, or its wrapper's."""
+    wrappers = [image]
+    while len(wrappers) < 3 and (parent := wrappers[-1].getparent()) is not None:
+        if len(parent) > 2 or (parent.text or "").strip():
+            break
+        wrappers.append(parent)
+    named = [each for each in wrappers if _FORMULA_CLASS.search(each.get("class", ""))]
+    if not named and not _TEX_COMMAND.search(alt):
+        return None
+    if found := _DELIMITED.fullmatch(alt):
+        return _delimited(found[2], is_display=found[1] in ("$$", "\\["))
+    return _delimited(alt, is_display=any(each.tag == "div" for each in named))
 
 
 def is_source(element: Element) -> bool:
@@ -54,24 +78,11 @@ def is_rendered_copy(element: Element) -> bool:
     return following is not None and is_source(following)
 
 
+def _delimited(source: str, *, is_display: bool) -> str:
+    marks = "$$" if is_display else "$"
+    return f"{marks}{squeeze(source)}{marks}" if source.strip() else ""
+
+
 def _annotation(math: Element) -> str:
     notes = math.iter("annotation")
     return next((text_of(note) for note in notes if "tex" in note.get("encoding", "").lower()), "")
-
-
-def _tex(element: Element) -> str:
-    """MathML as TeX, as far as needed to keep x² from reading as x2."""
-    tag = str(element.tag)
-    if tag.startswith("annotation"):
-        return ""
-    parts = [_tex(child) for child in element]
-    if tag in _SCRIPTS and len(parts) == _SCRIPTS[tag].count("{}"):
-        return _SCRIPTS[tag].format(parts[0], *(f"{{{part}}}" for part in parts[1:]))
-    if tag == "mfrac" and len(parts) == 2:
-        return f"\\frac{{{parts[0]}}}{{{parts[1]}}}"
-    if tag == "mroot" and len(parts) == 2:
-        return f"\\sqrt[{parts[1]}]{{{parts[0]}}}"
-    if tag == "msqrt":
-        return f"\\sqrt{{{''.join(parts)}}}"
-    separator = {"mtable": r" \\ ", "mtr": " & "}.get(tag, "")
-    return (element.text or "").strip() + separator.join(parts)

@@ -1,13 +1,16 @@
 """Pictures as Markdown, for callers who ask for them."""
 
+import re
 from collections.abc import Sequence
 
 from camoufoxd.content.blocks import Block, Box
 from camoufoxd.content.html.dom import Element, integer
 from camoufoxd.content.html.urls import Resolver
+from camoufoxd.content.normalize.unread import is_large
 
 # `src` is last, because lazy loaders fill it with a blank picture.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-cfx-src", "src")
+_PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)\b", re.IGNORECASE)
 _BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 
 
@@ -19,6 +22,14 @@ def image_url(image: Element, urls: Resolver) -> str:
     given = (*map(image.get, _SOURCES), *(words[0].rstrip(",") for words in sets if words))
     targets = (urls.target(source.strip()) or "" for source in given if source and source.strip())
     return next((target for target in targets if target.startswith("http")), "")
+
+
+def needs_mark(image: Element) -> bool:
+    """Whether it is large enough to hold information, and is not just a link to another page."""
+    if not is_large(image):
+        return False
+    link = next(image.iterancestors("a"), None)
+    return link is None or _PICTURE_FILE.search(link.get("href", "")) is not None
 
 
 def add_adjacent_pictures(blocks: Sequence[Block], chosen: list[int]) -> list[int]:

@@ -1,4 +1,8 @@
-"""Walks the DOM once and renders each block as Markdown. Both views are made of these blocks."""
+"""Walks the DOM once and renders each block as Markdown. Both views are made of these blocks.
+
+No converter library is used: html-to-markdown 3.21 takes as long for one view as this walk does
+for both, and gives no offsets.
+"""
 
 import re
 from functools import lru_cache
@@ -13,6 +17,7 @@ from camoufoxd.content.markdown import code, fields, hints, maths, tables
 from camoufoxd.content.markdown.inline import InlineRenderer
 from camoufoxd.content.markdown.numbering import Numbering
 from camoufoxd.content.normalize.page import normalize
+from camoufoxd.content.normalize.unread import MARK
 
 # A quick test for what may be a formula or a copy button.
 _SPECIAL_TAGS = frozenset({"math", "script", "mjx-container", "button"})
@@ -25,7 +30,11 @@ def render(root: Element, url: str, *, images: bool = False) -> Layout:
     """Normalises the tree in place, and renders it."""
     urls = Resolver(root, url)
     normalize(root, urls)
-    return _Renderer(root, urls, images).layout
+    layout = _Renderer(root, urls, images).layout
+    # A page with nothing but pictures has no text, and its reader is told so.
+    if layout.blocks and all(MARK.fullmatch(block.text) for block in layout.blocks):
+        return Layout()
+    return layout
 
 
 class _Renderer(InlineRenderer):
@@ -37,6 +46,7 @@ class _Renderer(InlineRenderer):
         self._box = Box("", "", None, 0)
         self._indents: tuple[Indent, ...] = ()
         self._in_heading = False
+        self._table_depth = 0
         self._numbering: Numbering | None = None
         self._handlers |= dict.fromkeys(fields.FIELDS, self._field)
         self._visit(root)
@@ -107,7 +117,7 @@ class _Renderer(InlineRenderer):
             return is_near_code and code.is_copy_button(element)
         if (source := maths.formula(element)) is None:
             return False
-        self._line.add(f" {source} " if source.startswith("$$") else source)
+        self._formula(source)
         return True
 
     def _flush(self) -> None:
@@ -128,7 +138,7 @@ class _Renderer(InlineRenderer):
         role, names = hints.role_and_names(tag, attributes) if attributes else (tag, "")
         box = self._box = Box(role, names, self._box, len(self._blocks))
         self.layout.boxes.append(box)
-        if tag in _INDENTED:
+        if tag in _INDENTED or role == "footnote":
             self._indents = (*self._indents[: _MAX_INDENTS - 1], self._indent(element, tag))
         self._level = hints.heading_level(tag, attributes) or self._level
         self._in_term |= tag == "dt"
@@ -138,7 +148,7 @@ class _Renderer(InlineRenderer):
             self._in_heading = False
         elif hints.is_code(element, tag, attributes):
             self._code(element)
-        elif tag == "table" and tables.holds_data(element):
+        elif tag == "table" and tables.holds_data(element, is_nested=self._table_depth > 0):
             self._table(element)
         elif tag in ("ol", "ul", "menu"):
             around = self._numbering
@@ -157,10 +167,10 @@ class _Renderer(InlineRenderer):
         self._box, self._indents, self._level, self._in_term = outer
 
     def _indent(self, element: Element, tag: str) -> Indent:
-        if tag == "li" and self._numbering:
-            marker = self._numbering.marker(element)
-            return Indent(marker, " " * len(marker))
-        return Indent(*_INDENTED[tag])
+        marker = self._numbering.marker(element) if tag == "li" and self._numbering else ""
+        if element.get("data-cfx-footnote") is not None:
+            return Indent("", "    ")
+        return Indent(marker, " " * len(marker)) if marker else Indent(*_INDENTED[tag])
 
     def _code(self, element: Element) -> None:
         text, lines = code.code_text(element)
@@ -182,7 +192,9 @@ class _Renderer(InlineRenderer):
         box_count = len(boxes)
         rows: list[list[tables.Cell]] = []
         inner: list[Block] = []
-        for row in tables.rows_of(table):
+        spanned = 0
+        self._table_depth += 1
+        for row, rows_left in tables.rows_in_order(table):
             first_anchor = len(anchors)
             if name := row.get("id"):
                 self._anchor(name)
@@ -191,7 +203,7 @@ class _Renderer(InlineRenderer):
                 if row.get("data-cfx-struck") is not None:
                     cell.set("data-cfx-struck", "")
                 self._visit(cell)
-                cells.append(tables.cell_of(cell, _cell_text(blocks[start:])))
+                cells.append(tables.cell_of(cell, _cell_text(blocks[start:]), rows_left))
                 inner += blocks[start:]
                 del blocks[start:]
             for anchor in anchors[first_anchor:]:
@@ -199,12 +211,16 @@ class _Renderer(InlineRenderer):
                 anchor.end = 0
                 # The header's rule is the table's second line.
                 anchor.line = len(rows) + 1 if rows else 0
-            if any(cell.text or cell.rows > 1 for cell in cells):
+            # An empty row is left out, unless a cell above it counts it in its span.
+            spanned = max([spanned - 1, *(cell.rows for cell in cells if cell.rows > 1)])
+            if spanned > 0 or any(cell.text for cell in cells):
                 rows.append(cells)
+        self._table_depth -= 1
         del boxes[box_count:]
         self._anchors_inside(table)
         if inner:
-            block = self._emit("table", tables.grid(rows), " ".join(b.plain for b in inner))
+            text = tables.as_lines(rows) if self._table_depth else tables.grid(rows)
+            block = self._emit("table", text, " ".join(b.plain for b in inner))
             block.links = [link for b in inner for link in b.links]
             block.link_chars = sum(b.link_chars for b in inner)
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from camoufoxd.content.html.dom import Element, integer, squeeze, text_of
 
 _LONG_CELL = 1000
+_LONG_NAME = 60
+_MAX_COLUMN_SPAN = 1000
+_GROUP_ORDER = {"thead": -1, "tfoot": 1}
 # Spans are written out, so a few bytes of HTML could otherwise ask for millions of cells.
 _FILL_PER_CELL = 200
 _MAX_REPEAT_CHARS = 200
@@ -27,21 +31,40 @@ def rows_of(parent: Element) -> Iterator[Element]:
             yield from rows_of(child)
 
 
-def holds_data(table: Element) -> bool:
+def rows_in_order(table: Element) -> Iterator[tuple[Element, int]]:
+    """Each row in the order that a browser shows, with the rows left in its group, itself
+    included. No cell spans beyond its group."""
+    groups = [list(rows) for _, rows in groupby(rows_of(table), key=Element.getparent)]
+    groups.sort(key=lambda rows: _GROUP_ORDER.get(str(next(rows[0].iterancestors()).tag), 0))
+    for rows in groups:
+        yield from zip(rows, range(len(rows), 0, -1), strict=True)
+
+
+def holds_data(table: Element, *, is_nested: bool = False) -> bool:
     """False for a layout table, and for one whose cells would not survive being put on one line."""
     if table.get("role") in ("presentation", "none") or not is_regular(table):
         return False
     rows = list(rows_of(table))
-    if max(map(len, rows), default=0) < 2 or table.find(".//table") is not None:
+    if max(map(len, rows), default=0) < 2:
         return False
     has_headers = any(cell.tag == "th" for row in rows for cell in row)
     if any(not has_headers or "\n" in text_of(pre).strip() for pre in table.iter("pre")):
         return False
-    if has_headers:
+    has_inner_table = table.find(".//table") is not None
+    if is_nested or (has_headers and not has_inner_table):
         return True
     if len(rows) < 2 or next(table.iter("h1", "h2", "h3"), None) is not None:
         return False
-    return all(len(squeeze(text_of(cell))) < _LONG_CELL for row in rows for cell in row)
+    # Tables inside tables are how pages were once laid out, but those have no row of names.
+    has_names = has_headers or (len(rows[0]) > 1 and all(map(_is_name, rows[0])))
+    if has_inner_table and not has_names:
+        return False
+    limit = 3 * _LONG_CELL if has_headers else _LONG_CELL
+    return all(len(squeeze(text_of(cell))) < limit for row in rows for cell in row)
+
+
+def _is_name(cell: Element) -> bool:
+    return next(cell.iter("table", "a", "img"), None) is None and len(text_of(cell)) < _LONG_NAME
 
 
 def is_regular(parent: Element) -> bool:
@@ -60,8 +83,10 @@ def is_regular(parent: Element) -> bool:
     return True
 
 
-def cell_of(element: Element, text: str) -> Cell:
-    columns, rows = _span(element.get("colspan")), _span(element.get("rowspan"))
+def cell_of(element: Element, text: str, rows_left: int) -> Cell:
+    columns = min(max(integer(element.get("colspan"), 1), 1), _MAX_COLUMN_SPAN)
+    # A span of 0 reaches to the end of the group.
+    rows = min(integer(element.get("rowspan"), 1) or rows_left, rows_left)
     return Cell(escape_cell(text), element.tag == "th", columns, rows)
 
 
@@ -69,16 +94,25 @@ def escape_cell(text: str) -> str:
     return text.replace("|", "\\|").replace("\n", "<br>")
 
 
-def _span(value: str | None) -> int:
-    return min(max(integer(value, 1), 1), 1000)
+def as_lines(rows: list[list[Cell]]) -> str:
+    """A table inside a cell, where Markdown allows no grid: a line to a row."""
+    lines = ("; ".join(line) for line in _spread(rows))
+    # The outer cell escapes them again.
+    return "\n".join(lines).replace("\\|", "|")
 
 
 def grid(rows: list[list[Cell]]) -> str:
-    """A Markdown table, whose header is the first row.
+    """A Markdown table, whose header is the first row."""
+    lines = _spread(rows)
+    width = max(map(len, lines))
+    lines[0] += [""] * (width - len(lines[0]))
+    lines.insert(1, ["---"] * width)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
-    A cell is repeated in each row that it spans, and a header in each column, so that every
-    row can be read alone.
-    """
+
+def _spread(rows: list[list[Cell]]) -> list[list[str]]:
+    """Repeats a cell in each row that it spans, and a header in each column, so that every row
+    can be read alone."""
     budget = 10_000 + _FILL_PER_CELL * sum(map(len, rows))
     # By column: the text of a cell from an earlier row, and the row at which its span ends.
     row_spans: dict[int, tuple[str, int]] = {}
@@ -103,7 +137,4 @@ def grid(rows: list[list[Cell]]) -> str:
         budget -= max(width - len(line), 0)
         line += [row_spans.get(column, ("", 0))[0] for column in range(len(line), width)]
         lines.append(line)
-    width = max(map(len, lines))
-    lines[0] += [""] * (width - len(lines[0]))
-    lines.insert(1, ["---"] * width)
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return lines

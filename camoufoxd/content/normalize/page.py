@@ -8,16 +8,26 @@ from camoufoxd.content.html.dom import Element, text_of
 from camoufoxd.content.html.editing import new, prepend
 from camoufoxd.content.html.static_styles import apply_static_styles
 from camoufoxd.content.html.urls import Resolver
-from camoufoxd.content.normalize import code_rows, embeds, grids, icons, tabs
+from camoufoxd.content.normalize import (
+    code_rows,
+    embeds,
+    footnotes,
+    grids,
+    icons,
+    superscripts,
+    tabs,
+    unread,
+)
 
 _MAX_VALUE_CHARS = 80
 
 # This form of XPath is several times faster than `//*[@role]`.
 _roles = etree.XPath("descendant::*/@role")
-# A quick filter for the classes of tabs, lines of code and ratings.
+# A quick filter for the classes of tabs, lines of code, ratings and answers.
 _classes = etree.XPath(
     "descendant::*/@class"
-    "[contains(., 'ab') or contains(., 'ine') or contains(., 'star') or contains(., 'rating')]"
+    "[contains(., 'ab') or contains(., 'ine') or contains(., 'star') or contains(., 'rating')"
+    " or contains(., 'accepted-answer')]"
 )
 
 
@@ -41,6 +51,12 @@ def normalize(root: Element, urls: Resolver) -> None:
     code_rows.join_lines(root, classed)
     ratings = [element for names, element in classed if "star" in names or "rating" in names]
     icons.name_icons(root, by_role["button"], [*by_role["img"], *ratings])
+    for names, element in classed:
+        if "accepted-answer" in names.split():
+            prepend(element, new("p", "[accepted answer]", **{"class": "accepted"}))
+    unread.mark_unread(root)
+    footnotes.link_footnotes(root, urls)
+    superscripts.mark_scripts(root)
 
 
 def _add_checkbox(element: Element, role: str) -> None:

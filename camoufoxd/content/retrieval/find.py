@@ -2,12 +2,15 @@
 
 import re
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
+from typing import NamedTuple
 
 from camoufox_client.wire import Section
 from camoufoxd.content.document import View
 from camoufoxd.content.retrieval import index
-from camoufoxd.content.retrieval.entries import Entry, Span, find_entries
+from camoufoxd.content.retrieval.entries import Entry, find_entries
+from camoufoxd.content.retrieval.passages import table_header
 from camoufoxd.content.retrieval.query import Query, Term, parse_query, searchable, tokenize
 from camoufoxd.content.retrieval.ranking import Match, rank
 from camoufoxd.content.views.slices import fits, slice_text
@@ -23,11 +26,19 @@ _MIN_SUBSTRING_CHARS = 4
 _MAX_LONGER_WORDS = 50
 
 
+class _Place(NamedTuple):
+    start: int
+    end: int
+    # For a passage outside the main content, which has offsets in the full text and its own path.
+    in_full: bool = False
+    heading: str = ""
+
+
 class _PageCorpus(index.Corpus):
     """One page. Unlike a store, it is small enough to scan for what the index cannot find."""
 
-    def __init__(self, db: sqlite3.Connection, view: View) -> None:
-        self._rows = index.rows_of("", view)
+    def __init__(self, db: sqlite3.Connection, view: View, full: View | None) -> None:
+        self._rows = index.rows_of("", view, full)
         super().__init__(db, None, len(self._rows))
         db.execute(index.SCHEMA)
         # A huge page is indexed as several, so that each rowid is a position in `_rows`.
@@ -52,55 +63,74 @@ class _PageCorpus(index.Corpus):
         return Term(tuple(tokens)[:_MAX_LONGER_WORDS])
 
 
-def find(view: View, words: str, max_chars: int, max_bytes: int | None) -> View:
-    """The best passages, best first, each labelled with its headings and offset."""
+def find(
+    view: View, words: str, max_chars: int, max_bytes: int | None, full: View | None = None
+) -> View:
+    """The best passages, best first, each labelled with its headings and offset.
+
+    Where `view` is the main content, `full` adds the passages that were left out of it.
+    """
     query = parse_query(words)
     with closing(sqlite3.connect(":memory:")) as db:
-        corpus = _PageCorpus(db, view)
+        corpus = _PageCorpus(db, view, full)
         query = query._replace(terms=[corpus.widen(term) for term in query.terms])
         matches = rank([corpus], query)
     if not matches:
         return View("", notes=[notes.nothing_matches()])
 
+    def view_of(place: _Place) -> View:
+        return full if full and place.in_full else view
+
+    def listing_fits(places: list[_Place]) -> bool:
+        return fits(_listing(view_of, places).text, max_chars, max_bytes)
+
     good = [match for match in matches if match.score >= _MIN_RELATIVE_SCORE * matches[0].score]
-    passages = [_span(match) for match in good[:_MAX_PASSAGES]]
+    # What only the margins say in full is worth showing, however it scores.
+    coverage = max(match.coverage for match in good)
+    good += [m for m in matches if m.row.is_left_out and m.coverage == 1 > coverage][:1]
+    passages = [_place(match) for match in good[:_MAX_PASSAGES]]
     entries = find_entries(view)
     wholes = [_whole_entry(view.text, entries, passage, query) for passage in passages]
-    if fits(_listing(view, passages[:1]).text, max_chars, max_bytes):
-        shown = passages[:1]
+    shown = passages[:1]
+    if listing_fits(shown):
         # The best entry comes before other passages, and those before their own entries.
-        for span in (wholes[0], *passages[1:], *wholes[1:]):
-            more = _merged(shown, span)
-            if fits(_listing(view, more).text, max_chars, max_bytes):
+        for place in (wholes[0], *passages[1:], *wholes[1:]):
+            if listing_fits(more := _merged(shown, place)):
                 shown = more
-        found = _listing(view, shown)
+        found = _listing(view_of, shown)
     else:
-        shown = passages[:1]
-        found = _excerpt(view, passages[0], query, max_chars, max_bytes)
+        found = _excerpt(view_of(shown[0]), shown[0], query, max_chars, max_bytes)
 
+    if any(place.in_full for place in shown):
+        found.notes.append(notes.outside_main())
     if not _is_within(wholes[0], shown):
-        start, end = wholes[0]
-        found.notes.append(notes.part_of_entry(start, end - start))
+        found.notes.append(notes.part_of_entry(wholes[0].start, wholes[0].end - wholes[0].start))
     if all(match.coverage < 1 for match in matches):
         found.notes.append(notes.partial_matches())
     # Passages with fewer of the words than the best one would only inflate the count.
-    rivals = good + [m for m in matches[len(good) :] if m.coverage >= matches[0].coverage]
-    if unseen := sum(not _is_within(_span(match), shown) for match in rivals):
+    rivals = {_place(match) for match in good}
+    rivals |= {
+        _place(match)
+        for match in matches
+        if match.coverage >= matches[0].coverage and not match.row.is_left_out
+    }
+    if unseen := sum(not _is_within(place, shown) for place in rivals):
         found.notes.append(notes.more_passages(unseen))
     return found
 
 
-def _span(match: Match) -> Span:
-    return match.row.start, match.row.end
+def _place(match: Match) -> _Place:
+    row = match.row
+    return _Place(row.start, row.end, in_full=row.is_left_out, heading=row.heading)
 
 
-def _whole_entry(text: str, entries: list[Entry], passage: Span, query: Query) -> Span:
+def _whole_entry(text: str, entries: list[Entry], passage: _Place, query: Query) -> _Place:
     """Grows a passage to the entry that the query names, or else to a short entry around it."""
-    start, end = passage
+    start, end = passage.start, passage.end
     around = [entry for entry in entries if entry.start <= start < entry.end][-1:]
     # A passage that begins with a bare heading also holds the start of the next entry.
     nearby = around + [entry for entry in entries if start < entry.start < end]
-    if not nearby:
+    if passage.in_full or not nearby:
         return passage
     stems = {token.stem for term in query.terms for token in term.tokens}
 
@@ -110,62 +140,77 @@ def _whole_entry(text: str, entries: list[Entry], passage: Span, query: Query) -
 
     entry = max(reversed(nearby), key=terms_in_head)
     if entry.end - entry.start <= _SHORT_ENTRY_CHARS or terms_in_head(entry):
-        return min(start, entry.start), max(end, entry.end)
+        return _Place(min(start, entry.start), max(end, entry.end))
     return passage
 
 
-def _is_within(span: Span, others: list[Span]) -> bool:
-    return any(start <= span[0] and span[1] <= end for start, end in others)
+def _is_within(place: _Place, others: list[_Place]) -> bool:
+    return any(
+        other.in_full == place.in_full and other.start <= place.start and place.end <= other.end
+        for other in others
+    )
 
 
-def _merged(shown: list[Span], span: Span) -> list[Span]:
-    """Adds `span`, or joins it to the spans that it overlaps, in the place of the first."""
-    overlapping = [other for other in shown if other[0] < span[1] and span[0] < other[1]]
-    joined = (
-        min(start for start, _ in (span, *overlapping)),
-        max(end for _, end in (span, *overlapping)),
+def _merged(shown: list[_Place], place: _Place) -> list[_Place]:
+    """Adds `place`, or joins it to those that it overlaps, in the position of the first."""
+    overlapping = [
+        other
+        for other in shown
+        if other.in_full == place.in_full and other.start < place.end and place.start < other.end
+    ]
+    joined = place._replace(
+        start=min(each.start for each in (place, *overlapping)),
+        end=max(each.end for each in (place, *overlapping)),
     )
     return list(
         dict.fromkeys(joined if other in overlapping else other for other in (*shown, joined))
     )
 
 
-def _listing(view: View, spans: list[Span]) -> View:
+def _listing(view_of: Callable[[_Place], View], places: list[_Place]) -> View:
     sections = []
     texts = []
-    for start, end in spans:
-        path, level = _heading_path(view.sections, start)
-        text = view.text[start:end].rstrip()
-        sections.append(Section(path, level, start, len(text)))
-        texts.append(_label(path, start) + text)
+    for place in places:
+        view = view_of(place)
+        path, level = _heading_path(view, place)
+        text = view.text[place.start : place.end].rstrip()
+        sections.append(Section(path, level, place.start, len(text), full=place.in_full))
+        texts.append(_label(path, place.start, place.in_full) + text)
     return View("\n\n".join(texts), sections)
 
 
-def _excerpt(view: View, span: Span, query: Query, chars: int, max_bytes: int | None) -> View:
+def _excerpt(view: View, place: _Place, query: Query, chars: int, max_bytes: int | None) -> View:
     """As much of one passage as fits, starting near the phrase or the longest word it has."""
-    start, end = span
+    start, end = place.start, place.end
     words = sorted((t.word for term in query.terms for t in term.tokens), key=len, reverse=True)
     patterns = [query.phrase, *(re.compile(re.escape(word), re.IGNORECASE) for word in words)]
     hits = (pattern.search(view.text, start, end) for pattern in patterns)
     hit = next((found.start() for found in hits if found), start)
-    path, level = _heading_path(view.sections, start)
+    path, level = _heading_path(view, place)
     room = min(chars, max_bytes // 3 if max_bytes else chars)
     if hit - start > room // 3:
         start = max(view.text.rfind("\n", start, hit) + 1, hit - room // 4)
-    label = _label(path if len(path) < room // 3 else "", start)
+    label = _label(path if len(path) < room // 3 else "", start, place.in_full)
     label = label if len(label) < room // 2 else ""
     bytes_left = None if max_bytes is None else max_bytes - len(label.encode())
     piece = slice_text(view.text[start:end], 0, chars - len(label), bytes_left)
-    found = View(label + piece, [Section(path, level, start, len(piece))])
+    found = View(label + piece, [Section(path, level, start, len(piece), full=place.in_full)])
     if view.text[start + len(piece) : end].strip():
         found.notes.append(notes.passage_cut(start + len(piece)))
     return found
 
 
-def _label(path: str, offset: int) -> str:
-    return f"[{path}] (offset {offset})\n" if path else f"(offset {offset})\n"
+def _label(path: str, offset: int, in_full: bool) -> str:
+    where = f"(offset {offset} with `full`)" if in_full else f"(offset {offset})"
+    return f"[{path}] {where}\n" if path else f"{where}\n"
 
 
-def _heading_path(sections: list[Section], offset: int) -> tuple[str, int]:
-    around = [s for s in sections if s.offset <= offset < s.offset + s.chars]
-    return " > ".join(section.title for section in around), around[-1].level if around else 0
+def _heading_path(view: View, place: _Place) -> tuple[str, int]:
+    """The headings above it, then the header row if it starts inside a table."""
+    if place.in_full:
+        return place.heading, 0
+    around = [s for s in view.sections if s.offset <= place.start < s.offset + s.chars]
+    path = [section.title for section in around]
+    if header := table_header(view.text, place.start):
+        path.append(header)
+    return " > ".join(path), around[-1].level if around else 0

@@ -1,11 +1,11 @@
 """Passages in an FTS5 table, on disk or in memory, and the candidates among them for a query."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from camoufoxd.content.document import View
-from camoufoxd.content.retrieval.passages import split_passages
+from camoufoxd.content.retrieval.passages import Passage, left_out_passages, split_passages
 from camoufoxd.content.retrieval.query import STEM_TOKENIZER, Query, Term, searchable
 
 # Stores on disk have this table, so a change needs a new store format.
@@ -26,26 +26,38 @@ class Row(NamedTuple):
     name: str
     context: str
     body: str
-    # Offsets into the page's text.
+    # Offsets into the main content, or into the full text if `is_left_out`.
     start: int
     end: int
-    # The position of the first passage under the same heading or term.
+    # The position of the first passage under the same heading or term. It is negative for a
+    # passage outside the main content, since stores on disk have no column to say that.
     entry: int
     # The path of headings, for display.
     heading: str
 
+    @property
+    def is_left_out(self) -> bool:
+        return self.entry < 0
 
-def rows_of(title: str, view: View) -> list[Row]:
-    rows = []
+
+def rows_of(title: str, view: View, full: View | None = None) -> list[Row]:
+    """The passages of `view`, followed by those that only `full` has."""
+    rows = list(_rows(title, view.text, split_passages(view)))
+    if full is not None and full is not view:
+        left_out = _rows("", full.text, left_out_passages(view, full))
+        rows += (row._replace(entry=-1 - row.entry) for row in left_out)
+    return rows
+
+
+def _rows(title: str, text: str, passages: list[Passage]) -> Iterator[Row]:
     labels: dict[tuple[str, ...], tuple[str, str]] = {}
-    for start, end, path, entry in split_passages(view):
+    for start, end, path, entry in passages:
         if path not in labels:
             context = " ".join(path[:-1] if len(path) > 1 else [title])
             labels[path] = searchable(path[-1] if path else ""), searchable(context)
         name, context = labels[path]
-        body = searchable(view.text[start:end])
-        rows.append(Row(name, context, body, start, end, entry, heading=" > ".join(path)))
-    return rows
+        body = searchable(text[start:end])
+        yield Row(name, context, body, start, end, entry, heading=" > ".join(path))
 
 
 def add(db: sqlite3.Connection, page: int, rows: list[Row]) -> None:

@@ -1,8 +1,11 @@
 """Cuts a text into passages of a few sentences, each with the headings above it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from camoufoxd.content.document import View
 from camoufoxd.content.retrieval.entries import HEAD, Span, paragraphs
@@ -14,6 +17,7 @@ _LEAD_CHARS = 160
 _MAX_PROSE_CHARS = 1200
 _MAX_CODE_CHARS = 6000
 _MAX_NAME_CHARS = 120
+_MAX_HEADER_CHARS = 1000
 _FENCE = ("```", "~~~")
 _LINK_TARGET = re.compile(r"\]\((?:https?://|#|mailto:)[^\s)]*\)")
 _TABLE_RULE = re.compile(r"[ >]*\|[-:| ]+\|\n")
@@ -72,6 +76,27 @@ def split_passages(view: View) -> list[Passage]:
     return found
 
 
+def left_out_passages(main: View, full: View) -> list[Passage]:
+    """The passages of `full` that the main content lacks."""
+    kept = set(main.text.split("\n"))
+    runs: list[Span] = []
+    for start, end in paragraphs(full.text):
+        if not kept.issuperset(full.text[start:end].strip("\n").split("\n")):
+            runs.append((runs.pop()[0] if runs and runs[-1][1] == start else start, end))
+    offsets = [section.offset for section in full.sections]
+    found: list[Passage] = []
+    for start, end in runs:
+        # Only its own headings: a footer is no part of the article's last section.
+        inside = full.sections[bisect_left(offsets, start) : bisect_left(offsets, end)]
+        sections = [replace(section, offset=section.offset - start) for section in inside]
+        first = len(found)
+        for each in split_passages(View(full.text[start:end], sections)):
+            found.append(
+                Passage(start + each.start, start + each.end, each.path, first + each.entry)
+            )
+    return found
+
+
 def _nested(above: list[tuple[int, str]], depth: int, name: str) -> list[tuple[int, str]]:
     """Closes whatever is open at this depth or deeper, then opens `name` if there is one."""
     still_open = [each for each in above if each[0] < depth]
@@ -98,20 +123,32 @@ def _split_long(text: str, start: int, end: int, is_code: bool) -> Iterator[tupl
     if end - start <= (_MAX_CODE_CHARS if is_code else _MAX_PROSE_CHARS):
         yield start, end, ""
         return
-    header = text[start : text.find("\n", start, end) + 1]
-    is_table = bool(header and _TABLE_RULE.match(text, start + len(header)))
+    header = _header_row(text, start, end)
     columns = ""
     step = _MAX_CODE_CHARS // 2 if is_code else _TARGET_CHARS
     while start < end:
         stop = text.find("\n", start + step, end) + 1 or end
-        if stop - start > (2 * _MAX_CODE_CHARS if is_code or is_table else _MAX_PROSE_CHARS):
+        if stop - start > (2 * _MAX_CODE_CHARS if is_code or header else _MAX_PROSE_CHARS):
             stop = text.rfind("\n", start, start + step) + 1
             stop = stop or start + len(slice_text(text, start, step, None))
         stop = stop if text[stop:end].strip() else end
         yield start, stop, columns
         start = stop
-        if is_table:
-            columns = without_link_targets(header).strip()[:_MAX_NAME_CHARS]
+        columns = header
+
+
+def table_header(text: str, offset: int) -> str:
+    """The header row, if `offset` is further down in a table."""
+    gap = text.rfind("\n\n", 0, offset)
+    start = gap + 2 if gap >= 0 else 0
+    return _header_row(text, start, offset)
+
+
+def _header_row(text: str, start: int, end: int) -> str:
+    header = text[start : text.find("\n", start, end) + 1]
+    if header and _TABLE_RULE.match(text, start + len(header)):
+        return without_link_targets(header).strip()[:_MAX_HEADER_CHARS]
+    return ""
 
 
 def _is_only_headings(text: str, passage: Passage) -> bool:

@@ -27,6 +27,8 @@ _ENTRY_WEIGHT = 0.3
 _PAGE_WEIGHT = 0.3
 _LINK_PENALTY = 0.6
 _EXACT_BOOST = 1.6
+# Menus and sidebars repeat the words of the content, so they must match much better to win.
+_LEFT_OUT_FACTOR = 0.5
 
 # The word offsets at which terms occur, by the term's index in the query and then by column.
 _Hits = dict[int, dict[str, list[int]]]
@@ -62,7 +64,8 @@ def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
         by_term = _bm25f(match.row, hits, idfs)
         match.score = sum(by_term.values()) + _PROXIMITY_WEIGHT * _proximity(hits, idfs)
         match.coverage = len(hits) / len(query.terms) if query.terms else 1
-        pages[match.corpus, match.page].append(match.score)
+        if not match.row.is_left_out:
+            pages[match.corpus, match.page].append(match.score)
         entry = entries[match.corpus, match.page, match.row.entry]
         for term_index, score in by_term.items():
             entry[term_index] = max(score, entry.get(term_index, 0))
@@ -75,6 +78,8 @@ def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
         link_share = max(0, 1 - len(row.body) / (row.end - row.start))
         match.score *= 1 - _LINK_PENALTY * link_share**2
         match.score *= _EXACT_BOOST ** _exactness(row, query.phrase)
+        if row.is_left_out:
+            match.score *= _LEFT_OUT_FACTOR
     return sorted(matches, key=lambda match: -match.score)
 
 

@@ -18,6 +18,7 @@ _MAX_SKIPPED = 4
 class PageText(NamedTuple):
     url: str
     title: str
+    # Of the view that the match is in.
     text: str
 
 
@@ -51,7 +52,7 @@ def select(
         if not fits(text, chars - len(used), max_bytes and max(0, max_bytes - len(label))):
             skipped.append(row)
             continue
-        passages.append(Passage(page.url, page.title, row.heading, row.start, text))
+        passages.append(_passage(page, row, text))
         seen.append(trigrams)
         used += text
         if max_bytes:
@@ -60,9 +61,13 @@ def select(
         page = page_of(matches[0])
         row = matches[0].row
         text = slice_text(page.text[row.start : row.end], 0, chars, max_bytes)
-        passages.append(Passage(page.url, page.title, row.heading, row.start, text))
+        passages.append(_passage(page, row, text))
     skipped_best = bool(skipped) and skipped[0] is matches[0].row
     return Selection(passages, matches[0].row if skipped_best else None)
+
+
+def _passage(page: PageText, row: Row, text: str) -> Passage:
+    return Passage(page.url, page.title, row.heading, row.start, text, full=row.is_left_out)
 
 
 def _trigrams(text: str) -> set[tuple[str, ...]]:

@@ -223,11 +223,11 @@ def _save(db: sqlite3.Connection, key: StoreKey, record: Record) -> None:
     else:
         if old:
             _remove(db, old[0])
-        rows = index.rows_of(page.document.title, page.view)
+        rows = index.rows_of(page.document.title, page.view, page.document.full)
         number = db.execute(
             "INSERT INTO pages (address, made_under, is_complete, digest, bytes, passages) "
             "VALUES (?, ?, ?, ?, ?, ?)",
-            [*key, digest, len(data) + 2 * len(page.view.text), len(rows)],
+            [*key, digest, len(data) + 2 * len(page.document.full.text), len(rows)],
         ).lastrowid
         index.add(db, number or 0, rows)
     db.execute(

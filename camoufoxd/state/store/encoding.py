@@ -43,6 +43,7 @@ class _Page(Struct):
     route: str
     validators: dict[str, str]
     converter: str = ""
+    next_page: str | None = None
 
 
 _decoder = msgspec.json.Decoder(_Page)
@@ -61,6 +62,7 @@ def encode(page: StoredPage) -> bytes:
         links=document.links,
         published=document.published,
         author=document.author,
+        next_page=document.next_page,
         status=page.status,
         served_by=page.served_by,
         verdict=page.verdict,
@@ -87,6 +89,7 @@ def decode(data: bytes) -> StoredPage:
             links=record.links,
             published=record.published,
             author=record.author,
+            next_page=record.next_page,
         ),
         url=record.url,
         status=record.status,
@@ -110,4 +113,6 @@ def decode(data: bytes) -> StoredPage:
 def digest(page: StoredPage) -> bytes:
     """Equal for two pages that have the same passages."""
     indexed = f"{page.url}\n{page.document.title}\n{page.view.text}"
+    if page.document.main:
+        indexed += f"\n{page.document.full.text}"
     return hashlib.sha256(indexed.encode(errors="replace")).digest()[:16]

@@ -1,0 +1,51 @@
+"""Writes `^` and `_` before superscripts and subscripts, so that 10<sup>6</sup> is not 106."""
+
+from lxml import etree
+
+from camoufoxd.content.html.dom import Element, text_of
+from camoufoxd.content.html.editing import append_text, xml_safe
+from camoufoxd.content.html.tags import BLOCKS
+
+# These stand apart from their neighbours as they are.
+_SIGNS = "[(*†‡®™©°$£€¥.,"
+_SUFFIXES = frozenset({"st", "nd", "rd", "th", "TM"})
+
+_shifted_by_style = etree.XPath("descendant::*/@data-cfx-script/..")
+
+
+def mark_scripts(root: Element) -> None:
+    for element in _shifted_by_style(root):
+        if element.tag not in BLOCKS and element.find(".//sup") is None:
+            _mark(element, element.get("data-cfx-script"))
+    # Innermost first, so that an outer one sees that it needs brackets.
+    for element in reversed(list(root.iter("sup", "sub"))):
+        if element.get("data-cfx-script") is None:
+            _mark(element, str(element.tag))
+
+
+def _mark(element: Element, kind: str) -> None:
+    text = text_of(element).strip()
+    if not text or (kind == "sup" and text in _SUFFIXES):
+        return
+    is_word = text.lstrip("-−+").isalnum()
+    # "(n+1)" after a letter would be a product, but "[3]" and "†" are plainly marks.
+    if text[0] in _SIGNS and (text[0] != "(" or text[1:-1].isdigit()):
+        return
+    sign = "^" if kind == "sup" else "_"
+    if is_word and not _following_text(element)[:1].isalnum():
+        element.text = sign + xml_safe(element.text or "").lstrip()
+    else:
+        element.text = f"{sign}({xml_safe(element.text or '')}"
+        append_text(element, ")")
+
+
+def _following_text(element: Element) -> str:
+    """The text that comes next on the line, unless it is another script."""
+    for each in (element, *element.iterancestors()):
+        if each.tag in BLOCKS:
+            break
+        if each.tail:
+            return each.tail
+        if (after := each.getnext()) is not None:
+            return "" if after.tag in BLOCKS or after.tag in ("sup", "sub") else text_of(after)
+    return ""
