@@ -32,7 +32,7 @@ CREDIT = (
     "Fitted on the development split of WCXB, the Web Content Extraction Benchmark by Murrough "
     "Foley (CC BY 4.0; github.com/Murrough-Foley/web-content-extraction-benchmark)."
 )
-FIRST_TREES, SECOND_TREES = 160, 80
+FIRST_TREES, SECOND_TREES = 280, 160
 INNER_FOLDS, OUTER_FOLDS = 4, 5
 # A word must be common to many sites, so that the model learns no rule for any one of them.
 LEAST_SITES = 12

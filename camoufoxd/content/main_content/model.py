@@ -1,4 +1,8 @@
-"""The fitted model: for each block of a page, the probability that it is main content."""
+"""The fitted model: for each block of a page, the probability that it is main content.
+
+model.json holds word weights and two passes of boosted trees. After changing features.py,
+structure.py or lexicon.py, fit it again with tests.benchmarks.fit_main_content.
+"""
 
 from collections.abc import Sequence
 from functools import cache

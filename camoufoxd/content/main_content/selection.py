@@ -1,44 +1,55 @@
-"""Selects the main content. A model gives each block a probability, and rules correct it."""
+"""Selects the main content.
 
+A model gives each block a probability. The elements that it mostly keeps are the content's regions,
+and what lies inside a region stays unless it is plainly furniture.
+"""
+
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from operator import mul
 
-from camoufoxd.content.blocks import Block, Box, Layout
-from camoufoxd.content.main_content.duplicates import captioned_pictures, copies
-from camoufoxd.content.main_content.landmarks import (
-    ADS,
-    BOILERPLATE,
-    clutter_words,
-    names_author,
-    plain_main,
-)
-from camoufoxd.content.main_content.lexicon import has_price, name_words
+from camoufoxd.content.blocks import MARKS, Block, Box, Layout
+from camoufoxd.content.main_content.duplicates import repeats
+from camoufoxd.content.main_content.landmarks import ADS, Furniture, is_byline, plain_main
+from camoufoxd.content.main_content.lexicon import has_price
 from camoufoxd.content.main_content.model import Model, shipped_model
-from camoufoxd.content.main_content.structure import MIN_ITEMS
 
-_MIN_KEPT_CHARS = 200
-_SHORT_CHARS = 2500
-# A short region counts as short only if it is this much of the page. On a crowded page, such as a
-# shop's, it is as cluttered as a long one.
-_SHORT_SHARE = 0.6
-_VERY_SHORT_CHARS = 1000
-# Below this probability, being inside <main> or <article> does not save a block.
-_PLAUSIBLE = 0.3
-# 0.5 would give the best F1 if the probabilities were exact. It is higher because the rules add
-# more blocks than they remove.
+# 0.5 would give the best F1 if the probabilities were exact. It is higher because the later steps
+# add more blocks than they remove.
 _THRESHOLD_FACTOR = 0.55
-
-_NEARLY_ALL = 0.97
-# Where there is code, the lists of links and one-line entries around it are content too.
-_NEARLY_ALL_WITH_CODE = 0.8
-_MAX_GAP = 3
+# Where that would drop most of a page's prose, prose needs only this share of the threshold.
+# So it does in a manual.
+_PROSE_DISCOUNT = 0.35
+# How much of an element the model must keep for it to be a region. It knows little of manuals.
+_REGION_SHARE = 0.9
+_REGION_SHARE_IN_MANUAL = 0.6
+# A page is a manual if this much of its content is code and definitions, or if it has this many
+# lists of definitions.
+_MANUAL_SHARE = 0.1
+_MANUAL_LISTS = 3
+# Below this probability, a label or a link inside a region is furniture, such as "Share".
+_PLAUSIBLE = 0.3
+_PLAUSIBLE_IN_MANUAL = 0.1
+# Alt text mostly describes decoration, so it must be likelier than other text.
+_PLAUSIBLE_PICTURE = 0.6
+# Too little would be saved by choosing within a text this short.
+_SHORT_CHARS = 1000
+_PROSE_CHARS = 80
+_LABEL_CHARS = 16
+# A list of goods has this many cards with prices, and this share of the page's text.
+_MIN_CARDS = 4
+_MIN_CARDS_SHARE = 0.1
+# How many blocks may lie between a price and the headline, or a byline and its post.
 _NEAR = 12
+# A table may follow its caption and a line or two.
+_MAX_GAP = 3
+_LISTS = ("ul", "ol")
 _MAX_FACT_CHARS = 60
-_CHECKBOXES = ("[x]", "[ ]")
-
-_LISTS = frozenset({"ul", "ol", "dl", "blockquote"})
+_PHRASE_SPACES = 4
+_MAX_MARK_CHARS = 40
+_FOOTNOTE_LABEL = re.compile(r"\[\^[^\]\s]+\]")
 
 
 def select_main_content(layout: Layout, title: str, model: Model | None = None) -> list[int]:
@@ -47,199 +58,195 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
         return []
     if main := plain_main(layout):
         return list(range(main.start, main.end))
-    probabilities = (model or shipped_model()).probabilities(layout, title)
-    selection = _Selection(layout, probabilities)
-    selection.drop_boilerplate()
-    selection.keep_clean_regions()
-    selection.keep_whole_series()
+    selection = _Selection(layout, (model or shipped_model()).probabilities(layout, title))
+    selection.keep_code_and_data()
+    selection.keep_doubtful_prose()
+    selection.keep_priced_cards()
+    selection.keep_regions()
     selection.close_gaps()
-    selection.keep_whole_lists()
-    selection.keep_dominant_data()
     selection.keep_headings()
-    selection.keep_summaries()
-    selection.keep_authors_and_prices()
-    selection.keep_enough()
-    selection.drop_duplicates()
-    return [index for index, kept in enumerate(selection.keep) if kept] or [
-        *range(len(probabilities))
-    ]
+    selection.keep_bylines_and_prices()
+    selection.keep_footnotes()
+    selection.drop_repeats()
+    chosen = [index for index, kept in enumerate(selection.keep) if kept]
+    return chosen or list(range(len(layout.blocks)))
 
 
 class _Selection:
     def __init__(self, layout: Layout, probabilities: Sequence[float]) -> None:
         self._layout = layout
-        self._blocks = layout.blocks
-        self._boxes = layout.boxes
-        self._sizes = [len(block.plain) for block in self._blocks]
-        threshold = _threshold(probabilities, self._sizes)
-        self.keep = [probability >= threshold for probability in probabilities]
-        # Ignore the names of an element that holds most of the content, such as "with-sidebar".
+        self._blocks = blocks = layout.blocks
+        self._probabilities = probabilities
+        self._sizes = [len(block.plain) for block in blocks]
+        self._threshold = _threshold(probabilities, self._sizes)
+        self.keep = [probability >= self._threshold for probability in probabilities]
         kept = self._running_total(self.keep)
-        self._clutter: dict[Box | None, frozenset[str]] = {}
-        for box in self._boxes:
-            clutter = self._clutter.get(box.parent, frozenset())
-            if (words := clutter_words(box)) and 2 * _within(kept, box) <= kept[-1]:
-                clutter |= words
-            self._clutter[box] = clutter
-        self._clean = [not self._clutter[block.box] for block in self._blocks]
-        self._chances = probabilities
-        self._page_chars = sum(self._sizes)
+        # Ignore the names of an element that holds most of the content, such as "with-sidebar".
+        self._furniture = Furniture(layout, lambda box: 2 * _within(kept, box) > kept[-1])
+        self._is_text = [not self._furniture.holds(block) for block in blocks]
+        self._is_prose = list(map(_is_prose, blocks))
+        for index, block in enumerate(blocks):
+            is_decoration = block.is_alt_text and probabilities[index] < _PLAUSIBLE_PICTURE
+            if is_decoration or self._furniture.is_certain(block):
+                self.keep[index] = False
+        self._is_manual = False
 
-    def _running_total(self, counted: Sequence[bool]) -> list[int]:
+    def _running_total(self, counted: Iterable[bool]) -> list[int]:
         return list(accumulate(map(mul, self._sizes, counted), initial=0))
 
-    def _restore(self, start: int, end: int) -> None:
-        """Keeps these blocks, except those inside clutter."""
-        for index in range(start, end):
-            self.keep[index] |= self._clean[index]
+    def _restore(self, indices: Iterable[int]) -> None:
+        """Keeps these blocks, except furniture and decoration."""
+        for index in indices:
+            is_decoration = self._blocks[index].is_alt_text and not self._is_manual
+            self.keep[index] |= self._is_text[index] and not is_decoration
 
-    def _set(self, box: Box, *, keep: bool) -> None:
-        self.keep[box.start : box.end] = [keep] * (box.end - box.start)
+    def keep_doubtful_prose(self) -> None:
+        prose = [i for i, is_prose in enumerate(self._is_prose) if is_prose and self._is_text[i]]
+        kept_chars = sum(self._sizes[index] for index in prose if self.keep[index])
+        if self._is_manual or 2 * kept_chars < sum(self._sizes[index] for index in prose):
+            lowered = _PROSE_DISCOUNT * self._threshold
+            self._restore(index for index in prose if self._probabilities[index] >= lowered)
 
-    def _restore_plausible(self, start: int, end: int) -> None:
-        for index in range(start, end):
-            self.keep[index] |= self._clean[index] and self._chances[index] >= _PLAUSIBLE
-
-    def _is_short(self, chars: int) -> bool:
-        return chars <= _VERY_SHORT_CHARS or (
-            _SHORT_SHARE * self._page_chars <= chars <= _SHORT_CHARS
-        )
-
-    def drop_boilerplate(self) -> None:
+    def keep_code_and_data(self) -> None:
+        """Code, formulas and definitions are content wherever they are. So is a frame, and a table
+        that is most of the page, even if it is all links."""
+        page_chars = self._running_total(self._is_text)[-1]
+        is_technical = [block.kind in ("code", "maths") for block in self._blocks]
+        definition_lists = 0
+        for box in self._layout.boxes:
+            if box.tag == "dl" and _explains_terms(self._blocks[box.start : box.end]):
+                definition_lists += any(self.keep[box.start : box.end])
+                is_technical[box.start : box.end] = [True] * (box.end - box.start)
         for index, block in enumerate(self._blocks):
-            if not BOILERPLATE.isdisjoint(self._clutter[block.box]):
-                self.keep[index] = False
-        # Only frames: the ads on a page of classifieds are its content.
-        for box in self._boxes:
-            if box.tag == "frame" and not ADS.isdisjoint(self._clutter[box]):
-                self._set(box, keep=False)
-
-    def keep_clean_regions(self) -> None:
-        """Keeps a whole <main>, <article> or frame if it is short, or the model keeps nearly all
-        of it."""
-        kept = self._running_total(self.keep)
-        clean = self._running_total(self._clean)
-        code = self._running_total([block.kind == "code" for block in self._blocks])
-        for box in self._boxes:
-            if box.tag in ("main", "article", "frame"):
-                inside = _within(kept, box)
-                size = _within(clean, box)
-                is_documentation = _within(code, box) and inside >= _NEARLY_ALL_WITH_CODE * size
-                is_central = box.tag == "main" or 2 * inside > kept[-1]
-                if box.tag == "frame" or (
-                    is_central and (is_documentation or self._is_short(size))
-                ):
-                    self._restore(box.start, box.end)
-                elif is_central and (size <= _SHORT_CHARS or inside >= _NEARLY_ALL * size):
-                    self._restore_plausible(box.start, box.end)
-
-    def keep_whole_series(self) -> None:
-        """In a thread or a listing, keeps a part in every item if it is kept in most of them."""
-        shapes: dict[tuple[int, frozenset[str]], int] = {}
-        shape_of: dict[Box | None, int] = {}
-        for box in self._boxes:
-            # Words only: items differ by the numbers in their ids.
-            key = (shape_of.get(box.parent, -1), name_words(box.tag, box.names))
-            shape_of[box] = shapes.setdefault(key, len(shapes))
-        alike: defaultdict[int, list[int]] = defaultdict(list)
+            is_dominant = block.kind == "table" and 2 * self._sizes[index] > page_chars
+            if is_technical[index] or is_dominant:
+                self._restore([index])
+        for box in self._layout.boxes:
+            if box.tag == "frame":
+                # Only frames: the ads on a page of classifieds are its content.
+                is_ad = not ADS.isdisjoint(self._furniture.names[box])
+                for index in range(box.start, box.end):
+                    self.keep[index] = not is_ad and (self.keep[index] or self._is_text[index])
+        # Prose with inline code tells a manual too.
         for index, block in enumerate(self._blocks):
-            alike[shape_of[block.box]].append(index)
-        for indices in alike.values():
-            items = {self._blocks[index].box.parent for index in indices if self.keep[index]}
-            if len(items) >= MIN_ITEMS and 2 * sum(self.keep[i] for i in indices) > len(indices):
+            is_technical[index] |= "`" in block.text
+        technical_chars = self._running_total(map(mul, is_technical, self.keep))[-1]
+        self._is_manual = technical_chars > _MANUAL_SHARE * self._running_total(self.keep)[-1]
+        self._is_manual |= definition_lists >= _MANUAL_LISTS
+
+    def keep_priced_cards(self) -> None:
+        """Keeps the names and prices in a list of goods, which the model takes for links."""
+        is_price = [has_price(block.plain) for block in self._blocks]
+        text = self._running_total(self._is_text)
+        for cards in _series(self._layout.boxes):
+            priced = sum(any(is_price[card.start : card.end]) for card in cards)
+            chars = sum(_within(text, card) for card in cards)
+            are_goods = priced >= _MIN_CARDS and 2 * priced > len(cards)
+            if not are_goods or chars < _MIN_CARDS_SHARE * text[-1]:
+                continue
+            for card in cards:
+                indices = range(card.start, card.end)
+                words = (i for i in indices if self._is_text[i] and not self._blocks[i].is_alt_text)
+                self._restore(islice(words, 1))
+                self._restore(index for index in indices if self._blocks[index].level)
                 for index in indices:
-                    self._restore(index, index + 1)
+                    # Also in the card's footer, or on its button.
+                    self.keep[index] |= is_price[index]
+
+    def keep_regions(self) -> None:
+        kept = self._running_total(self.keep)
+        whole = self._running_total(map(max, self._is_text, self.keep))
+        share = _REGION_SHARE_IN_MANUAL if self._is_manual else _REGION_SHARE
+        has_landmark = any(box.tag in ("main", "article") for box in self._layout.boxes)
+        landmarks = ("main", "article") if has_landmark else ("html",)
+        for box in self._layout.boxes:
+            is_central = box.tag in landmarks and 2 * _within(kept, box) >= kept[-1]
+            if is_central and _within(whole, box) <= _SHORT_CHARS:
+                self._restore(range(box.start, box.end))
+        end = 0
+        for box in self._layout.boxes:
+            is_list = box.tag in _LISTS
+            is_region = _within(kept, box) >= (0.5 if is_list else share) * _within(whole, box)
+            if is_region and _within(kept, box) and (box.start >= end or is_list):
+                end = max(end, box.end)
+                self._fill(box)
+
+    def _fill(self, region: Box) -> None:
+        indices = range(region.start, region.end)
+        last = max(index for index in indices if self.keep[index])
+        for index in indices:
+            if not self.keep[index] and self._belongs(index, region, is_trailing=index > last):
+                self._restore([index])
+
+    def _belongs(self, index: int, region: Box, *, is_trailing: bool) -> bool:
+        block = self._blocks[index]
+        probability = self._probabilities[index]
+        is_data = block.kind == "table" or block.plain.startswith(("[x]", "[ ]"))
+        if is_data and any(self.keep[max(index - _MAX_GAP, 0) : index]):
+            return True
+        if region.tag in _LISTS and _is_lost_item(block, self.keep):
+            return True
+        # Trailing prose is often comments, an offer or a note on the author.
+        if self._is_prose[index] and not is_trailing:
+            return True
+        if self._is_manual:
+            return probability >= _PLAUSIBLE_IN_MANUAL
+        return not is_trailing and probability >= _PLAUSIBLE and not _is_link(block)
 
     def close_gaps(self) -> None:
-        """Keeps code, tables, formulas and short runs of text that lie between kept blocks."""
-        last = None
-        for index, kept in enumerate(self.keep):
-            if kept and last is not None and index - last > 1:
-                is_short = index - last <= _MAX_GAP + 1
-                parents = (self._blocks[last].box.parent, self._blocks[index].box.parent)
-                for between in range(last + 1, index):
-                    block = self._blocks[between]
-                    is_sibling = block.box.parent in parents or parents[0] is parents[1]
-                    is_between_siblings = is_short and is_sibling and _is_plain(block)
-                    if _is_technical(block) or (is_between_siblings and block.box.tag == "p"):
-                        self._restore(between, between + 1)
-                    elif is_between_siblings:
-                        self._restore_plausible(between, between + 1)
-            last = index if kept else last
-        # Code or a table often ends a page.
+        """Keeps the paragraphs between two kept siblings, in a region or not."""
+        waiting: dict[Box | None, list[int]] = {}
         for index, block in enumerate(self._blocks):
-            if _is_technical(block) and any(self.keep[max(index - 2, 0) : index]):
-                self._restore(index, index + 1)
-
-    def keep_whole_lists(self) -> None:
-        """Keeps all of a list that is mostly kept, since a reader would not notice missing
-        items."""
-        kept = self._running_total(self.keep)
-        whole = self._running_total(self._clean)
-        lists: set[Box | None] = {
-            box
-            for box in self._boxes
-            if box.tag in _LISTS and 2 * _within(kept, box) > _within(whole, box)
-        }
-        for box in self._boxes:
-            # Restore only items that were dropped whole. A kept item has lost just buttons and
-            # badges.
-            is_nested = box.tag in _LISTS and box.parent and box.parent.parent in lists
-            if (box.parent in lists or is_nested) and not _within(kept, box):
-                self._restore(box.start, box.end)
-        for index, block in enumerate(self._blocks):
-            if block.plain.startswith(_CHECKBOXES) and any(self.keep[max(index - 1, 0) : index]):
-                self._restore(index, index + 1)
-
-    def keep_dominant_data(self) -> None:
-        """Keeps a table or code block that is most of the page, even if it is all links."""
-        whole = self._running_total(self._clean)[-1]
-        for index, block in enumerate(self._blocks):
-            if _is_technical(block) and 2 * self._sizes[index] > whole:
-                self._restore(index, index + 1)
-
-    def keep_summaries(self) -> None:
-        """Keeps the label of a tab or <details> whose text is kept, such as "Windows"."""
-        kept = self._running_total(self.keep)
-        for box in self._boxes:
-            if box.tag == "summary" and box.parent and _within(kept, box.parent):
-                self._set(box, keep=True)
+            if block.box.tag != "p" or not self._is_prose[index]:
+                continue
+            if self.keep[index]:
+                self._restore(waiting.get(block.box.parent, ()))
+                waiting[block.box.parent] = []
+            elif block.box.parent in waiting:
+                waiting[block.box.parent].append(index)
 
     def keep_headings(self) -> None:
-        """Keeps the headings above kept text."""
+        """Keeps the headings above kept text, and the label of a tab or <details>."""
         above: list[int] = []
         for index, block in enumerate(self._blocks):
-            if block.level and self._clean[index]:
+            if block.level and self._is_text[index]:
                 above = [i for i in above if self._blocks[i].level < block.level] + [index]
             elif self.keep[index]:
-                for heading in above:
-                    self.keep[heading] = True
+                self._restore(above)
+        for box in self._layout.boxes:
+            if box.tag == "summary" and box.parent and any(self.keep[box.start : box.parent.end]):
+                self.keep[box.start : box.end] = [True] * (box.end - box.start)
 
-    def keep_authors_and_prices(self) -> None:
+    def keep_bylines_and_prices(self) -> None:
         """These are too short for the model to value, but a post or a product needs them."""
         chosen = self.keep.copy()
-        headline = next((i for i, b in enumerate(self._blocks) if b.level == 1 and chosen[i]), None)
+        headlines = (i for i, block in enumerate(self._blocks) if block.level == 1 and chosen[i])
+        headline = next(headlines, -_NEAR)
         for index, block in enumerate(self._blocks):
             if chosen[index] or len(block.plain) > _MAX_FACT_CHARS:
                 continue
-            is_price = (
-                headline is not None and 0 < index - headline <= _NEAR and has_price(block.plain)
-            )
-            if is_price or (any(chosen[index : index + _NEAR]) and names_author(block)):
-                self._restore(index, index + 1)
+            is_beside = any(chosen[max(index - 1, 0) : index + 2]) or 0 < index - headline < _NEAR
+            if is_beside and has_price(block.plain):
+                self._restore([index])
+            elif any(chosen[max(index - 1, 0) : index + _NEAR]) and is_byline(block):
+                self.keep[index] = not self._furniture.is_certain(block)
 
-    def keep_enough(self) -> None:
-        """Keeps everything where little was chosen or the page is short, since little is saved."""
-        is_unmarked = not any(box.tag in ("main", "article") for box in self._boxes)
-        is_short = self._is_short(self._running_total(self._clean)[-1])
-        if is_unmarked and (is_short or self._running_total(self.keep)[-1] < _MIN_KEPT_CHARS):
-            self._restore(0, len(self._blocks))
+    def keep_footnotes(self) -> None:
+        """Keeps the notes that kept text refers to, even in a margin or a footer."""
+        footnotes = [box for box in self._layout.boxes if box.tag == "footnote"]
+        if not footnotes:
+            return
+        texts = (block.text for block, kept in zip(self._blocks, self.keep, strict=True) if kept)
+        labels = set(_FOOTNOTE_LABEL.findall(" ".join(texts)))
+        for box in footnotes:
+            if not labels.isdisjoint(_FOOTNOTE_LABEL.findall(self._blocks[box.start].text)):
+                self.keep[box.start : box.end] = [True] * (box.end - box.start)
 
-    def drop_duplicates(self) -> None:
-        for box in copies(self._layout, self.keep.copy()):
-            self._set(box, keep=False)
-        for index in captioned_pictures(self._blocks, self.keep):
-            self.keep[index] = False
+    def drop_repeats(self) -> None:
+        # A manual repeats the same text for many functions on purpose.
+        if not self._is_manual:
+            for index in list(repeats(self._layout, self.keep)):
+                self.keep[index] = False
 
 
 def _within(running_total: list[int], box: Box) -> int:
@@ -259,9 +266,41 @@ def _threshold(probabilities: Sequence[float], sizes: Sequence[int]) -> float:
     return _THRESHOLD_FACTOR * weighted / (expected + 1e-9)
 
 
-def _is_technical(block: Block) -> bool:
-    return block.kind in ("code", "table", "maths")
+def _series(boxes: list[Box]) -> Iterator[list[Box]]:
+    """Siblings of one kind that hold several blocks each."""
+    alike: defaultdict[object, list[Box]] = defaultdict(list)
+    for box in boxes:
+        if box.end - box.start > 1:
+            alike[box.parent, box.tag, box.names.partition(" ")[0].rstrip("0123456789")].append(box)
+    return (items for items in alike.values() if len(items) >= _MIN_CARDS)
 
 
-def _is_plain(block: Block) -> bool:
-    return not block.level and 2 * (block.link_chars + block.control_chars) < len(block.plain)
+def _is_lost_item(block: Block, keep: list[bool]) -> bool:
+    """A reader would not notice a missing item. One that is partly kept has lost only badges."""
+    item = block.box if block.box.tag == "li" else block.box.parent
+    if item is None or item.tag != "li":
+        return False
+    return block.box is item or not any(keep[item.start : item.end])
+
+
+def _is_link(block: Block) -> bool:
+    return block.link_chars >= len(block.plain)
+
+
+def _explains_terms(blocks: list[Block]) -> bool:
+    """Whether a definition list has phrases, unlike one of a user's posts and points."""
+    if len(blocks) < 2 or blocks[0].box.tag != "dt":
+        return False
+    return any(b.plain.endswith(".") or b.plain.count(" ") >= _PHRASE_SPACES for b in blocks[1:])
+
+
+def _is_prose(block: Block) -> bool:
+    """Running text, a table, or the mark of something that is not text."""
+    if block.kind == "table":
+        return True
+    if block.plain.startswith(MARKS):
+        # A long description is of a photograph, unless the model takes it for content.
+        return len(block.plain) <= _MAX_MARK_CHARS
+    own_chars = len(block.plain) - block.link_chars - block.image_chars
+    is_paragraph = block.box.tag == "p" and 2 * own_chars > max(len(block.plain), _LABEL_CHARS)
+    return is_paragraph or own_chars >= _PROSE_CHARS

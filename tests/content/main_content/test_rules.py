@@ -63,3 +63,25 @@ def test_a_copy_goes_but_a_value_that_items_share_stays(item, times, left):
 )
 def test_a_picture_goes_only_if_its_words_and_link_are_beside_it(picture, stays):
     assert ("front" in chosen(f"{PROSE}<div>{picture}</div><h3>Brass tide clock</h3>")) is stays
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<header><h2>odd NAME</h2><p>odd - work a lock from afar</p></header><div>{PROSE}</div>",
+        f"<div>{PROSE}<div><div>odd {SAID}</div></div>{PROSE}</div>",
+        f"{PROSE}<dl><dt><a href=#a>--odd</a><dd>Waits odd seconds.</dl>",
+        f"{PROSE}<aside><h3>odd request</h3><pre>POST /odd</pre></aside>",
+        f"<aside><div class=vote-count>odd 212</div></aside>{PROSE}",
+        f"<p>Free<sup><a href=#n>1</a></sup>{PROSE}<footer><p id=n>1. On odd days.</footer>",
+        PROSE + "<div class=card><h3>odd windlass of steel</h3><footer>odd £18</footer></div>" * 40,
+    ],
+    ids=["synopsis", "inside", "options", "panel", "votes", "footnote", "prices"],
+)
+def test_text_that_the_model_misses_stays(html):
+    assert chosen(html).count("odd") == html.count("odd")
+
+
+def test_furniture_inside_a_region_goes():
+    furniture = f"<div class=newsletter><p>odd {SAID}</div><div><a href=/s>odd share</a></div>"
+    assert "odd" not in chosen(f"<div>{PROSE}{furniture}{PROSE}</div>")
