@@ -266,6 +266,27 @@ def test_a_table_of_sentences_between_three_rules():
     assert table_of(read(cells(rows, XS[:2]) + rules + PROSE)) == rows
 
 
+def test_a_table_of_sentences_without_rules():
+    rows = [
+        ["Option", "Meaning", "Default"],
+        ["--fill", "Fills the chamber from the pound above it", "on"],
+        ["--drain", "Drains the chamber as fast as it can", ""],
+        ["--wait", "Waits until the levels are equal on both sides", "off"],
+    ]
+    assert table_of(read(cells(rows, [55, 155, 400]) + PROSE)) == rows
+
+
+def test_a_sidebar_is_not_mixed_into_the_text():
+    side = "".join(text(50, 100 + 12 * at, word) for at, word in enumerate(["Ada", "Bob", "Cy"]))
+    main = "".join(text(200, 100 + 12 * at, LINE) for at in range(4))
+    assert read(side + main).text.split("\n\n")[1:] == ["Ada\nBob\nCy", " ".join([LINE] * 4)]
+
+
+def test_a_space_that_is_made_by_spacing_letters():
+    page = "BT /F 10 Tf 50 700 Td (an) Tj 2.5 Tc (yc) Tj 0 Tc [250 (ommand)] TJ ET"
+    assert read(page).text.endswith("any command")
+
+
 def test_paragraphs_and_hyphens():
     lines = [
         (50, f"{LINE} and the well-"),

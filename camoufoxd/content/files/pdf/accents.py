@@ -23,10 +23,18 @@ ACCENTS = {
     "\u0337": "\u0337",
     "\u0338": "\u0338",
     "\u20d7": "\u20d7",
+    "◯": "\u20dd",
+    "\u20dd": "\u20dd",
 }
 # An accent may be drawn before or after the rest of its line.
 _NEARBY_WORDS = 20
-_NOT_COMPOSED_BY_UNICODE = {"l\u0337": "ł", "L\u0337": "Ł", "ı\u0301": "í", "ı\u0308": "ï"}
+_NOT_COMPOSED_BY_UNICODE = {
+    "c\u20dd": "©",
+    "l\u0337": "ł",
+    "L\u0337": "Ł",
+    "ı\u0301": "í",
+    "ı\u0308": "ï",
+}
 
 
 def with_accents(words: Sequence[Word]) -> list[Word]:

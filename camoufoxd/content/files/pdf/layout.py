@@ -20,6 +20,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 # After these, a line goes on without a space. So does Chinese or Japanese, on either side.
 _JOINS = re.compile(r"\S[-–—/_]$")
 _UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
+_NUMBERED = re.compile(r"^\d+ | \d+$")
 _UNKNOWN_RUN = re.compile(rf"{UNKNOWN}(?: ?{UNKNOWN})+")
 
 
@@ -32,7 +33,11 @@ class PageLayout:
         prose = [word for word in words if not word.style.is_monospaced] or words
         sizes = Counter(word.style.size for word in prose)
         self._body_size = max(sizes, key=sizes.__getitem__, default=10)
-        self._vocabulary = {word.text.strip(".,;:()").lower() for word in words}
+        self._vocabulary = {
+            word.text.strip(".,;:()").lower()
+            for before, word in pairwise(words)
+            if not before.text.endswith("-")
+        }
         self._headings = headings
 
     def blocks(self, content: PageContent) -> list[Block]:
@@ -42,6 +47,10 @@ class PageLayout:
             if blocks and more and _continues(blocks[-1], more[0]):
                 blocks[-1].text = self._joined(blocks[-1].text, more.pop(0).text)
             blocks += more
+        # A footer with the page's number may be bold or large.
+        if len(blocks) > 3 and blocks[-1].level and _NUMBERED.search(blocks[-1].text):
+            del self._headings[blocks[-1]]
+            blocks[-1] = Block("text", blocks[-1].text)
         if content.sideways:
             blocks.append(Block("text", content.sideways))
         urls = list(content.facts.links)
@@ -61,9 +70,7 @@ class PageLayout:
         first = lines[0]
         text = first.text
         for above, line in pairwise(lines):
-            is_row = line.has_tab or (above.has_tab and line.left < above.left + line.size)
-            is_wrapped = above.is_full and not is_row
-            text = self._joined(text, line.text) if is_wrapped else f"{text}\n{line.text}"
+            text = self._joined(text, line.text) if above.is_full else f"{text}\n{line.text}"
         text = _UNKNOWN_RUN.sub(UNKNOWN, text)
         if self._is_heading(lines, text):
             lists.clear()
@@ -122,7 +129,9 @@ def set_levels(headings: dict[Block, int]) -> None:
 
 def _continues(before: Block, after: Block) -> bool:
     are_text = before.kind == after.kind == "text" and not after.indents
-    return are_text and before.text[-1] not in ".:!?" and after.text[0].islower()
+    # A few short lines beside the text are no start of it.
+    is_running = len(before.text.rpartition("\n")[2]) > 20 and before.text[-1] not in ".:!?"
+    return are_text and is_running and after.text[0].islower()
 
 
 def _with_links(block: Block, urls: Sequence[str]) -> Block:

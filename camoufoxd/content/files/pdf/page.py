@@ -143,12 +143,12 @@ def _arrange(
             _placeholder(place, Block("text", text))
         ]
     words += [*map(_table_placeholder, tables), *_bullets(words, drawing)]
+    stacked, words = three_rule_tables(words, drawing, rules)
+    words += map(_table_placeholder, stacked)
     for area in regions.between_equal_rules(rules):
         if len(in_columns([word for word in words if area.holds(word)])) == 1:
             stacked, words = aligned_tables(words, drawing, rules, area)
             words += map(_table_placeholder, stacked)
-    stacked, words = three_rule_tables(words, drawing, rules)
-    words += map(_table_placeholder, stacked)
     for column in in_columns(words):
         aligned, rest = aligned_tables(column, drawing, rules)
         _mark_numbered_items(rest)

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from camoufoxd.content.files.pdf.geometry import Placeholder, Word, lines_of, merge_words, runs_of
+from camoufoxd.content.files.pdf.geometry import (
+    Placeholder,
+    Word,
+    gap_between,
+    lines_of,
+    merge_words,
+    runs_of,
+)
 from camoufoxd.content.files.pdf.superscripts import FOOTNOTE
 
 BULLET = re.compile(r"[•◦▪●○■□‣▸►▶∙·∗*–—-] |[•◦▪●■‣]")
@@ -13,17 +20,21 @@ NUMBER = re.compile(r"\d{1,3}[.)] ")
 _LEADER = re.compile(r" ?(?:\. ?){6,}")
 _SENTENCE_END = re.compile(r"[.:!?。！？][)”’\"」]?(?:\[\^\d+\])?$")
 # In ems: a gap that justified text seldom has, and the least indentation that means something.
-_TAB = 2
+_TAB = 2.5
 _INDENT = 0.7
 
 
 class Line:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
-        self.text = _LEADER.sub(" … ", merge_words(words).text).strip()
+        self.text = _LEADER.sub(" … ", _text_of(words)).strip()
         self.left = words[0].left
         self.right = words[-1].right
-        typical = max(words, key=lambda word: len(word.text))
+        # Code inside a sentence is often set smaller.
+        typical = max(
+            words,
+            key=lambda word: (not word.style.is_monospaced and word.text.isalpha(), len(word.text)),
+        )
         self.size = typical.height
         self.baseline = typical.baseline
         lettered = [word for word in words if len(word.text) > 1] or words
@@ -34,11 +45,21 @@ class Line:
         self.is_code = self.starts_as_code and all(
             word.style.is_monospaced for word in code if word.text.isalpha() or len(word.text) > 2
         )
-        self.has_tab = len(runs_of(words, _TAB)) > 1 or " … " in self.text
+        self.tab_stops = [run[0].left for run in runs_of(words, _TAB)[1:]]
+        self.has_tab = bool(self.tab_stops) or " … " in self.text
         self.block = words[0].block if isinstance(words[0], Placeholder) else None
         self.ends_sentence = _SENTENCE_END.search(self.text) is not None
         # Whether it was wrapped, and so goes on in the next line.
         self.is_full = False
+
+
+def _text_of(words: list[Word]) -> str:
+    """Closes up a title in spaced capitals, whose letters come as words."""
+    if len(words) < 5 or not all(len(word.text) == 1 and word.text.isupper() for word in words):
+        return merge_words(words).text
+    spacing = min(gap_between(*pair) for pair in pairwise(words))
+    runs = runs_of(words, min(spacing + 0.15, 0.5))
+    return " ".join("".join(letter.text for letter in run) for run in runs)
 
 
 def paragraphs_of(words: Sequence[Word]) -> Iterator[list[Line]]:
@@ -91,6 +112,8 @@ def _mark_full_lines(group: Sequence[Line], column_right: float) -> None:
     left = min(line.left for line in group)
     right = max(line.right for line in group)
     # Short lines that are all about as long, as in an address, were not wrapped.
+    if right - left < 6 * group[0].size:
+        return
     if right - left < min(20 * group[0].size, 0.6 * (column_right - left)):
         right = column_right
     for line, below in pairwise(group):
@@ -100,6 +123,12 @@ def _mark_full_lines(group: Sequence[Line], column_right: float) -> None:
         room = right - line.right - first_width - 1.5 * line.size
         runs_on = below.text[:1].islower() and not line.ends_sentence
         line.is_full = room < (0.25 * (right - left) if runs_on else 0)
+        if line.starts_as_code and below.starts_as_code:
+            line.is_full &= column_right - line.right < first_width + 2 * line.size
+        # A row goes on only under its last cell.
+        if line.has_tab:
+            line.is_full &= any(abs(stop - below.left) < line.size for stop in line.tab_stops)
+        line.is_full &= not below.has_tab
 
 
 def _starts_paragraph(line: Line, paragraph: Sequence[Line]) -> bool:
@@ -120,6 +149,8 @@ def _starts_paragraph(line: Line, paragraph: Sequence[Line]) -> bool:
     if line.is_bold != above.is_bold and not (is_wrapped and line.text[0].islower()):
         return True
     if above.ends_sentence and not above.is_full:
+        return True
+    if above.text.endswith(":") and indent > _INDENT:
         return True
     # A first line is indented, or in a list of references the others are.
     if len(paragraph) > 1 and abs(above.left - paragraph[1].left) < 1:

@@ -65,6 +65,9 @@ def as_text(words: Sequence[Word]) -> str:
 
 
 def _scripts_of(base: Word, following: Sequence[Word]) -> list[Word]:
+    # Listings lower their asterisks, which makes the code after one look raised.
+    if not base.text.strip("*∗"):
+        return []
     scripts: list[Word] = []
     for word in following:
         if not _is_smaller(word, base):
@@ -102,7 +105,7 @@ def _is_upper_limit(word: Word, operator: Word) -> bool:
 
 def _leads(word: Word, after: Word, max_gap: float = 0.6) -> bool:
     """Whether `word` is a superscript before `after`, as a footnote's number is."""
-    if word.height >= 0.87 * after.height or not _is_smaller(word, after):
+    if after.text[0] in "*∗" or not _is_smaller(word, after):
         return False
     rise = (after.baseline - word.baseline) / after.height
     return 0.15 < rise < 0.7 and -0.1 < gap_between(word, after) < max_gap

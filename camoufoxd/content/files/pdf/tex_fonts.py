@@ -71,6 +71,7 @@ class TexFont(NamedTuple):
 
 FONTS = (
     TexFont("ecrm1000", _T1),
+    TexFont("ecrm0600", _T1),
     TexFont("ecti1000", _T1),
     TexFont("ecss1000", _T1),
     TexFont("eccc1000", _T1),
@@ -84,6 +85,7 @@ FONTS = (
     TexFont("cmbx10", _OT1, is_bold=True),
     TexFont("cmtt10", _OT1_TYPEWRITER, is_monospaced=True),
     TexFont("tcrm1000", _TS1),
+    TexFont("tcrm0600", _TS1),
     TexFont("cmmi10", _MATH_ITALIC),
     TexFont("cmmi6", _MATH_ITALIC),
     TexFont("cmsy10", _MATH_SYMBOLS),

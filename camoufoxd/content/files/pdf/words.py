@@ -38,6 +38,8 @@ _TEX_MATHS = re.compile(rb"CMMI|CMSY|LMMathItalic|LMMathSymbols")
 _NOT_IN_MATHS = re.compile("(?![§¬±µ¶·×÷])[\xa1-\xff]")
 _INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _SAMPLES = 25
+# A space in tightly set text is a little wider.
+_SPACE_EMS = 0.17
 _REPLACEMENTS = str.maketrans(
     dict.fromkeys(_HYPHENS, "-")
     # Symbol fonts have their bullets in the private use area.
@@ -58,7 +60,7 @@ _SYMBOL_FONT = str.maketrans(
 
 
 class TextLayer:
-    """Asks PDFium about words and not letters where it can, since each ctypes call is slow."""
+    """Asks PDFium as little as it can about each letter, since ctypes calls are slow."""
 
     def __init__(self, page: Page) -> None:
         self._text_page = page.get_textpage()
@@ -69,16 +71,17 @@ class TextLayer:
         self._matrix = raw.FS_MATRIX()
         self._x = c_double()
         self._y = c_double()
+        self._letter_turns = self._turns_of_letters()
         self._vertical_lines: list[list[int]] = []
         if CJK.search(self.text):
-            upright = Viewport(page, self._turns_of_letters())
+            upright = Viewport(page, self._letter_turns)
             self._vertical_lines = vertical_lines(self.text, lambda at: self._char_box(at, upright))
 
     def turns(self) -> int:
         """The rotation of most lines in quarter turns. A vertical line counts as clockwise."""
         if sum(map(len, self._vertical_lines)) > len("".join(self.text.split())) / 2:
-            return (self._turns_of_letters() - 1) % 4
-        return self._turns_of_letters()
+            return (self._letter_turns - 1) % 4
+        return self._letter_turns
 
     def words(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
         """In the order in which the file draws them, unless the page has right-to-left text."""
@@ -128,7 +131,8 @@ class TextLayer:
         for style, grouped in groupby(line, lambda at: self._style(at)[0]):
             places = list(grouped)
             box = bounding_box([boxes[at] for at in places])
-            style = replace(style, turns=(style.turns - 1) % 4)
+            # Latin letters in the line are turned already.
+            style = replace(style, turns=(self._letter_turns - 1) % 4)
             if style.turns == viewport.turns:
                 box.top = centre - style.size / 2
                 box.bottom = centre + style.size / 2
@@ -143,17 +147,15 @@ class TextLayer:
         box = self._char_box(start, viewport)
         is_upright = style.turns == viewport.turns
         if end - start > 1:
-            if self._style(end - 1)[1] != source and (
-                starts := self._changes(start, end, viewport)
-            ):
+            starts = (
+                self._changes(start, end, viewport) if self._style(end - 1)[1] != source else []
+            )
+            if is_upright and not starts:
+                starts = self._after_gaps(start, end, style)
+            if starts:
                 spans = pairwise([start, *starts, end])
                 return [word for span in spans for word in self._words(*span, viewport, drawing)]
-            last = self._char_box(end - 1, viewport)
-            is_apart = last.right < box.left or abs(last.y - box.y) > style.size
-            is_apart |= last.right - box.left > (end - start) * style.size * 1.5
-            if is_upright and is_apart:
-                return self._halves(start, end, viewport, drawing)
-            box = bounding_box([box, last])
+            box = bounding_box([box, self._char_box(end - 1, viewport)])
         text = self.text[start:end]
         if is_upright:
             baseline = self._baseline(start, viewport)
@@ -185,15 +187,24 @@ class TextLayer:
                 baseline = next_baseline
         return changes
 
-    def _halves(self, start: int, end: int, viewport: Viewport, drawing: Drawing) -> list[Word]:
-        middle = (start + end) // 2
-        first = self._words(start, middle, viewport, drawing)
-        second = self._words(middle, end, viewport, drawing)
-        a, b = first[-1], second[0]
-        if a.style == b.style and abs(a.y - b.y) < 1 and abs(b.left - a.right) < a.height / 2:
-            a.right = b.right
-            a.text += second.pop(0).text
-        return first + second
+    def _after_gaps(self, start: int, end: int, style: Style) -> list[int]:
+        """The characters that lie apart from the one before, though PDFium put no space there.
+
+        It overlooks the spaces that groff and Distiller make by spacing out a pair of letters.
+        """
+        box = self._box
+        edges = []
+        for at in range(start, end):
+            raw.FPDFText_GetLooseCharBox(self._handle, at, box)
+            edges.append((box.bottom, box.top) if style.turns % 2 else (box.left, box.right))
+        widest = _SPACE_EMS * style.size
+        gaps = {
+            at: gap
+            for at, (before, here) in enumerate(pairwise(edges), start + 1)
+            if (gap := max(here[0] - before[1], before[0] - here[1])) > widest
+        }
+        is_spaced_out = len(gaps) == end - start - 1 > 2 and max(gaps.values()) < 3 * widest
+        return [] if is_spaced_out else list(gaps)
 
     def _cleaned(self, text: str, at: int) -> str:
         # Where PDFium counts in UTF-16, this joins the pairs.

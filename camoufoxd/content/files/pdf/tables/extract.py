@@ -11,6 +11,7 @@ from camoufoxd.content.files.pdf.geometry import (
     Rect,
     Word,
     bounding_box,
+    gap_between,
     join_lines,
     lines_of,
     merge_words,
@@ -22,6 +23,7 @@ from camoufoxd.content.files.pdf.tables.regions import Rules
 from camoufoxd.content.files.pdf.tables.rows import continues, header_length, row_starts
 
 _LEADER = re.compile(r"[.…·_]{4,}|…{2,}|-{5,}")
+_EQUATION = re.compile(r"^(?:=|<-)| =$|^[<>≤≥⪰⪯≈≡∈]$|[⎛-⎭]")
 _AXIS_LABEL = re.compile(r"-?\d[\d,]*(?:\.\d+)?%?")
 _MAX_WORDS_IN_A_CELL = 40
 
@@ -62,10 +64,18 @@ def _extract(
         inside = _without_leaders([word for word in rest if box.holds(word)])
         if any(isinstance(word, Placeholder) for word in inside) or _is_chart(box, drawing):
             continue
+        if not is_ruled and _is_listing(inside):
+            continue
         if table := _table(inside, box, rules, is_ruled):
             tables.append(table)
             rest = [word for word in rest if not (table.box.holds(word) and box.holds(word))]
     return tables, rest
+
+
+def _is_listing(words: Sequence[Word]) -> bool:
+    """Code and a program's output are better kept as they are. Line numbers have another font."""
+    counted = [word for word in words if word.style.is_monospaced or not word.text.isdecimal()]
+    return sum(word.style.is_monospaced for word in counted) > 0.9 * len(counted)
 
 
 def _without_leaders(words: Sequence[Word]) -> list[Word]:
@@ -77,10 +87,20 @@ def _without_leaders(words: Sequence[Word]) -> list[Word]:
         dots = [not word.text.strip(".·") for word in line]
         for at, word in enumerate(line):
             dotted = (line[near] for near in (at - 1, at + 1) if dots[near : near + 1] == [True])
-            if dots[at] and any(-word.shared_width(dot) < 1.2 * word.height for dot in dotted):
+            is_in_row = dots[at] and any(-word.shared_width(d) < 1.2 * word.height for d in dotted)
+            if is_in_row and not _is_in_ellipsis(line, dots, at):
                 continue
             kept += _split_at_leader(word) if _LEADER.search(word.text) else [word]
     return kept
+
+
+def _is_in_ellipsis(line: Sequence[Word], dots: list[bool], at: int) -> bool:
+    """Three dots with text close behind, as in "1, . . . , n"."""
+    return any(
+        dots[start - 1 : start + 4] == [False, True, True, True, False]
+        and gap_between(line[start + 2], line[start + 3]) < 0.6
+        for start in range(max(at - 2, 1), at + 1)
+    )
 
 
 def _split_at_leader(word: Word) -> Iterator[Word]:
@@ -238,9 +258,7 @@ def _first_column(
 
 def _is_not_a_table(rows: Sequence[list[str]]) -> bool:
     """Recognises equations, a chart's notes, and an axis that counts down to 0 in even steps."""
-    equations = sum(
-        any(cell.startswith(("=", "<-")) or cell.endswith(" =") for cell in row) for row in rows
-    )
+    equations = sum(any(_EQUATION.search(cell) for cell in row) for row in rows)
     if equations > len(rows) / 3:
         return True
     if len(rows) < 4 and any(cell.startswith("Source:") for row in rows[1:] for cell in row):

@@ -124,21 +124,25 @@ def within_three_rules(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
     for area in between_equal_rules(rules):
         heights = sorted(rule.y for rule in rules.horizontal if _have_same_width(rule, area))
         bands = [Rect(area.left, top, area.right, bottom) for top, bottom in pairwise(heights)]
-        for head, body in pairwise(bands):
-            header = lines_of(filter(head.holds, words))
-            if not 0 < len(header) <= 3 or len(cells := max(map(runs_of, header), key=len)) < 2:
+        lines = [list(map(runs_of, lines_of(filter(band.holds, words)))) for band in bands]
+        for at, (header, body) in enumerate(pairwise(lines)):
+            cells = max(header, key=len, default=[])
+            if len(header) > 3 or len(cells) < 2 or not _are_rows(body, cells):
                 continue
-            # Running text between a page's own rules would cross the gap before a column.
-            gap = cells[1][0].left - 0.4 * cells[1][0].height
-            rows = lines_of(filter(body.holds, words))
-            split = [row for row in rows if len(runs_of(row)) > 1]
-            crossing = [
-                row
-                for row in rows
-                if any(r[0].left < cells[0][-1].right and r[-1].right > gap for r in runs_of(row))
-            ]
-            if len(split) > 1 and len(crossing) <= len(rows) / 5:
-                yield bounding_box([head, body])
+            # With more rules, this is only a part of a table.
+            around = (*lines[max(at - 1, 0) : at], *lines[at + 2 : at + 3])
+            if len(body) > 1 and not any(_are_rows(band, cells) for band in around):
+                yield bounding_box(bands[at : at + 2])
+
+
+def _are_rows(lines: Sequence[list[list[Word]]], header: Sequence[list[Word]]) -> bool:
+    """Running text between a page's own rules would cross the gap after the first column."""
+    start = header[0][-1].right
+    end = header[1][0].left - 0.4 * header[1][0].height
+    crossing = sum(
+        any(run[0].left < start and run[-1].right > end for run in line) for line in lines
+    )
+    return any(len(line) > 1 for line in lines) and crossing <= len(lines) / 5
 
 
 def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
@@ -159,7 +163,7 @@ def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
 def _series(lines: Sequence[list[Word]]) -> Iterator[list[int]]:
     series: list[int] = []
     for at, line in enumerate(lines):
-        if not (_has_numbers(line) or _lines_up(lines, at)):
+        if not (_has_numbers(line) or _lines_up(lines, at) or _shares_tab_stops(lines, at)):
             continue
         if series and _ends_table(lines, series, at):
             yield series
@@ -192,6 +196,20 @@ def _lines_up(lines: Sequence[list[Word]], at: int) -> bool:
         for near in lines[max(at - 5, 0) : at + 3]
         if near is not line and (is_cells(near) or _has_numbers(near))
     )
+
+
+def _shares_tab_stops(lines: Sequence[list[Word]], at: int) -> bool:
+    """Whether line `at` and a nearby one are rows of three columns or more, aligned on the left."""
+    line = lines[at]
+    if len(line) < 2 or _is_prose(line[0]):
+        return False
+    for near in lines[max(at - 6, 0) : at + 6]:
+        fewer, more = sorted((line, near), key=len)
+        if near is line or len(fewer) < 2 or len(more) < 3 or _is_prose(near[0]):
+            continue
+        if all(any(abs(a.left - b.left) < 1 for b in more) for a in fewer):
+            return True
+    return False
 
 
 def _is_prose(piece: Word) -> bool:

@@ -63,8 +63,10 @@ def _cannot_be_wrapped(lines: Sequence[Line], at: int) -> bool:
     """
     line = lines[at]
     above = {fragment.first: fragment.words for fragment in lines[at - 1]}
-    if line[0].first or 0 not in above or line[0].words.top < above[0].bottom - 1:
+    if line[0].first or line[0].words.top < lines[at - 1][0].words.bottom - 1:
         return False
+    if 0 not in above:
+        return len(line) > 1
     if len(line) == 1 and len(above) == 1:
         return False
     if _UNFINISHED.search(above[0].text) or line[0].words.text[0] in "(&":
