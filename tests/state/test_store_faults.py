@@ -52,7 +52,11 @@ def change(file, statement):
 
 @pytest.mark.parametrize(
     "damage",
-    ["UPDATE documents SET data = x'00' WHERE id = 2", "DELETE FROM documents WHERE id = 2"],
+    [
+        "UPDATE documents SET data = x'00' WHERE id = 2",
+        "UPDATE documents SET data = CAST(x'ff' AS TEXT) WHERE id = 2",
+        "DELETE FROM documents WHERE id = 2",
+    ],
 )
 async def test_a_damaged_row_costs_one_page(file, tmp_path, nursery, damage):
     change(file, damage)
@@ -67,6 +71,29 @@ async def test_a_damaged_index_costs_no_page(file, tmp_path, nursery):
     query = "SELECT count(*) FROM passages WHERE passages MATCH 'wades'"
     assert await store.search(lambda reader: reader.db.execute(query).fetchone()) == (3,)
     assert await birds_in(store) == list(BIRDS)
+
+
+async def test_a_damaged_row_in_a_damaged_index_costs_one_page(file, tmp_path, nursery):
+    change(file, "UPDATE documents SET data = x'00' WHERE id = 2")
+    change(file, "DROP TABLE passages_docsize")
+    store = opened(nursery, tmp_path)
+    assert await birds_in(store) == ["heron", "bittern"] and "rebuilt" in str(store.trouble[0])
+
+
+async def test_a_file_that_lost_its_end_keeps_the_pages_before_it(file, tmp_path, nursery):
+    file.write_bytes(file.read_bytes()[:-4096])
+    assert await birds_in(opened(nursery, tmp_path)) == list(BIRDS)
+
+
+async def test_a_purge_leaves_no_word_of_a_page_that_was_replaced(file, tmp_path, nursery):
+    store = opened(nursery, tmp_path)
+    for text in ("The key is xylophonic.", "The key is gone."):
+        document = Document("", View(text))
+        page = StoredPage(document=document, url=key("heron").address, status=200, served_by="http")
+        store.put(key("heron"), Record(page, time.time()))
+        await store.flush()
+    assert await store.purge(lambda page: page.shows_any(("xylophonic",))) == 0
+    assert b"xylophon" not in file.read_bytes()
 
 
 async def test_a_fault_in_a_query_costs_no_page(file, tmp_path, nursery):

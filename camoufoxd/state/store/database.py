@@ -59,7 +59,7 @@ class Database:
         if not os.path.exists(self.path):
             yield None
             return
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, timeout=2)) as db:
+        with closing(self._open_for_reading()) as db:
             db.execute("BEGIN")
             yield Reader(db, deleted) if _has_schema(db) else None
 
@@ -81,7 +81,7 @@ class Database:
 
     def remove(self, keys: Set[StoreKey], *, scrub: bool) -> None:
         """The index keeps a removed page's words for a while, unless it is scrubbed."""
-        if not keys or not os.path.exists(self.path):
+        if not (keys or scrub) or not os.path.exists(self.path):
             return
         with self._transaction() as db:
             for key in keys:
@@ -90,9 +90,16 @@ class Database:
             if scrub:
                 db.execute(_OPTIMIZE_INDEX)
 
-    def remove_row(self, number: int) -> None:
-        with self._transaction() as db:
-            _remove(db, number)
+    def remove_row(self, number: int) -> bool:
+        """Returns False if the file is too damaged for that."""
+        try:
+            with self._transaction() as db:
+                _remove(db, number)
+        except sqlite3.Error as error:
+            if is_disk_error(error):
+                raise
+            return False
+        return True
 
     def invalidate(self, times: Mapping[str, float]) -> None:
         if times and os.path.exists(self.path):
@@ -129,11 +136,15 @@ class Database:
         return count
 
     def _salvage(self, into: sqlite3.Connection) -> Iterator[tuple[StoreKey, Record]]:
-        with suppress(sqlite3.DatabaseError), self.reading() as reader:
-            if reader:
-                yield from reader.records()
-                rows = reader.db.execute("SELECT site, at FROM invalidations")
-                into.executemany("REPLACE INTO invalidations VALUES (?, ?)", rows)
+        with suppress(sqlite3.DatabaseError), closing(self._open_for_reading()) as db:
+            # Without this, SQLite reads nothing from a file that has lost its end.
+            db.execute("PRAGMA writable_schema = ON")
+            yield from Reader(db).records()
+            rows = db.execute("SELECT site, at FROM invalidations")
+            into.executemany("REPLACE INTO invalidations VALUES (?, ?)", rows)
+
+    def _open_for_reading(self) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, timeout=2)
 
     def close(self) -> None:
         if self._writer:

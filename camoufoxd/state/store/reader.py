@@ -54,7 +54,9 @@ class Reader:
         return self.page(row[0]) if row else None
 
     def page(self, number: int) -> Record:
-        query = "SELECT data, loaded_at FROM pages JOIN documents USING (id) WHERE id = ?"
+        query = (
+            "SELECT CAST(data AS BLOB), loaded_at FROM pages JOIN documents USING (id) WHERE id = ?"
+        )
         with _decoding(number):
             data, loaded_at = self.db.execute(query, [number]).fetchone()
             return Record(encoding.decode(data), float(loaded_at))
@@ -81,7 +83,10 @@ class Reader:
         """The number of a stored page with just this text, and how many passages it has."""
         query = "SELECT id, passages FROM pages WHERE digest = ?"
         row = self.db.execute(query, [encoding.digest(page)]).fetchone()
-        return (row[0], row[1]) if row else None
+        if row is None:
+            return None
+        with _decoding(row[0]):
+            return row[0], int(row[1])
 
     def sources(self, number: int, config_key: str, since: float) -> list[Source] | None:
         """None if the page is older, was made under other settings, or has been deleted."""

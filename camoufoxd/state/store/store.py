@@ -117,7 +117,8 @@ class Store:
         await self._write()
         keys = await self._read(find, self._search_threads) or set()
         self._deletions |= keys
-        self._must_scrub |= bool(keys)
+        # Even with no match: the index may still have the words of a page that was replaced.
+        self._must_scrub = True
         await self._write()
         return None if self._failed_at >= began else len(keys)
 
@@ -252,9 +253,11 @@ class Store:
     async def _apply(self, database: Database, batch: dict[StoreKey, Record]) -> None:
         """Deletions go first, in a transaction of their own that needs the least space."""
         deletions = set(self._deletions)
-        await self._in_thread(partial(database.remove, deletions, scrub=self._must_scrub))
+        scrub = self._must_scrub
+        await self._in_thread(partial(database.remove, deletions, scrub=scrub))
         self._deletions -= deletions
-        self._must_scrub &= bool(self._deletions)
+        if scrub and not self._deletions:
+            self._must_scrub = False
         current = {key: record for key, record in batch.items() if key in self._unsaved}
         await self._in_thread(partial(database.save, current, self._limits))
         if current and self._is_unusable:
@@ -271,8 +274,9 @@ class Store:
         try:
             if isinstance(error, NewerFormat) or is_disk_error(error):
                 raise error
-            if isinstance(error, DamagedPage):
-                await self._in_thread(partial(database.remove_row, error.number))
+            if isinstance(error, DamagedPage) and await self._in_thread(
+                partial(database.remove_row, error.number)
+            ):
                 self._report(notes.page_damaged())
             elif await self._in_thread(database.is_damaged):
                 self._report(notes.rebuilt(await self._in_thread(database.rebuild)))
