@@ -20,6 +20,9 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;
 _EMPHASIS = r"(?:\*{1,3}|~~|`)??"
 # One or more tags and comments, with the white space that only lays out the source.
 _MARKUP = re.compile(r"((?:<[^<>]*>\s*)*<[^<>]*>)")
+# One or more of the tags that may stand inside a word.
+_INLINE_TAGS = "a|b|code|em|font|i|kbd|mark|s|small|span|strong|sub|sup|u|wbr"
+_INLINE_MARKUP = re.compile(rf"((?:</?(?:{_INLINE_TAGS})(?:[\s/][^<>]*)?>)+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,15 +58,20 @@ def mask(text: str, values: tuple[str, ...]) -> tuple[str, int]:
 
 def rejoin_split(html: str, values: tuple[str, ...]) -> str:
     """Moves each value that tags split into one run of text, where `mask` will find it."""
+    if long := tuple(value for value in values if len(value) >= _MIN_DISTINCTIVE_CHARS):
+        html = _rejoin(_MARKUP.split(html), _pattern(long, whole_words=False))
     # The letters of a short value may meet by chance, as in two cells of a table.
-    values = tuple(value for value in values if len(value) >= _MIN_DISTINCTIVE_CHARS)
-    if not values:
-        return html
-    pieces = _MARKUP.split(html)
+    if short := tuple(value for value in values if len(value) < _MIN_DISTINCTIVE_CHARS):
+        html = _rejoin(_INLINE_MARKUP.split(html), _pattern(short))
+    return html
+
+
+def _rejoin(pieces: list[str], pattern: re.Pattern[str]) -> str:
+    """`pieces` are runs of text and the markup between them, in turn."""
     texts = pieces[::2]
     starts = list(accumulate(map(len, texts), initial=0))
     # From the end, so that the offsets of earlier matches still hold.
-    for match in reversed(list(_pattern(values, whole_words=False).finditer("".join(texts)))):
+    for match in reversed(list(pattern.finditer("".join(texts)))):
         first = bisect_right(starts, match.start()) - 1
         last = bisect_right(starts, match.end() - 1) - 1
         if first < last:

@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from camoufoxd.state.secrets import Secret, Secrets
-from camoufoxd.web.masking import is_distinctive, mask
-from tests.support.processes import failure, on_disk, says
+from camoufoxd.web.masking import is_distinctive, mask, rejoin_split
+from tests.support.processes import eventually, failure, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, html
 
 VALUE = "Tr0ub4dor & <h_or*se> é%"
@@ -115,6 +115,20 @@ def test_a_new_secret_leaves_the_store(daemon, web):
     assert daemon.client.gather(find="herons").passages
 
 
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_secret_that_is_set_during_a_crawl_is_masked_from_then_on(daemon, web, threads):
+    gate = web.gate()
+    start = web.route(f"{ELSEWHERE}/keys/", Reply(article("<a href=next>Next</a>"), gate=gate))
+    web.route(f"{start}next", article("<p>The key is k3yQ7x9z2w.</p>"))
+    crawl = threads.submit(daemon.client.gather, site=start, find="the key is")
+    eventually(lambda: web.hits(start))
+    daemon.ctl("secret", "set", "key", "--site", "lab.example.com", stdin="k3yQ7x9z2w")
+    gate.set()
+    best = crawl.result().passages[0].text
+    daemon.ctl("secret", "forget", "key")
+    assert "[masked]" in best and b"k3yq7x9z2w" not in on_disk(daemon).lower()
+
+
 @pytest.mark.parametrize(
     ("value", "expected"),
     [
@@ -131,6 +145,19 @@ def test_a_new_secret_leaves_the_store(daemon, web):
 def test_which_values_are_masked_on_every_site(value, expected):
     assert is_distinctive(value) == expected
     assert mask(f"It is **{value[:3]}**{value[3:]}.", (value,)) == ("It is **[masked].", 1)
+
+
+@pytest.mark.parametrize(
+    ("markup", "count"),
+    [
+        ("<td>Key</td><td><a href=/x>hun</a>ter<sup>2</sup></td>", 1),
+        ("<td>hunter</td><td>2</td>", 0),
+        ("<p>hunter<sup>2</sup>5</p>", 0),
+    ],
+)
+def test_a_short_value_is_found_across_the_tags_inside_one_word(markup, count):
+    rejoined = rejoin_split(markup, ("hunter2",))
+    assert mask(rejoined, ("hunter2",))[1] == count and (count or rejoined == markup)
 
 
 def test_only_the_fields_own_frame_counts(client, browser, web):

@@ -11,7 +11,7 @@ from typing import Any
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.state.open_pages import OpenPages
-from camoufoxd.state.secrets import Secret, Secrets
+from camoufoxd.state.secrets import Secrets
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.credentials import Sites, SiteSettings, basic_token, login_in, settings_for
 from camoufoxd.web.masking import Masks, is_distinctive
@@ -46,15 +46,17 @@ def masks_for(
             if not session:
                 sessions.shared.signed_in.add(site_of(url))
     typed = [step.get("secret") for step in steps]
-    secrets = list(stored.by_name.values())
+    secrets = stored.by_name.values()
     hidden |= {each.value for each in secrets if is_distinctive(each.value) or each.name in typed}
     for settings in sites.values():
         hidden |= _header_values(settings, _DISTINCTIVE_HEADER)
-    return Masks(frozenset(hidden), partial(_used_at, secrets, sites), tuple(urls))
+    return Masks(frozenset(hidden), partial(_used_at, stored, sites), tuple(urls))
 
 
-def _used_at(secrets: list[Secret], sites: Sites, url: str) -> set[str]:
-    values = {secret.value for secret in secrets if secret.is_for(url)}
+def _used_at(stored: Secrets, sites: Sites, url: str) -> set[str]:
+    """Looks at the secrets anew each time, since one may be set while a long `gather` runs."""
+    secrets = list(stored.by_name.values())
+    values = {each.value for each in secrets if each.is_for(url) or is_distinctive(each.value)}
     if settings := settings_for(sites, url):
         values |= _header_values(settings, _SHORTEST_HEADER)
     return values
