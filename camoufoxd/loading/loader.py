@@ -1,6 +1,6 @@
 """Gives a call a tab or a plain HTTP request, within its fair share."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import (
     AbstractContextManager,
     AsyncExitStack,
@@ -30,6 +30,7 @@ from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.fair_limiter import FairLimiter, HostLoads
 from camoufoxd.state.sessions import Session, Sessions
 from camoufoxd.web.response import Response
+from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import Destination, host_of, parse
 
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class Loader:
         url = destination.url
         require_sendable(call.config, url)
         call.policy.check(destination.host, destination.port)
-        self._note_visit(call, session, {url}, set())
+        self._note_visit(call, session, [url], set())
         if purpose == "page" and not session:
             self.crawl_cookies.clear()
         async with self._browsers.use(call.snapshot) as browser:
@@ -125,8 +126,7 @@ class Loader:
                 yield tab
             finally:
                 last = opened.last_navigation()
-                urls = {*tab.visited, *last.hops}
-                self._note_visit(call, session, urls, last.identified_to or set())
+                self._note_visit(call, session, last.hops, last.identified_to or set(), tab.visited)
 
     async def _navigate(self, tab: GuardedTab, url: str, *, fresh: bool, may_wait: bool) -> None:
         try:
@@ -208,7 +208,7 @@ class Loader:
                 )
                 if session is not None:
                     head = arriving.head
-                    self._note_visit(call, session, set(head.hops), head.identified_to or set())
+                    self._note_visit(call, session, head.hops, head.identified_to or set())
                     self._record_backoff(head, url, may_wait)
                 held.push_async_exit(request.pop_all())
                 return arriving
@@ -234,11 +234,19 @@ class Loader:
             raise pause
 
     def _note_visit(
-        self, call: Call, session: str, urls: set[str], identified_to: set[str]
+        self,
+        call: Call,
+        session: str,
+        hops: list[str],
+        identified_to: set[str],
+        others: Iterable[str] = (),
     ) -> None:
         """Only a crawl's own, anonymous loads are sure not to have signed the session in."""
-        if not session and not (call.is_crawl and self.crawl_cookies.account_for(identified_to)):
-            self.crawl_cookies.forget(urls)
+        if session:
+            return
+        is_anonymous = call.is_crawl and self.crawl_cookies.account_for(identified_to)
+        if not is_anonymous or any(map(may_hold_token, hops)):
+            self.crawl_cookies.forget([*hops, *others])
 
     async def unrendered(
         self,

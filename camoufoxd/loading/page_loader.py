@@ -157,7 +157,8 @@ class PageLoader:
             return facts
         if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
             facts = replace(facts, may_be_personal=True)
-        if policy.privacy_of(facts) == "unproven" and request.may_ask_twice and raw.look:
+        can_compare = raw.look and not _has_foreign_frame(raw)
+        if policy.privacy_of(facts) == "unproven" and request.may_ask_twice and can_compare:
             seen = await tab.ask_as_stranger()
             control = f"{facts.cache_control or ''}, {seen.cache_control}"
             facts = replace(facts, is_same_for_strangers=seen.is_same, cache_control=control)
@@ -181,7 +182,7 @@ class PageLoader:
         return LoadFacts(
             sources=raw.sources,
             session=request.session,
-            has_secret_address=any(map(may_hold_token, urls)),
+            has_secret_address=any(map(may_hold_token, [*urls, *response.hops])),
             is_known_to_site=await self._is_known_to(call, [each.url for each in raw.sources]),
             may_be_personal=may_be_personal,
             cache_control=cache_control,
@@ -205,6 +206,12 @@ class PageLoader:
         # Sixteen bits show that the secrets have changed, and are too few to confirm a guess.
         secrets = hashlib.sha256(repr(call.masks.on(url)).encode()).hexdigest()[:4]
         return f"{self._build()}-{secrets}"
+
+
+def _has_foreign_frame(raw: RawPage) -> bool:
+    """Whether some text is from a frame of another origin, which the page's scripts cannot see."""
+    own = set(map(endpoint, [raw.response.url or "", *raw.response.hops]))
+    return any((source.host, source.port) not in own for source in raw.sources)
 
 
 def _with_facts(page: StoredPage, facts: LoadFacts) -> StoredPage:

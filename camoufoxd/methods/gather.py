@@ -31,7 +31,6 @@ from camoufoxd.state import clock
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.state.store.store import Store
 from camoufoxd.state.stored_page import StoredPage
-from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import MAX_URL_CHARS, parse
 
 _SITE_PAGES = 100
@@ -108,7 +107,9 @@ class Gatherer:
         if asked.site:
             start = parse(asked.site).url
             # A start with a query may be a sign-in link.
-            if not asked.session and "?" not in start and not may_hold_token(start):
+            if not asked.session and "?" in start:
+                self.crawl_cookies.forget([start])
+            elif not asked.session:
                 await self.crawl_cookies.begin_crawl(self.sessions.shared, start)
             return Crawl(self.nursery, start, asked.max_pages or _SITE_PAGES)
         urls = list(asked.urls or ())

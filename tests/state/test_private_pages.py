@@ -3,9 +3,10 @@
 import pytest
 
 from tests.support.processes import on_disk
-from tests.support.web import Reply, article
+from tests.support.web import Reply, article, redirect
 
 APP = "https://app.example.com"
+API = "https://api.example.com"
 PROVIDER = "https://id.example.org"
 
 
@@ -23,8 +24,7 @@ def signs_in(then=None):
 
 
 def inbox(request):
-    name = "hushy" if "sid=alice" in request.headers.get("Cookie", "") else "guest"
-    return article(f"<p>Mail for {name}</p>")
+    return article(f"<p>Mail for {name_of(request)}</p>")
 
 
 def by_click(client, web):
@@ -72,6 +72,49 @@ def test_a_page_drawn_from_the_sites_storage_is_not_stored(client, daemon, web, 
     client.gather([url])
     client.gather([page(show + ";")], find="anything")
     assert "hushy" in client.read(url, wait_for="#out:not(:empty)").text
+    assert b"hushy" not in on_disk(daemon)
+
+
+def name_of(request):
+    return "hushy" if "sid=alice" in request.headers.get("Cookie", "") else "guest"
+
+
+def test_a_public_shell_does_not_vouch_for_what_is_put_into_it(client, daemon, web):
+    def members(request):
+        return article("<p>Members: hushy</p>" if name_of(request) == "guest" else "hushy stands")
+
+    def with_token(request):
+        return article(f"<p>published</p><input type=hidden value={len(web.requests)}x>")
+
+    for site in (APP, API):
+        client.read(web.page(signs_in(), site=site))
+    name = web.page(lambda request: Reply(name_of(request), type="text/plain"), site=APP)
+    fill = f"fetch('{name}').then((got) => got.text()).then((text) => out.value = text)"
+    pages = [
+        article(f"<label>Name <input id=out></label><script>{fill}</script>"),
+        article(f"<iframe width=600 height=400 src={web.page(inbox, site=API)}></iframe>"),
+        members,
+        with_token,
+    ]
+    assert client.gather([web.page(page, site=APP) for page in pages], find="hushy").passages
+    assert b"hushy" not in on_disk(daemon) and b"published" in on_disk(daemon)
+
+
+def test_a_token_that_the_page_takes_out_of_its_address_still_counts(client, daemon, web):
+    page = article("<p>hushy</p><script>history.replaceState(null, '', '/view')</script>")
+    link = web.page(redirect(web.page(page, site=APP, suffix="?token=abc")))
+    assert client.gather([link], find="hushy").passages and b"hushy" not in on_disk(daemon)
+
+
+@pytest.mark.parametrize("start", ["?user=alice", ""])
+def test_a_crawl_that_meets_a_sign_in_link_stores_nothing_behind_it(client, daemon, web, start):
+    web.route(f"{APP}/docs/", article())
+    client.gather(site=f"{APP}/docs/")
+    welcome = Reply(article("<a href=/mail/inbox>Inbox</a>"), headers=signs_in().headers)
+    web.route(f"{APP}/mail/", welcome if start else article("<a href=enter?token=abc>Enter</a>"))
+    web.route(f"{APP}/mail/enter", welcome)
+    web.route(f"{APP}/mail/inbox", inbox)
+    assert client.gather(site=f"{APP}/mail/{start}", find="hushy").passages
     assert b"hushy" not in on_disk(daemon)
 
 
