@@ -16,7 +16,13 @@ from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.guard.guard import Guard
 from camoufoxd.notes import loading as notes
-from camoufoxd.notes.gaps import data_outstanding, did_without, parser_stalled, script_threw
+from camoufoxd.notes.gaps import (
+    components_unread,
+    data_outstanding,
+    did_without,
+    parser_stalled,
+    script_threw,
+)
 from camoufoxd.notes.kind import Note
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, as_pages_see_it, endpoint
@@ -271,6 +277,8 @@ class GuardedTab:
             places = filter(None, map(endpoint, frames))
             hosts = dict.fromkeys(host for host, _ in places if _is_plain_name(host))
             found_notes.append(notes.frames_unread(len(frames), list(hosts)[:3]))
+        if captured.unread_components:
+            found_notes.append(components_unread(captured.unread_components))
         if captured.is_scriptless:
             found_notes.append(notes.noscript_version())
         if self.tab.lacks_cookies:

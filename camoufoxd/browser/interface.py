@@ -131,6 +131,9 @@ class Frame(Scriptable, Protocol):
     async def frame(self, index: int) -> "Frame | None":
         """A frame of another origin, by its place in the last script's list."""
 
+    async def expose_closed_roots(self) -> bool:
+        """Shows our scripts the closed shadow roots of the last capture's hosts. False if none."""
+
 
 class Tab(Frame, Protocol):
     # False where the browser may make its own connections.

@@ -1,5 +1,6 @@
 """From what was got to what may be shown. Only here is `untrusted.redact` read."""
 
+import re
 import time
 
 import trio
@@ -12,6 +13,7 @@ from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.jobs import Job, produce
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
+from camoufoxd.notes.gaps import drawn_despite_404
 from camoufoxd.notes.kind import Note
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.stored_page import StoredPage
@@ -20,6 +22,9 @@ from camoufoxd.web.masking import MASKED
 from camoufoxd.workers.pool import Workers
 
 _ERROR_BODY_CHARS = 1000
+# An application may also draw an error page of its own, which says so at its top.
+_NOT_FOUND = re.compile(r"\b404\b|not (?:be )?found|(?:n.t|not) (?:find|exist)", re.IGNORECASE)
+_OPENING_CHARS = 200
 
 
 def cleaner_for(call: Call) -> Cleaner:
@@ -53,6 +58,12 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
     )
     is_masked = bool(secrets) and MASKED in page.all_text()
     page.facts = LoadFacts(sources=raw.sources, has_masked_secret=is_masked)
+    if response.status == 404 and raw.look and raw.look.is_drawn_by_script:
+        view = page.view
+        heads = [document.title, view.text[:_OPENING_CHARS], *(s.title for s in view.sections[:2])]
+        page.is_routed_by_script = not any(map(_NOT_FOUND.search, heads))
+    if page.is_routed_by_script:
+        page.notes.append(drawn_despite_404())
     if response.url is None:
         page.notes.append(notes.address_unreported())
     if raw.verdict == "unfinished":
@@ -81,7 +92,7 @@ def require_content(page: StoredPage) -> None:
             "`camoufoxctl login URL`, in the same session.",
             Page(http_status=status, served_by=page.served_by),
         )
-    if status and status >= 400:
+    if status and status >= 400 and not page.is_routed_by_script:
         raise http_failure(status, (document.main or document.full).text[:_ERROR_BODY_CHARS])
     if not document.full.text.strip():
         told = [str(note) for note in (*page.notes, *document.full.notes)]

@@ -47,6 +47,22 @@ def tabs_unloaded(count: int, how: Way) -> str:
 
 
 @Kind
+def components_unread(count: int) -> str:
+    return (
+        f"This browser cannot look into {counted(count, 'component')}, which may hold text in a "
+        "closed shadow root. A screenshot shows it."
+    )
+
+
+@Kind
+def drawn_despite_404() -> str:
+    return (
+        "The site answered HTTP 404, and its scripts then drew this page. Applications on static "
+        "hosts do that for valid addresses, but check that it is the page you wanted."
+    )
+
+
+@Kind
 def scroll_timed_out(seconds: int) -> str:
     return f"Scrolling stopped at its time limit, after {seconds} s, and the page has more."
 

@@ -85,6 +85,8 @@ def _page_data(page: Page) -> list[str]:
     parts = [f"Title: {page.title}\nURL: {page.url}" if page.title else f"URL: {page.url}"]
     if page.author:
         parts[0] += f"\nAuthor: {page.author}"
+    if page.next_page:
+        parts[0] += f"\nNext page: {page.next_page}"
     if page.saved_to:
         parts.append(_saved(page))
     if page.extracted is not None:
@@ -153,8 +155,8 @@ def _gathered_data(result: Gathered, lists_pages: bool) -> list[str]:
         return ["\n".join(map(_gathered_line, result.pages))] if result.pages else []
     ages = {p.url: f", read {duration(p.age_ms)} ago" for p in result.pages if p.from_cache}
     parts = [
-        f"[{each.heading or each.title}]\n{each.url} (offset {each.offset}{ages.get(each.url, '')})"
-        f"\n{each.text}"
+        f"[{each.heading or each.title}]\n{each.url} (offset {each.offset}"
+        f"{' with `full`' if each.full else ''}{ages.get(each.url, '')})\n{each.text}"
         for each in result.passages
     ]
     failed = [page for page in result.pages if page.error and page.error.code != "pending"]

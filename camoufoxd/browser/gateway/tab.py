@@ -80,6 +80,9 @@ class GatewayTab:
     async def frame(self, index: int) -> None:
         return None
 
+    async def expose_closed_roots(self) -> bool:
+        return False
+
     async def goto(self, url: str, *, fresh: bool) -> None:
         """Navigates by script if it can: a failure then never counts against the session."""
         self._asked = url

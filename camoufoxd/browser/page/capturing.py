@@ -16,6 +16,8 @@ from camoufoxd.web.urls import endpoint
 # Each frame of another origin costs a call into the browser, and may hang.
 _MAX_FRAMES = 20
 _FRAME_SECONDS = 2
+# Each level of closed shadow roots costs another capture.
+_MAX_ROOT_DEPTH = 3
 # Marks where a frame goes. The same for every page, so that the browser compiles the script once.
 _TOKEN = secrets.token_hex(8)
 
@@ -29,6 +31,8 @@ class _Dom(Wire):
     address: str
     # The addresses of the frames that the script could not look into, in their order in `html`.
     frames: list[str]
+    # Elements that may have a closed shadow root. Only the likely ones, if the browser cannot look.
+    hosts: int
     next_ref: int
     requested: list[str]
     is_scriptless: bool
@@ -39,6 +43,7 @@ class Capture(Struct):
     # The addresses of the page and of each frame whose text is in `html`.
     sources: list[str] = []
     unread_frames: list[str] = []
+    unread_components: int = 0
     # The page's requests, from a browser that does not report them itself.
     requested: list[str] = []
     # 0 where elements get no refs.
@@ -58,16 +63,27 @@ async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -
 
 async def _html(where: Frame, whole: Capture, document: float | None, **options: bool) -> str:
     """One document's HTML with its frames filled in. Adds what else it learns to `whole`."""
-    dom = await script.run(
-        where,
-        "capture",
-        _Dom,
-        maxChars=MAX_HTML_BYTES,
-        firstRef=whole.next_ref,
-        frameToken=_TOKEN,
-        keepFrames=where.sees_into_frames,
-        **options,
-    )
+
+    async def run_script() -> _Dom:
+        return await script.run(
+            where,
+            "capture",
+            _Dom,
+            maxChars=MAX_HTML_BYTES,
+            firstRef=whole.next_ref,
+            frameToken=_TOKEN,
+            keepFrames=where.sees_into_frames,
+            **options,
+        )
+
+    dom = await run_script()
+    for _ in range(_MAX_ROOT_DEPTH):
+        if not (dom.hosts and await where.expose_closed_roots()):
+            break
+        whole.next_ref = dom.next_ref
+        dom = await run_script()
+    if not where.sees_into_frames:
+        whole.unread_components += dom.hosts
     if dom.html is None:
         raise too_large("page", MAX_HTML_BYTES)
     if document not in (None, dom.document):

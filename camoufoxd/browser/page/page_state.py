@@ -7,6 +7,9 @@ from msgspec import field
 from camoufox_client.wire import Wire
 from camoufoxd.browser.page.script import is_html
 
+# Less main text than this may be a skeleton, however still it holds.
+THIN_CHARS = 200
+
 
 class Gaps(Wire):
     """What a page holds back until it is scrolled or clicked, or has yet to get."""
@@ -62,6 +65,8 @@ class PageState(Wire):
     has_arrived: bool = False
     # It has too many elements to render.
     is_vast: bool = False
+    # How much HTML its scripts have added. Measured only where the status is 404.
+    added_chars: int = 0
 
     # The rest describes the main area, and is measured once the page is parsed and styled.
     chars: int = 0
@@ -88,3 +93,8 @@ class PageState(Wire):
     @property
     def is_html(self) -> bool:
         return is_html(self.content_type)
+
+    @property
+    def is_drawn_by_script(self) -> bool:
+        """Whether it has real content, and its scripts added enough to account for all of it."""
+        return THIN_CHARS <= self.chars <= self.added_chars

@@ -4,13 +4,11 @@ from math import inf
 from typing import Literal
 
 from camoufoxd.browser.interface import Activity
-from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.page_state import THIN_CHARS, PageState
 from camoufoxd.call import Rules
 
 Verdict = Literal["finished", "short", "unfinished"]
 
-# Less main text than this may be a skeleton, however still it holds.
-_THIN_CHARS = 200
 # How long a page with some text waits for what may never end: frames, and other sites' scripts.
 _THIRD_PARTY_SECONDS = 1.5
 # How long it waits for the load event, at which many scripts begin their work.
@@ -54,7 +52,7 @@ class Readiness:
 
     def final(self, state: PageState, activity: Activity, now: float) -> Verdict:
         """The verdict on a page whose time is up."""
-        is_thin = state.chars < _THIN_CHARS
+        is_thin = state.chars < THIN_CHARS
         is_blank = not state.chars and not (state.frames and state.complete)
         if not (state.parsed and state.styled) or state.busy or is_blank:
             return "unfinished"
@@ -129,7 +127,7 @@ class Readiness:
         is_teaser = state.chars < self._rules.min_chars / 3
         if is_early and (activity.scripts or (activity.data and is_teaser)):
             return False
-        return state.chars >= _THIN_CHARS and self._is_steady(now)
+        return state.chars >= THIN_CHARS and self._is_steady(now)
 
     def _is_only_short(self, state: PageState, activity: Activity, now: float) -> bool:
         """Whether it has little text, and nothing under way that could bring more."""
@@ -143,7 +141,7 @@ class Readiness:
 
     def _is_starting_up(self, state: PageState, activity: Activity) -> bool:
         """Whether it is an application's empty shell, with its content on the way."""
-        if state.chars >= _THIN_CHARS or state.has_fields or self._acted_on:
+        if state.chars >= THIN_CHARS or state.has_fields or self._acted_on:
             return False
         if not activity.is_seen:
             return state.waiting

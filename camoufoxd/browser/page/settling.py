@@ -9,7 +9,7 @@ from msgspec import Struct
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Moved, Tab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.page_state import THIN_CHARS, PageState
 from camoufoxd.browser.page.readiness import Readiness, Verdict
 from camoufoxd.call import Progress, Rules
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
@@ -84,8 +84,7 @@ async def settle(
             readiness = Readiness(rules, trio.current_time(), acted_on)
         now = trio.current_time()
         waited = now - began
-        # An error page is not going to render into anything better.
-        is_error_page = state.parsed and (status or 0) >= 400 and not selector_suffices
+        is_error_page = _is_error_page(state, status) and not selector_suffices
         is_found = selector_suffices and state.selector == "found" and state.parsed
         if not state.is_html or is_error_page or is_found:
             return Settled(state, "finished", waited)
@@ -115,6 +114,17 @@ async def settle(
             progress(message)
         await tab.pause(min(interval, rules.poll))
         interval = min(interval * 1.5, 0.1 if waited < 1 else rules.poll)
+
+
+def _is_error_page(state: PageState, status: int | None) -> bool:
+    """An error page will not render into anything better, so it is not waited for.
+
+    Static hosts, though, serve an application's empty shell with a 404 for each of its routes.
+    """
+    is_shell = state.scripted and (state.chars < THIN_CHARS or state.is_drawn_by_script)
+    if status == 404 and (is_shell or not state.styled):
+        return False
+    return state.parsed and (status or 0) >= 400
 
 
 def _require_readable(tab: Tab, state: PageState) -> None:

@@ -10,6 +10,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.tabs import inspecting
+from camoufoxd.browser.chromium.tabs.closed_roots import expose_closed_roots
 from camoufoxd.browser.chromium.tabs.target import Target
 from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.interface import (
@@ -62,6 +63,9 @@ class LocalFrame:
             target, target.frame_sessions.get(node["frameId"], session), node["frameId"]
         )
         return inner if await inner.evaluate(_SHOWS_A_PAGE) else None
+
+    async def expose_closed_roots(self) -> bool:
+        return await expose_closed_roots(self._target, self._session, self._frame_id)
 
 
 class LocalTab(LocalFrame):

@@ -127,6 +127,15 @@ export function closestRendered(element, selector) {
   return found;
 }
 
+// The local browser leaves a closed shadow root on its host under this key, in our world only.
+const CLOSED_ROOT = Symbol.for("cfxClosedRoot");
+
+/**
+ * @param {Element} element
+ * @returns {ShadowRoot | undefined}
+ */
+export const shadowRootOf = (element) => element.shadowRoot ?? Reflect.get(element, CLOSED_ROOT);
+
 /**
  * The children as they are rendered, through shadow roots and slots.
  * @param {Element} element
@@ -138,7 +147,8 @@ export function childrenOf(element) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  const parent = element.shadowRoot?.host === element ? element.shadowRoot : element;
+  const root = shadowRootOf(element);
+  const parent = root?.host === element ? root : element;
   for (let child = firstChild(parent); child; child = nextSibling(child)) children.push(child);
   return children;
 }

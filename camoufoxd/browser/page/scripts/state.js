@@ -46,6 +46,12 @@ export function persistent(name, create) {
 export const rememberFrames = (frames) => store("frames", frames);
 
 /**
+ * Lists the elements that only the browser can check for a closed shadow root.
+ * @param {Element[]} hosts
+ */
+export const rememberHosts = (hosts) => store("hosts", hosts);
+
+/**
  * @param {number} index
  * @returns {HTMLElement}
  */

@@ -1,15 +1,18 @@
 // The page as a person sees it, as HTML: without what is hidden, with shadow roots and frames.
 
 import { attribute, pageBody, select, squeeze } from "../dom.js";
-import { rememberFrames } from "../state.js";
+import { rememberFrames, rememberHosts } from "../state.js";
 import { headHtml } from "./head.js";
 import { attributeHtml } from "./html.js";
 import { Serializer } from "./serializer.js";
+import { surelyHidesRoot } from "./unread.js";
 
 // A page that shows less than this may be waiting for scripts that will never draw it.
 const NEARLY_BLANK_CHARS = 300;
 // A shorter <noscript> is only a plea to turn scripts on.
 const MIN_NOSCRIPT_CHARS = 1000;
+// Each costs a call into the browser.
+const MAX_HOSTS = 40;
 
 function requestedUrls() {
   const loaded = performance.getEntriesByType("resource").map((entry) => entry.name);
@@ -74,11 +77,15 @@ export function main({ plain, asFrame, maxChars, firstRef, frameToken, keepFrame
     page = wholePage(serializer);
   }
   if (keepFrames) rememberFrames(serializer.closedFrames);
+  const hosts = serializer.possibleHosts;
+  const likely = hosts.filter(surelyHidesRoot);
+  if (keepFrames) rememberHosts([...new Set([...likely, ...hosts])].slice(0, MAX_HOSTS));
   return {
     html: page.html.length > maxChars ? null : withoutLoneSurrogates(page.html),
     document: performance.timeOrigin,
     address: location.href,
     frames: serializer.closedFrames.map((frame) => frame.src),
+    hosts: keepFrames ? hosts.length : likely.length,
     isScriptless: page.isScriptless ?? false,
     nextRef: serializer.refs.next,
     // A browser that can look into frames also knows the requests itself.

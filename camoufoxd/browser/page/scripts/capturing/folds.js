@@ -33,7 +33,7 @@ const CONTROLLER_ATTRIBUTES = [
   "href",
 ];
 const READ_MORE = /^(read|show|see|view) (more|all|full)\b.{0,20}$/i;
-const MENUS =
+export const MENUS =
   "nav,header,aside,dialog,[role=navigation],[role=menu],[role=dialog],[role=listbox],[role=alert],[role=status]";
 
 /**
@@ -52,7 +52,7 @@ const controlledIds = memoize((root) => {
  * As a dialog or a menu does, which may get its role only once it is open.
  * @param {Element} element
  */
-const floats = (element) => /absolute|fixed/.test(styleOf(element).position);
+export const floats = (element) => /absolute|fixed/.test(styleOf(element).position);
 
 /**
  * A block with a label or a copy button counts, and an essay with a <pre> in it does not.

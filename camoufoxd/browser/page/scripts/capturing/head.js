@@ -3,7 +3,7 @@
 import { attribute, pageTitle, select } from "../dom.js";
 import { attributeHtml, escapeHtml } from "./html.js";
 
-const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created/i;
+const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created|content_tier/i;
 const COMMENTS = "[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]";
 
 /** @param {Element} meta */
@@ -19,17 +19,23 @@ function metaHtml(meta) {
 
 /** @param {Element} script */
 function linkedDataHtml({ textContent }) {
-  if (textContent.length >= 500_000 || !/datePublished|author/.test(textContent)) return "";
+  if (
+    textContent.length >= 500_000 ||
+    !/datePublished|author|isAccessibleForFree/.test(textContent)
+  )
+    return "";
   return `<script type="application/ld+json">${textContent.replaceAll("<", "\\u003c")}</script>`;
 }
 
-/** content/html/metadata.py reads the date and the author from it. */
+/** content/html/metadata.py reads the date and the author from it, and continuation.py the rest. */
 export function headHtml() {
   const metas = select(document, "meta[content]").map(metaHtml);
   const scripts = select(document, 'script[type="application/ld+json" i]').map(linkedDataHtml);
+  const [next] = select(document, "link[rel~=next]");
   return [
     `<head><title>${escapeHtml(pageTitle(document))}</title>`,
     document.querySelector("base[href]") ? `<base${attributeHtml("href", document.baseURI)}>` : "",
+    next ? `<link rel="next"${attributeHtml("href", attribute(next, "href") ?? "")}>` : "",
     ...metas.filter(Boolean).slice(0, 200),
     ...scripts.filter(Boolean).slice(0, 20),
     "</head>",

@@ -6,10 +6,12 @@ import { isShown } from "../visibility.js";
 import { contentText, hasPicture } from "./css.js";
 import { isFadedOut, isUnseenField } from "./hiding.js";
 import { INLINE, mark, VOID } from "./html.js";
+import { sizeMark } from "./unread.js";
 
 /** @import { Appearance, Context } from "./appearance.js" */
 
 const MAX_LABEL_CHARS = 80;
+const MAX_SCRIPT_CHARS = 8;
 /** @type {Set<string | null>} */
 const CELL_ROLES = new Set(["gridcell", "cell", "columnheader", "rowheader"]);
 const FIELD_TAGS = new Set(["input", "select", "textarea"]);
@@ -182,6 +184,22 @@ function codeMark(element, tag, appearance) {
 }
 
 /**
+ * The mark for a few characters that a style raises or lowers, such as a note's number.
+ * @param {Element} element
+ * @param {Appearance} appearance
+ */
+function scriptMark(element, { style, parent }) {
+  if (!parent || element.textContent.length > MAX_SCRIPT_CHARS) return "";
+  const align = style.verticalAlign;
+  if (align === "super" || align === "sub") return mark("script", align.slice(0, 3));
+  const offset = style.position === "relative" ? -Number.parseFloat(style.top) : 0;
+  const rise = align.endsWith("top") ? 1 : Number.parseFloat(align) || offset;
+  if (!rise || Number.parseFloat(style.fontSize) > 0.9 * Number.parseFloat(parent.style.fontSize))
+    return "";
+  return mark("script", rise > 0 ? "sup" : "sub");
+}
+
+/**
  * @param {HTMLElement} element
  * @param {string} tag
  * @param {Appearance} appearance
@@ -194,7 +212,10 @@ export function meaningMarks(element, tag, appearance, context, startsLine) {
   if (!context.inCode) {
     if (style.textDecorationLine.includes("line-through")) marks += mark("struck", "");
     marks += codeMark(element, tag, appearance);
+    if (!startsLine && INLINE.has(tag)) marks += scriptMark(element, appearance);
   }
+  if (tag === "img" || tag === "canvas" || (tag === "svg" && !context.inCellOrButton))
+    marks += sizeMark(element, style);
   if (tag === "svg" && context.inCellOrButton)
     return marks + mark("shape", shapeHash(element.innerHTML));
   if (tag === "img") {

@@ -12,6 +12,7 @@ import {
   NOT_TEXT,
   parentOf,
   select,
+  shadowRootOf,
 } from "../dom.js";
 import { assignRef } from "../refs.js";
 import { isContentFrame } from "../visibility.js";
@@ -34,6 +35,7 @@ import {
   standsApart,
 } from "./meaning.js";
 import { cssTable } from "./tables.js";
+import { hiddenItemsMark, mayHideRoot } from "./unread.js";
 
 /** @import { Appearance, Context } from "./appearance.js" */
 
@@ -52,6 +54,11 @@ export class Serializer {
    * @type {HTMLIFrameElement[]}
    */
   closedFrames = [];
+  /**
+   * The elements that may have a closed shadow root.
+   * @type {Element[]}
+   */
+  possibleHosts = [];
   shownChars = 0;
 
   /** @type {string[]} */
@@ -165,6 +172,7 @@ export class Serializer {
    */
   #shown(element, name, appearance, context) {
     if (isFrame(element)) return this.#frame(element, context);
+    if (mayHideRoot(element)) this.possibleHosts.push(element);
     const tag = tagFor(name);
     const hint = this.#openTag(element, tag, appearance, context);
     if (VOID.has(tag)) return;
@@ -184,7 +192,7 @@ export class Serializer {
         inCode: context.inCode || tag === "pre" || hint === "pre",
         inFlexRow:
           appearance.display.endsWith("flex") && appearance.style.flexDirection.startsWith("row"),
-        inMaths: context.inMaths || name === "math",
+        inMaths: context.inMaths || name === "math" || name === "mjx-math",
         inFrame: context.inFrame,
         inCellOrButton: context.inCellOrButton || appearance.isCellOrButton,
         inListItem: context.inListItem || name === "li",
@@ -192,7 +200,7 @@ export class Serializer {
         ignoresVisibility: context.ignoresVisibility,
       };
       // Most inline elements hold only text, which is far quicker to take without its node.
-      const isOnlyText = INLINE.has(name) && !element.firstElementChild && !element.shadowRoot;
+      const isOnlyText = INLINE.has(name) && !element.firstElementChild && !shadowRootOf(element);
       if (isOnlyText) this.#text(element.textContent, element, appearance, inner);
       else this.#children(element, appearance, inner);
     }
@@ -300,6 +308,7 @@ export class Serializer {
     if (label) marks += mark("label", label);
     // An old way to draw an icon moves its words off the background picture.
     if (label && hasPicture(appearance.style)) marks += mark("drawn", "");
+    marks += hiddenItemsMark(element);
     if (marks) this.#parts.push(`<span data-cfx="gone"${marks}></span>`);
   }
 

@@ -118,9 +118,12 @@ export function main(options) {
     selector: options.selector ? lookFor(options.selector) : null,
     size: basics.parsed ? 0 : (body?.textContent.length ?? 0),
     styled: hasStyleSheets(),
+    addedChars: 0,
   };
   // Measuring a half-loaded page would make the browser lay it out twice.
   if (!body || !((state.parsed && state.styled) || options.thorough)) return state;
   const awaitsDeferredScripts = !state.complete && navigation?.domContentLoadedEventStart === 0;
+  if (state.status === 404)
+    state.addedChars = document.documentElement.outerHTML.length - state.bytes;
   return { ...state, ...describeContent(options, awaitsDeferredScripts) };
 }
