@@ -32,7 +32,7 @@ def from_html(html: str, url: str, *, images: bool = False) -> Draft:
     root = parse(html)
     title = title_of(root)
     published, author = published_and_author(root)
-    next_page = continuation.next_page(root, url)
+    next_page = continuation.next_page(root, url, is_dated=bool(published))
     is_for_subscribers = continuation.declares_paywall(root)
     layout = render(root, url, images=images)
     main = select_main_content(layout, title)

@@ -21,8 +21,11 @@ _PAYWALL_PROMPT = re.compile(
 _MAX_PROMPT_CHARS = 250
 
 
-def next_page(root: Element, url: str) -> str | None:
-    """The address that the page gives as its next, if that is on the same host."""
+def next_page(root: Element, url: str, *, is_dated: bool) -> str | None:
+    """The address that the page gives as its next, if that is on the same host.
+
+    A manual's rel="next" is its next chapter, but a dated post's is only another post.
+    """
     urls = Resolver(root, url)
     declared = None
     for link, target in _links_on_host(root, urls, url):
@@ -32,7 +35,7 @@ def next_page(root: Element, url: str) -> str | None:
         is_next_number = words == str(_page_number(url) + 1) == str(_page_number(target))
         if (says_next or is_next_number) and continues(url, target):
             return target
-        if is_declared or words == "next page":
+        if (is_declared and not is_dated) or words == "next page":
             declared = declared or target
     return declared
 
@@ -44,11 +47,10 @@ def continues(url: str, target: str) -> bool:
         before = parse_qs(here.query)
         changed = [key for key, value in parse_qs(there.query).items() if before.get(key) != value]
         return any(_PAGE_PARAMETER.fullmatch(key.lower()) for key in changed)
-    is_same_text = _PAGE_NUMBER.sub("", there.path) in (
-        _PAGE_NUMBER.sub("", here.path),
-        here.path.rstrip("/"),
-    )
-    return is_same_text and _page_number(target) in (2, _page_number(url) + 1)
+    stem = _PAGE_NUMBER.sub("", there.path)
+    if stem == here.path.rstrip("/"):
+        return _page_number(target) == 2
+    return stem == _PAGE_NUMBER.sub("", here.path) and _page_number(target) == _page_number(url) + 1
 
 
 def declares_paywall(root: Element) -> bool:

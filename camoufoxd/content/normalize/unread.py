@@ -27,7 +27,10 @@ def is_large(picture: Element) -> bool:
 def mark_unread(root: Element) -> None:
     """Run it after icons have their names. `<img>` is marked as it is rendered."""
     for drawing in root.iter("canvas", "svg"):
-        if is_large(drawing) and not text_of(drawing).strip() and drawing.find("img") is None:
+        if not is_large(drawing) or text_of(drawing).strip() or drawing.find("img") is not None:
+            continue
+        is_ornament = drawing.tag == "svg" and drawing.get("aria-hidden") == "true"
+        if not is_ornament and next(drawing.iterancestors("a"), None) is None:
             prepend(drawing, new("img", alt=DRAWING))
     for place in _hidden_lists(root):
         count = integer(place.get("data-cfx-items"), 0)
