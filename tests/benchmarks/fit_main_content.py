@@ -25,7 +25,7 @@ from camoufoxd.content.main_content.lexicon import DECAY, Lexicons, name_words, 
 from camoufoxd.content.main_content.model import Fitted, Model, uncertain
 from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.render import render
-from tests.benchmarks.marked_pages import marked_pages, report, score, words
+from tests.benchmarks.marked_pages import marked_pages, prices, report, score, words
 
 MODEL = Path(__file__).resolve().parents[2] / "camoufoxd/content/main_content/model.json"
 CREDIT = (
@@ -53,6 +53,7 @@ class Example:
     truth: Counter
     labels: np.ndarray
     weights: np.ndarray
+    prices: set
     # By lexicon: the words of the sampled blocks, which are the same in every fit.
     described: dict = field(default_factory=dict)
 
@@ -67,7 +68,16 @@ def examples():
         weights = np.array([min((len(b) + 1) / (len(truth) + 100), 0.3) * 100 for b in blocks])
         site = _site_of(page.url).domain or page.id
         labels = label(blocks, truth)
-        example = Example(site, page.type, title_of(root), layout, Counter(truth), labels, weights)
+        example = Example(
+            site,
+            page.type,
+            title_of(root),
+            layout,
+            Counter(truth),
+            labels,
+            weights,
+            prices(page.truth),
+        )
         excuse_cut_marks(example)
         yield example
 
@@ -257,12 +267,19 @@ def fit(pages):
 
 def cross_validate(pages):
     """Scores each page's Markdown with a model of which no part has seen that page's site."""
+    kept_prices = marked_prices = 0
     for k in range(OUTER_FOLDS):
         model = Model(fit([page for page in pages if fold(page, OUTER_FOLDS, "outer") != k]))
         for page in pages:
             if fold(page, OUTER_FOLDS, "outer") == k:
-                view = assemble(page.layout, select_main_content(page.layout, page.title, model))
+                chosen = select_main_content(page.layout, page.title, model)
+                view = assemble(page.layout, chosen)
+                if page.type in ("collection", "listing", "product"):
+                    plain = "\n".join(page.layout.blocks[index].plain for index in chosen)
+                    kept_prices += len(page.prices & prices(plain))
+                    marked_prices += len(page.prices)
                 yield page.type, score(Counter(words(view.text)), page.truth)
+    print(f"list and product pages keep {kept_prices / marked_prices:.1%} of their marked prices")
 
 
 def main():

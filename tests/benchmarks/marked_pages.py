@@ -16,6 +16,7 @@ import msgspec
 DATA = Path(__file__).resolve().parents[3] / "shared" / "pages" / "wcxb-dev.jsonl.xz"
 
 _LINK_TARGET = re.compile(r"\]\(https?://\S*\)")
+_PRICE = re.compile(r"[$€£¥₹] ?(\d[\d,]*(?:\.\d+)?)")
 
 
 class MarkedPage(msgspec.Struct):
@@ -34,6 +35,10 @@ def marked_pages() -> Iterator[MarkedPage]:
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", _LINK_TARGET.sub("]", text).lower())
+
+
+def prices(text: str) -> set[str]:
+    return set(_PRICE.findall(text))
 
 
 def score(found: Counter[str], truth: Counter[str]) -> tuple[float, float, float]:

@@ -37,17 +37,19 @@ def link_footnotes(root: Element, urls: Resolver) -> None:
         and _is_reference(link)
     ]
     targets = {str(name): name.getparent() for name in reversed(_named(root))} if references else {}
-    label_by_target: dict[Element, str] = {}
+    # None for a target that is no note.
+    label_by_target: dict[Element, str | None] = {}
     for link, mark in references:
         target = targets.get(unquote(link.get("href").partition("#")[2]))
         # A note's own number links back to the text, and has been emptied by now.
         if target is None or not text_of(link).strip():
             continue
-        if target not in label_by_target and (note := _note_at(target, mark, link)) is not None:
-            label_by_target[target] = labels.unique(mark)
-            _define(note, label_by_target[target])
-        if target in label_by_target:
-            _refer(link, label_by_target[target])
+        if target not in label_by_target:
+            label_by_target[target] = None
+            if (note := _note_at(target, mark, link)) is not None:
+                label_by_target[target] = _define(note, labels.unique(mark))
+        if label := label_by_target[target]:
+            _refer(link, label)
     for span in _may_be_sidenotes(root):
         if not _SIDENOTE_CLASSES.isdisjoint(span.get("class").split()):
             _move_sidenote(span, labels)
@@ -129,7 +131,7 @@ def _remove_start(element: Element, count: int) -> None:
             count -= len(text)
 
 
-def _define(note: Element, label: str) -> None:
+def _define(note: Element, label: str) -> str:
     for part in list(note.iter("a", "span")):
         is_arrow = _BACK_ARROW.fullmatch(text_of(part).strip()) and part.tag == "a"
         if is_arrow or _BACK_LINK_CLASS.search(part.get("class", "")):
@@ -149,6 +151,7 @@ def _define(note: Element, label: str) -> None:
         if empty.tag in BLOCKS and not text_of(empty).strip():
             erase(empty)
     first.text = f"[^{label}]: {xml_safe(first.text or '')}"
+    return label
 
 
 def _refer(link: Element, label: str) -> None:
