@@ -32,10 +32,11 @@ def damaged_pages(numbers: Sequence[int]) -> str:
 
 @Kind
 def some_pages_only(first: int, last: int, pages: int) -> str:
+    read = f"page {first}" if first == last else f"pages {first} to {last}"
     following = last + 1 if last < pages else 1
     return (
-        f"The PDF is too long for one call, so this text has only pages {first} to {last} of "
-        f"{pages}. For other pages, end the URL with the first one, as in `#page={following}`."
+        f"The PDF is too long for one call, so this text has only {read} of {pages}. To start at "
+        f"another page, end the URL with its number, as in `#page={following}`."
     )
 
 
@@ -43,8 +44,8 @@ def some_pages_only(first: int, last: int, pages: int) -> str:
 def matching_pages_only(kept: int, searched: int, pages: int) -> str:
     scope = f"all {pages}" if searched == pages else f"only the first {searched} of {pages}"
     return (
-        f"The PDF is long, so {scope} pages were searched quickly, and this is from the {kept} "
-        "that match best. To read on at one, end the URL with `#page=` and its number."
+        f"The PDF is long, so {scope} pages were searched, and only the best {kept} converted. "
+        "Offsets count in those alone: to read on, end the URL with `#page=` and a page's number."
     )
 
 

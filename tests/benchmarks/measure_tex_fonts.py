@@ -1,4 +1,4 @@
-"""Measures the glyphs of TeX's standard fonts, and rewrites content/files/pdf/tex_fonts.json.
+"""Measures the glyphs of TeX's standard fonts, and rewrites content/files/pdf/text/tex_fonts.json.
 
     python -m tests.benchmarks.measure_tex_fonts
 
@@ -14,7 +14,7 @@ from pathlib import Path
 import pypdfium2
 from pypdfium2 import raw
 
-from camoufoxd.content.files.pdf.tex_fonts import FONTS, SHAPES_FILE
+from camoufoxd.content.files.pdf.text.tex_fonts import FONTS, SHAPES_FILE
 
 POINTS = 9.963
 

@@ -53,8 +53,10 @@ def document(*pages, fields=(), trailer="", page=""):
     pairs = " ".join(f"<{at:02x}> <{ord(each):04x}>" for at, each in enumerate(_LETTERS, 1))
     font = "<< /Type /Font /Subtype /Type1 /BaseFont /{} {} >>".format
     widths = f"/FirstChar 0 /LastChar 99 /Widths [{' 500' * 100}] /ToUnicode 3 0 R"
+    wide = " 900" * 128
     names = f"/Encoding << /Differences [1 {'/x' * 99}] >>"
     fonts = f"/F {font('Helvetica', '')} /B {font('Helvetica-Bold', '')}"
+    fonts += f" /M {font('Plain', f'/FirstChar 0 /LastChar 127 /Widths [{wide}]')}"
     fonts += (
         " /U << /Type /Font /Subtype /Type3 /FontMatrix [0.001 0 0 0.001 0 0]"
         f" /FontBBox [0 0 500 900] /CharProcs << /g 5 0 R >> /FirstChar 0 /LastChar 99"

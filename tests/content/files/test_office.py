@@ -296,6 +296,12 @@ def test_a_sheet_with_merged_hidden_and_far_cells():
     assert len(view.notes) == 2
 
 
+def test_a_title_above_a_sheets_header():
+    cell = '<c t="str"><v>{}</v></c>'.format
+    rows = f"<row>{cell('Tolls')}</row><row/><row>{cell('Lock')}{cell('Rise')}</row>"
+    assert read(xlsx(f"<sheetData>{rows}</sheetData>")).text.startswith("Tolls\n\n| Lock | Rise |")
+
+
 def test_words_changes_scripts_and_merged_cells():
     def cell(words, merge=""):
         return f"<w:tc><w:tcPr>{merge}</w:tcPr><w:p>{run(words)}</w:p></w:tc>"

@@ -230,7 +230,7 @@ def test_without_time_for_all_pages_those_asked_for_are_read():
 
     start = read_in_no_time("")
     assert list(start.anchors) == ["page=1"]
-    assert "only pages 1 to 1 of 3" in told(start)
+    assert "only page 1 of 3" in told(start)
     assert "#page=2" in told(start)
     end = read_in_no_time("page=3")
     assert table_of(end) == ROWS
@@ -285,6 +285,11 @@ def test_a_sidebar_is_not_mixed_into_the_text():
 def test_a_space_that_is_made_by_spacing_letters():
     page = "BT /F 10 Tf 50 700 Td (an) Tj 2.5 Tc (yc) Tj 0 Tc [250 (ommand)] TJ ET"
     assert read(page).text.endswith("any command")
+
+
+def test_code_is_known_by_the_widths_of_its_letters():
+    page = text(50, 100, "shut gates", font="M") + text(68, 112, "draw paddles", font="M")
+    assert "```\nshut gates\n  draw paddles\n```" in read(page + PROSE).text
 
 
 def test_paragraphs_and_hyphens():

@@ -12,7 +12,7 @@ from io import BytesIO
 
 from lxml import etree
 
-from camoufoxd.content.blocks import Layout
+from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.blocks import heading_block, table_block
 from camoufoxd.content.files.office.cell_formats import CellFormats
@@ -28,6 +28,7 @@ _TRUE = ("1", "true")
 _MAX_COLUMNS = 16_384
 # A longer run of empty rows or columns is shortened to one.
 _MAX_EMPTY_RUN = 5
+_MAX_TITLE_ROWS = 10
 _NUMBERS_AT_ONCE = 20_000
 _ESCAPED = re.compile(r"_x([0-9A-C][0-9A-F]{3})_")
 
@@ -47,12 +48,20 @@ def from_workbook(package: Package) -> Draft:
         if rows := reader.rows(package.parts.pop(parts.get(attribute(sheet, "id"), ""), b"")):
             if len(shown) > 1:
                 draft.layout.blocks.append(heading_block(sheet.get("name", ""), 2))
-            draft.layout.blocks.append(table_block(rows))
+            draft.layout.blocks += _titles_and_table(rows)
     if reader.uncomputed:
         draft.notes.append(notes.formulas_uncomputed(reader.uncomputed))
     if reader.has_skipped_cells:
         draft.notes.append(notes.empty_cells_skipped())
     return draft
+
+
+def _titles_and_table(rows: list[list[str]]) -> list[Block]:
+    """Lines of one cell above the first row of several are titles, and not the table's header."""
+    starts = (at for at, row in enumerate(rows[:_MAX_TITLE_ROWS]) if sum(map(bool, row)) > 1)
+    header = next(starts, 0)
+    titles = [Block("text", text) for row in rows[:header] for text in row if text]
+    return [*titles, table_block(rows[header:])]
 
 
 class _SheetReader:

@@ -58,7 +58,11 @@ def from_pdf(body: bytes, fragment: str, deadline: float) -> Draft:
         # unread has none, and nor has the page at which a later part of the PDF starts.
         if not reader.awaits_ocr(number) and not number == first > 1:
             draft.layout.anchors.append(Anchor(f"page={number}", len(draft.layout.blocks)))
-        draft.layout.blocks += _with_page_marker(number, total, page, bookmarks.get(number, {}))
+        blocks = _with_page_marker(number, total, page, bookmarks.get(number, {}))
+        if draft.layout.blocks and number - 1 not in reader.pages:
+            # After a gap, the earlier headings no longer apply.
+            blocks[0].level = 1
+        draft.layout.blocks += blocks
         for url, text in islice(page.facts.links.items(), MAX_LINKS - len(draft.links)):
             draft.links.setdefault(url, text)
     if not any(block.kind == "heading" for block in draft.layout.blocks):

@@ -11,7 +11,7 @@ from camoufoxd.content.files.pdf.geometry import Word
 from camoufoxd.content.files.pdf.links import with_addresses, without_marks
 from camoufoxd.content.files.pdf.page import PageContent
 from camoufoxd.content.files.pdf.paragraphs import BULLET, NUMBER, Line, paragraphs_of
-from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
+from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN
 
 _MAX_HEADING_CHARS = 200
 _MAX_CODE_COLUMNS = 200
@@ -29,7 +29,9 @@ class PageLayout:
 
     def __init__(self, contents: Sequence[PageContent], headings: dict[Block, int]) -> None:
         """Adds the headings' font sizes to `headings`, for `set_levels`."""
-        words = [word for content in contents for column in content.columns for word in column]
+        # The stamp on an unread scan says nothing about the size of the text.
+        typical = [each for each in contents if each.facts.is_from_ocr or not each.facts.needs_ocr]
+        words = [word for each in typical or contents for column in each.columns for word in column]
         prose = [word for word in words if not word.style.is_monospaced] or words
         sizes = Counter(word.style.size for word in prose)
         self._body_size = max(sizes, key=sizes.__getitem__, default=10)

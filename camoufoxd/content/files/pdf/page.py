@@ -5,9 +5,7 @@ from itertools import groupby
 
 from camoufoxd.content.blocks import Block
 from camoufoxd.content.files.blocks import table_block
-from camoufoxd.content.files.pdf import bidi, visibility
-from camoufoxd.content.files.pdf.accents import with_accents
-from camoufoxd.content.files.pdf.bars import with_bars
+from camoufoxd.content.files.pdf import visibility
 from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, drawing_of
 from camoufoxd.content.files.pdf.forms import Field, fields_of, labelled
 from camoufoxd.content.files.pdf.geometry import (
@@ -23,7 +21,6 @@ from camoufoxd.content.files.pdf.geometry import (
 from camoufoxd.content.files.pdf.links import mark_links
 from camoufoxd.content.files.pdf.ocr import Ocr
 from camoufoxd.content.files.pdf.pdfium import Page
-from camoufoxd.content.files.pdf.superscripts import mark_footnotes, with_scripts
 from camoufoxd.content.files.pdf.tables import regions
 from camoufoxd.content.files.pdf.tables.extract import (
     Table,
@@ -31,9 +28,13 @@ from camoufoxd.content.files.pdf.tables.extract import (
     ruled_tables,
     three_rule_tables,
 )
-from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
+from camoufoxd.content.files.pdf.text import bidi
+from camoufoxd.content.files.pdf.text.accents import with_accents
+from camoufoxd.content.files.pdf.text.bars import with_bars
+from camoufoxd.content.files.pdf.text.superscripts import mark_footnotes, with_scripts
+from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN
+from camoufoxd.content.files.pdf.text.words import TextLayer
 from camoufoxd.content.files.pdf.text_columns import in_columns
-from camoufoxd.content.files.pdf.words import TextLayer
 
 _MAX_DOTS = 200
 _PLACEHOLDER_SIZE = 9
@@ -76,7 +77,7 @@ def read_page(page: Page, ocr: Ocr | None = None) -> PageContent:
         viewport, recognised = result
     fields = fields_of(page, viewport)
     drawing = drawing_of(page, viewport)
-    found = layer.words(viewport, drawing)
+    found = [word for word in layer.words(viewport, drawing) if word.text.strip()]
     facts = PageFacts(was_ocr_tried=ocr is not None)
     facts.has_ocr_layer = visibility.is_scan_with_text(found, viewport, drawing)
     seen = visibility.visible(found, page, viewport, drawing, is_scan=facts.has_ocr_layer)

@@ -13,7 +13,7 @@ from camoufoxd.content.files.pdf.geometry import (
     merge_words,
     runs_of,
 )
-from camoufoxd.content.files.pdf.superscripts import FOOTNOTE
+from camoufoxd.content.files.pdf.text.superscripts import FOOTNOTE
 
 BULLET = re.compile(r"[•◦▪●○■□‣▸►▶∙·∗*–—-] |[•◦▪●■‣]")
 NUMBER = re.compile(r"\d{1,3}[.)] ")

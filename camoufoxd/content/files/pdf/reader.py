@@ -78,7 +78,8 @@ class PdfReader:
         def score(number: int) -> tuple[bool, float]:
             return number in has_phrase, sum(rarity[stem] for stem in found[number])
 
-        return sorted(found, key=score, reverse=True)[:count], len(found)
+        matching = [number for number in found if found[number]] or [1]
+        return sorted(matching, key=score, reverse=True)[:count], len(found)
 
     def _read(self, numbers: Iterable[int], with_ocr: Sequence[int]) -> None:
         batch: dict[int, PageContent] = {}

@@ -9,7 +9,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from camoufoxd.content.files.pdf.pdfium import raw
-from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN, Match, Shape, recognise
+from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN, Match, Shape, recognise
 
 # A Type 3 font may have a scale of its own, and then states a size below this.
 MIN_REAL_SIZE = 3

@@ -8,55 +8,34 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
-from camoufoxd.content.files.pdf.accents import ACCENTS
-from camoufoxd.content.files.pdf.bidi import RIGHT_TO_LEFT, words_by_position
-from camoufoxd.content.files.pdf.characters import (
+from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, brightness_of
+from camoufoxd.content.files.pdf.geometry import Rect, Style, Word, bounding_box
+from camoufoxd.content.files.pdf.pdfium import Page, raw
+from camoufoxd.content.files.pdf.text.accents import ACCENTS
+from camoufoxd.content.files.pdf.text.bidi import RIGHT_TO_LEFT, words_by_position
+from camoufoxd.content.files.pdf.text.characters import (
     MIN_REAL_SIZE,
     characters_of,
     font_address,
     font_name,
 )
-from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, brightness_of
-from camoufoxd.content.files.pdf.geometry import Rect, Style, Word, bounding_box
-from camoufoxd.content.files.pdf.pdfium import Page, raw
-from camoufoxd.content.files.pdf.tex_fonts import UNKNOWN
-from camoufoxd.content.files.pdf.vertical import CJK, vertical_lines
+from camoufoxd.content.files.pdf.text.symbols import HYPHENS, as_meant
+from camoufoxd.content.files.pdf.text.vertical import CJK, vertical_lines
 
-# PDFium has U+FFFE or U+0002 for a hyphen at the end of a line, and no break after it.
-_HYPHENS = "\ufffe\x02"
 # These are placed over or around their neighbours, so each is a word of its own.
 _ALONE = "".join(ACCENTS) + "√"
-_WORD = re.compile(rf"[{_ALONE}]|[^\s\0{_HYPHENS}{_ALONE}]+[{_HYPHENS}]?|[{_HYPHENS}]")
+_WORD = re.compile(rf"[{_ALONE}]|[^\s\0{HYPHENS}{_ALONE}]+[{HYPHENS}]?|[{HYPHENS}]")
 _LETTER = re.compile(r"[^\r\n\0]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi?\b|cmbx|sfbx", re.IGNORECASE)
 _MONOSPACED = re.compile(
     rb"courier|mono(?!type)|monl|consol|menlo|(?:cm|sf|tx|t1x)(?:sl|i)?tt|sf[is]t|typewriter",
     re.IGNORECASE,
 )
-# Ghostscript 10.0 maps the Greek and the signs of these fonts to Latin-1 characters that they lack.
-_TEX_MATHS = re.compile(rb"CMMI|CMSY|LMMathItalic|LMMathSymbols")
-_NOT_IN_MATHS = re.compile("(?![§¬±µ¶·×÷])[\xa1-\xff]")
 _INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _SAMPLES = 25
+_LETTERS_MEASURED = 200
 # A space in tightly set text is a little wider.
 _SPACE_EMS = 0.17
-_REPLACEMENTS = str.maketrans(
-    dict.fromkeys(_HYPHENS, "-")
-    # Symbol fonts have their bullets in the private use area.
-    | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf076\uf06e\uf0a8", "•")
-    | dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
-    # So have the pieces of large brackets.
-    | dict(zip(map(chr, range(0xF8EB, 0xF8FF)), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
-    # The forms that punctuation has in vertical lines.
-    | dict(zip("︐︑︒︵︶﹁﹂﹃﹄", "，、。（）「」『』", strict=True))
-)
-# Word puts the whole of the font Symbol into the private use area.
-_SYMBOL_FONT = str.maketrans(
-    dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0xF020))
-    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0xF061))
-    | dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xF0A2))
-    | dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xF0C4))
-)
 
 
 class TextLayer:
@@ -67,6 +46,8 @@ class TextLayer:
         self._handle = self._text_page.raw
         self.text, self._recognised_fonts = characters_of(self._text_page)
         self._styles: dict[bytes, Style] = {}
+        # By the font's address.
+        self._is_monospaced: dict[bytes, bool] = {}
         self._box = raw.FS_RECTF()
         self._matrix = raw.FS_MATRIX()
         self._x = c_double()
@@ -136,7 +117,7 @@ class TextLayer:
             if style.turns == viewport.turns:
                 box.top = centre - style.size / 2
                 box.bottom = centre + style.size / 2
-            text = self._cleaned("".join(self.text[at] for at in places), places[0])
+            text = as_meant("".join(self.text[at] for at in places), font=b"")
             layer = drawing.layers.get(self._style(places[0])[1], 0)
             words.append(Word(box.left, box.top, box.right, box.bottom, text, style, layer))
         return words
@@ -164,7 +145,7 @@ class TextLayer:
             box.top = baseline - 0.8 * style.size
             box.bottom = baseline + 0.2 * style.size
         if not (text.isascii() and text.isprintable()):
-            text = self._cleaned(text, start)
+            text = as_meant(text, font_name(self._text_page, start))
         layer = drawing.layers.get(source, 0)
         return [
             Word(box.left, box.top, box.right, max(box.bottom, box.top + 0.01), text, style, layer)
@@ -206,19 +187,6 @@ class TextLayer:
         is_spaced_out = len(gaps) == end - start - 1 > 2 and max(gaps.values()) < 3 * widest
         return [] if is_spaced_out else list(gaps)
 
-    def _cleaned(self, text: str, at: int) -> str:
-        # Where PDFium counts in UTF-16, this joins the pairs.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        name = font_name(self._text_page, at)
-        if _TEX_MATHS.search(name):
-            text = _NOT_IN_MATHS.sub(UNKNOWN, text)
-        elif b"symbol" in name.lower():
-            text = text.translate(_SYMBOL_FONT)
-        elif b"CMTT" in name:
-            # This font draws the quotes of source code curly.
-            text = text.replace("‘", "`").replace("’", "'")
-        return text.translate(_REPLACEMENTS).replace("/∈", "∉")
-
     def _baseline(self, at: int, viewport: Viewport) -> float:
         raw.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
         return viewport.point(self._x.value, self._y.value)[1]
@@ -242,6 +210,24 @@ class TextLayer:
             self._styles[address] = self._new_style(at, source)
         return self._styles[address], address
 
+    def _has_equal_widths(self, font: bytes, start: int, turns: int) -> bool:
+        """Whether the font's letters from `start` on, narrow ones among them, are equally wide."""
+        # Japanese fonts have such Latin letters too, and are no sign of code.
+        if CJK.search(self.text):
+            return False
+        box = self._box
+        angle = raw.FPDFText_GetCharAngle(self._handle, start)
+        widths: dict[str, float] = {}
+        for at, letter in enumerate(self.text[start : start + _LETTERS_MEASURED], start):
+            if not "a" <= letter <= "z" or letter in widths:
+                continue
+            is_in_font = font_address(raw.FPDFText_GetTextObject(self._handle, at)) == font
+            if is_in_font and raw.FPDFText_GetCharAngle(self._handle, at) == angle:
+                raw.FPDFText_GetLooseCharBox(self._handle, at, box)
+                widths[letter] = box.top - box.bottom if turns % 2 else box.right - box.left
+        has_enough = len(widths) > 4 and not widths.keys().isdisjoint("fijlrt")
+        return has_enough and max(widths.values()) < 1.05 * min(widths.values())
+
     def _new_style(self, at: int, source: Any) -> Style:
         handle = self._handle
         matrix = self._matrix
@@ -252,8 +238,12 @@ class TextLayer:
         turns = round(math.atan2(matrix.b * stated, matrix.a * stated) / (math.pi / 2)) % 4
         name = font_name(self._text_page, at)
         is_bold = bool(_BOLD.search(name))
-        is_monospaced = bool(_MONOSPACED.search(name))
-        if self._recognised_fonts and (match := self._recognised_fonts.get(font_address(source))):
+        font = font_address(source)
+        if font not in self._is_monospaced:
+            is_named_so = _MONOSPACED.search(name) is not None
+            self._is_monospaced[font] = is_named_so or self._has_equal_widths(font, at, turns)
+        is_monospaced = self._is_monospaced[font]
+        if match := self._recognised_fonts.get(font):
             size *= match.size
             is_bold |= match.font.is_bold
             is_monospaced |= match.font.is_monospaced

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box
-from camoufoxd.content.files.pdf.superscripts import as_text
+from camoufoxd.content.files.pdf.text.superscripts import as_text
 
 _MAX_BARS = 400
 _NEEDS_NO_BRACKETS = re.compile(r"[\d.,]+|[^\W\d](?:[_^]\w)*|[^\W\d_]+|√?\([^()]*\)")

@@ -1,0 +1,1 @@
+"""From a page's glyphs to its words: fonts, direction of writing, accents and formulas."""
