@@ -23,6 +23,8 @@ from camoufoxd.workers.pool import Workers
 
 log = logging.getLogger(__name__)
 
+_STORE_SECONDS = 2
+
 
 class Daemon:
     def __init__(
@@ -62,6 +64,9 @@ class Daemon:
         await persist_all(self.services)
         await self.services.browsers.aclose()
         await self.services.sessions.flush_all()
+        # The last chance for a deletion that a disk error has held up.
+        with trio.move_on_after(_STORE_SECONDS):
+            await self.services.store.flush()
 
     def summary(self) -> str:
         """The line that `systemctl status` shows."""

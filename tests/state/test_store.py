@@ -1,6 +1,7 @@
 """What reaches the disk, and what outlives the daemon."""
 
 import shutil
+import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +18,7 @@ from camoufoxd.state.store.database import Database
 from camoufoxd.state.store.reader import Record, StoreKey
 from camoufoxd.state.store.store import Store
 from camoufoxd.state.stored_page import StoredPage
-from tests.support.processes import eventually, is_alive, on_disk, says
+from tests.support.processes import eventually, failure, is_alive, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, redirect
 
 
@@ -56,6 +57,18 @@ def test_pages_outlive_a_kill_and_damage_costs_only_them(own_daemon, web):
     daemon.configure(store={"enabled": False})
     assert client.status().store is None
     eventually(lambda: not file.exists())
+
+
+def test_a_deletion_that_failed_is_made_before_the_daemon_stops(own_daemon, web):
+    daemon = own_daemon().start()
+    url = web.page(article("<p>Withdrawn</p>"))
+    daemon.client.gather([url])
+    web.route(url, Reply(status=410))
+    with closing(sqlite3.connect(daemon.client.status().store.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        failure(daemon.client.read, url, fresh=True)
+        eventually(lambda: says(daemon.client.status(), "locked"))
+    assert b"Withdrawn" not in on_disk(daemon.start())
 
 
 def test_nothing_private_reaches_the_disk_but_gather_still_answers(daemon, client, web, browser):
