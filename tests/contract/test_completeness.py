@@ -90,6 +90,13 @@ def test_a_figure_that_a_timer_sets_is_waited_for(client, web, kind):
     assert ("49 EUR" in page.text, page.settled) == (True, True)
 
 
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_figure_that_a_delayed_task_sets_is_waited_for(client, web):
+    script = f"scheduler.postTask(() => {PRICE}, {{delay: 600}})"
+    body = f"<p>Price: <span id=price>0</span> EUR</p><script>{script}</script>"
+    assert "49 EUR" in client.read(web.page(article(body))).text
+
+
 def test_a_short_open_page_waits_for_its_timer(client, web):
     script = f"onload = () => setTimeout(() => {PRICE}, 700)"
     body = f"<p><span id=price>0</span> EUR <input></p><script>{script}</script>"

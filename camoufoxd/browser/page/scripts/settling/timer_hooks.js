@@ -120,6 +120,7 @@ function report() {
 }
 
 export function main() {
+  let tasks = 0;
   /** @param {unknown} delay */
   const milliseconds = (delay) => Math.max(Number(delay) | 0, 0);
   hook(window, "setTimeout", ([callback, delay], id) =>
@@ -131,6 +132,11 @@ export function main() {
   hook(window, "requestAnimationFrame", ([callback], id) =>
     track(`frame ${id}`, callback, FRAME_MS, "frame"),
   );
+  if (globalThis.scheduler)
+    hook(Object.getPrototypeOf(scheduler), "postTask", ([callback, options]) => {
+      const delay = milliseconds(Object(options).delay);
+      if (delay) track(`task ${++tasks}`, callback, delay, "timeout");
+    });
   // Both of these report after the next frame.
   hook(window, "requestIdleCallback", ([callback]) => {
     if (!timers.has("idle")) track("idle", callback, DRAWING_MS, "frame");
