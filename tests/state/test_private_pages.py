@@ -1,5 +1,8 @@
 """Whatever way a sign-in happened, its pages stay off the disk. Public ones still reach it."""
 
+from base64 import b64encode
+from hashlib import sha1
+
 import pytest
 
 from tests.support.processes import on_disk
@@ -98,6 +101,35 @@ def test_a_public_shell_does_not_vouch_for_what_is_put_into_it(client, daemon, w
     ]
     assert client.gather([web.page(page, site=APP) for page in pages], find="hushy").passages
     assert b"hushy" not in on_disk(daemon) and b"published" in on_disk(daemon)
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_cookies_count_in_workers_sockets_and_the_browsers_cache(client, daemon, web):
+    def account(request):
+        cors = {"Access-Control-Allow-Origin": APP, "Access-Control-Allow-Credentials": "true"}
+        return Reply(name_of(request), headers=cors | {"Cache-Control": "max-age=600"})
+
+    def socket(request):
+        key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        accept = b64encode(sha1(key.encode()).digest()).decode()
+        headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept}
+        return Reply(b"\x81\x05" + name_of(request).encode(), 101, None, headers)
+
+    def page(script):
+        show = "const show = (text) => out.append(text); setTimeout(() => out.append(' '), 600)"
+        return web.page(article(f"<p id=out></p><script>{show}; {script}</script>"), site=APP)
+
+    client.read(web.page(signs_in(), site=API))
+    ask = f"fetch('{web.page(account, site=API)}', {{credentials: 'include'}}).then(r => r.text())"
+    worker = web.page(Reply(f"{ask}.then(postMessage)", type="text/javascript"), site=APP)
+    listen = "onmessage = (event) => show(event.data)"
+    for script in (
+        f"new Worker('{worker}').{listen}",
+        f"{ask}.then(show)",
+        f"new WebSocket('{web.page(socket, site='wss://api.example.com')}').{listen}",
+    ):
+        assert "hushy" in client.read(page(script)).text
+    assert b"hushy" not in on_disk(daemon)
 
 
 def test_a_token_that_the_page_takes_out_of_its_address_still_counts(client, daemon, web):

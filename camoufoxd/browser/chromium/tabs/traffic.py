@@ -79,6 +79,9 @@ class Traffic:
             self.admission.on_event(name, params)
         self._note_failure(request, name, params)
         if name == "Fetch.requestPaused":
+            # A worker's request, or one that the browser's cache answers, has no other event.
+            if params["resourceType"] not in _MEDIA:
+                self._note_identity(params["request"]["headers"], params["request"]["url"])
             self._on_pause(session, params)
         elif name == "Fetch.authRequired":
             # The 401 page is the answer; a login prompt would wait for ever.
@@ -92,11 +95,11 @@ class Traffic:
             self._on_request(request, params)
         elif name == "Network.requestWillBeSentExtraInfo":
             # Only this event has the headers as they went out.
-            sent = header_dict(params["headers"].items())
-            if "cookie" in sent or "authorization" in sent:
-                self.identified_to.add(f"https://{sent.get(':authority') or sent.get('host')}")
+            self._note_identity(params["headers"])
         elif name == "Network.webSocketCreated":
             self._remember(params["url"])
+            # Chromium does not report a WebSocket's cookies, so it may have had some.
+            self.identified_to.add(params["url"].replace("ws", "http", 1))
         elif name == "Network.responseReceived" and request == self._document_request:
             self.status = params["response"]["status"]
         elif name == "Network.dataReceived" and request == self._document_request:
@@ -108,6 +111,11 @@ class Traffic:
             self.was_interrupted |= "ERR_NETWORK_CHANGED" in params.get("errorText", "")
             if request == self._document_request:
                 self.error = params.get("errorText", "")
+
+    def _note_identity(self, headers: dict[str, str], url: str = "") -> None:
+        sent = header_dict(headers.items())
+        if "cookie" in sent or "authorization" in sent:
+            self.identified_to.add(url or f"https://{sent.get(':authority') or sent.get('host')}")
 
     def _note_failure(self, request: str, name: str, params: Params) -> None:
         if name == "Network.requestWillBeSent" and len(self._request_lines) < _MAX_REMEMBERED:
