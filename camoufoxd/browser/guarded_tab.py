@@ -99,6 +99,7 @@ class GuardedTab:
         *,
         selector: str | None = None,
         selector_suffices: bool = False,
+        stops_at_error: bool = False,
         acted_on: PageState | None = None,
     ) -> Settled | Response:
         async def arrived() -> int | None:
@@ -111,6 +112,7 @@ class GuardedTab:
             arrived,
             selector=selector,
             selector_suffices=selector_suffices,
+            stops_at_error=stops_at_error,
             acted_on=acted_on,
         )
 
@@ -134,7 +136,11 @@ class GuardedTab:
         while True:
             attempts += 1
             outcome = await self.settled(
-                call, selector=selector, selector_suffices=plain, acted_on=acted_on
+                call,
+                selector=selector,
+                selector_suffices=plain,
+                stops_at_error=not (plain or first_ref),
+                acted_on=acted_on,
             )
             if isinstance(outcome, Response):
                 return await self.vetted_file(call, outcome)

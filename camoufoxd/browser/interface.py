@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 import trio
 from msgspec import Struct
 
-from camoufox_client.wire import BrowserStatus, CamoufoxError
+from camoufox_client.wire import BrowserStatus, CamoufoxError, Wire
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import Aim, Scriptable
@@ -20,10 +20,12 @@ from camoufoxd.web.storage import Storage
 # shows files in the browser's viewer instead of handing them over.
 Purpose = Literal["read", "page", "picture"]
 
-# On a side. Models take no larger pictures.
+# The longest side of a screenshot.
 MAX_PICTURE_PIXELS = 7800
 Gesture = Literal["click", "double_click", "right_click", "hover"]
-Way = Literal["goto", "back", "forward", "reload"]
+Way = Literal["goto", "back", "forward", "reload", "reload_fresh"]
+# How much of a request's body, and of its reply, is kept.
+MAX_BODY_CHARS = 20_000
 
 
 class Moved(Exception):
@@ -69,6 +71,10 @@ class Activity(Struct):
     is_seen: bool = False
     # It has asked for data at some time: by fetch, XHR, a socket or an event stream.
     has_asked: bool = False
+    # Since the last action began: requests of any kind in flight, and sockets that were written to.
+    since_action: int = 0
+    # Since the last action began: event streams that are open, and sockets that keep receiving.
+    streams: int = 0
 
 
 class Dialog(Struct):
@@ -82,6 +88,8 @@ class Events(Struct):
     # What became of a popup. One that is passed over stayed blank or closed itself.
     popup: Literal["followed", "passed over", "closed", "unknown"] | None = None
     opened_chooser: bool = False
+    # The requests that failed and the errors that were thrown. Filled in after the last step.
+    failures: list["LogLine"] = []
 
     def __add__(self, later: "Events") -> "Events":
         is_news = later.popup not in (None, "unknown") or self.popup in (None, "unknown")
@@ -101,6 +109,59 @@ class LogLine(Struct):
 class Log(Struct):
     lines: list[LogLine]
     has_console: bool = True
+
+
+class Request(Wire):
+    """One request of an open page. All its text is the page's, and has not been masked."""
+
+    id: str
+    # Empty where the browser does not tell.
+    method: str
+    url: str
+    # A script, style sheet, picture or the like, and not a document or a request for data.
+    is_asset: bool = False
+    status: int | None = None
+    # The browser's reason, if the request got no answer.
+    error: str = ""
+    # None while it is in flight.
+    milliseconds: float | None = None
+    # When its status or error arrived, on the clock of `PageState.clock`.
+    answered_at: float = 0
+
+    @property
+    def has_failed(self) -> bool:
+        return (self.status or 0) >= 400 or bool(self.error)
+
+
+def failure_lines(requests: list[Request]) -> list[LogLine]:
+    lines = []
+    for each in requests:
+        if each.has_failed:
+            outcome = each.error or f"HTTP {each.status}"
+            lines.append(LogLine("request", f"{outcome} for {each.method} {each.url}"))
+    return lines
+
+
+class Bodies(Wire):
+    """What a request sent and received. None is what the browser does not have as text."""
+
+    sent: str | None = None
+    received: str | None = None
+
+
+class RequestLog(Wire):
+    requests: list[Request] = []
+    # The values of the cookies and authorization that the browser saw, so that they can be masked.
+    credentials: list[str] = []
+    # False where the browser tells little of the requests from before the first action.
+    is_complete: bool = True
+
+
+class Screen(Struct, frozen=True):
+    """How a page is shown. None leaves that part as it is."""
+
+    size: tuple[int, int] | None = None
+    color_scheme: str | None = None
 
 
 class Area(Struct):
@@ -180,16 +241,28 @@ class Tab(Frame, Protocol):
     async def log(self) -> Log:
         """What the present document has logged, thrown and failed to fetch."""
 
+    async def request_log(self) -> RequestLog:
+        """An open page's latest requests, the oldest first."""
+
+    async def bodies(self, request: Request) -> Bodies: ...
+
+    async def set_screen(self, screen: Screen) -> None: ...
+
     async def find_listeners(self) -> None:
         """Marks the elements that listen for the mouse, where the browser can list them."""
 
     async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
         """Starts to watch for what an action will set off, and sets how dialogs are answered."""
 
+    def forget_requests(self) -> None:
+        """Leaves the requests that are now in flight out of `activity`."""
+
     async def move_mouse(self, aim: Aim) -> bool:
         """Moves the mouse there. False where the browser finds the element anew by itself."""
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
+    async def point(
+        self, gesture: Gesture, aim: Aim, *, is_exact: bool, modifiers: tuple[str, ...] = ()
+    ) -> bool:
         """`is_exact` if the caller chose the point. False if the click missed and did nothing."""
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:

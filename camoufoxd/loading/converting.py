@@ -15,6 +15,7 @@ from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
 from camoufoxd.notes.gaps import drawn_despite_404
 from camoufoxd.notes.kind import Note
+from camoufoxd.notes.pages import still_working
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.credentials import without_credentials
@@ -66,7 +67,10 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
         page.notes.append(drawn_despite_404())
     if response.url is None:
         page.notes.append(notes.address_unreported())
-    if raw.verdict == "unfinished":
+    if raw.look and raw.look.unfinished_work:
+        page.verdict = "unfinished"
+        page.notes.append(still_working(raw.look.unfinished_work))
+    elif raw.verdict == "unfinished":
         page.notes.append(notes.unfinished())
     elif raw.verdict == "short":
         page.notes.append(notes.very_short())

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
-from camoufoxd.browser.interface import Browser, Lost, Place, Purpose
+from camoufoxd.browser.interface import Browser, Lost, Place, Purpose, Screen
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.browser.raw_page import RawPage, vetted
 from camoufoxd.browser.site_settings import require_sendable
@@ -77,6 +77,7 @@ class Loader:
         session: str = "",
         purpose: Purpose = "read",
         fresh: bool = False,
+        screen: Screen | None = None,
         admit: Callable[[Browser], AbstractContextManager[object]] = nullcontext,
     ) -> T:
         """Runs `work` on a tab that has gone to `destination`, again if the tab is lost.
@@ -94,7 +95,9 @@ class Loader:
                     self.backoff.check(url)
                     try:
                         async with self._tab(call, browser, session, purpose) as tab:
-                            await self._navigate(tab, url, fresh=fresh, may_wait=may_wait)
+                            if screen:
+                                await tab.tab.set_screen(screen)
+                            await self._navigate(tab, url, purpose, fresh=fresh, may_wait=may_wait)
                             return await work(tab)
                     except Lost as lost:
                         retries += 1
@@ -128,13 +131,18 @@ class Loader:
                 last = opened.last_navigation()
                 self._note_visit(call, session, last.hops, last.identified_to or set(), tab.visited)
 
-    async def _navigate(self, tab: GuardedTab, url: str, *, fresh: bool, may_wait: bool) -> None:
+    async def _navigate(
+        self, tab: GuardedTab, url: str, purpose: Purpose, *, fresh: bool, may_wait: bool
+    ) -> None:
         try:
             await tab.tab.goto(url, fresh=fresh)
         except CamoufoxError as error:
-            if error.code == "http_error":
+            if error.code != "http_error":
+                raise
+            # An open page is of use whatever its status: it can be reloaded, or go elsewhere.
+            if purpose != "page":
                 self._record_backoff(tab.tab.last_navigation(), url, may_wait)
-            raise
+                raise
         self._record_backoff(tab.tab.last_navigation(), url, may_wait)
 
     async def fetch(

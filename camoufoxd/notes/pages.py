@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from camoufoxd.notes.kind import Kind
+from camoufoxd.notes.kind import Kind, counted
 
 
 @Kind
@@ -104,7 +104,10 @@ def script_left() -> str:
 
 @Kind
 def no_console() -> str:
-    return "A gateway shows no console or script errors, so this has only the failed requests."
+    return (
+        "A gateway shows no console, so this has only the failed requests, and the uncaught errors "
+        "since the first action."
+    )
 
 
 @Kind
@@ -120,6 +123,66 @@ def log_empty() -> str:
 @Kind
 def picture_cut(pixels: int) -> str:
     return f"The picture ends at {pixels} pixels. For the rest, scroll or name a `target`."
+
+
+@Kind
+def picture_scaled(scale: float, is_open: bool) -> str:
+    words = f"The picture is scaled to {scale:.0%}, to fit what models accept."
+    if is_open:
+        words += " Until the next screenshot or resize, give @x,y in the picture's pixels."
+    return words
+
+
+@Kind
+def point_scaled() -> str:
+    return "The point was taken in the pixels of the last screenshot, which was scaled."
+
+
+@Kind
+def already_gone() -> str:
+    return "The target was not there when the wait began."
+
+
+@Kind
+def insert_unchecked() -> str:
+    return "This field does not tell where its caret is, so the result was not checked."
+
+
+@Kind
+def still_working(work: Literal["text", "request"]) -> str:
+    cause = "The text is still changing" if work == "text" else "A request is still unanswered"
+    return f'{cause}, so more may come. To wait for it, use wait_for with text: "quiet".'
+
+
+@Kind
+def requests_failed(count: int) -> str:
+    return (
+        f"{counted(count, 'request')} failed meanwhile. `view` with format requests and `find` "
+        "gives the replies."
+    )
+
+
+@Kind
+def errors_thrown(count: int) -> str:
+    return f"The page threw {counted(count, 'uncaught error')} meanwhile."
+
+
+@Kind
+def no_requests() -> str:
+    return "No request matches. `find` looks for its words in the method, status and address."
+
+
+@Kind
+def assets_unlisted(count: int) -> str:
+    return f"{count} scripts, styles, pictures and the like are left out; `find` matches them too."
+
+
+@Kind
+def requests_incomplete() -> str:
+    return (
+        "A gateway gives only this document's requests, and methods and bodies only for fetch "
+        "and XMLHttpRequest since its first action."
+    )
 
 
 @Kind

@@ -45,6 +45,10 @@ class OpenPage:
         self.documents_with_secret: set[float] = set()
         self.documents_with_script: set[float] = set()
         self.has_popups = False
+        # What was typed into password fields, to be masked in the bodies of requests.
+        self.passwords: set[str] = set()
+        # By document, how much its last screenshot was scaled. Points are given in those pixels.
+        self.picture_scale: dict[float, float] = {}
 
     async def take(self, call: Call, acted_on: PageState | None = None) -> RawPage:
         raw = await self.visit.take(call, first_ref=self.next_ref, acted_on=acted_on)

@@ -157,6 +157,12 @@ class OpenPage:
     def type(self, target: str, text: str | None = None, *, secret: str | None = None) -> Page:
         return self.act("type", target=target, text=text, secret=secret)
 
+    def replace(self, target: str, find: str, text: str) -> Page:
+        return self.act("replace", target=target, find=find, text=text)
+
+    def insert(self, text: str, *, target: str | None = None) -> Page:
+        return self.act("insert", target=target, text=text)
+
     def select(self, target: str, values: Sequence[str]) -> Page:
         return self.act(
             "select", target=target, values=[values] if isinstance(values, str) else values
@@ -183,8 +189,11 @@ class OpenPage:
     def forward(self) -> Page:
         return self.act("forward")
 
-    def reload(self) -> Page:
-        return self.act("reload")
+    def reload(self, *, fresh: bool = False) -> Page:
+        return self.act("reload", fresh=fresh)
+
+    def resize(self, screen: str) -> Page:
+        return self.act("resize", text=screen)
 
     def evaluate(self, script: str) -> Page:
         return self.act("evaluate", text=script)

@@ -29,6 +29,7 @@ def about(
     description: str,
     *,
     for_model: str | None = None,
+    is_for_model: bool = True,
     metavar: str | None = None,
     alias: str | None = None,
     positional: bool = False,
@@ -38,11 +39,13 @@ def about(
     """Describes one argument.
 
     `for_model` replaces the description in the MCP tool, whose words a model pays for in every
-    request; "" leaves it out. `metavar`, `alias` and `positional` shape the command line.
+    request; "" leaves it out. Without `is_for_model`, the tool does not offer the argument.
+    `metavar`, `alias` and `positional` shape the command line.
     `choices` are offered but not enforced. `json_schema` adds to the tool's schema.
     """
     extra = {
         "for_model": description if for_model is None else for_model,
+        "is_for_model": is_for_model,
         "metavar": metavar,
         "alias": alias,
         "positional": positional,
@@ -63,6 +66,7 @@ class Argument(Struct, kw_only=True):
     default: Any
     description: str
     for_model: str
+    is_for_model: bool
     metavar: str | None
     alias: str | None
     positional: bool

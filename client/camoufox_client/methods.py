@@ -197,17 +197,26 @@ class _ActionOptions(Params, kw_only=True):
     text: Annotated[
         Annotated[str, Meta(max_length=20_000)] | None,
         about(
-            "what to type, answer, evaluate or go to, or where to scroll; - reads stdin",
-            for_model="What to type; scroll: down, up, top or bottom; goto: a URL; "
-            "evaluate: JavaScript",
+            "what to type, answer, evaluate or go to, or how to scroll, wait or resize; "
+            "- reads stdin",
+            for_model="What to type, or insert at the caret; scroll: down, up, top, bottom; "
+            "wait_for: gone, quiet; goto: URL; resize: 390x844, dark; evaluate: JavaScript",
         ),
+    ] = None
+    find: Annotated[
+        Annotated[str, Meta(min_length=1, max_length=20_000)] | None,
+        about("the passage to replace with text", metavar="PASSAGE"),
     ] = None
     secret: Annotated[
         ShortText | None,
         about("for type, in place of text: the name of a stored password", metavar="NAME"),
     ] = None
-    key: Annotated[ShortText | None, about("for press, such as Enter or Control+a")] = None
-    to: Annotated[ShortText | None, about("the target to drag to", metavar="TARGET")] = None
+    key: Annotated[
+        ShortText | None, about("to press (Enter, Control+a), or hold in a click (Shift)")
+    ] = None
+    to: Annotated[ShortText | None, about("the target to drag or scroll to", metavar="TARGET")] = (
+        None
+    )
     values: Annotated[
         Annotated[Sequence[ShortText], Meta(max_length=200)] | None,
         about("options to select", metavar="OPTION", alias="--value"),
@@ -223,6 +232,11 @@ class _ActionOptions(Params, kw_only=True):
     ] = None
     dialog: Annotated[
         wire.Dialog | None, about("for a confirm or prompt (which gets text). Default dismiss")
+    ] = None
+    fresh: Annotated[bool, about("for reload: skip the cache")] = False
+    repeat: Annotated[
+        Annotated[int, Meta(ge=1, le=100)] | None,
+        about("how many times to do it, up to 100", for_model=""),
     ] = None
 
 
@@ -288,7 +302,8 @@ class ViewParams(Slice):
     find: Find = None
     fresh: Annotated[bool, about("capture the page as it is now", for_model="As it is now")] = False
     format: Annotated[
-        wire.ViewFormat, about("snapshot: all refs. log: console, failed requests")
+        wire.ViewFormat,
+        about("snapshot: all refs. log: console. requests: with find, their bodies"),
     ] = "markdown"
 
 
@@ -306,6 +321,16 @@ class ScreenshotParams(Params):
             for_model="Only this element",
         ),
     ] = None
+    screen: Annotated[
+        ShortText | None,
+        about(
+            "for an address: a size, dark, or both, such as '390x844 dark'",
+            for_model="With url, such as 390x844 dark",
+        ),
+    ] = None
+    scaled: Annotated[
+        bool, about("scale it down to what models accept; MCP always does", is_for_model=False)
+    ] = False
 
 
 class CloseParams(Params):

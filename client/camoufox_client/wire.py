@@ -40,12 +40,14 @@ Code = Literal[
     "pending",
 ]
 Format = Literal["markdown", "snapshot", "html"]
-ViewFormat = Literal["markdown", "snapshot", "html", "log"]
+ViewFormat = Literal["markdown", "snapshot", "html", "log", "requests"]
 Since = Literal["day", "week", "month", "year"]
 Dialog = Literal["accept", "dismiss"]
 Action = Literal[
     "click",
     "type",
+    "replace",
+    "insert",
     "press",
     "scroll",
     "wait_for",
@@ -59,6 +61,7 @@ Action = Literal[
     "back",
     "forward",
     "reload",
+    "resize",
     "evaluate",
 ]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import trio
 
 from camoufox_client.wire import BrowserStatus
-from camoufoxd.browser.interface import Activity, Events, Place
+from camoufoxd.browser.interface import Activity, Events, Place, RequestLog
 from camoufoxd.config.settings import Settings
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.policy import Policy
@@ -82,6 +82,12 @@ class FakeTab:
 
     async def expect_action(self, *, accept=False, text=None):
         pass
+
+    def forget_requests(self):
+        pass
+
+    async def request_log(self):
+        return RequestLog()
 
     async def press(self, chord):
         pass

@@ -32,6 +32,12 @@ _QUIET = (
     "--disable-backgrounding-occluded-windows", "--disable-hang-monitor",
     "--disable-blink-features=AutomationControlled", "--window-size=1280,900",
 )  # fmt: skip
+# Headless, Chromium reports no mouse and an 800 by 600 screen, so `@media (hover)` menus stay shut.
+_DESKTOP = (
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,"
+    "primaryPointerType=4,availablePointerTypes=4",
+    "--screen-info={1920x1080}",
+)
 _FEATURES_OFF = (
     # These would start a new renderer for each page in a reused tab.
     "BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance",
@@ -121,6 +127,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
         arguments += [
             "--headless",
             "--disable-gpu",
+            *_DESKTOP,
             f"--user-agent={user_agent_override['userAgent']}",
         ]
     elif "WAYLAND_DISPLAY" in environment and "DISPLAY" not in environment:

@@ -14,7 +14,9 @@ from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.gateway.api import Json, Rejected
 from camoufoxd.browser.gateway.tab import BLANK, GatewayTab
 from camoufoxd.browser.interface import (
+    MAX_BODY_CHARS,
     Area,
+    Bodies,
     Dialog,
     Events,
     Frame,
@@ -22,9 +24,14 @@ from camoufoxd.browser.interface import (
     Log,
     LogLine,
     Moved,
+    Request,
+    RequestLog,
+    Screen,
     Way,
+    failure_lines,
 )
 from camoufoxd.browser.page import script
+from camoufoxd.browser.page.errors import uncaught_errors
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.script import Aim, Scriptable
 from camoufoxd.browser.page.steps import StepFailed
@@ -34,7 +41,7 @@ _POPUP_SECONDS = 1
 _MAX_UPLOAD_BYTES = 10 * 2**20
 # In base64, this fits the 100 kB that the gateway takes in a call.
 _PIECE_BYTES = 60_000
-_TRAVEL_SECONDS = {"goto": 20, "reload": 20, "back": 3, "forward": 3}
+_TRAVEL_SECONDS = {"goto": 20, "reload": 20, "reload_fresh": 20, "back": 3, "forward": 3}
 
 
 class _PageEvent(Wire):
@@ -63,9 +70,30 @@ class ActingTab(GatewayTab):
     _has_returned = False
 
     async def log(self) -> Log:
-        failed = await script.run(self, "failed", list[tuple[int, str]])
-        lines = [LogLine("request", f"HTTP {status} for {url}") for status, url in failed]
+        lines = [LogLine("uncaught", each.text) for each in await uncaught_errors(self)]
+        lines += failure_lines((await self.request_log()).requests)
         return Log(lines, has_console=False)
+
+    async def request_log(self) -> RequestLog:
+        return await script.run(self, "requests", RequestLog)
+
+    async def bodies(self, request: Request) -> Bodies:
+        return await script.run(self, "requests", Bodies, id=request.id)
+
+    def forget_requests(self) -> None:
+        """The page's own list of them is reset by `look_at`, with `startsAction`."""
+
+    async def set_screen(self, screen: Screen) -> None:
+        if screen.color_scheme:
+            raise StepFailed(
+                "unsupported",
+                "A gateway cannot switch between dark and light mode. Nothing was done; the local "
+                "browser can do it.",
+            )
+        if screen.size:
+            if not self._handle.tab_id:
+                await self._handle.create()
+            await self._send("viewport", width=screen.size[0], height=screen.size[1])
 
     async def find_listeners(self) -> None:
         """The gateway has no route that lists them."""
@@ -94,7 +122,12 @@ class ActingTab(GatewayTab):
         accept, text = self._answer
         with suppress(Moved):
             heard = await script.run(
-                self, "watch", list[_PageEvent] | None, accept=accept, text=text
+                self,
+                "watch",
+                list[_PageEvent] | None,
+                accept=accept,
+                text=text,
+                maxBodyChars=MAX_BODY_CHARS,
             )
             self._events += tuple(heard or ())[:20]
             return heard is not None
@@ -103,9 +136,11 @@ class ActingTab(GatewayTab):
     async def move_mouse(self, aim: Aim) -> bool:
         return False
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
+    async def point(
+        self, gesture: Gesture, aim: Aim, *, is_exact: bool, modifiers: tuple[str, ...] = ()
+    ) -> bool:
         selector = None
-        if not is_exact and gesture != "right_click":
+        if not is_exact and not modifiers and gesture != "right_click":
             try:
                 selector = await script.run(
                     self, "selector", str | None, willClick=gesture != "hover"
@@ -114,7 +149,7 @@ class ActingTab(GatewayTab):
                 return False
         if selector is None:
             with suppress(Moved):
-                await script.run(self, "pointer", bool, gesture=gesture)
+                await script.run(self, "pointer", bool, gesture=gesture, modifiers=modifiers)
             return True
         if not selector:
             return False
@@ -218,7 +253,7 @@ class ActingTab(GatewayTab):
                 return True
             # This went back to the blank page that the tab started on.
             await self.travel("forward", "")
-        return way in ("goto", "reload")
+        return way not in ("back", "forward")
 
     async def catch_up(self) -> Events:
         await self._collect_events()

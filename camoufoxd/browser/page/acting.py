@@ -10,9 +10,12 @@ from msgspec.structs import replace
 from camoufox_client.methods import StepParams
 from camoufox_client.wire import Action, Page, Wire
 from camoufoxd.browser.interface import Gesture, Moved, Tab, Way
-from camoufoxd.browser.page import script
+from camoufoxd.browser.page import script, scroll_action, waiting
 from camoufoxd.browser.page.aiming import Aimer, Purpose, change, failure
 from camoufoxd.browser.page.clipboard import Clipboard
+from camoufoxd.browser.page.passages import PassageEditor
+from camoufoxd.browser.page.ready_step import ReadyStep
+from camoufoxd.browser.page.screens import parse_screen
 from camoufoxd.browser.page.script import Aim
 from camoufoxd.browser.page.steps import (
     Step,
@@ -22,32 +25,21 @@ from camoufoxd.browser.page.steps import (
     bad_argument,
 )
 from camoufoxd.browser.page.text_entry import enter_text
+from camoufoxd.call import Rules
 from camoufoxd.notes import pages as notes
 from camoufoxd.web.urls import parse
 
 MAX_VALUE_CHARS = 20_000
-_SCROLL_DIRECTIONS = ("down", "up", "top", "bottom")
 # A gateway's click can miss if the page shifts under it. It is then blocked, and safe to repeat.
 _MAX_MISSED_CLICKS = 3
-
-
-class ReadyStep(Struct, kw_only=True):
-    """A step whose elements have been found. Nothing has been sent to the page yet."""
-
-    step: Step
-    tab: Tab
-    aimer: Aimer
-    clipboard: Clipboard
-    # Empty if the step has no target.
-    aim: Aim
-    # The element that `to` names.
-    destination: Target
 
 
 class ActionSpec(Struct, frozen=True, kw_only=True):
     handler: Callable[[ReadyStep], Awaitable[StepResult | None]]
     # The arguments that it cannot do without.
     needs: tuple[str, ...] = ()
+    # `key` or `to`, if it can use them without needing them.
+    takes: tuple[str, ...] = ()
     # Checks and tidies its arguments.
     normalize: Callable[[StepParams], StepParams] | None = None
     # What its target is wanted for. None if it takes no target.
@@ -64,20 +56,28 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
 
 
 async def find_elements(
-    tab: Tab, aimer: Aimer, clipboard: Clipboard, step: Step, wait: float
+    tab: Tab, aimer: Aimer, clipboard: Clipboard, rules: Rules, step: Step, wait: float
 ) -> ReadyStep:
     """`wait` is how many seconds a target may take to become ready."""
-    if step.to:
+    if step.to and "to" in ACTIONS[step.action].needs:
         await aimer.aim("drop", step.to, wait)
     destination = aimer.same_again(step.to)
     aim = Aim()
     purpose = ACTIONS[step.action].purpose
-    if purpose and step.target:
+    # Waiting for its target is all that `wait_for` does, so that is left to its handler.
+    if purpose and purpose != "wait" and step.target:
         aim = await aimer.aim(purpose, step.target, wait)
         if purpose in ("click", "point", "hover") and aim.kind != "option":
             aim = await aimer.move_mouse_to(purpose, step.target, aim)
     return ReadyStep(
-        step=step, tab=tab, aimer=aimer, clipboard=clipboard, aim=aim, destination=destination
+        step=step,
+        tab=tab,
+        aimer=aimer,
+        clipboard=clipboard,
+        rules=rules,
+        wait=wait,
+        aim=aim,
+        destination=destination,
     )
 
 
@@ -94,9 +94,14 @@ async def _use_mouse(gesture: Gesture, ready: ReadyStep) -> None:
     target = ready.step.target
     assert target
     if ready.aim.kind == "option":
+        if ready.step.modifiers:
+            raise bad_argument("To choose several options, use the select action with `values`")
         return await change(ready.aimer.frame, "clickOption", twice=gesture == "double_click")
     for _ in range(_MAX_MISSED_CLICKS):
-        if await ready.tab.point(gesture, ready.aim, is_exact=target.point is not None):
+        is_exact = target.point is not None
+        if await ready.tab.point(
+            gesture, ready.aim, is_exact=is_exact, modifiers=ready.step.modifiers
+        ):
             return None
         ready.aim = await ready.aimer.aim("click", target, 0)
     raise failure("shifted")
@@ -152,28 +157,23 @@ async def _upload(ready: ReadyStep) -> None:
         raise failure(problem)
 
 
-def _check_direction(params: StepParams) -> StepParams:
-    if params.text is None:
-        return params
-    direction = params.text.strip().lower()
-    if direction not in _SCROLL_DIRECTIONS:
-        raise bad_argument(f"To scroll, `text` is one of {', '.join(_SCROLL_DIRECTIONS)}")
-    return replace(params, text=direction)
+async def _replace(ready: ReadyStep) -> StepResult:
+    editor = PassageEditor(ready.tab, ready.aimer, ready.aim)
+    return await editor.replace(ready.step.find, ready.step.text or "")
 
 
-async def _scroll(ready: ReadyStep) -> StepResult:
-    is_stuck = await script.run(
-        ready.aimer.frame,
-        "scroll_pane",
-        bool,
-        direction=ready.step.text,
-        hasTarget=ready.step.target is not None,
-    )
-    return StepResult(notes=[notes.cannot_scroll()] if is_stuck else [])
+async def _insert(ready: ReadyStep) -> StepResult:
+    return await PassageEditor(ready.tab, ready.aimer, ready.aim).insert(ready.step.text or "")
 
 
-async def _nothing(ready: ReadyStep) -> None:
-    """Finding the target was all that there was to do."""
+async def _resize(ready: ReadyStep) -> None:
+    await ready.tab.set_screen(parse_screen(ready.step.text or ""))
+
+
+def _check_screen(params: StepParams) -> StepParams:
+    if params.text is not None:
+        parse_screen(params.text)
+    return params
 
 
 def _check_url(params: StepParams) -> StepParams:
@@ -183,6 +183,10 @@ def _check_url(params: StepParams) -> StepParams:
 async def _navigate(way: Way, ready: ReadyStep) -> None:
     if not await ready.tab.travel(way, ready.step.text or ""):
         raise action_failed(f"There is no page to go {way} to. Use goto.")
+
+
+async def _reload(ready: ReadyStep) -> None:
+    await _navigate("reload_fresh" if ready.step.is_fresh else "reload", ready)
 
 
 class _ScriptResult(Wire):
@@ -217,12 +221,20 @@ async def _evaluate(ready: ReadyStep) -> StepResult:
 
 
 ACTIONS: dict[Action, ActionSpec] = {
-    "click": ActionSpec(handler=partial(_use_mouse, "click"), needs=("target",), purpose="click"),
+    "click": ActionSpec(
+        handler=partial(_use_mouse, "click"), needs=("target",), takes=("key",), purpose="click"
+    ),
     "double_click": ActionSpec(
-        handler=partial(_use_mouse, "double_click"), needs=("target",), purpose="click"
+        handler=partial(_use_mouse, "double_click"),
+        needs=("target",),
+        takes=("key",),
+        purpose="click",
     ),
     "right_click": ActionSpec(
-        handler=partial(_use_mouse, "right_click"), needs=("target",), purpose="point"
+        handler=partial(_use_mouse, "right_click"),
+        needs=("target",),
+        takes=("key",),
+        purpose="point",
     ),
     "hover": ActionSpec(handler=partial(_use_mouse, "hover"), needs=("target",), purpose="hover"),
     "drag": ActionSpec(handler=_drag, needs=("target", "to"), purpose="point"),
@@ -234,6 +246,12 @@ ACTIONS: dict[Action, ActionSpec] = {
         takes_secret=True,
         is_quiet=True,
     ),
+    "replace": ActionSpec(
+        handler=_replace, needs=("find", "text"), purpose="field", uses_text=True, is_quiet=True
+    ),
+    "insert": ActionSpec(
+        handler=_insert, needs=("text",), purpose="field", uses_text=True, is_quiet=True
+    ),
     "press": ActionSpec(handler=_press, needs=("key",), purpose="element"),
     "select": ActionSpec(
         handler=_select,
@@ -244,9 +262,19 @@ ACTIONS: dict[Action, ActionSpec] = {
     ),
     "upload": ActionSpec(handler=_upload, needs=("target", "files"), purpose="upload"),
     "scroll": ActionSpec(
-        handler=_scroll, normalize=_check_direction, purpose="scroll", uses_text=True
+        handler=scroll_action.scroll,
+        takes=("to",),
+        normalize=scroll_action.check_direction,
+        purpose="scroll",
+        uses_text=True,
     ),
-    "wait_for": ActionSpec(handler=_nothing, needs=("target",), purpose="wait", is_quiet=True),
+    "wait_for": ActionSpec(
+        handler=waiting.wait_for,
+        normalize=waiting.check_condition,
+        purpose="wait",
+        uses_text=True,
+        is_quiet=True,
+    ),
     "goto": ActionSpec(
         handler=partial(_navigate, "goto"),
         needs=("text",),
@@ -256,7 +284,10 @@ ACTIONS: dict[Action, ActionSpec] = {
     ),
     "back": ActionSpec(handler=partial(_navigate, "back"), navigates=True),
     "forward": ActionSpec(handler=partial(_navigate, "forward"), navigates=True),
-    "reload": ActionSpec(handler=partial(_navigate, "reload"), navigates=True),
+    "reload": ActionSpec(handler=_reload, navigates=True),
+    "resize": ActionSpec(
+        handler=_resize, needs=("text",), normalize=_check_screen, uses_text=True, is_quiet=True
+    ),
     "evaluate": ActionSpec(
         handler=_evaluate, needs=("text",), uses_text=True, is_quiet=True, runs_script=True
     ),

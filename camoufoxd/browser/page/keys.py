@@ -9,6 +9,7 @@ from camoufox_client.wire import CamoufoxError
 # As the DevTools protocol counts them.
 MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 # Windows virtual key codes, which pages see as `keyCode`.
+MODIFIER_CODES = {"Alt": 18, "Control": 17, "Meta": 91, "Shift": 16}
 _KEY_CODES = {
     "Backspace": 8,
     "Tab": 9,
@@ -34,6 +35,8 @@ _SPELLINGS = {name.lower(): name for name in [*_KEY_CODES, *MODIFIER_BITS]} | {
     "del": "Delete",
     "ctrl": "Control",
     "cmd": "Meta",
+    "command": "Meta",
+    "option": "Alt",
     "left": "ArrowLeft",
     "up": "ArrowUp",
     "right": "ArrowRight",
@@ -103,3 +106,13 @@ def parse_chord(written: str) -> Chord:
             "Use the `type` action for text.",
         )
     return Chord(tuple(modifiers), key)
+
+
+def parse_modifiers(written: str) -> tuple[str, ...]:
+    names = [_SPELLINGS.get(name.strip().lower(), "") for name in written.split("+")]
+    if not set(names) <= set(MODIFIER_BITS):
+        raise CamoufoxError(
+            "unsupported",
+            "With a click, `key` is Control, Shift, Alt or Meta, or several: Control+Shift.",
+        )
+    return tuple(dict.fromkeys(names))

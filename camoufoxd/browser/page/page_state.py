@@ -39,8 +39,22 @@ class Timers(Wire):
     never_run: int = 0
     # Quick repeating ones that began a moment ago, which may be counting up to a figure.
     animating: int = 0
+    # Those that run soon and were set since the last action began, and other work of the action
+    # whose end cannot be seen.
+    since_action: int = 0
+    # Those of `since_action` whose code has run before.
+    repeating: int = 0
     # The browser cannot list them, and knows only that the page has just set some.
     are_unknown: bool = False
+
+
+class Effects(Wire):
+    """What else is under way after an action."""
+
+    animations: int = 0
+    # The requests and event streams that it began, where only the page can list them.
+    requests: int = 0
+    streams: int = 0
 
 
 class PageState(Wire):
@@ -59,6 +73,8 @@ class PageState(Wire):
     # The code on the browser's own error page.
     error: str | None = None
     selector: Literal["found", "absent", "invalid"] | None = None
+    # The browser's time, in milliseconds since 1970.
+    clock: float = 0
     # The size of the HTML once it has all arrived, and the length of its text until it is parsed.
     bytes: int = 0
     size: int = 0
@@ -82,6 +98,7 @@ class PageState(Wire):
     waiting: bool = False
     has_fields: bool = False
     timers: Timers = field(default_factory=Timers)
+    effects: Effects = field(default_factory=Effects)
     gaps: Gaps | None = None
     # Seconds until a meta refresh redirects it.
     leaves_in: float | None = None
@@ -89,6 +106,8 @@ class PageState(Wire):
     fingerprint: int | None = None
     # Changes with the digits too. Measured only while timers are pending.
     text_hash: int | None = None
+    # Set by settling: what was still going on when the wait after an action ended.
+    unfinished_work: Literal["text", "request"] | None = None
 
     @property
     def is_html(self) -> bool:

@@ -8,7 +8,7 @@ from camoufox_client.methods import StepParams
 from camoufox_client.own_files import is_inside, is_own_file
 from camoufox_client.paths import downloads_dir
 from camoufoxd.browser.page.acting import ACTIONS
-from camoufoxd.browser.page.keys import parse_chord
+from camoufoxd.browser.page.keys import parse_chord, parse_modifiers
 from camoufoxd.browser.page.steps import Step, Target, bad_argument, parse_target
 
 
@@ -26,6 +26,9 @@ def plan(params: StepParams) -> Step:
     for name in action.needs:
         if getattr(params, name) is None:
             raise bad_argument(f"The {params.action} action needs `{name}`")
+    # Or `type` with `find` would overwrite the whole field.
+    if params.find and "find" not in action.needs:
+        raise bad_argument("`find` goes with the replace action")
     files = [os.fspath(file) for file in params.files or ()]
     for number, file in enumerate(files, 1):
         if not (os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.R_OK)):
@@ -45,11 +48,15 @@ def plan(params: StepParams) -> Step:
         target=target,
         text=params.text,
         chord=parse_chord(params.key or "") if "key" in action.needs else None,
-        to=parse_target(params.to) if "to" in action.needs else None,
+        modifiers=parse_modifiers(params.key) if params.key and "key" in action.takes else (),
+        find=params.find or "",
+        to=parse_target(params.to) if "to" in (*action.needs, *action.takes) else None,
         values=list(params.values or ()),
         files=files,
         accepts_dialog=params.dialog == "accept",
         secret=params.secret or None,
+        is_fresh=params.fresh,
+        repeat=params.repeat or 1,
     )
 
 

@@ -15,6 +15,14 @@ _THIRD_PARTY_SECONDS = 1.5
 _LOAD_EVENT_SECONDS = 0.5
 # How long to wait for an action to have any effect, where its requests cannot be seen.
 _EFFECT_SECONDS = 0.7
+# How long to wait for it where it has set a timer or begun an animation.
+_DELAYED_EFFECT_SECONDS = 1.5
+# An action has ended once this many looks, a frame apart, find nothing under way.
+_IDLE_LOOKS = 2
+# The longest pause within a streamed text.
+STREAM_GAP_SECONDS = 1.0
+# Where timers and sockets cannot be seen, text that has changed this often is being streamed.
+_STREAM_CHANGES = 2
 # A meta refresh that takes longer is not waited for.
 _REFRESH_SECONDS = 10
 # An application that still shows only its shell gets this many times the usual budget.
@@ -35,13 +43,16 @@ class Readiness:
         self._began = now
         self._last: PageState | None = None
         self._text_changed_at = now
+        self._text_changes = 0
+        # How many looks in a row have found the same text, and nothing under way.
+        self._idle_looks = 0
         self._last_shell_at = -inf
         # When the text, digits included, changed while timers were pending.
         self._ticks: list[float] = []
 
     def verdict(self, state: PageState, activity: Activity, now: float) -> Verdict | None:
         """None while the page deserves more time."""
-        self._record(state, now)
+        self._record(state, activity, now)
         if self._is_finished(state, activity, now):
             return "finished"
         if self._is_only_short(state, activity, now):
@@ -76,7 +87,7 @@ class Readiness:
         is_ticker = len(self._ticks) >= _TICKER_CHANGES and self._has_just_ticked(now)
         return state.timers.are_unknown or (is_ticker and state.timers.pending > 0)
 
-    def _record(self, state: PageState, now: float) -> None:
+    def _record(self, state: PageState, activity: Activity, now: float) -> None:
         last = self._last or state
         self._last = state
         if not last.parsed and (state.parsed or state.size != last.size):
@@ -84,6 +95,9 @@ class Readiness:
             self._began = now
         if state.fingerprint != last.fingerprint:
             self._text_changed_at = now
+            self._text_changes += 1
+            self._idle_looks = 0
+        self._idle_looks = self._idle_looks + 1 if _is_idle(state, activity) else 0
         if last.text_hash is not None and state.text_hash != last.text_hash:
             self._ticks.append(now)
 
@@ -115,11 +129,8 @@ class Readiness:
         is_early = waited < _THIRD_PARTY_SECONDS
         if state.frames and not state.complete and is_early:
             return False
-        if follows_action and self._acted_on:
-            # Timers are not waited for: a "Saved" message is often removed by one.
-            had_effect = state.fingerprint != self._acted_on.fingerprint
-            is_quiet = self._is_steady(now) and not (activity.data or activity.scripts)
-            return is_quiet and (had_effect or activity.is_seen or waited >= _EFFECT_SECONDS)
+        if follows_action:
+            return self._has_action_ended(state, activity, now)
         if self._awaits_timers(state, now) or (not state.complete and waited < _LOAD_EVENT_SECONDS):
             return False
         if state.prose >= self._rules.min_chars:
@@ -128,6 +139,45 @@ class Readiness:
         if is_early and (activity.scripts or (activity.data and is_teaser)):
             return False
         return state.chars >= THIN_CHARS and self._is_steady(now)
+
+    def _has_action_ended(self, state: PageState, activity: Activity, now: float) -> bool:
+        if activity.data or activity.scripts or self._is_streaming(state, activity, now):
+            return False
+        if self._idle_looks >= _IDLE_LOOKS:
+            return True
+        if not self._is_steady(now):
+            return False
+        # Timers are not waited for after a change: a "Saved" message is often removed by one.
+        if self._acted_on and state.fingerprint != self._acted_on.fingerprint:
+            return True
+        waited = now - self._began
+        if not activity.is_seen:
+            return waited >= _EFFECT_SECONDS
+        is_coming = state.timers.never_run or state.effects.animations
+        return not is_coming or waited >= _DELAYED_EFFECT_SECONDS
+
+    def _is_streaming(self, state: PageState, activity: Activity, now: float) -> bool:
+        """Whether the text has changed of late, and what may have changed it is still running."""
+        if activity.is_seen:
+            has_source = bool(state.timers.repeating or activity.streams)
+        else:
+            has_source = bool(activity.streams) or self._text_changes >= _STREAM_CHANGES
+        if activity.streams and not self._text_changes:
+            return now - self._began < _DELAYED_EFFECT_SECONDS
+        is_recent = self._text_changes > 0 and now - self._text_changed_at < STREAM_GAP_SECONDS
+        return has_source and is_recent
+
+    def unfinished_work(
+        self, state: PageState, activity: Activity, now: float
+    ) -> Literal["text", "request"] | None:
+        """What keeps the page from having come to rest after an action."""
+        if not self._follows_action(state) or self._idle_looks >= _IDLE_LOOKS:
+            return None
+        if self._text_changes and not self._is_steady(now):
+            return "text"
+        if self._is_streaming(state, activity, now):
+            return "text"
+        return "request" if activity.data else None
 
     def _is_only_short(self, state: PageState, activity: Activity, now: float) -> bool:
         """Whether it has little text, and nothing under way that could bring more."""
@@ -167,3 +217,10 @@ class Readiness:
 
 def _is_redirecting(state: PageState) -> bool:
     return state.leaves_in is not None and state.leaves_in <= _REFRESH_SECONDS
+
+
+def _is_idle(state: PageState, activity: Activity) -> bool:
+    """Whether it is known that no timer, request or animation of an action is under way."""
+    timers = state.timers.due or state.timers.since_action
+    requests = activity.due or activity.since_action or activity.streams
+    return activity.is_seen and not (timers or requests or state.effects.animations)

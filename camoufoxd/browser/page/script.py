@@ -60,6 +60,8 @@ class Aim(Wire):
     # Set for an element that takes its input without the mouse. "rich" and "code" are editors,
     # and a "picker" is for a date, a colour or the like.
     kind: InputKind | None = None
+    # It is a field for a password.
+    is_concealed: bool = False
     # The elements that match an ambiguous target, or the one that covers it.
     count: int = 0
     others: list[Named] = []

@@ -7,10 +7,10 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.interface import Moved, Tab
+from camoufoxd.browser.interface import Activity, Moved, Tab
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import THIN_CHARS, PageState
-from camoufoxd.browser.page.readiness import Readiness, Verdict
+from camoufoxd.browser.page.readiness import STREAM_GAP_SECONDS, Readiness, Verdict
 from camoufoxd.call import Progress, Rules
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.web.response import Response
@@ -20,6 +20,7 @@ _MAX_ELEMENTS = 400_000
 _MAX_ROWS = 30_000
 # Kept back from the call's deadline, to capture and convert in.
 _RESERVE_SECONDS = 1.0
+_OPEN_STREAM_SECONDS = 3
 
 
 class Settled(Struct):
@@ -58,9 +59,13 @@ async def settle(
     *,
     selector: str | None = None,
     selector_suffices: bool = False,
+    stops_at_error: bool = False,
     acted_on: PageState | None = None,
 ) -> Settled | Response:
-    """Waits for the page. `arrived` is called for each new document, and gives its status."""
+    """Waits for the page. `arrived` is called for each new document, and gives its status.
+
+    `stops_at_error` is for callers that have no use for a page with an error status.
+    """
     began = trio.current_time()
     deadline = trio.current_effective_deadline() - _RESERVE_SECONDS
     readiness = Readiness(rules, began, acted_on)
@@ -73,7 +78,12 @@ async def settle(
         was_due = tab.activity().due
         is_late = trio.current_time() - began > min(rules.budget, 1)
         state = await look_at(
-            tab, rules, selector=selector, thorough=is_late, watchText=acted_on is not None
+            tab,
+            rules,
+            selector=selector,
+            thorough=is_late,
+            watchText=acted_on is not None,
+            awaitsFrame=acted_on is not None and tab.activity().is_seen,
         )
         if file := await tab.take_file():
             return file
@@ -84,14 +94,14 @@ async def settle(
             readiness = Readiness(rules, trio.current_time(), acted_on)
         now = trio.current_time()
         waited = now - began
-        is_error_page = _is_error_page(state, status) and not selector_suffices
+        is_error_page = _is_error_page(state, status) and stops_at_error
         is_found = selector_suffices and state.selector == "found" and state.parsed
         if not state.is_html or is_error_page or is_found:
             return Settled(state, "finished", waited)
 
         if state.can_request:
             tab.watch_requests(state.document)
-        activity = tab.activity()
+        activity = _activity(tab, state)
         activity.due += was_due
         verdict = readiness.verdict(state, activity, now)
         if readiness.is_stalled(state, now, was_before=bool(given_up)) and not acted_on:
@@ -104,6 +114,7 @@ async def settle(
             verdict = readiness.final(state, activity, now)
         awaits_selector = state.selector == "absent" and waited < rules.selector_timeout
         if verdict and (not awaits_selector or now >= deadline):
+            state.unfinished_work = readiness.unfinished_work(state, activity, now)
             if state.gaps:
                 state.gaps.timers_running = readiness.are_timers_running(state, now)
             return Settled(state, "unfinished" if given_up else verdict, waited, given_up)
@@ -125,6 +136,32 @@ def _is_error_page(state: PageState, status: int | None) -> bool:
     if status == 404 and (is_shell or not state.styled):
         return False
     return state.parsed and (status or 0) >= 400
+
+
+async def wait_until_quiet(tab: Tab, rules: Rules) -> None:
+    """Returns once, for a while, the text has held still and no data has been awaited."""
+    quiet_since = trio.current_time()
+    last = None
+    while True:
+        state = await look_at(tab, rules, thorough=True, watchText=True)
+        activity = _activity(tab, state)
+        is_loading = not state.parsed or state.busy or activity.data or activity.scripts
+        if is_loading or state.fingerprint != last:
+            quiet_since = trio.current_time()
+        # A stream that is still open may only be pausing.
+        seconds = _OPEN_STREAM_SECONDS if activity.streams else STREAM_GAP_SECONDS
+        if trio.current_time() - quiet_since >= seconds:
+            return
+        last = state.fingerprint
+        await tab.pause(0.1)
+
+
+def _activity(tab: Tab, state: PageState) -> Activity:
+    """What the browser knows of requests, and what the page does."""
+    activity = tab.activity()
+    activity.data += state.effects.requests
+    activity.streams += state.effects.streams
+    return activity
 
 
 def _require_readable(tab: Tab, state: PageState) -> None:

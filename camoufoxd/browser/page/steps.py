@@ -23,13 +23,19 @@ class Step(Struct, frozen=True, kw_only=True):
     action: Action
     target: Target | None = None
     text: str | None = None
+    # The passage that `replace` looks for.
+    find: str = ""
     chord: Chord | None = None
+    # The keys that are held during a click.
+    modifiers: tuple[str, ...] = ()
     to: Target | None = None
     values: list[str] = []
     files: list[str] = []
     accepts_dialog: bool = False
     # The name of the stored secret to type.
     secret: str | None = None
+    is_fresh: bool = False
+    repeat: int = 1
 
 
 class StepResult(Struct, kw_only=True):

@@ -18,10 +18,12 @@ from camoufoxd.notes import pages as notes
 # Longer text goes in at once, as a person would paste it.
 _MAX_KEYSTROKES = 120
 _MAX_ARROW_PRESSES = 300
+# A slider may show its new value only when its server has answered.
+_SLIDER_SECONDS = 3
 # Editors learn of a new selection, and redraw after input, a frame or two later.
-_REDRAW_SECONDS = 0.05
+REDRAW_SECONDS = 0.05
 # How many such pauses a field gets to show the whole text.
-_MAX_READS = 8
+MAX_READS = 8
 
 
 class Field(Wire):
@@ -29,6 +31,8 @@ class Field(Wire):
 
     # None if the field is gone.
     text: str | None = None
+    # Its start and end in `text`, in UTF-16 units. Only with `wantsSelection`.
+    selection: tuple[int, int] | None = None
     has_focus: bool = False
     # The page replaced the field, or a key was kept from going to another element.
     was_interrupted: bool = False
@@ -51,16 +55,16 @@ async def enter_text(tab: Tab, aimer: Aimer, aim: Aim, text: str) -> StepResult:
     elif aim.kind == "slider":
         await _move_slider(tab, aimer.frame, text)
     else:
-        return await _Typist(tab, aimer, aim).replace_text(text)
+        return await Typist(tab, aimer, aim).replace_text(text)
     return StepResult()
 
 
 async def enter_secret(tab: Tab, aimer: Aimer, aim: Aim, value: str, origin: str) -> StepResult:
     """Types only if the field's frame still has that origin."""
-    return await _Typist(tab, aimer, aim).replace_with_secret(value, origin)
+    return await Typist(tab, aimer, aim).replace_with_secret(value, origin)
 
 
-async def _run_command(frame: Frame, command: str, **arguments: object) -> Field:
+async def run_command(frame: Frame, command: str, **arguments: object) -> Field:
     """Runs a command of typing.js. If the page navigates, the field counts as gone."""
     try:
         return await script.run(frame, "typing", Field, command=command, **arguments)
@@ -68,7 +72,7 @@ async def _run_command(frame: Frame, command: str, **arguments: object) -> Field
         return Field()
 
 
-class _Typist:
+class Typist:
     def __init__(self, tab: Tab, aimer: Aimer, aim: Aim) -> None:
         self._tab = tab
         self._aimer = aimer
@@ -103,6 +107,19 @@ class _Typist:
         if field.text is not None and self._aim.kind != "code":
             result.recheck = self._recheck
         return result
+
+    async def read_all_code(self) -> str | None:
+        """The text of a code editor, which is left unchanged."""
+        field = await self._run("start")
+        if not field.has_focus:
+            raise failure("unfocusable")
+        if field.is_mac:
+            self._select_all = Chord(("Meta",), "a")
+        field = await self._read_code()
+        if field.has_focus:
+            await self._tab.press(Chord((), "ArrowRight"))
+        await self._run("finish")
+        return field.text
 
     async def _recheck(self) -> StepResult:
         """A page may rewrite the field after a delay, or when its server has answered."""
@@ -164,13 +181,13 @@ class _Typist:
         return await self._clear_and_paste("pasteHtml")
 
     async def _clear_and_paste(self, command: str) -> Field:
-        await trio.sleep(_REDRAW_SECONDS)
+        await trio.sleep(REDRAW_SECONDS)
         field = await self._run("read")
         # A URL pasted over text would make a link of it. In an empty block, though, the key
         # would join the block to its neighbour.
         if field.has_focus and (field.text or "").strip():
             await self._tab.press(Chord((), "Backspace"))
-            await trio.sleep(_REDRAW_SECONDS)
+            await trio.sleep(REDRAW_SECONDS)
             field = await self._run("read")
         self._was_all_sent = field.has_focus
         if self._text:
@@ -194,12 +211,12 @@ class _Typist:
         """A code editor draws only the lines in view, so all are selected and it is asked."""
         if (await self._run("read")).has_focus:
             await self._tab.press(self._select_all)
-            await trio.sleep(_REDRAW_SECONDS)
+            await trio.sleep(REDRAW_SECONDS)
         return await self._run("readSelection")
 
     async def _read_back(self) -> Field:
-        for _ in range(_MAX_READS):
-            await trio.sleep(_REDRAW_SECONDS)
+        for _ in range(MAX_READS):
+            await trio.sleep(REDRAW_SECONDS)
             field = await (self._read_code() if self._aim.kind == "code" else self._run("read"))
             if not self._has_lost_text(field):
                 break
@@ -273,12 +290,12 @@ class _Typist:
         return f"The field does not hold the typed text: {cause}."
 
     async def _run(self, command: str, **arguments: object) -> Field:
-        return await _run_command(self._frame, command, **arguments)
+        return await run_command(self._frame, command, **arguments)
 
 
 async def _move_slider(tab: Tab, frame: Frame, text: str) -> None:
     """A slider that a page draws itself answers only to the arrow keys."""
-    field = await _run_command(frame, "start")
+    field = await run_command(frame, "start")
     seen: set[float] = set()
     try:
         wanted = float(text)
@@ -290,12 +307,23 @@ async def _move_slider(tab: Tab, frame: Frame, text: str) -> None:
                 break
             seen.add(value)
             await tab.press(Chord((), "ArrowRight" if value < wanted else "ArrowLeft"))
-            field = await _run_command(frame, "read")
+            field = await _await_slider(frame, field.text)
     except ValueError:
         pass
     finally:
-        await _run_command(frame, "finish")
+        await run_command(frame, "finish")
     raise action_failed(
         f"The slider did not reach that number within {_MAX_ARROW_PRESSES} presses of an arrow "
         "key, and may have moved. `view` it, or drag it."
     )
+
+
+async def _await_slider(frame: Frame, old_value: str | None) -> Field:
+    """Waits for it to move. More keys meanwhile could take it past the value that is wanted."""
+    deadline = trio.current_time() + _SLIDER_SECONDS
+    field = await run_command(frame, "read")
+    while field.text in (old_value, None) and trio.current_time() < deadline:
+        await trio.sleep(0.02)
+        field = await run_command(frame, "read")
+    # A redraw drops the focus.
+    return await run_command(frame, "select") if field.was_interrupted else field

@@ -41,12 +41,11 @@ async def act(
     async def run_steps(page: OpenPage, runner: StepRunner) -> RawPage:
         for number, step in enumerate(steps, 1):
             sites.add(site := site_of((await page.visit.tab.place()).url or ""))
-            if step.action == "type":
+            if step.action in ("type", "insert"):
                 await _note_sign_in(sessions, browsers, page.session, site)
             look = await runner.run(step, number)
-            if number < len(steps) and not ACTIONS[step.action].is_quiet:
-                await page.visit.settled(call, acted_on=look)
-                await page.visit.place(call)
+            if number < len(steps):
+                await runner.settle(step, look)
         return await runner.capture(look)
 
     async def act_on(page: OpenPage) -> Page:

@@ -1,19 +1,21 @@
 """The `open` method."""
 
 from camoufox_client.methods import OpenParams
-from camoufox_client.wire import Page
+from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.loading.converting import require_content, selector_notes
+from camoufoxd.loading.converting import convert, selector_notes
 from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.methods.pages.showing import first_slice
 from camoufoxd.methods.pages.using import WITH_REFS
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.loading import error_status
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.sessions import Sessions
+from camoufoxd.web.response import Response
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
 
@@ -41,13 +43,21 @@ async def open_page(
             next_ref = max(next_ref, raw.next_ref)
             return raw
 
-        raw, shown = await page_loader.past_challenge(
-            call, await capture(), capture, destination.url, WITH_REFS
-        )
+        try:
+            raw, shown = await page_loader.past_challenge(
+                call, await capture(), capture, destination.url, WITH_REFS
+            )
+        except CamoufoxError as error:
+            if error.code != "http_error" or not isinstance(error.result, Page):
+                raise
+            # The error has no body, so the browser shows a page of its own.
+            blank = Response(destination.url, error.result.http_status, {}, b"")
+            raw = RawPage(blank, visit.served_by, [], html="")
+            shown = await convert(workers, call, raw, destination.url, WITH_REFS)
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
-        elif (shown.status or 0) >= 400:
-            require_content(shown)
+        elif shown.status and shown.status >= 400:
+            shown.notes.append(error_status(shown.status))
         session_notes.extend((await sessions.get(session)).take_news())
         page = OpenPage(visit, session, raw, shown)
         page.hidden.update(call.masks.everywhere)

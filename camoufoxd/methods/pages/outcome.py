@@ -38,6 +38,7 @@ from camoufoxd.workers.pool import Workers
 # Repeating a page this short costs the caller less than asking for it would.
 _SHORT_PAGE_CHARS = 3000
 _MAX_VALUE_DEPTH = 50
+_MAX_FAILURE_LINES = 3
 # Of a field's text, when it is not what was typed. `view` has the rest.
 _MAX_QUOTED_CHARS = 1000
 
@@ -115,7 +116,8 @@ class Outcome(Struct, kw_only=True):
                 answer.next_offset = 0
         add_controls(answer, now.document.refs if is_short else self._changed_refs())
         # Only notes that are new since the last answer. Those on the cut of `text` are dropped.
-        old = (*self.before.notes, *self.before.document.full.notes)
+        old = [*self.before.notes, *self.before.document.full.notes]
+        old = [note for note in old if note.kind is not notes.still_working]
         answer.notes = [str(n) for n in (*now.notes, *now.document.full.notes) if n not in old]
         return answer
 
@@ -163,6 +165,10 @@ class Outcome(Struct, kw_only=True):
             message = cleaner.clean(" ".join(_well_formed(dialog.message).split()))
             response = "accepted" if dialog.accepted else "dismissed"
             lines.append(f"Dialog ({dialog.kind}, {response}): {message}")
+        for kind, label in (("request", "Failed"), ("uncaught", "Uncaught")):
+            texts = dict.fromkeys(each.text for each in self.events.failures if each.kind == kind)
+            for text in list(texts)[:_MAX_FAILURE_LINES]:
+                lines.append(f"{label}: {cleaner.clean(_well_formed(text), code=True)}")
         for result in self.results:
             if result.element and result.reformatted is not None:
                 held = _shorten(cleaner.clean(result.reformatted, code=True))
@@ -198,6 +204,11 @@ class Outcome(Struct, kw_only=True):
             remarks.append(notes.dialog_dismissed())
         if self.events.opened_chooser:
             remarks.append(notes.chooser_opened())
+        kinds = [each.kind for each in self.events.failures]
+        if "request" in kinds:
+            remarks.append(notes.requests_failed(kinds.count("request")))
+        if "uncaught" in kinds:
+            remarks.append(notes.errors_thrown(kinds.count("uncaught")))
         return remarks
 
 

@@ -5,8 +5,9 @@ import re
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.acting import ACTIONS, ReadyStep
+from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.capturing import capture
+from camoufoxd.browser.page.ready_step import ReadyStep
 from camoufoxd.browser.page.settling import look_at
 from camoufoxd.browser.page.steps import Step, StepResult, action_failed
 from camoufoxd.browser.page.text_entry import enter_secret

@@ -15,6 +15,8 @@ class StepLog:
         self._steps = steps
         self._progress = progress
         self.results: list[StepResult] = []
+        # How often the present step has been done, if it is to be repeated.
+        self.repeats_done = 0
         # The number of the last step that was sent to the page, counted from 1.
         self._last_sent = 0
         self._report()
@@ -31,6 +33,13 @@ class StepLog:
 
     def explain(self, error: CamoufoxError) -> str:
         """The error's message, with what the call did and did not do."""
+        message = self._explain_step(error)
+        if self.repeats_done:
+            total = self._steps[len(self.results)].repeat
+            message += f" Before this, the step had been done {self.repeats_done} of {total} times."
+        return message
+
+    def _explain_step(self, error: CamoufoxError) -> str:
         if not isinstance(error, StepFailed):
             cause = error.message
             if self._last_sent:

@@ -3,6 +3,7 @@
 from math import inf
 
 import trio
+from msgspec.structs import replace
 
 from camoufoxd.browser.interface import Events
 from camoufoxd.browser.page import acting
@@ -11,13 +12,15 @@ from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.settling import look_at
-from camoufoxd.browser.page.steps import Step
+from camoufoxd.browser.page.steps import Step, StepResult, Target
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.call import Call
+from camoufoxd.methods.pages.requests import failures_since
 from camoufoxd.methods.pages.secrets import keep_apart, require_fit_for_secret, type_secret
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.pages.using import ANSWER_SECONDS, timed_out
+from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
 from camoufoxd.web.urls import parse
@@ -47,20 +50,45 @@ class StepRunner:
         self.step_log = step_log
         # The dialogs, popups and file choosers that the steps caused.
         self.events = Events()
+        # The browser's time just before the first step.
+        self._began: float | None = None
 
     async def run(self, step: Step, number: int) -> PageState:
         """Returns the page's state from before the step, which settling compares with."""
+        for done in range(step.repeat):
+            self.step_log.repeats_done = done
+            look, result = await self._run_once(step, number, is_first=number == 1 and not done)
+            if done + 1 < step.repeat:
+                await self.settle(step, look)
+        self.step_log.repeats_done = 0
+        self.step_log.results.append(result)
+        return look
+
+    async def settle(self, step: Step, look: PageState) -> None:
+        """Waits for a step's effect, before another is sent."""
+        if not ACTIONS[step.action].is_quiet:
+            await self._page.visit.settled(self._call, acted_on=look)
+            await self._page.visit.place(self._call)
+
+    async def _run_once(
+        self, step: Step, number: int, *, is_first: bool
+    ) -> tuple[PageState, StepResult]:
         action = ACTIONS[step.action]
-        wait = self._seconds_to_wait(step, number)
+        wait = self._seconds_to_wait(step, is_first)
         # With no target to wait for, `timeoutMs` bounds the action itself.
         limit = wait if self._timeout_ms and not action.purpose else inf
         with trio.move_on_after(limit):
             look = await self._prepare(step)
-            await self._send(step, number, wait)
+            if step.action == "resize":
+                self._page.picture_scale.clear()
+            scaled = _in_page_pixels(step, self._page.picture_scale.get(look.document, 1))
+            result = await self._send(scaled, number, wait)
+            if scaled != step:
+                result.notes.append(notes.point_scaled())
             await self._collect_events()
             if action.is_quiet:
                 look.fingerprint = None
-            return look
+            return look, result
         raise timed_out(self._timeout_ms or 0)
 
     async def capture(self, look: PageState) -> RawPage:
@@ -70,6 +98,7 @@ class StepRunner:
             if (await self._collect_events()).popup not in ("followed", "closed"):
                 break
         await self._clipboard.sync(self._tab)
+        self.events.failures = await failures_since(self._page, self._call, self._began or 0)
         results = self.step_log.results
         if recheck := results[-1].recheck:
             # Taken off the list first, since the step does not count as done if this raises.
@@ -77,13 +106,15 @@ class StepRunner:
             results.append(await recheck())
         return raw
 
-    def _seconds_to_wait(self, step: Step, number: int) -> float:
+    def _seconds_to_wait(self, step: Step, is_first: bool) -> float:
+        left = max(trio.current_effective_deadline() - trio.current_time() - ANSWER_SECONDS, 0)
         if self._timeout_ms:
-            left = trio.current_effective_deadline() - trio.current_time() - ANSWER_SECONDS
-            return min(self._timeout_ms / 1000, max(left, 0) + 1)
+            return min(self._timeout_ms / 1000, left + 1)
+        if (step.action == "scroll" and step.to) or (step.action == "wait_for" and step.text):
+            return max(left, self._call.rules.selector_timeout)
         if ACTIONS[step.action].purpose == "wait":
             return self._call.rules.selector_timeout
-        return _NEXT_STEP_SECONDS if number > 1 else 0
+        return 0 if is_first else _NEXT_STEP_SECONDS
 
     async def _prepare(self, step: Step) -> PageState:
         action = ACTIONS[step.action]
@@ -93,15 +124,26 @@ class StepRunner:
         prompt_answer = None if action.uses_text else step.text
         await self._tab.expect_action(accept=step.accepts_dialog, text=prompt_answer)
         await self._clipboard.sync(self._tab)
-        look = await look_at(self._tab, self._call.rules, thorough=True, watchText=True)
+        # A wait is for what the action before it began.
+        starts_action = action.purpose != "wait"
+        if starts_action:
+            self._tab.forget_requests()
+        look = await look_at(
+            self._tab, self._call.rules, thorough=True, watchText=True, startsAction=starts_action
+        )
+        self._began = self._began or look.clock
         keep_apart(self._page, step, look.document)
         return look
 
-    async def _send(self, step: Step, number: int, wait: float) -> None:
+    async def _send(self, step: Step, number: int, wait: float) -> StepResult:
         page = self._page
         aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref)
         try:
-            ready = await acting.find_elements(self._tab, aimer, self._clipboard, step, wait)
+            ready = await acting.find_elements(
+                self._tab, aimer, self._clipboard, self._call.rules, step, wait
+            )
+            if ready.aim.is_concealed and step.text:
+                page.passwords.add(step.text)
             if step.secret:
                 secret = self._secrets[step.secret]
                 origin = await require_fit_for_secret(ready, secret)
@@ -112,10 +154,20 @@ class StepRunner:
                 result = await acting.perform(ready)
         finally:
             page.next_ref = aimer.next_ref
-        self.step_log.results.append(result)
+        return result
 
     async def _collect_events(self) -> Events:
         events = await self._tab.catch_up()
         self.events += events
         self._page.has_popups |= events.popup == "followed"
         return events
+
+
+def _in_page_pixels(step: Step, scale: float) -> Step:
+    def unscale(target: Target | None) -> Target | None:
+        if not (target and target.point):
+            return target
+        x, y = target.point
+        return replace(target, point=(x / scale, y / scale))
+
+    return replace(step, target=unscale(step.target), to=unscale(step.to))

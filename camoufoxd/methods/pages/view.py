@@ -9,11 +9,13 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
 from camoufoxd.loading.converting import convert
+from camoufoxd.methods.pages.requests import describe_requests
 from camoufoxd.methods.pages.showing import slice_of
 from camoufoxd.methods.pages.using import keep, using
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes import pages as notes
+from camoufoxd.notes.kind import Note
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.response import Response
@@ -26,7 +28,8 @@ _JOBS = {"snapshot": Job(snapshot=True, stamped=True), "html": Job(html=True)}
 async def view(
     call: Call, asked: ViewParams, *, browsers: Browsers, pages: OpenPages, workers: Workers
 ) -> Page:
-    if asked.find is not None and (not asked.find.strip() or asked.offset):
+    is_paged = asked.offset and asked.format != "requests"
+    if asked.find is not None and (not asked.find.strip() or is_paged):
         raise refusal("find takes some words, and no offset")
     async with using(browsers, pages, call, asked.page_id) as page:
         if not await page.is_only_a_file():
@@ -39,9 +42,12 @@ async def view(
         shown.check(call.policy)
         if asked.format == "log":
             shown = await _log(workers, call, page)
+        elif asked.format == "requests":
+            text, remarks = await describe_requests(workers, call, page, asked.find)
+            shown = await _as_text_file(workers, call, page, text, remarks)
         elif asked.format in _JOBS:
             shown = await convert(workers, call, page.raw, shown.url, _JOBS[asked.format])
-        if not asked.find:
+        if not asked.find or asked.format == "requests":
             return slice_of(page, shown, asked.offset or 0, asked, call)
         part = Part(
             full=True, find=asked.find, max_chars=asked.max_chars, max_bytes=asked.max_bytes
@@ -52,7 +58,6 @@ async def view(
 
 
 async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:
-    """The log as a text file, so that it is cleaned, sliced and searched like any other."""
     log = await page.visit.tab.log()
     lines = log.lines[-_MAX_LOG_LINES:]
     text = "\n".join(f"[{line.kind}] {' '.join(line.text.split())}" for line in lines)
@@ -63,6 +68,13 @@ async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:
         remarks.append(notes.log_empty())
     if len(lines) < len(log.lines):
         remarks.append(notes.log_cut(len(lines), len(log.lines)))
+    return await _as_text_file(workers, call, page, text, remarks)
+
+
+async def _as_text_file(
+    workers: Workers, call: Call, page: OpenPage, text: str, remarks: list[Note]
+) -> StoredPage:
+    """So that the text is cleaned, sliced and searched like any other."""
     shown = page.shown
     body = text.encode(errors="replace")
     file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)

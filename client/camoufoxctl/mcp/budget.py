@@ -41,6 +41,8 @@ class Budget:
         self._is_default = result_type in (Page, Gathered) and params.get("maxBytes") is None
         if self._is_default:
             self.params["maxBytes"] = self._slice
+        if result_type is Screenshot:
+            self.params["scaled"] = True
 
     def fit(self, result: Result) -> None:
         if self._is_default and self.params.get("maxChars"):

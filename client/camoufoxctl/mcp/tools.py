@@ -60,7 +60,7 @@ def structured(result: Result) -> dict[str, Any]:
 
 def _input_schema(params: type[Params], *, is_described: bool) -> dict[str, Any]:
     """Not msgspec's own schema, whose references, nulls and limits would double the size."""
-    arguments = arguments_of(params)
+    arguments = [each for each in arguments_of(params) if each.is_for_model]
     properties = {each.wire_name: _argument_schema(each, is_described) for each in arguments}
     schema: dict[str, Any] = {"type": "object", "properties": properties}
     if required := [each.wire_name for each in arguments if each.required]:

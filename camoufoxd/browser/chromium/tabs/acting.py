@@ -12,14 +12,19 @@ from camoufoxd.browser.chromium.tabs import input, inspecting
 from camoufoxd.browser.chromium.tabs.tab import LocalFrame, LocalTab
 from camoufoxd.browser.chromium.tabs.target import Target
 from camoufoxd.browser.interface import (
+    MAX_BODY_CHARS,
     MAX_PICTURE_PIXELS,
     Area,
+    Bodies,
     Events,
     Frame,
     Gesture,
     Lost,
     Moved,
     Place,
+    Request,
+    RequestLog,
+    Screen,
     Way,
 )
 from camoufoxd.browser.page.keys import Chord
@@ -101,15 +106,57 @@ class ActingTab(LocalTab):
     async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
         self._leave_closed_popups()
         self._contexts.catch_up(self._profile)
-        self._target.traffic.pending.forget()
         self._target.answer = (accept, text)
         self._target.chooser = None
+
+    def forget_requests(self) -> None:
+        self._target.traffic.pending.forget()
+
+    async def request_log(self) -> RequestLog:
+        return self._target.traffic.recorder.log()
+
+    async def bodies(self, request: Request) -> Bodies:
+        record = self._target.traffic.recorder.records.get(request.id)
+        if record is None:
+            return Bodies()
+        bodies = Bodies(sent=record.sent)
+        # The browser refuses if it no longer has the body.
+        if record.sent is None:
+            with suppress(Moved):
+                sent = await self._target.call(
+                    "Network.getRequestPostData", record.session, requestId=request.id
+                )
+                if not sent.get("base64Encoded"):
+                    bodies.sent = sent["postData"][:MAX_BODY_CHARS]
+        with suppress(Moved):
+            received = await self._target.call(
+                "Network.getResponseBody", record.session, requestId=request.id
+            )
+            if not received["base64Encoded"]:
+                bodies.received = received["body"][:MAX_BODY_CHARS]
+        return bodies
+
+    async def set_screen(self, screen: Screen) -> None:
+        if screen.size:
+            width, height = screen.size
+            await self._target.call(
+                "Emulation.setDeviceMetricsOverride",
+                width=width,
+                height=height,
+                deviceScaleFactor=1,
+                mobile=False,
+            )
+        if screen.color_scheme:
+            scheme = {"name": "prefers-color-scheme", "value": screen.color_scheme}
+            await self._target.call("Emulation.setEmulatedMedia", features=[scheme])
 
     async def move_mouse(self, aim: Aim) -> bool:
         return await self.point("hover", aim, is_exact=True)
 
-    async def point(self, gesture: Gesture, aim: Aim, *, is_exact: bool) -> bool:
-        await self._unless_popup_closes(partial(input.point, self._target, gesture, aim))
+    async def point(
+        self, gesture: Gesture, aim: Aim, *, is_exact: bool, modifiers: tuple[str, ...] = ()
+    ) -> bool:
+        await self._unless_popup_closes(partial(input.point, self._target, gesture, aim, modifiers))
         return True
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
@@ -146,7 +193,7 @@ class ActingTab(LocalTab):
             await self.goto(url, fresh=False)
             return True
         history = await target.call("Page.getNavigationHistory")
-        index = history["currentIndex"] + {"back": -1, "forward": 1, "reload": 0}[way]
+        index = history["currentIndex"] + {"back": -1, "forward": 1}.get(way, 0)
         if (
             not 0 <= index < len(history["entries"])
             or history["entries"][index]["url"] == "about:blank"
@@ -157,8 +204,8 @@ class ActingTab(LocalTab):
             target.died()
             return self._leave_closed_popups()
         before = (target.documents, target.url)
-        if way == "reload":
-            await target.call("Page.reload")
+        if way in ("reload", "reload_fresh"):
+            await target.call("Page.reload", ignoreCache=way == "reload_fresh")
         else:
             await target.call(
                 "Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"]

@@ -7,7 +7,7 @@ import trio
 
 from camoufoxd.browser.chromium.tabs.target import Target
 from camoufoxd.browser.interface import Gesture, Moved
-from camoufoxd.browser.page.keys import MODIFIER_BITS, Chord
+from camoufoxd.browser.page.keys import MODIFIER_BITS, MODIFIER_CODES, Chord
 from camoufoxd.browser.page.script import Aim
 
 _DRAG_STEPS = 10
@@ -24,12 +24,33 @@ async def _mouse(target: Target, phase: str, x: float, y: float, **params: objec
     await _send(target, "dispatchMouseEvent", type=f"mouse{phase}", x=x, y=y, **params)
 
 
-async def point(target: Target, gesture: Gesture, aim: Aim) -> None:
-    await _mouse(target, "Moved", aim.x, aim.y)
+async def point(
+    target: Target, gesture: Gesture, aim: Aim, modifiers: tuple[str, ...] = ()
+) -> None:
+    held = _bits(modifiers)
     button = "right" if gesture == "right_click" else "left"
-    for count in range({"hover": 0, "double_click": 2}.get(gesture, 1)):
-        for phase in ("Pressed", "Released"):
-            await _mouse(target, phase, aim.x, aim.y, button=button, clickCount=count + 1)
+    try:
+        # Some pages watch the keys themselves, instead of reading them from the click.
+        await _send_modifiers(target, "rawKeyDown", modifiers, held)
+        await _mouse(target, "Moved", aim.x, aim.y, modifiers=held)
+        for count in range({"hover": 0, "double_click": 2}.get(gesture, 1)):
+            for phase in ("Pressed", "Released"):
+                await _mouse(
+                    target, phase, aim.x, aim.y, button=button, clickCount=count + 1, modifiers=held
+                )
+    finally:
+        with trio.move_on_after(1, shield=True):
+            await _send_modifiers(target, "keyUp", modifiers, 0)
+
+
+def _bits(modifiers: tuple[str, ...]) -> int:
+    return sum(MODIFIER_BITS[name] for name in set(modifiers))
+
+
+async def _send_modifiers(target: Target, phase: str, names: tuple[str, ...], held: int) -> None:
+    for name in names:
+        key = {"key": name, "code": f"{name}Left", "windowsVirtualKeyCode": MODIFIER_CODES[name]}
+        await _send(target, "dispatchKeyEvent", type=phase, modifiers=held, **key)
 
 
 async def drag(target: Target, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
@@ -65,7 +86,7 @@ async def press(target: Target, chord: Chord) -> None:
         "key": " " if chord.key == "Space" else chord.key,
         "code": chord.code,
         "windowsVirtualKeyCode": chord.key_code,
-        "modifiers": sum(MODIFIER_BITS[name] for name in set(chord.modifiers)),
+        "modifiers": _bits(chord.modifiers),
     }
     text = chord.text
     await _send(

@@ -17,6 +17,8 @@ _DUE_SECONDS = 2
 # Time for the page to draw data that has just arrived.
 _DRAWING_SECONDS = 0.06
 _MAX_TRACKED = 2000
+# A socket that has received this many messages since an action is streaming an answer.
+_STREAM_MESSAGES = 3
 _DATA = ("Fetch", "XHR")
 _LONG_NUMBER = re.compile(r"0\.\d{10,}|\d{10,}")
 
@@ -40,6 +42,11 @@ class Pending:
         self._opaque: set[str] = set()
         self._data_came_at = -inf
         self._has_asked = False
+        # Since `forget`: the requests in flight, the sockets that were written to, the event
+        # streams that are open, and how many messages each socket has received.
+        self._recent: set[str] = set()
+        self._streams: set[str] = set()
+        self._messages: Counter[str] = Counter()
 
     def on_event(self, name: str, params: Params) -> None:
         request = params.get("requestId", "")
@@ -47,10 +54,15 @@ class Pending:
             self._begin(request, params)
         elif name == "Network.webSocketCreated":
             self._has_asked = True
+            self._recent.add(request)
             self._sockets[request] = trio.current_time()
         elif name == "Network.webSocketFrameReceived" and request in self._sockets:
             self._sockets[request] = trio.current_time()
+            self._messages[request] += 1
+        elif name == "Network.webSocketFrameSent":
+            self._recent.add(request)
         elif name == "Network.webSocketClosed":
+            self._messages.pop(request, None)
             self._sockets.pop(request, None)
         elif name == "Network.requestWillBeSentExtraInfo":
             # This event may come before the request's first, or after it.
@@ -60,6 +72,7 @@ class Pending:
         elif name == "Network.responseReceived":
             if params["response"].get("mimeType") == "text/event-stream":
                 self._requests.pop(request, None)
+                self._streams.add(request)
         elif name in ("Network.loadingFinished", "Network.loadingFailed"):
             self.end(request)
 
@@ -68,11 +81,17 @@ class Pending:
         self._requests.clear()
         self._times_asked.clear()
         self._polled.clear()
+        self._recent.clear()
+        self._streams.clear()
+        self._messages.clear()
 
     def activity(self) -> Activity:
         now = trio.current_time()
         sockets = sum(now - heard < _DUE_SECONDS for heard in self._sockets.values())
         found = Activity(sockets=sockets, is_seen=True, has_asked=self._has_asked)
+        found.since_action = len(self._recent)
+        found.streams = len(self._streams)
+        found.streams += sum(count >= _STREAM_MESSAGES for count in self._messages.values())
         if now - self._data_came_at < _DRAWING_SECONDS:
             found.due += 1
         for key, request in self._requests.items():
@@ -92,6 +111,8 @@ class Pending:
     def _begin(self, request: str, params: Params) -> None:
         kind = params.get("type", "")
         sent = params["request"]
+        if len(self._recent) < _MAX_TRACKED:
+            self._recent.add(request)
         if kind in (*_DATA, "EventSource"):
             self._has_asked = True
         if kind not in (*_DATA, "Script") or len(self._requests) >= _MAX_TRACKED:
@@ -109,6 +130,8 @@ class Pending:
         self._requests[request] = _Request(kind, signature, trio.current_time(), is_same_site)
 
     def end(self, request: str) -> None:
+        self._recent.discard(request)
+        self._streams.discard(request)
         ended = self._requests.pop(request, None)
         if request in self._opaque:
             self._opaque.remove(request)

@@ -16,11 +16,11 @@ from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.interface import (
     Activity,
     Log,
-    LogLine,
     Moved,
     NetworkChanged,
     Place,
     Profile,
+    failure_lines,
 )
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import stored
@@ -188,8 +188,8 @@ class LocalTab(LocalFrame):
         return requested
 
     async def log(self) -> Log:
-        failed = [LogLine("request", text) for text in self._target.traffic.failed]
-        return Log([*await inspecting.console_of(self._target), *failed])
+        requests = self._target.traffic.recorder.of_present_document()
+        return Log([*await inspecting.console_of(self._target), *failure_lines(requests)])
 
     def release(self, *, clean: bool) -> None:
         self._on_release(self._target, clean)

@@ -33,6 +33,9 @@ _MILESTONES = frozenset(
 )
 _LARGE_BYTES = 3 * 2**20
 _MAX_DIALOGS = 20
+# The browser keeps response bodies for us to ask for. Only an open page's are ever shown.
+_KEEP_BODIES = {"maxTotalBufferSize": 20 * 2**20, "maxResourceBufferSize": 2 * 2**20}
+_NO_BODIES = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1}
 _CLEAR_TAB_STORAGE = "try { window.name = ''; sessionStorage.clear() } catch {}"
 
 
@@ -114,6 +117,8 @@ class Target:
         self._set("Fetch.enable", **INTERCEPTION)
         if purpose == "page":
             self._set("Page.setInterceptFileChooserDialog", enabled=True)
+            self._set("Network.enable", **_KEEP_BODIES)
+            self._set("Page.addScriptToEvaluateOnNewDocument", source=script.startup("error_hooks"))
 
     def prefer_network(self, url: str, *, fresh: bool) -> None:
         """A service worker could answer with an old copy. Bypassing one slows every load, so
@@ -223,8 +228,7 @@ class Target:
         self.devtools.listeners[session] = self._on_event
         if self.devtools.identity:
             post(session, "Emulation.setUserAgentOverride", **self.devtools.identity)
-        # The browser would otherwise keep every response body for us to ask for.
-        post(session, "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
+        post(session, "Network.enable", **(_KEEP_BODIES if self.purpose == "page" else _NO_BODIES))
         post(
             session,
             "Target.setAutoAttach",

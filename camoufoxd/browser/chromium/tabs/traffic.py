@@ -1,7 +1,6 @@
 """What a tab asks of the network: counted, and stopped where it is media or a file."""
 
 from base64 import b64decode
-from collections import deque
 from functools import partial
 
 import trio
@@ -11,6 +10,7 @@ from camoufoxd.browser.chromium.devtools import DevTools, Params, Refused
 from camoufoxd.browser.chromium.tabs.admission import Admission
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.pending import Pending
+from camoufoxd.browser.chromium.tabs.recorder import Recorder
 from camoufoxd.browser.interface import Purpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
@@ -19,7 +19,6 @@ from camoufoxd.web.response import Response, header_dict
 
 _MAX_REMEMBERED = 2000
 _SHOWN_TYPES = ("image/", "text/plain", "text/xml", "video/", "application/json", "application/xml")
-_MAX_FAILED = 200
 
 
 # Pause every request, for `Admission`, and also a document's response, which may be a file.
@@ -60,8 +59,7 @@ class Traffic:
         self.requested: list[str] = []
         # The hosts that were sent cookies or authorization, as URLs.
         self.identified_to: set[str] = set()
-        self._request_lines: dict[str, str] = {}
-        self.failed: deque[str] = deque(maxlen=_MAX_FAILED)
+        self.recorder = Recorder()
         # Of the latest navigation.
         self.hops: list[str] = []
         self.status: int | None = None
@@ -77,7 +75,8 @@ class Traffic:
         if params.get("loaderId") != "":
             self.pending.on_event(name, params)
             self.admission.on_event(name, params)
-        self._note_failure(request, name, params)
+        if self._is_open_page:
+            self.recorder.on_event(session, name, params, is_navigation=self._is_navigation(params))
         if name == "Fetch.requestPaused":
             # A worker's request, or one that the browser's cache answers, has no other event.
             if params["resourceType"] not in _MEDIA:
@@ -117,24 +116,12 @@ class Traffic:
         if "cookie" in sent or "authorization" in sent:
             self.identified_to.add(url or f"https://{sent.get(':authority') or sent.get('host')}")
 
-    def _note_failure(self, request: str, name: str, params: Params) -> None:
-        if name == "Network.requestWillBeSent" and len(self._request_lines) < _MAX_REMEMBERED:
-            if params.get("type") == "Document" and params.get("frameId") == self._main_frame:
-                self.failed.clear()
-            self._request_lines[request] = (
-                f"{params['request']['method']} {params['request']['url'][:500]}"
-            )
-        elif name == "Network.responseReceived" and (status := params["response"]["status"]) >= 400:
-            if asked := self._request_lines.pop(request, None):
-                self.failed.append(f"HTTP {status} for {asked}")
-        elif name in ("Network.loadingFinished", "Network.loadingFailed"):
-            asked = self._request_lines.pop(request, None)
-            if asked and "errorText" in params and not params.get("canceled"):
-                self.failed.append(f"{params['errorText']} for {asked}")
+    def _is_navigation(self, params: Params) -> bool:
+        return params.get("type") == "Document" and params.get("frameId") == self._main_frame
 
     def _on_request(self, request: str, params: Params) -> None:
         url = params["request"]["url"]
-        if params.get("type") == "Document" and params.get("frameId") == self._main_frame:
+        if self._is_navigation(params):
             self._document_request = request
             self.document_bytes = 0
             # An open page must be able to leave a refused address behind.

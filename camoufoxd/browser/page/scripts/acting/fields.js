@@ -1,7 +1,7 @@
 // What kind of field an element is.
 
 import { attribute, isA, isTag, select } from "../dom.js";
-import { windowOf } from "./aimed.js";
+import { isConcealed, windowOf } from "./aimed.js";
 import { EDITOR_INPUTS, EDITORS } from "./controls.js";
 
 const NOT_TYPABLE = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
@@ -58,7 +58,7 @@ export function keyTarget(field) {
 
 /**
  * @param {HTMLElement} field
- * @returns {{ kind?: string, problem?: string }} See `Aim.kind` in script.py.
+ * @returns {{ kind?: string, problem?: string, isConcealed?: boolean }} See `Aim.kind` in script.py.
  */
 export function inspectField(field) {
   if (isA(field, EDITORS)) return { kind: "code" };
@@ -66,7 +66,9 @@ export function inspectField(field) {
   if (isTag(field, "select")) return { kind: "select" };
   if (isTextControl(field) && !NOT_TYPABLE.test(field.type)) {
     if (field.readOnly) return { problem: "read_only" };
-    return { kind: PICKERS.test(field.type) ? "picker" : field.localName };
+    if (PICKERS.test(field.type)) return { kind: "picker" };
+    const isRevealed = isA(field, "[autocomplete*=password i],[name*=password i]");
+    return { kind: field.localName, isConcealed: isConcealed(field) || isRevealed };
   }
   if (attribute(field, "role") === "slider") return { kind: "slider" };
   return field.isContentEditable ? { kind: "rich" } : { problem: "not_typable" };

@@ -31,3 +31,19 @@ export function fireClipboardEvent(target, type, contents) {
 export function insertText(target, text) {
   target.ownerDocument.execCommand(text ? "insertText" : "delete", false, text);
 }
+
+/**
+ * Replaces the selection as typing would, so that the text takes the formatting that is there.
+ * Editors with a model of their own cancel one of the events, and make the change themselves.
+ * @param {Element} target The focused element.
+ * @param {string} text One line.
+ */
+export function typeText(target, text) {
+  const view = windowOf(target);
+  const options = { bubbles: true, cancelable: true, composed: true, data: text };
+  const before = new view.InputEvent("beforeinput", { ...options, inputType: "insertText" });
+  if (!target.dispatchEvent(before)) return;
+  // React's `onBeforeInput` listens for this older event.
+  if (!target.dispatchEvent(new view.InputEvent("textInput", options))) return;
+  insertText(target, text);
+}

@@ -7,6 +7,9 @@ import { aimed, windowOf } from "./aimed.js";
 
 const DRAG_STEPS = 10;
 
+/** @type {EventModifierInit} */
+let heldKeys = {};
+
 /**
  * Returns false if the page cancelled the event.
  * @param {string} type
@@ -29,6 +32,7 @@ function fire(type, { element, x, y }, options = {}) {
     pointerId: 1,
     pointerType: "mouse",
     isPrimary: true,
+    ...heldKeys,
     ...options,
   };
   const hit = type === "dragend" ? null : rootOf(element).elementFromPoint?.(x, y);
@@ -83,9 +87,26 @@ function drag(from, to) {
   firePair("up", to, { detail: 1 });
 }
 
-/** @param {{ gesture: string }} request */
-export function main({ gesture }) {
+/** @param {{ gesture: string, modifiers?: string[] }} request */
+export function main({ gesture, modifiers = [] }) {
   const { target, drop } = aimed();
+  /**
+   * @param {string} type
+   * @param {string[]} held
+   */
+  const fireModifiers = (type, held) => {
+    heldKeys = {
+      altKey: held.includes("Alt"),
+      ctrlKey: held.includes("Control"),
+      metaKey: held.includes("Meta"),
+      shiftKey: held.includes("Shift"),
+    };
+    for (const key of modifiers) {
+      const init = { key, code: `${key}Left`, bubbles: true, composed: true, ...heldKeys };
+      target.element.ownerDocument.activeElement?.dispatchEvent(new KeyboardEvent(type, init));
+    }
+  };
+  fireModifiers("keydown", modifiers);
   for (const phase of ["over", "enter", "move"]) firePair(phase, target);
   if (gesture === "drag") drag(target, drop);
   else if (gesture !== "hover") click(target, 1, gesture === "right_click" ? 2 : 0);
@@ -93,5 +114,6 @@ export function main({ gesture }) {
     click(target, 2, 0);
     fire("dblclick", target, { detail: 2 });
   }
+  fireModifiers("keyup", []);
   return true;
 }

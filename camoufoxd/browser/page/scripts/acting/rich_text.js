@@ -7,18 +7,22 @@ const NOT_CONTENT =
   "style,script,[contenteditable=false]:is([aria-hidden=true],[class*=placeholder i]),[data-slate-placeholder]";
 // Some editors read pasted plain text as Markdown, in which these would not stay as they are.
 const MARKUP = /[*_`~<\\[|]|&\w+;|^\s*([#>+=-]|\d+[.)]\s|https?:|\s{4})/m;
+// Editors hold the caret's place with these.
+const NO_WIDTH = /[\u200b\ufeff]/g;
 const EXTRA_SPACE = /\s\s|\t|^\s/;
 
 /**
  * The text of some blocks, with one line break between lines. `innerText` puts two after a `<p>`.
  * @param {Element[]} blocks
+ * @param {(node: Node, offset: number, index: number) => void} [onPosition] Called for each
+ *   position in the DOM, as a range would name it, with its index in the text.
  */
-export function textOf(blocks) {
-  /** @type {string[]} */
-  const lines = [];
+export function textOf(blocks, onPosition) {
+  let earlierLines = "";
   let line = "";
+  const length = () => earlierLines.length + line.length;
   const endLine = () => {
-    lines.push(line);
+    earlierLines += `${line}\n`;
     line = "";
   };
   /**
@@ -27,10 +31,16 @@ export function textOf(blocks) {
    */
   function visit(node, keepsSpaces) {
     if (isText(node)) {
-      // Editors hold the caret's place with characters of no width.
-      const text = node.data.replace(/[\u200b\ufeff]/g, "");
-      if (keepsSpaces) line += text;
-      else if (line || /[^ \t\n]/.test(text)) line += text.replaceAll("\n", " ");
+      const text = node.data.replace(NO_WIDTH, "");
+      if (!keepsSpaces && !line && !/[^ \t\n]/.test(text)) return;
+      if (onPosition) {
+        let index = length();
+        for (let offset = 0; offset <= node.length; offset++) {
+          onPosition(node, offset, index);
+          index += node.data.charAt(offset).replace(NO_WIDTH, "").length;
+        }
+      }
+      line += keepsSpaces ? text : text.replaceAll("\n", " ");
     }
     if (!isElement(node) || isA(node, NOT_CONTENT)) return;
     if (isTag(node, "br")) return endLine();
@@ -40,11 +50,16 @@ export function textOf(blocks) {
     if (display === "none") return;
     const isBlock = !/^(inline|contents)/.test(display);
     if (isBlock && line) endLine();
-    for (const child of childrenOf(node)) visit(child, /pre|break-spaces/.test(whiteSpace));
+    let offset = 0;
+    for (const child of childrenOf(node)) {
+      onPosition?.(node, offset++, length());
+      visit(child, /pre|break-spaces/.test(whiteSpace));
+    }
+    onPosition?.(node, offset, length());
     if (isBlock && line) endLine();
   }
   for (const block of blocks) visit(block, true);
-  return [...lines, line].join("\n").replace(/\n+$/, "");
+  return (earlierLines + line).replace(/\n+$/, "");
 }
 
 /**

@@ -1,6 +1,6 @@
 // The `scroll` action. Returns true if there was no room to scroll.
 
-import { queryAll, select, styleOf } from "../dom.js";
+import { parentOf, queryAll, select, styleOf } from "../dom.js";
 import { aimed } from "./aimed.js";
 
 /** @param {Element} element */
@@ -12,12 +12,26 @@ const isPane = (element) => overflows(element) && /auto|scroll/.test(styleOf(ele
 /** @param {Element} element */
 const areaOf = (element) => element.clientWidth * element.clientHeight;
 
+const page = () => document.scrollingElement ?? document.documentElement;
+
+const panesBySize = () =>
+  queryAll("*")
+    .filter(isPane)
+    .sort((a, b) => areaOf(b) - areaOf(a));
+
 /** The page, or its largest pane if the page itself does not scroll. */
-function mainPane() {
-  const page = document.scrollingElement ?? document.documentElement;
-  if (overflows(page)) return page;
-  const panes = queryAll("*").filter(isPane);
-  return panes.sort((a, b) => areaOf(b) - areaOf(a))[0] ?? page;
+const mainPane = () => (overflows(page()) ? page() : (panesBySize()[0] ?? page()));
+
+/** @param {Element} element */
+const paneWithin = (element) => [element, ...select(element, "*")].find(isPane);
+
+/**
+ * @param {Element | undefined} element
+ * @returns {Element}
+ */
+function paneAround(element) {
+  if (!element) return page();
+  return isPane(element) ? element : paneAround(parentOf(element));
 }
 
 /**
@@ -38,12 +52,23 @@ function scrollPane(pane, direction) {
   return pane.scrollTop === before;
 }
 
-/** @param {{ direction: string | null, hasTarget: boolean }} request */
-export function main({ direction, hasTarget }) {
+/** @param {{ direction: string | null, hasTarget: boolean, isSearching: boolean }} request */
+export function main({ direction, hasTarget, isSearching }) {
+  if (isSearching && hasTarget) {
+    const { target } = aimed();
+    // Remembered, since a row that named the list may be dropped as the list scrolls.
+    target.element = /** @type {HTMLElement} */ (
+      paneWithin(target.element) ?? paneAround(target.element)
+    );
+    return scrollPane(target.element, direction ?? "down");
+  }
+  if (isSearching) {
+    const panes = [...new Set([page(), ...panesBySize()])];
+    return panes.every((pane) => scrollPane(pane, direction ?? "down"));
+  }
   if (!hasTarget) return scrollPane(mainPane(), direction ?? "down");
   // The target is in view already. With a direction, it or a pane in it is scrolled as well.
   if (!direction) return false;
-  const { element } = aimed().target;
-  const pane = [element, ...select(element, "*")].find(isPane);
+  const pane = paneWithin(aimed().target.element);
   return pane ? scrollPane(pane, direction) : false;
 }

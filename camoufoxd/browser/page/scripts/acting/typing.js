@@ -1,4 +1,4 @@
-// The page's side of text_entry.py. Every command answers with the state of the field.
+// The page's side of text_entry.py and passages.py. Every command answers with the state of the field.
 
 import { attribute, boxOf, isA, styleOf } from "../dom.js";
 import { persistent } from "../state.js";
@@ -6,9 +6,10 @@ import { aimed, focusedElement, isConcealed, windowOf } from "./aimed.js";
 import { EDITORS } from "./controls.js";
 import { isTextControl, keyTarget } from "./fields.js";
 import { guardKeys, liftGuard } from "./guard.js";
-import { fireClipboardEvent, insertText } from "./inserting.js";
+import { fireClipboardEvent, insertText, typeText } from "./inserting.js";
 import { follow } from "./redrawn.js";
 import { literalPaste, textOf, withHtml } from "./rich_text.js";
+import { selectedRange, selectRange } from "./selecting.js";
 
 /**
  * @typedef {object} Typing
@@ -117,12 +118,35 @@ function paste(focused, contents) {
   insertText(focused, contents["text/plain"]);
 }
 
-/** @type {Record<string, (field: HTMLElement, text: string) => string | void>} */
+/** @type {Record<string, (field: HTMLElement, text: string, range: number[]) => string | void>} */
 const COMMANDS = {
   start: selectAll,
   select: selectAll,
   read() {},
   readSelection,
+
+  /** Like `start`, but leaves the caret where it is. If it is elsewhere, it goes to the end. */
+  startAtCaret(field) {
+    const hasCaret = focusWithin(field) && (!field.isContentEditable || selectedRange(field));
+    if (hasCaret) return;
+    focus(field);
+    const drawn = state().current();
+    if (!drawn || isA(drawn, EDITORS)) return;
+    if (drawn !== field) focus(drawn);
+    selectRange(drawn, read(drawn).length, read(drawn).length);
+  },
+
+  selectRange(field, _text, [start, end]) {
+    if (focusWithin(field)) selectRange(field, start, end);
+  },
+
+  replaceSelection(field, text) {
+    const focused = focusWithin(field);
+    if (!focused) return;
+    if (isTextControl(field)) insertText(focused, text);
+    else if (text.includes("\n")) paste(focused, literalPaste(text, focused));
+    else typeText(focused, text);
+  },
 
   insert(field, text) {
     selectAll(field);
@@ -159,21 +183,22 @@ const COMMANDS = {
   },
 };
 
-/** @param {{ command: string, text: string }} request */
-export function main({ command, text }) {
+/** @param {{ command: string, text: string, range: number[], wantsSelection?: boolean }} request */
+export function main({ command, text, range, wantsSelection }) {
   const hasBlockedKey = liftGuard();
-  if (command === "start" && aimed().target) startFollowing();
+  if (command.startsWith("start") && aimed().target) startFollowing();
   else state().hasBlockedKey ||= hasBlockedKey;
   // After a navigation, this document knows of no field.
   const before = state().current?.();
   if (!before) return {};
-  const answer = COMMANDS[command](before, text);
+  const answer = COMMANDS[command](before, text, range);
   const field = state().current();
   if (!field) return {};
   const focused = focusWithin(field);
   if (focused && command !== "finish") guardKeys(focused);
   return {
     text: (answer ?? read(field)).toWellFormed(),
+    selection: wantsSelection ? selectedRange(field) : null,
     hasFocus: focused !== null,
     wasInterrupted: field !== state().original || state().hasBlockedKey,
     wasSplit: blocksOf(field).length > 1,

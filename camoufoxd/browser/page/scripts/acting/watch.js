@@ -1,6 +1,9 @@
 // The gateway dismisses dialogs and file choosers without telling, so the page's functions for them
 // are wrapped. Returns what has happened since the last call.
 
+import { ask } from "../watching/asking.js";
+import { recordErrors } from "../watching/error_hooks.js";
+import { recordRequests } from "../watching/request_hooks.js";
 import { callInPage } from "./page_world.js";
 
 /**
@@ -60,9 +63,13 @@ function exchange(answer) {
   return "[]";
 }
 
-/** @param {Answer} answer */
-export function main(answer) {
+/** @param {Answer & { maxBodyChars: number }} request */
+export function main({ maxBodyChars, ...answer }) {
   try {
+    if (ask(window, "cfx-errors") === null) {
+      callInPage(recordErrors, null);
+      callInPage(recordRequests, maxBodyChars);
+    }
     return JSON.parse(callInPage(exchange, answer));
   } catch {
     // The page's policy forbids scripts from outside.

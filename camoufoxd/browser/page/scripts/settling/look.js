@@ -4,6 +4,7 @@
 import { pageBody, queryAll, select } from "../dom.js";
 import { skipLayout } from "../layout.js";
 import { isContentFrame, isShown } from "../visibility.js";
+import { announceAction, effectsUnderWay, nextFrame } from "./effects.js";
 import { gapsOf } from "./gaps.js";
 import { browserError, hasStyleSheets, pageScripts, secondsToRedirect } from "./loading.js";
 import {
@@ -33,6 +34,8 @@ const SPINNER_PAGE_CHARS = 200;
  * @property {string | null} [selector]
  * @property {boolean} [thorough] Measure the text even if the page is still loading.
  * @property {boolean} [watchText] Notice any change of the text, not only of its length.
+ * @property {boolean} [startsAction] An action is about to be sent.
+ * @property {boolean} [awaitsFrame] Let the page draw a frame first.
  */
 
 /** @param {string} selector */
@@ -74,6 +77,7 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
     waiting: !(marked && isFull) && showsPlaceholder(),
     hasFields: !isFull && hasFormFields(area),
     timers,
+    effects: watchText ? effectsUnderWay() : {},
     gaps: {
       ...gapsOf(area, scripts.exist),
       placeholder: scripts.exist && isFull && hasLoadingText(area),
@@ -85,12 +89,15 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
 }
 
 /** @param {Options} options */
-export function main(options) {
+export async function main(options) {
+  if (options.startsAction) announceAction();
+  if (options.awaitsFrame) await nextFrame();
   const [navigation] = /** @type {(PerformanceNavigationTiming | undefined)[]} */ (
     performance.getEntriesByType("navigation")
   );
   const basics = {
     document: performance.timeOrigin,
+    clock: Date.now(),
     address: navigation?.name ?? location.href,
     location: location.href,
     status: navigation?.responseStatus || null,

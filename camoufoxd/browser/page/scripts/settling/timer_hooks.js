@@ -4,7 +4,7 @@
 // The page's callbacks run untouched and on time. Beside each timer we set a twin with the same
 // delay, which runs just after it.
 
-import { ANSWER, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
+import { ACTION, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // A timer that repeats is a clock or a ticker once it has run for this long.
 const REPEATING_MS = 950;
@@ -18,6 +18,7 @@ const MAX_CALLBACKS = 2000;
 
 /**
  * @typedef {object} Timer
+ * @property {string} key Equal for timers with the same code and about the same delay.
  * @property {number} delay
  * @property {number} age How long its callback has been repeating, as a sum of delays.
  * @property {boolean} isOwn Whether a script of the page's own site set it.
@@ -33,9 +34,13 @@ const site = location.hostname.split(".").slice(-2).join(".");
 
 /** @type {Map<string, Timer>} */
 const timers = new Map();
-/** @type {Map<string, {age: number, isOwn: boolean}>} */
+/** @type {Map<string, {key: string, age: number, isOwn: boolean}>} */
 const callbacks = new Map();
 let drawnAt = 0;
+// The keys of the clocks and tickers that were running when the last action began.
+let background = new Set();
+// Since that action, the page has asked a worker or a database, whose answer we cannot see coming.
+let hasHiddenWork = false;
 
 /** @param {Timer} timer */
 const isDue = (timer) => timer.delay <= LONGEST_DELAY_MS && timer.age < REPEATING_MS;
@@ -49,7 +54,11 @@ const isDue = (timer) => timer.delay <= LONGEST_DELAY_MS && timer.age < REPEATIN
 function historyOf(callback, delay) {
   const source = typeof callback === "function" ? apply(functionSource, callback, []) : "";
   const key = `${Math.round(delay / 100)} ${source.slice(0, 200)}`;
-  const known = callbacks.get(key) ?? { age: 0, isOwn: String(new Error().stack).includes(site) };
+  const known = callbacks.get(key) ?? {
+    key,
+    age: 0,
+    isOwn: String(new Error().stack).includes(site),
+  };
   if (callbacks.size < MAX_CALLBACKS) callbacks.set(key, known);
   return known;
 }
@@ -104,17 +113,29 @@ function hook(owner, name, after) {
   Reflect.set(owner, name, hooked);
 }
 
+function beginAction() {
+  const pending = [...timers.values()];
+  background = new Set(pending.filter((timer) => !isDue(timer)).map((timer) => timer.key));
+  // Or a timer that each click sets once would, after some clicks, pass for a clock.
+  const running = new Set(pending.map((timer) => timer.key));
+  for (const key of callbacks.keys()) if (!running.has(key)) callbacks.delete(key);
+  hasHiddenWork = false;
+}
+
 // The counts of `Timers` in timers.js, as text, since no object passes between worlds.
 function report() {
   const all = [...timers.values()];
   const due = all.filter(isDue);
   const own = due.filter((timer) => timer.isOwn);
+  const recent = all.filter(({ delay, key }) => delay <= LONGEST_DELAY_MS && !background.has(key));
   const counts = [
     all.length,
     own.length + Number(now() < drawnAt),
     due.length - own.length,
     own.filter((timer) => timer.age === 0).length,
     all.filter((timer) => timer.delay <= ANIMATION_STEP_MS && timer.age < ANIMATION_MS).length,
+    recent.length + Number(hasHiddenWork),
+    recent.filter((timer) => timer.age > 0 && timer.delay > FRAME_MS).length,
   ];
   return counts.join(" ");
 }
@@ -144,11 +165,20 @@ export function main() {
   hook(IntersectionObserver.prototype, "observe", () => {
     if (!timers.has("observer")) track("observer", null, DRAWING_MS, "frame");
   });
+  const noteHiddenWork = () => {
+    hasHiddenWork = true;
+  };
+  hook(Worker.prototype, "postMessage", noteHiddenWork);
+  hook(IDBFactory.prototype, "open", noteHiddenWork);
+  hook(IDBDatabase.prototype, "transaction", noteHiddenWork);
   hook(window, "clearTimeout", ([id]) => untrack(`timer ${id}`));
   hook(window, "clearInterval", ([id]) => untrack(`timer ${id}`));
   hook(window, "cancelAnimationFrame", ([id]) => untrack(`frame ${id}`));
 
   const Answer = CustomEvent;
   const answer = performance.dispatchEvent.bind(performance);
-  performance.addEventListener(QUESTION, () => answer(new Answer(ANSWER, { detail: report() })));
+  performance.addEventListener(QUESTION, () => {
+    answer(new Answer(`${QUESTION}-answer`, { detail: report() }));
+  });
+  performance.addEventListener(ACTION, beginAction);
 }

@@ -1,7 +1,8 @@
 // Whether the page's timers may yet change what it says.
 
 import { persistent } from "../state.js";
-import { ANSWER, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
+import { ask, withFrames } from "../watching/asking.js";
+import { LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // Where timers cannot be listed, a page that keeps setting new ones is waited for this long.
 const LONGEST_BLIND_WAIT_MS = 2200;
@@ -14,33 +15,10 @@ const LONGEST_BLIND_WAIT_MS = 2200;
  * @property {number} [dueThirdParty]
  * @property {number} [neverRun]
  * @property {number} [animating]
+ * @property {number} [sinceAction]
+ * @property {number} [repeating]
  * @property {boolean} [areUnknown]
  */
-
-/**
- * The counts from timer_hooks.js, for this window and for its frames of the same origin.
- * @param {Window} view
- * @returns {number[][]}
- */
-function askHooks(view) {
-  /** @type {number[][]} */
-  const answers = [];
-  /** @param {Event} event */
-  const listen = (event) => {
-    const { detail } = /** @type {CustomEvent} */ (event);
-    answers.push(String(detail).split(" ").map(Number));
-  };
-  try {
-    view.performance.addEventListener(ANSWER, listen);
-    view.performance.dispatchEvent(new Event(QUESTION));
-    view.performance.removeEventListener(ANSWER, listen);
-  } catch {
-    // The frame is of another origin.
-  }
-  if (!answers.length) return [];
-  const frames = Array.from({ length: view.length }, (_, index) => view[index]);
-  return [...answers, ...frames.flatMap(askHooks)];
-}
 
 /**
  * A gateway cannot run our hooks first. But timer ids count up from 1, so the id of a timer of our
@@ -64,10 +42,18 @@ function inferFromIds() {
 
 /** @returns {Timers} */
 export function pendingTimers() {
-  const answers = askHooks(window);
-  if (!answers.length) return inferFromIds();
-  const [pending, due, dueThirdParty, neverRun, animating] = [0, 1, 2, 3, 4].map((field) =>
-    answers.reduce((sum, counts) => sum + (counts[field] | 0), 0),
-  );
-  return { pending, due, dueThirdParty, neverRun, animating };
+  const answers = withFrames(window).map((view) => ask(view, QUESTION)?.split(" "));
+  if (!answers[0]) return inferFromIds();
+  /** @param {number} field */
+  const total = (field) => answers.reduce((sum, counts) => sum + (Number(counts?.[field]) | 0), 0);
+  return {
+    pending: total(0),
+    due: total(1),
+    dueThirdParty: total(2),
+    neverRun: total(3),
+    animating: total(4),
+    // A frame of another origin may have some too.
+    sinceAction: total(5) + answers.filter((counts) => !counts).length,
+    repeating: total(6),
+  };
 }

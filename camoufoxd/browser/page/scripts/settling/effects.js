@@ -1,0 +1,36 @@
+// What an action has set going, apart from timers.
+
+import { rootsOf } from "../dom.js";
+import { ask, withFrames } from "../watching/asking.js";
+import { ACTION, LONGEST_DELAY_MS } from "./timer_events.js";
+
+// A tab that is not being painted gets no frames.
+const LONGEST_FRAME_MS = 100;
+
+/** Tells the hooks in the page's world that what starts from now on is the action's doing. */
+export function announceAction() {
+  for (const view of withFrames(window)) ask(view, ACTION);
+}
+
+/** Scroll and resize events and observers run just before a frame is drawn. */
+export const nextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, LONGEST_FRAME_MS);
+  });
+
+/** @param {Animation} animation */
+function endsSoon(animation) {
+  // Most buttons fade under the mouse, and nothing waits for that.
+  const isFade = /color|shadow/.test(Reflect.get(animation, "transitionProperty") ?? "");
+  const duration = Number(animation.effect?.getComputedTiming().endTime);
+  return animation.playState === "running" && !isFade && duration <= LONGEST_DELAY_MS;
+}
+
+/** See `Effects` in page_state.py. */
+export function effectsUnderWay() {
+  const roots = /** @type {(Document | ShadowRoot)[]} */ (rootsOf(document));
+  const { data = 0, streams = 0 } = JSON.parse(ask(window, "cfx-in-flight") ?? "{}");
+  const animations = roots.flatMap((root) => root.getAnimations()).filter(endsSoon).length;
+  return { animations, requests: data, streams };
+}

@@ -1,0 +1,38 @@
+// Runs in the page's own world, since an isolated one is not told of the page's uncaught errors.
+
+/** It uses nothing from outside its body, so that a gateway can pass it to `callInPage`. */
+export function recordErrors() {
+  const { now } = Date;
+  const { stringify } = JSON;
+  /** @type {{ event: Event, text: string, at: number }[]} */
+  const errors = [];
+  /**
+   * @param {Event} event
+   * @param {string} text
+   */
+  const record = (event, text) => {
+    errors.push({ event, text: text.slice(0, 2000).toWellFormed(), at: now() });
+    if (errors.length > 50) errors.shift();
+  };
+  addEventListener("error", (event) => {
+    const { message, filename, lineno } = event;
+    // The second is the browser's own remark, which it does not show on the console either.
+    if (!message || message.startsWith("ResizeObserver loop")) return;
+    record(event, message.replace(/^Uncaught /, "") + (filename ? ` (${filename}:${lineno})` : ""));
+  });
+  addEventListener("unhandledrejection", (event) => {
+    const { name, message } = event.reason ?? {};
+    const reason = typeof event.reason === "string" ? event.reason : "a rejected promise";
+    record(event, typeof message === "string" ? `${name ?? "Error"}: ${message}` : reason);
+  });
+  // errors.js asks. Only text passes between worlds.
+  performance.addEventListener("cfx-errors", () => {
+    const uncaught = errors.filter(({ event }) => !event.defaultPrevented);
+    const detail = stringify(uncaught, ["text", "at"]);
+    performance.dispatchEvent(new CustomEvent("cfx-errors-answer", { detail }));
+  });
+}
+
+export function main() {
+  recordErrors();
+}

@@ -1,0 +1,73 @@
+"""The `scroll` action: by one screen, to an end, or on until something appears."""
+
+import trio
+from msgspec.structs import replace
+
+from camoufox_client.methods import StepParams
+from camoufoxd.browser.interface import Frame
+from camoufoxd.browser.page import script
+from camoufoxd.browser.page.ready_step import ReadyStep
+from camoufoxd.browser.page.settling import look_at, settle
+from camoufoxd.browser.page.steps import StepResult, Target, action_failed, bad_argument
+from camoufoxd.browser.page.waiting import is_visible
+from camoufoxd.notes import pages as notes
+
+_DIRECTIONS = ("down", "up", "top", "bottom")
+# How long a list that is scrolled to its end gets to add more rows.
+_MORE_ROWS_SECONDS = 2
+
+
+def check_direction(params: StepParams) -> StepParams:
+    if params.text is None:
+        return params
+    direction = params.text.strip().lower()
+    if direction not in _DIRECTIONS:
+        raise bad_argument(f"To scroll, `text` is one of {', '.join(_DIRECTIONS)}")
+    return replace(params, text=direction)
+
+
+async def scroll(ready: ReadyStep) -> StepResult:
+    if ready.step.to:
+        await _scroll_until_visible(ready, ready.step.to)
+        ready.aim = await ready.aimer.aim("scroll", ready.step.to, 0)
+        return StepResult()
+    is_stuck = await _scroll_once(ready, ready.aimer.frame)
+    return StepResult(notes=[notes.cannot_scroll()] if is_stuck else [])
+
+
+async def _scroll_once(ready: ReadyStep, frame: Frame) -> bool:
+    """True if there was no room to scroll."""
+    return await script.run(
+        frame,
+        "scroll_pane",
+        bool,
+        direction=ready.step.text,
+        hasTarget=ready.step.target is not None,
+        isSearching=ready.step.to is not None,
+    )
+
+
+async def _scroll_until_visible(ready: ReadyStep, wanted: Target) -> None:
+    async def unknown_status() -> None:
+        return None
+
+    frame = ready.aimer.frame
+    began = trio.current_time()
+    moved_at = began
+    while not await is_visible(ready, wanted):
+        if trio.current_time() - began > ready.wait:
+            raise action_failed(
+                "What `to` names has not appeared yet. Repeat the action to scroll on from here."
+            )
+        if trio.current_time() - moved_at > _MORE_ROWS_SECONDS:
+            raise action_failed(
+                "Scrolling reached the end, and what `to` names did not appear. Check it, scroll "
+                "the other way, or name the list in `target`."
+            )
+        before = await look_at(ready.tab, ready.rules, thorough=True, startsAction=True)
+        # The text need not change, so no change is awaited.
+        before.fingerprint = None
+        is_stuck = await _scroll_once(ready, frame)
+        await settle(ready.tab, ready.rules, lambda _: None, unknown_status, acted_on=before)
+        if not is_stuck or ready.tab.activity().data:
+            moved_at = trio.current_time()
