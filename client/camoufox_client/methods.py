@@ -33,7 +33,7 @@ Session = Annotated[
     Annotated[str, Meta(min_length=1, max_length=100)] | None,
     about(
         "a name, for separate cookies and cache",
-        for_model="A name, for its own sign-in",
+        for_model="Its own sign-in",
         metavar="NAME",
     ),
 ]
@@ -46,9 +46,16 @@ MaxBytes = Annotated[
     Annotated[int, Meta(ge=4)] | None, about("the most UTF-8 bytes of text to return", for_model="")
 ]
 Start = Annotated[
-    Offset | None, about("the character to start from", for_model="From the last answer, to go on")
+    Offset | None, about("the character to start from", for_model="From the last answer")
 ]
-Find = Annotated[ShortText | None, about("only the passages that best match this", metavar="WORDS")]
+Find = Annotated[
+    ShortText | None,
+    about(
+        "only the passages that best match this",
+        for_model="Only the best passages",
+        metavar="WORDS",
+    ),
+]
 WaitFor = Annotated[
     ShortText | None, about("CSS to wait for, if content was missing", metavar="SELECTOR")
 ]
@@ -81,7 +88,7 @@ class Part(Slice, kw_only=True):
         about("levels in the outline (default: all that fit)", for_model="Levels in the outline"),
     ] = None
     full: Annotated[bool, about("the whole page, not only its main content")] = False
-    links: Annotated[bool, about("add a list of links")] = False
+    links: Annotated[bool, about("add a list of links", for_model="")] = False
     same_site: Annotated[bool, about("list only links on this site")] = False
     max_links: Annotated[
         Annotated[int, Meta(ge=1, le=1000)] | None,
@@ -209,7 +216,11 @@ class _ActionOptions(Params, kw_only=True):
     ] = None
     secret: Annotated[
         ShortText | None,
-        about("for type, in place of text: the name of a stored password", metavar="NAME"),
+        about(
+            "for type, in place of text: the name of a stored password",
+            for_model="A stored password's name, to type",
+            metavar="NAME",
+        ),
     ] = None
     key: Annotated[
         ShortText | None, about("to press (Enter, Control+a), or hold in a click (Shift)")
@@ -418,15 +429,14 @@ class Methods:
         wire.Screenshot,
         summary="Take a PNG of an open page or an address",
         examples=["screenshot ID -o page.png", "screenshot https://example.com -o page.png"],
-        tool="Get an image of an open page (pageId) or of a URL (url). Use it when layout or "
-        "pictures matter; text is cheaper to read.",
+        tool="Get an image of an open page (pageId) or of a URL (url). Text is cheaper to read.",
     )
     _close = Method(
         CloseParams,
         wire.Result,
         summary="Close an open page",
         examples=["close ID"],
-        tool="Close an open page that you are done with.",
+        tool="Close an open page.",
         effect="closes",
     )
     status = Method(

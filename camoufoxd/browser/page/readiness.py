@@ -182,7 +182,9 @@ class Readiness:
     def _is_only_short(self, state: PageState, activity: Activity, now: float) -> bool:
         """Whether it has little text, and nothing under way that could bring more."""
         is_at_rest = state.complete and self._is_steady(now) and state.leaves_in is None
-        if self._acted_on or not is_at_rest or state.busy or state.waiting or not state.chars:
+        if self._follows_action(state) or not is_at_rest:
+            return False
+        if state.busy or state.waiting or not state.chars:
             return False
         if activity.due or activity.scripts or self._awaits_timers(state, now):
             return False

@@ -58,7 +58,9 @@ def test_the_tools_offer_just_the_arguments_that_the_daemon_takes(agent):
     }
     for name, tool in tools.items():
         fields = msgspec.structs.fields(HANDLERS[name].params)
-        assert set(tool.input_schema["properties"]) == {field.encode_name for field in fields}
+        # The server sets this one itself.
+        offered = {field.encode_name for field in fields} - {"scaled"}
+        assert set(tool.input_schema["properties"]) == offered
         required = {field.encode_name for field in fields if field.required}
         assert set(tool.input_schema.get("required", [])) == required
 
