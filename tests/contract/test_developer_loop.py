@@ -17,7 +17,7 @@ def picture(shot):
 
 
 def test_an_action_says_what_failed_meanwhile(client, web):
-    refused = web.page(Reply("Fully booked", 422, "text/plain"))
+    refused = web.page(Reply("Fully booked", 422, "text/plain", {"Cache-Control": "no-store"}))
     body = f"""<button onclick="fetch('{refused}?_delay=400', {{method: 'POST'}})">Book</button>
         <button onclick="tolls.sum()">Toll</button><button>Idle</button>
         <button onclick="Promise.reject(new RangeError('Too wide'))">Beam</button>
@@ -25,6 +25,7 @@ def test_an_action_says_what_failed_meanwhile(client, web):
     with opened(client, web, body) as page:
         booked = page.click("text=Book")
         assert says(booked, "1 request failed") and "HTTP 422 for POST" in describe(booked)
+        assert booked.settled
         assert "Reply: Fully booked" in page.view(format="requests", find="post 422").text
         thrown = page.click("text=Toll")
         assert says(thrown, "1 uncaught error") and "tolls is not defined" in describe(thrown)

@@ -119,7 +119,7 @@ class ActingTab(LocalTab):
         record = self._target.traffic.recorder.records.get(request.id)
         if record is None:
             return Bodies()
-        bodies = Bodies(sent=record.sent)
+        bodies = Bodies(sent=record.sent, received=record.received)
         # The browser refuses if it no longer has the body.
         if record.sent is None:
             with suppress(Moved):

@@ -11,11 +11,14 @@ import trio
 
 from camoufoxd.browser.chromium.devtools import Params
 from camoufoxd.browser.interface import Activity
+from camoufoxd.web.response import header_dict
 
 # A long poll looks like slow data, so no request holds up a full page for longer than this.
 _DUE_SECONDS = 2
 # Time for the page to draw data that has just arrived.
 _DRAWING_SECONDS = 0.06
+# The browser never reports the end of a `no-store` answer that the page leaves unread.
+_UNREAD_SECONDS = 0.4
 _MAX_TRACKED = 2000
 # A socket that has received this many messages since an action is streaming an answer.
 _STREAM_MESSAGES = 3
@@ -40,6 +43,8 @@ class Pending:
         self._polled: set[int] = set()
         # Requests whose answers the page cannot read as data.
         self._opaque: set[str] = set()
+        # When data last came, for the answers whose end may never be reported.
+        self._last_data: dict[str, float] = {}
         self._data_came_at = -inf
         self._has_asked = False
         # Since `forget`: the requests in flight, the sockets that were written to, the event
@@ -73,6 +78,10 @@ class Pending:
             if params["response"].get("mimeType") == "text/event-stream":
                 self._requests.pop(request, None)
                 self._streams.add(request)
+            elif request in self._requests and _is_whole(params["response"]):
+                self._last_data[request] = inf
+        elif name == "Network.dataReceived" and request in self._last_data:
+            self._last_data[request] = trio.current_time()
         elif name in ("Network.loadingFinished", "Network.loadingFailed"):
             self.end(request)
 
@@ -81,6 +90,7 @@ class Pending:
         self._requests.clear()
         self._times_asked.clear()
         self._polled.clear()
+        self._last_data.clear()
         self._recent.clear()
         self._streams.clear()
         self._messages.clear()
@@ -95,6 +105,8 @@ class Pending:
         if now - self._data_came_at < _DRAWING_SECONDS:
             found.due += 1
         for key, request in self._requests.items():
+            if request.kind in _DATA and now - self._last_data.get(key, now) > _UNREAD_SECONDS:
+                continue
             is_young = now - request.began < _DUE_SECONDS
             if request.kind == "Script":
                 found.scripts += 1
@@ -130,6 +142,7 @@ class Pending:
         self._requests[request] = _Request(kind, signature, trio.current_time(), is_same_site)
 
     def end(self, request: str) -> None:
+        self._last_data.pop(request, None)
         self._recent.discard(request)
         self._streams.discard(request)
         ended = self._requests.pop(request, None)
@@ -137,6 +150,13 @@ class Pending:
             self._opaque.remove(request)
         elif ended and ended.kind in _DATA and ended.signature not in self._polled:
             self._data_came_at = trio.current_time()
+
+
+def _is_whole(response: Params) -> bool:
+    """Whether it is a `no-store` answer whose body should have come with its headers."""
+    headers = header_dict(response.get("headers", {}).items())
+    is_at_once = "content-length" in headers or response.get("status", 0) >= 400
+    return is_at_once and "no-store" in headers.get("cache-control", "")
 
 
 def _unless_cache_buster(number: re.Match[str]) -> str:

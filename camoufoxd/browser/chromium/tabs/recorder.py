@@ -19,6 +19,8 @@ class Record(Struct):
     session: str
     began: float
     sent: str | None
+    # Only an error's reply is kept here. The browser keeps the others.
+    received: str | None = None
 
 
 class Recorder:
@@ -52,11 +54,18 @@ class Recorder:
             self._begin(session, params)
         elif record and name == "Network.responseReceived":
             _answer(record, params["response"]["status"])
+            # Pages leave an error's body unread, and its end may then never be reported.
+            if record.request.has_failed:
+                _end(record, params)
         elif record and name in ("Network.loadingFinished", "Network.loadingFailed"):
             if "errorText" in params and not params.get("canceled") and not record.request.status:
                 _answer(record, None)
                 record.request.error = params["errorText"]
             _end(record, params)
+
+    def keep_reply(self, request_id: str, body: bytes) -> None:
+        if record := self.records.get(request_id):
+            record.received = body.decode(errors="replace")[:MAX_BODY_CHARS]
 
     def _begin(self, session: str, params: Params) -> None:
         sent = params["request"]

@@ -15,7 +15,7 @@ from camoufoxd.browser.chromium.devtools import (
     Reply,
     browser_lost,
 )
-from camoufoxd.browser.chromium.tabs.traffic import INTERCEPTION, Traffic
+from camoufoxd.browser.chromium.tabs.traffic import INTERCEPTION, OPEN_PAGE_INTERCEPTION, Traffic
 from camoufoxd.browser.interface import Dialog, Lost, Moved, Purpose
 from camoufoxd.browser.page import script
 from camoufoxd.guard.guard import Guard
@@ -114,7 +114,7 @@ class Target:
         self.traffic = Traffic(
             self.devtools, self._nursery, self._guard, self.id, purpose, block_media=block_media
         )
-        self._set("Fetch.enable", **INTERCEPTION)
+        self._set("Fetch.enable", **(OPEN_PAGE_INTERCEPTION if purpose == "page" else INTERCEPTION))
         if purpose == "page":
             self._set("Page.setInterceptFileChooserDialog", enabled=True)
             self._set("Network.enable", **_KEEP_BODIES)

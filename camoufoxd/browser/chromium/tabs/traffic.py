@@ -1,6 +1,8 @@
 """What a tab asks of the network: counted, and stopped where it is media or a file."""
 
 from base64 import b64decode
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import trio
@@ -18,6 +20,7 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response, header_dict
 
 _MAX_REMEMBERED = 2000
+_MAX_ERROR_BYTES = 2**20
 _SHOWN_TYPES = ("image/", "text/plain", "text/xml", "video/", "application/json", "application/xml")
 
 
@@ -25,6 +28,13 @@ _SHOWN_TYPES = ("image/", "text/plain", "text/xml", "video/", "application/json"
 INTERCEPTION: Params = {
     "patterns": [{"urlPattern": "*"}, {"resourceType": "Document", "requestStage": "Response"}],
     "handleAuthRequests": True,
+}
+# On an open page also the responses with data, so that an error's body can be kept.
+OPEN_PAGE_INTERCEPTION: Params = INTERCEPTION | {
+    "patterns": [
+        *INTERCEPTION["patterns"],
+        *({"resourceType": kind, "requestStage": "Response"} for kind in ("Fetch", "XHR")),
+    ]
 }
 _MEDIA = ("Image", "Media", "Font")
 
@@ -157,6 +167,8 @@ class Traffic:
                 listed = [{"name": name, "value": value} for name, value in headers.items()]
                 resume = partial(resume, headers=listed)
             self.admission.admit(paused, resume, refuse)
+        elif kind in ("Fetch", "XHR") and _is_short_error(paused):
+            self._nursery.start_soon(self._keep_error_body, session, paused, resume)
         elif not is_top or "responseErrorReason" in paused:
             resume()
         else:
@@ -176,6 +188,18 @@ class Traffic:
                 self._nursery.start_soon(self._take, session, paused, headers)
             else:
                 answer("Fetch.continueRequest")
+
+    async def _keep_error_body(
+        self, session: str, paused: Params, resume: Callable[[], None]
+    ) -> None:
+        """Pages often leave it unread, and the browser then has no `no-store` one to give."""
+        with suppress(Refused, CamoufoxError):
+            got = await self._devtools.call(
+                session, "Fetch.getResponseBody", requestId=paused["requestId"]
+            )
+            body = b64decode(got["body"]) if got["base64Encoded"] else got["body"].encode()
+            self.recorder.keep_reply(paused.get("networkId", ""), body)
+        resume()
 
     def _is_file(self, status: int, headers: dict[str, str]) -> bool:
         if 300 <= status < 400 and "location" in headers:
@@ -209,3 +233,13 @@ class Traffic:
             self.outcome = CamoufoxError("navigation_failed", "The download broke off. Try again.")
         self.is_downloading = False
         self._devtools.post(session, "Fetch.failRequest", requestId=request, errorReason="Aborted")
+
+
+def _is_short_error(paused: Params) -> bool:
+    if paused.get("responseStatusCode", 0) < 400:
+        return False
+    headers = header_dict((h["name"], h["value"]) for h in paused.get("responseHeaders", []))
+    if (length := headers.get("content-length", "")).isdecimal():
+        return float(length) <= _MAX_ERROR_BYTES
+    # Any other kind may be a stream that never ends.
+    return headers.get("content-type", "").startswith(("application/json", "application/problem"))
