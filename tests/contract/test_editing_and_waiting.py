@@ -15,12 +15,10 @@ def test_replace_and_insert_keep_the_rest(client, web):
     with opened(client, web, body) as page:
         page.replace("#rich", "The old gate", "The new gate")
         page.insert("est")
-        page.replace("#rich", "the lock", "the weir")
+        page.replace("#rich", "the lock", "a weir")
         page.replace("#rich", "It's shut. ", "")
         markup = " ".join(page.evaluate("rich.innerHTML").value.replace("&nbsp;", " ").split())
-        assert (
-            markup == '<p>🙂 The <b>newest</b> gate, <a href="/a">the weir</a>.</p><p>The end</p>'
-        )
+        assert markup == '<p>🙂 The <b>newest</b> gate, <a href="/a">a weir</a>.</p><p>The end</p>'
         assert "2 times" in failure(page.replace, "#plain", "one", "1").message
         assert "does not occur" in failure(page.replace, "#plain", "six", "6").message
         assert failure(page.act, "type", target="#plain", find="two", text="").code == "unsupported"

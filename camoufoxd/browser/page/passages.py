@@ -119,7 +119,9 @@ class PassageEditor:
             return StepResult()
         # Comparing both ways allows another form of the text, but no loss and no addition.
         verdicts = {readback.compare(expected, held, ""), readback.compare(held, expected, "")}
-        if verdicts == {"reformatted"} and not field.is_concealed:
+        # Only a one-line field regroups its text, as with a card number. Elsewhere that is harm.
+        has_same_words = self._kind == "input" or len(held.split()) == len(expected.split())
+        if verdicts == {"reformatted"} and has_same_words and not field.is_concealed:
             return StepResult(notes=[notes.field_reformatted()])
         expected_lines = set(expected.split("\n"))
         wrong = "\n".join(line for line in held.split("\n") if line not in expected_lines)

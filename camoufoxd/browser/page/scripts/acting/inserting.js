@@ -1,5 +1,6 @@
 // Puts text in at the caret all at once, without the browser's clipboard.
 
+import { isText } from "../dom.js";
 import { windowOf } from "./aimed.js";
 
 /**
@@ -45,5 +46,13 @@ export function typeText(target, text) {
   if (!target.dispatchEvent(before)) return;
   // React's `onBeforeInput` listens for this older event.
   if (!target.dispatchEvent(new view.InputEvent("textInput", options))) return;
-  insertText(target, text);
+  const selection = target.ownerDocument.getSelection();
+  const node = selection?.anchorNode;
+  const isWholeNode = node && isText(node) && String(selection.getRangeAt(0)) === node.data;
+  if (!isWholeNode || node !== selection.focusNode) return insertText(target, text);
+  // Emptying the node would lose its link, or in Firefox the space after it.
+  node.data = text;
+  selection.collapse(node, text.length);
+  const done = { ...options, cancelable: false, inputType: "insertText" };
+  target.dispatchEvent(new view.InputEvent("input", done));
 }
