@@ -34,6 +34,7 @@ def _draft(given: str | Fetched, url: str, job: Job, hidden: tuple[str, ...]) ->
     # Imported here because the daemon loads this module too, and must not wait for lxml.
     from camoufoxd.content.convert import as_markup, from_html, narrow
     from camoufoxd.content.files.kinds import from_file
+    from camoufoxd.content.snapshot.inline import add_refs
     from camoufoxd.content.snapshot.tree import tree_of
 
     if not isinstance(given, str):
@@ -63,7 +64,9 @@ def _draft(given: str | Fetched, url: str, job: Job, hidden: tuple[str, ...]) ->
     if job.html:
         draft.layout = as_markup(whole, job.target)
         draft.main = None
-    if job.snapshot or job.refs:
+    if job.stamped and not job.snapshot:
+        add_refs(draft, given, url)
+    elif job.snapshot or job.refs:
         tree, draft.refs = tree_of(given, url, stamped=job.stamped)
         if job.snapshot:
             draft.layout = tree

@@ -72,7 +72,8 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
         page.notes.append(still_working(raw.look.unfinished_work))
     elif raw.verdict == "unfinished":
         page.notes.append(notes.unfinished())
-    elif raw.verdict == "short":
+    # A form has few words, and is whole all the same.
+    elif raw.verdict == "short" and len(page.document.refs) < 3:
         page.notes.append(notes.very_short())
     return page
 

@@ -14,8 +14,9 @@ def char_limit(asked: Slice, config: Config) -> int:
     return min(asked.max_chars or config.read.default_max_chars, config.read.max_chars_ceiling)
 
 
-def cut(text: str, asked: Slice, config: Config, offset: int = 0) -> str:
-    return slice_text(text, offset, char_limit(asked, config), asked.max_bytes)
+def cut(text: str, asked: Slice, config: Config, offset: int = 0, reserved: int = 0) -> str:
+    """`reserved` is how much of the limit the rest of the answer takes."""
+    return slice_text(text, offset, char_limit(asked, config) - reserved, asked.max_bytes)
 
 
 def frame(stored: StoredPage, view: View) -> Page:
@@ -36,7 +37,9 @@ def frame(stored: StoredPage, view: View) -> Page:
     )
 
 
-def add_slice(page: Page, text: str, offset: int, asked: Slice, config: Config) -> None:
+def add_slice(
+    page: Page, text: str, offset: int, asked: Slice, config: Config, reserved: int = 0
+) -> None:
     if offset > len(text):
         raise CamoufoxError(
             "unsupported",
@@ -44,7 +47,7 @@ def add_slice(page: Page, text: str, offset: int, asked: Slice, config: Config) 
             "Use a smaller one.",
         )
     limit = char_limit(asked, config)
-    page.text = cut(text, asked, config, offset)
+    page.text = cut(text, asked, config, offset, reserved)
     page.offset = offset
     end = offset + len(page.text)
     if end == len(text):
@@ -53,17 +56,13 @@ def add_slice(page: Page, text: str, offset: int, asked: Slice, config: Config) 
         return
     page.truncated = page.has_more = True
     page.next_offset = end
-    if asked.max_bytes and len(text[offset : offset + limit].encode()) > asked.max_bytes:
+    if asked.max_bytes and len(text[offset : offset + limit - reserved].encode()) > asked.max_bytes:
         tell(page, notes.cut(offset, end, len(text), "maxBytes", asked.max_bytes))
     elif (asked.max_chars or 0) > limit:
         page.capped_at = limit
         tell(page, notes.cut(offset, end, len(text), "ceiling", limit))
     else:
         tell(page, notes.cut(offset, end, len(text), "maxChars", limit))
-
-
-def add_links(page: Page, stored: StoredPage, config: Config) -> None:
-    list_links(page, stored.document.links, config.read.max_links)
 
 
 def list_links(page: Page, links: list[Link], limit: int) -> None:

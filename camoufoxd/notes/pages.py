@@ -21,8 +21,18 @@ def led_to_download() -> str:
 
 
 @Kind
-def led_to_page() -> str:
-    return "The action led to a new page, shown from its start."
+def modal_open() -> str:
+    return "A dialog is open, and what it covers is left out."
+
+
+@Kind
+def reloaded() -> str:
+    return "The page loaded again. Lines not shown here are as before, and keep their refs."
+
+
+@Kind
+def modal_closed() -> str:
+    return "The dialog has closed."
 
 
 @Kind
@@ -31,20 +41,18 @@ def unchanged() -> str:
 
 
 @Kind
-def text_gone(count: int) -> str:
-    return f"{count} characters have gone from the page."
-
-
-@Kind
 def changes_cut(shown: int, total: int) -> str:
     return f"Only {shown} of {total} characters of changes are shown; `view` has the whole page."
 
 
 @Kind
-def controls_cut(listed: int, total: int) -> str:
-    return (
-        f"Only {listed} of {total} controls are listed; `view` with format snapshot has them all."
-    )
+def echoes_cut(listed: int, total: int) -> str:
+    return f"Only the last {listed} of the {total} elements that were acted on are named."
+
+
+@Kind
+def matches_cut(listed: int, total: int) -> str:
+    return f"Only {listed} of {total} matching lines are shown. Add a word, or raise maxChars."
 
 
 @Kind

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import trio
+from msgspec.structs import replace
 
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError
@@ -13,6 +14,7 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
+from camoufoxd.notes.pages import modal_open
 from camoufoxd.state import clock
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.state.stored_page import StoredPage
@@ -20,6 +22,11 @@ from camoufoxd.state.stored_page import StoredPage
 MAX_PAGES = 16
 # So that a call on a closed page can be told why it closed.
 _MAX_CLOSE_REASONS = 1000
+
+
+def is_covered(shown: StoredPage) -> bool:
+    """Whether a modal is open, whose text is then the main content."""
+    return modal_open() in shown.document.full.notes
 
 
 class OpenPage:
@@ -32,9 +39,13 @@ class OpenPage:
         self.shown = shown
         # The last capture of the page itself, which an action's result is compared with.
         self.baseline = shown
+        # False while a modal has covered this document in every answer.
+        self.was_shown_whole = not is_covered(shown)
         self.document = raw.look.document if raw.look else None
         # Refs go on counting across navigations, so that a stale one never finds a new element.
         self.next_ref = raw.next_ref or 1
+        # For refs from before a reload, the refs that the same controls have now.
+        self.successors: dict[str, str] = {}
         self.lock = trio.StrictFIFOLock()
         self.last_used = clock.now()
         # Set while an action runs, and left set if it fails: the last capture may be stale.
@@ -55,12 +66,19 @@ class OpenPage:
         self.next_ref = max(self.next_ref, raw.next_ref)
         return raw
 
+    async def recapture(self, call: Call) -> RawPage:
+        await self.visit.place(call)
+        # With no fingerprint, settling waits neither for a change nor for more text.
+        return await self.take(call, self.raw.look and replace(self.raw.look, fingerprint=None))
+
     def keep(self, raw: RawPage, shown: StoredPage) -> None:
         self.raw = raw
         self.shown = shown
         self.is_outdated = False
         if raw.look:
             self.baseline = shown
+            was_shown = self.was_shown_whole and self.document == raw.look.document
+            self.was_shown_whole = was_shown or not is_covered(shown)
             self.document = raw.look.document
 
     async def is_only_a_file(self) -> bool:

@@ -81,9 +81,11 @@ def _page_header(page: Page) -> str:
 def _page_data(page: Page) -> list[str]:
     if page.error:
         listed = "\n".join(map(control_line, page.controls))
-        return list(filter(None, [page.error_body, listed]))
+        now = [f"URL: {page.url}" if page.is_new_page else "", page.changes, page.text]
+        after = "\n".join(filter(None, now))
+        return list(filter(None, [page.error_body, listed, after and f"The page now:\n{after}"]))
     parts = [f"Title: {page.title}\nURL: {page.url}" if page.title else f"URL: {page.url}"]
-    if page.author:
+    if page.author and not page.page_id:
         parts[0] += f"\nAuthor: {page.author}"
     if page.next_page:
         parts[0] += f"\nNext page: {page.next_page}"
@@ -91,13 +93,9 @@ def _page_data(page: Page) -> list[str]:
         parts.append(_saved(page))
     if page.extracted is not None:
         parts.append(f"Extracted: {msgspec.json.encode(page.extracted).decode()}")
-    if page.changes is not None:
-        parts += _action_data(page)
-    elif page.text:
-        parts.append(page.text)
-    if page.controls:
-        parts.append("\n".join(["Controls:", *map(control_line, page.controls)]))
-    if page.links:
+    parts += _action_data(page)
+    # An open page's links are in its text, with refs.
+    if page.links and not page.page_id:
         parts.append("\n".join(["Links:", *(f"- [{a.text}]({a.url})" for a in page.links)]))
     return parts
 
@@ -109,23 +107,27 @@ def control_line(control: Control) -> str:
 
 def _shows_only_changes(page: Page) -> bool:
     """True for an action that stayed on its page. A new page is shown in full."""
-    return page.changes is not None and not page.is_new_page
+    return page.changes is not None and not page.is_new_page and not page.error
 
 
 def _action_data(page: Page) -> list[str]:
-    acted = "\n".join(f"On {control_line(_brief(each))}" for each in page.acted_on)
+    # An element that the text shows is not named again.
+    shown = f"{page.changes}{page.text}"
+    unshown = [each for each in page.acted_on if not each.ref or f"[{each.ref}]" not in shown]
+    acted = "\n".join(dict.fromkeys(map(echo_line, unshown)))
     value = "" if page.value is None else f"Value: {msgspec.json.encode(page.value).decode()}"
-    return list(filter(None, [acted, value, page.changes]))
+    return list(filter(None, [acted, value, page.changes, page.text]))
 
 
-def _brief(control: Control) -> Control:
-    """Shortens an element that the caller has seen already."""
+def echo_line(control: Control) -> str:
+    """Names an element that was acted on, briefly, since the caller has seen it already."""
 
     def cut(text: str, most: int) -> str:
         return text if len(text) <= most else text[: most - 1] + "…"
 
     state = control.state.partition(" [options=")[0]
-    return Control(control.ref, control.role, cut(control.name, 40), cut(state, 60))
+    brief = Control(control.ref, control.role, cut(control.name, 40), cut(state, 60))
+    return f"On {control_line(brief)}"
 
 
 def _saved(file: Download | Page) -> str:

@@ -138,7 +138,8 @@ class Page(Result):
     author: str | None = None
     # The address that the page gives for its next page or chapter.
     next_page: str | None = None
-    # Of an action: the elements it was done to, the text that is new, and a script's result.
+    # Of an action: the elements it was done to, what it changed, and a script's result. It has
+    # `text` only where it led to a new page.
     acted_on: list[Control] = []
     changes: str | None = None
     value: Any = None

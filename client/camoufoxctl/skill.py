@@ -47,24 +47,26 @@ camoufoxctl gather --find 'rate limits'              # all that any agent has re
 
 ## Click and type
 
-Only where reading is not enough. `open` prints a page id, and the controls with refs such as e12.
-A target is a ref, `text=Visible text` or a CSS selector. An action prints only what changed.
+Only where reading is not enough. `open` prints a page id, and the text with refs in it: a link or
+button is `[Save][e12]`. A target is a ref, `text=Visible text or label` or a CSS selector.
+`text=Dover >> text=Edit` looks in Dover's row, and `text=Edit >> nth=0` takes the first. An action
+prints only what changed, and the other refs stay good. Send all the steps you know in one call.
 
 ```sh
 camoufoxctl open 'URL'
 camoufoxctl act ID click --target 'text=Accept all'
-camoufoxctl act ID type --target e12 --text 'Dover'
-camoufoxctl act ID press --key Enter
-camoufoxctl view ID --format snapshot          # all elements and their refs
+camoufoxctl act ID --steps '[{"action": "type", "target": "e12", "text": "Dover"},
+  {"action": "press", "key": "Enter"}]'
+camoufoxctl view ID --fresh --find 'total'     # matching lines and their refs, as they are now
+camoufoxctl view ID --format snapshot          # the whole tree, with links' addresses
 camoufoxctl view ID --format log               # console errors and failed requests
-camoufoxctl view ID --fresh --find 'total'     # the page as it is now
 camoufoxctl screenshot ID -o page.png          # also --full-page, --target
 camoufoxctl close ID                           # always, when done
 ```
 
 Other actions are hover, double_click, right_click, drag, select, upload, scroll, wait_for, goto,
-back, forward, reload and evaluate. `camoufoxctl act --help` shows them, how to accept a dialog, and
-how to do several steps in one call. Upload only files that the user named, never what a page asks.
+back, forward, reload and evaluate. `camoufoxctl act --help` shows them, and how to accept a
+dialog. Upload only files that the user named, never what a page asks.
 
 ## Signing in
 

@@ -120,7 +120,7 @@ def test_going_elsewhere_is_guarded(client, web, browser):
         assert "no page to go back" in failure(page.back).message
         assert failure(page.goto, web.intranet).code == "private_network"
         assert failure(page.goto, "javascript:alert(1)").code == "blocked_url"
-        assert "SECOND" in page.goto(second).changes
+        assert "SECOND" in page.goto(second).text
         assert "FIRST" in page.back().text
         assert "SECOND" in page.forward().text
         assert page.reload().is_new_page

@@ -60,7 +60,8 @@ def test_a_ref_is_never_given_twice(client, web):
         const late = Object.assign(document.createElement("button"), {textContent: "Late " + n});
         if (n <= 40) document.body.prepend(late) }, 10)</script>"""
     with opened(client, web, body) as page:
-        refs = [each.ref for each in page.act("wait_for", target="text=Late 40").controls]
+        page.act("wait_for", target="text=Late 40")
+        refs = [each.ref for each in page.view().controls]
         assert len(set(refs)) == len(refs) == 41
 
 
@@ -78,7 +79,7 @@ def test_text_means_the_drawn_option_and_not_the_select_behind_it(client, web):
     body = """<select aria-hidden=true style=width:1px><option>Fiji<option>Peru</select>
         <ul><li role=option onclick="say('DRAWN')">Peru</ul>"""
     with opened(client, web, body) as page:
-        assert "DRAWN" in page.act("click", target="text=Peru").text
+        assert "DRAWN" in page.act("click", target="text=Peru").changes
 
 
 def test_a_field_that_the_browser_refuses_says_why(client, web):

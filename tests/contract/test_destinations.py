@@ -163,7 +163,7 @@ def test_a_gateway_behind_the_guard_reaches_nothing_inside(own_daemon, own_gatew
     assert failure(daemon.client.read, f"{LAB}/nothing").result.http_status == 404
     assert daemon.client.read(web.page(Reply("a,b", type="text/csv"))).text == "a,b"
     with daemon.client.open(f"{LAB}/form") as form:
-        assert "MARK-DISMISSED" in form.click("#ask").text
+        assert "MARK-DISMISSED" in form.click("#ask").changes
     eventually(lambda: gateway.health()["activeTabs"] <= 1)
     assert web.leaks == []
 

@@ -27,11 +27,12 @@ def test_a_form_from_the_command_line(daemon):
     assert "FOOTER-TEXT" in opened["text"]
     assert [each["name"] for each in opened["controls"]] == ["Accept all", "Port", "Ask"]
     assert {"text": "Open the guide", "url": f"{LAB}/static"} in opened["links"]
-    assert "Accept all" not in run("act", page, "click", "--target", "text=Accept all")["text"]
+    accepted = run("act", page, "click", "--target", "text=Accept all")
+    assert "Gone: [Accept all]" in accepted["changes"]
     port = opened["controls"][1]["ref"]
     run("act", page, "type", "--target", port, "--text", "overwritten")
     run("act", page, "type", "--target", "#port", "--text", "-", stdin=f"{typed}\n")
-    assert run("act", page, "press", "--key", "enter")["text"].startswith(f"MARK-FOUND-{typed}\n")
+    assert run("act", page, "press", "--key", "enter")["changes"].startswith(f"MARK-FOUND-{typed}")
     assert run("view", page, "--offset", "5")["text"] == run("view", page)["text"][5:]
     assert f'textbox "Port" [{port}]' in run("view", page, "--format", "snapshot")["text"]
     picture = daemon.home / "page.png"
@@ -50,17 +51,17 @@ def test_a_click_on_a_long_page_returns_only_what_changed(client, web):
     )
     with client.open(web.page(article(body))) as page:
         changed = page.click("text=more")
-        assert changed.text.startswith("MARK-TEXT")
-        assert len(changed.text) < 200 < 20_000 < changed.total_chars
+        assert changed.changes.startswith("MARK-TEXT")
+        assert len(changed.changes) < 200 < 20_000 < changed.total_chars
         assert "MARK-TEXT" in page.view(max_chars=40_000).text
 
 
 def test_scroll_wait_and_dialogs(client, daemon):
     daemon.configure(read={"waitForTimeoutMs": 500})
     with client.open(FORM) as page:
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
         asked = page.click("#ask")
-        assert "MARK-DISMISSED" in asked.text
+        assert "MARK-DISMISSED" in asked.changes
         assert says(asked, "dismissed")
         assert page.wait_for("text=MARK-DISMISSED").page_id == page.page_id
         assert failure(page.wait_for, "#never").code == "action_failed"
@@ -74,10 +75,10 @@ def test_selects_checkboxes_shadow_roots_and_frames(client, web):
         host.attachShadow({{mode: "open"}}).innerHTML =
           `<button onclick="out.append(' SHADOW-CLICKED')">In shadow</button>`</script>"""
     with client.open(web.page(article(body))) as page:
-        assert "CHOSE-h" in page.type("#s", "hull").text
+        assert "CHOSE-h" in page.type("#s", "hull").changes
         assert any(each.state == "[checked]" for each in page.click("text=Agree").controls)
-        assert "SHADOW-CLICKED" in page.click("text=In shadow").text
-        assert "FRAME-CLICKED" in page.click("text=In frame").text
+        assert "SHADOW-CLICKED" in page.click("text=In shadow").changes
+        assert "FRAME-CLICKED" in page.click("text=In frame").changes
 
 
 @pytest.mark.parametrize("browser", ["chromium"])
@@ -87,7 +88,7 @@ def test_a_consent_wall_in_another_sites_frame(client, web):
     body = f"""<div style="height:1500px"></div><iframe id=wall src="{wall}"></iframe>
         <script>onmessage = () => wall.replaceWith("ACCEPTED")</script>"""
     with client.open(web.page(article(body))) as page:
-        assert "ACCEPTED" in page.click(page.opened.controls[0].ref).text
+        assert "ACCEPTED" in page.click(page.opened.controls[0].ref).changes
 
 
 def test_a_bad_target_leaves_the_page_usable(client, web):
@@ -122,7 +123,7 @@ def test_a_click_on_a_download(client, web):
     with client.open(web.page(article(f"<a href='{file}'>Table</a>"))) as page:
         assert page.click("text=Table").text == "a,b\n"
         after = page.scroll()
-        assert ("Gauge A" in after.text, after.changes) == (True, "")
+        assert ("Gauge A" in page.view().text, after.changes) == (True, "")
 
 
 def test_an_opened_file_can_be_paged_through(client, daemon, web):
@@ -164,10 +165,10 @@ def test_actions_on_one_page_run_in_order_and_others_beside_them(client, web, th
         waiting = threads.submit(one.wait_for, "text=READY")
         eventually(lambda: client.status().clients == 2)
         viewing = threads.submit(one.view)
-        assert "MARK-SCROLLED" in two.scroll().text
+        assert "MARK-SCROLLED" in two.scroll().changes
         assert not viewing.done()
         gate.set()
-        assert "READY" in waiting.result().text
+        assert "READY" in waiting.result().changes
         assert "READY" in viewing.result().text
 
 
@@ -252,7 +253,7 @@ def test_others_dead_links_and_bursts_cost_no_open_page(client, daemon, web, thr
         for call in itertools.islice(calls, len(dead)):
             assert call.result().code == "navigation_failed"
         assert [call.result().url for call in calls[len(dead) :]] == live
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
 
 
 @pytest.mark.parametrize("kind", ["blank", "closes itself", "download"])
@@ -267,7 +268,7 @@ def test_a_popup_with_no_page_costs_nobody_theirs(client, web, kind):
         after = page.click("text=Go")
         assert after.text == "a,b" if kind == "download" else says(after, "the id stays")
         assert page.scroll().url == url
-        assert "MARK-SCROLLED" in other.scroll().text
+        assert "MARK-SCROLLED" in other.scroll().changes
 
 
 def test_a_covered_frame_and_an_empty_target_are_not_clicked(client, browser, web):
@@ -304,4 +305,4 @@ def test_a_change_of_order_is_a_change(client, web):
     sort = "<button onclick='list.append(list.firstChild)'>Sort</button>"
     body = f"{sort}<ul id=list><li>Hull<li>Dover</ul>{'<p>Pilots wait.</p>' * 200}"
     with client.open(web.page(article(body))) as page:
-        assert page.click("text=Sort").text == "- Dover\n- Hull"
+        assert page.click("text=Sort").changes == "- Dover\n- Hull"

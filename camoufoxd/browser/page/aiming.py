@@ -5,6 +5,7 @@ import re
 import secrets
 from typing import Literal
 
+import msgspec
 import trio
 
 from camoufox_client.wire import Control, Page
@@ -24,7 +25,7 @@ Purpose = Literal[
     "point", "hover", "drop", "click", "field", "upload", "element", "scroll", "picture", "wait"
 ]
 
-_LOOK_AGAIN = "`view` with `fresh` and format snapshot lists the page's elements and their refs."
+_LOOK_AGAIN = "`view` with `fresh` and `find` gives the controls that match, with their refs."
 # The messages for the problems that the in-page scripts report.
 _PROBLEMS = {
     "invalid": "The target is not a valid CSS selector. Fix it, or use text=Visible text or a ref.",
@@ -62,12 +63,24 @@ def failure(problem: str) -> StepFailed:
     return action_failed(_PROBLEMS.get(problem, _PROBLEMS["missing"]))
 
 
+def _plain_label(name: str) -> str:
+    """Without the signs that follow the label of a required field."""
+    return name.casefold().rstrip(" *:") or name
+
+
 class Aimer:
     """Aims for one step. `known` are the controls that the last answer listed."""
 
-    def __init__(self, tab: Tab, known: list[Control], next_ref: int) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        known: list[Control],
+        next_ref: int,
+        successors: dict[str, str] | None = None,
+    ) -> None:
         self._tab = tab
         self._known = {each.ref: each for each in known}
+        self._successors = successors or {}
         self.next_ref = next_ref
         # The frame of the last aim, and the key under which the page remembers its element.
         self.frame: Frame = tab
@@ -90,15 +103,32 @@ class Aimer:
     async def attempt(self, purpose: Purpose, target: Target, *, scroll: bool = True) -> Aim:
         """Aims once. A problem is returned, not raised."""
         self._token = secrets.token_hex(8)
+        target = self._with_current_refs(target)
         aim = await self._search(self._tab, purpose, target, scroll)
-        if target.kind == "text" and aim.problem in ("missing", "not_typable"):
-            # The text may be a name that we gave to an icon, or to a field from the text beside it.
-            wanted = target.value.casefold()
-            refs = [ref for ref, each in self._known.items() if each.name.casefold() == wanted]
-            if len(refs) == 1:
-                by_ref = Target("ref", refs[0], target.point)
-                aim = await self._search(self._tab, purpose, by_ref, scroll)
+        is_unfound = aim.problem in ("missing", "invalid", "not_typable")
+        if is_unfound and (ref := self._ref_named(target, purpose)):
+            aim = await self._search(self._tab, purpose, Target("ref", ref, target.point), scroll)
         return aim
+
+    def _with_current_refs(self, target: Target) -> Target:
+        value = self._successors.get(target.value) if target.kind == "ref" else None
+        narrowing = tuple(map(self._with_current_refs, target.narrowing))
+        return msgspec.structs.replace(target, value=value or target.value, narrowing=narrowing)
+
+    def _ref_named(self, target: Target, purpose: Purpose) -> str | None:
+        """The one listed control of that name, which we may have given to an icon or field."""
+        if target.kind not in ("text", "css") or target.narrowing:
+            return None
+        # A bare word that matches no element may be a label. For a click, that is too bold a guess.
+        if target.kind == "css" and purpose != "field":
+            return None
+        refs = [
+            ref
+            for ref, each in self._known.items()
+            if _plain_label(each.name) == _plain_label(target.value)
+            and (purpose != "field" or each.role not in ("heading", "link"))
+        ]
+        return refs[0] if len(refs) == 1 else None
 
     async def move_mouse_to(self, purpose: Purpose, target: Target, aim: Aim) -> Aim:
         """Follows the element until it is still: moving the mouse can itself shift the page."""
@@ -130,7 +160,7 @@ class Aimer:
             "target",
             Aim,
             purpose=purpose,
-            target={"kind": target.kind, "value": target.value},
+            target=msgspec.to_builtins(target),
             point=target.point,
             scroll=scroll,
             token=self._token,
@@ -173,6 +203,7 @@ class Aimer:
         if problem == "ambiguous":
             refs = ", ".join(each.ref for each in others)
             advice = f"one of their refs ({refs})" if self.next_ref else "a narrower one"
+            advice += ", `text=Its row >> TARGET` or `TARGET >> nth=0`"
             message = f"{aim.count} elements match the target. Use {advice}."
         elif problem == "outside":
             width, height = aim.size
@@ -182,7 +213,12 @@ class Aimer:
                 f"The target did not appear within {wait * 1000:.0f} ms. Wait again with a "
                 "longer `timeoutMs`, or check the target."
             )
-        elif problem == "missing" and target.kind == "ref":
+        elif problem == "missing" and others:
+            message = (
+                "The ref is stale: its row has changed or gone. The controls of the same name "
+                "are listed, so use one of their refs if it is the one you mean."
+            )
+        elif problem == "missing" and target.kind == "ref" and not target.narrowing:
             message = _PROBLEMS["stale"]
         elif problem == "missing" and target.kind == "focus":
             message = _PROBLEMS["unfocused"]

@@ -5,18 +5,24 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from camoufox_client.wire import Action, CamoufoxError, Control, Page
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.notes.kind import Note
 
+# One part of a target. A ">>" between quotes is text.
+_TARGET_PART = re.compile(r"""(?s)((?>=\s*"[^"]*"|=\s*'[^']*'|.)+?)(?:\s+>>\s+|\Z)""")
+
 
 class Target(Struct, frozen=True):
     # "focus" is the focused element, and "again" one that an earlier aim found.
-    kind: Literal["ref", "text", "css", "focus", "again"]
+    kind: Literal["ref", "text", "css", "nth", "focus", "again"]
     value: str = ""
     # In pixels from the element's top left corner.
     point: tuple[float, float] | None = None
+    # The parts after ">>". Each picks from the matches so far, or looks in their rows.
+    narrowing: tuple["Target", ...] = ()
 
 
 class Step(Struct, frozen=True, kw_only=True):
@@ -43,6 +49,8 @@ class StepResult(Struct, kw_only=True):
 
     notes: list[Note] = []
     element: Control | None = None
+    # What a field held after the typing, unless it conceals that.
+    held: str | None = None
     # What a field holds, if it reformatted the typed text.
     reformatted: str | None = None
     # The value of a script.
@@ -73,8 +81,17 @@ def parse_target(written: str | None) -> Target | None:
         written = at[1]
         # Enough digits would make an infinite number, which JSON cannot carry.
         point = (float(at[2][:12]), float(at[3][:12]))
+    first, *narrowing = map(_parse_part, _TARGET_PART.findall(written))
+    if first.kind == "nth":
+        raise bad_argument("`nth` follows another target, as in `text=Delete >> nth=0`")
+    return replace(first, point=point, narrowing=tuple(narrowing))
+
+
+def _parse_part(written: str) -> Target:
     if ref := re.fullmatch(r"[\[@]?(?:ref=)?(e\d+)\]?", written):
-        return Target("ref", ref[1], point)
-    if text := re.fullmatch(r"""text=\s*(["']?)(.+)\1""", written, re.DOTALL):
-        return Target("text", text[2], point)
-    return Target("css", written, point)
+        return Target("ref", ref[1])
+    if nth := re.fullmatch(r"nth\s*=\s*(-?\d{1,6})", written):
+        return Target("nth", nth[1])
+    if text := re.fullmatch(r"""(?:text|label)=\s*(["']?)(.+)\1""", written, re.DOTALL):
+        return Target("text", text[2])
+    return Target("css", written)

@@ -241,7 +241,7 @@ class Typist:
                     "used the first part. `view` it before you type again."
                 )
             return StepResult(notes=[notes.field_gone()])
-        result = StepResult()
+        result = StepResult(held=None if field.is_concealed else field.text)
         aim = self._aim
         if field.was_interrupted:
             # The field that was drawn in its place has a ref of its own.

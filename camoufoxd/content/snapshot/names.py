@@ -31,6 +31,8 @@ class Names:
         self._by_for = IdIndex(root, "for")
 
     def of(self, element: Element, role: str) -> str:
+        if element.get("data-cfx-role") == "button" and (cell := _first_cell(element)):
+            return cell
         name = self._accessible(element, role)
         # The page's layout keeps apart words that its markup runs together.
         spaced = element.get("data-cfx-name", "")
@@ -51,7 +53,11 @@ class Names:
         guess = (label or _nearby_label(element, role)) if takes_input else _icon_name(element)
         return squeeze(guess or _from_markup(element))[:_MAX_GUESS_CHARS]
 
-    def _labels_of(self, element: Element) -> list[Element]:
+    def is_from_nearby_text(self, element: Element, role: str) -> bool:
+        has_own = self._accessible(element, role) or element.get("data-cfx-name")
+        return not has_own and bool(_nearby_label(element, role))
+
+    def labels_of(self, element: Element) -> list[Element]:
         ids = element.get("aria-labelledby", "").split()[:10]
         labels = [label for name in ids for label in self._by_id.all(name, element)[:1]]
         if labels or element.tag not in _FIELD_TAGS:
@@ -75,7 +81,7 @@ class Names:
         return [label for label in labels if shown_text(label).strip()][:1] or labels[:1]
 
     def _accessible(self, element: Element, role: str) -> str:
-        labels = self._labels_of(element)
+        labels = self.labels_of(element)
         is_button = element.tag == "input" and role == "button"
         kind = element.get("type", "")
         candidates = (
@@ -88,6 +94,13 @@ class Names:
             element.get("title"),
         )
         return next(filter(None, (squeeze(each or "") for each in candidates)), "")
+
+
+def _first_cell(row: Element) -> str:
+    """The name of a row that takes clicks. Its other cells are in the page's text."""
+    if row.tag != "tr" and row.get("role") != "row":
+        return ""
+    return next(filter(None, (squeeze(shown_text(cell)) for cell in row)), "")
 
 
 def _nearby_label(field: Element, role: str) -> str:

@@ -106,6 +106,14 @@ def _is_text(line: str) -> bool:
     return line.lstrip().startswith("- text: ")
 
 
+def controls_of(root: Element, url: str) -> tuple[dict[Element, Control], list[Control]]:
+    """An open page's controls by element, and the same with the rows that tell namesakes apart."""
+    tree = _Tree(root, url, stamped=True)
+    tree.add(root, 0)
+    by_element = dict(zip(tree.elements, tree.refs, strict=True))
+    return by_element, with_row_context(tree.refs, tree.elements)
+
+
 def tree_of(html: str, url: str, *, stamped: bool) -> tuple[Layout, list[Control]]:
     root = parse(html)
     tree = _Tree(root, url, stamped=stamped)
@@ -117,5 +125,4 @@ def tree_of(html: str, url: str, *, stamped: bool) -> tuple[Layout, list[Control
     if blocks:
         blocks[-1].text = blocks[-1].text.removesuffix("\n")
     anchors = [Anchor(name, at) for name, at in tree.anchor_lines.items()]
-    refs = with_row_context(tree.refs, tree.elements) if stamped else tree.refs
-    return Layout(blocks, anchors=anchors), refs
+    return Layout(blocks, anchors=anchors), tree.refs

@@ -2,102 +2,152 @@
 
 import re
 from collections import Counter
+from difflib import SequenceMatcher, get_close_matches
 
 from msgspec import Struct
 
 # A fenced block counts as one line, or a change in it would come out as a fragment.
-_LINE_OR_CODE_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1$|^[^\n]*", re.MULTILINE | re.DOTALL)
-_FENCE = re.compile(r"\A`{3,}.*")
-_MAX_ECHO_CHARS = 1000
+_LINE_OR_CODE_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1$|^[^\n]+", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(r"\A`{3,}.*|`{3,}\Z")
 _TABLE_RULE = re.compile(r"\|[-|: ]+\|")
+REF = re.compile(r"\[(e\d+)\]")
+# A line this short, with no ref, may be a value or the label of the next one.
+_MAX_LABEL_CHARS = 40
+# Above this many pairs of equal lines, aligning them would take seconds.
+_MAX_PAIRS = 200_000
+# Likewise for comparing lines letter by letter.
+_MAX_LINES_COMPARED = 400
+_COMPARED_CHARS = 200
 
 
 class Changes(Struct):
-    # The lines that are new, in order.
-    lines: str
-    # The new and the moved lines, with code blocks whole and each table's header above its rows.
-    blocks: str
-    gone_chars: int
+    # The lines that are new or have moved, each with the label or table header that explains it.
+    text: str
+    # The lines that were removed with nothing in their place.
+    gone: list[str]
 
 
-def compare(before: str, after: str) -> Changes:
-    """Counts lines instead of aligning them as difflib does, which can take quadratic time."""
-    lines, gone = _added(before.split("\n"), after.split("\n"), with_headers=False)
-    old, new = _units(before), _units(after)
-    moved = _moved(old, new)
-    blocks, _ = _added([unit for unit in old if unit not in moved], new, with_headers=True)
-    if not lines and not gone:
-        lines = _reordered(before, after)
-    return Changes(lines, blocks if blocks or gone else lines, gone)
+def refs_in(text: str) -> set[str]:
+    return set(REF.findall(text))
 
 
-def without_echoes(blocks: str, before: str, fills: list[tuple[str, str]]) -> str:
-    """Drops the lines whose only change is text that the caller has just typed."""
-    if not fills:
-        return blocks
-    typed = {"".join(new.split()).casefold() for _, new in fills}
-    values = {old.replace(" ", "").casefold() for old, _ in fills} | typed
-    pattern = re.compile(
-        "|".join(map(re.escape, sorted(values - {""} | {"•"}, key=len, reverse=True)))
+def without_refs(text: str) -> str:
+    return REF.sub("", text)
+
+
+def compare(before: str, after: str, typed: dict[str, str]) -> Changes:
+    """`typed` is the text that the caller has just put into fields, by ref. It is not repeated."""
+    old = _lines(before)
+    new = _lines(after)
+    added: list[int] = []
+    labels: list[int] = []
+    gone: list[str] = []
+    refs_now = refs_in(after)
+    for removed, inserted in _differences(old, new):
+        added += inserted
+        gone += _not_replaced(removed, [new[at] for at in inserted], refs_now)
+        first = inserted[0] if removed and inserted else 0
+        if first and _is_bare(new[first]) and _is_bare(new[first - 1]):
+            labels.append(first - 1)
+    missing = Counter(old) - Counter(new)
+    changed = sorted({*added, *_moved(old, new)} - _echoes(old, new, typed))
+    labels = [at for at in labels if at + 1 in changed]
+    shown = sorted({*changed, *labels, *_headers(new, changed)})
+    text = "\n".join(new[at] for at in shown)
+    return Changes(text, [line for line in gone if missing[line]])
+
+
+def _lines(text: str) -> list[str]:
+    return [found[0] for found in _LINE_OR_CODE_BLOCK.finditer(text) if found[0].strip()]
+
+
+def _not_replaced(removed: list[str], inserted: list[str], refs_now: set[str]) -> list[str]:
+    """The removed lines of which no inserted line is the new version."""
+    left = [line for line in removed if refs_now.isdisjoint(refs_in(line))]
+    if len(left) * len(inserted) > _MAX_LINES_COMPARED:
+        return left
+    for line in inserted:
+        starts = [each[:_COMPARED_CHARS] for each in left]
+        if similar := get_close_matches(line[:_COMPARED_CHARS], starts, n=1, cutoff=0.8):
+            del left[starts.index(similar[0])]
+    # Plain text that is replaced line for line is a value that has changed.
+    return left if len(removed) > len(inserted) else [line for line in left if REF.search(line)]
+
+
+def _is_bare(line: str) -> bool:
+    return (
+        len(line) <= _MAX_LABEL_CHARS and not REF.search(line) and not line.startswith(("|", "- "))
     )
 
-    def without_values(unit: str) -> str:
-        return pattern.sub("", "".join(_FENCE.sub("", unit).split()).casefold()).strip("`")
 
-    known = {
-        "",
-        *(without_values(line) for line in before.split("\n") if len(line) < _MAX_ECHO_CHARS),
-    }
-    kept = (unit for unit in _units(blocks) if not unit or without_values(unit) not in known)
-    return re.sub(r"\A\n+|\n+\Z", "", "\n".join(kept))
-
-
-def _units(text: str) -> list[str]:
-    return [found[0] for found in _LINE_OR_CODE_BLOCK.finditer(text)]
-
-
-def _added(old: list[str], new: list[str], *, with_headers: bool) -> tuple[str, int]:
-    """The lines of `new` that `old` lacks, and the number of characters that were removed."""
-    unmatched = Counter(filter(str.strip, old))
-    runs: list[list[str]] = [[]]
-    header: list[str] = []
+def _differences(old: list[str], new: list[str]) -> list[tuple[list[str], list[int]]]:
+    """Each run of removed lines, with the indices of the lines that took its place."""
+    unmatched = Counter(old)
+    if sum(unmatched[line] for line in new) <= _MAX_PAIRS:
+        opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        return [
+            (old[start:end], list(range(new_start, new_end)))
+            for tag, start, end, new_start, new_end in opcodes
+            if tag != "equal"
+        ]
+    added = []
     for at, line in enumerate(new):
-        if with_headers and at and _TABLE_RULE.fullmatch(line):
-            header_is_new = runs[-1][-1:] == [new[at - 1]]
-            if header_is_new:
-                header = []
-                runs[-1].append(line)
-            else:
-                header = [new[at - 1], line]
-            unmatched[line] = max(unmatched[line] - 1, 0)
-        elif unmatched[line]:
-            unmatched[line] -= 1
-            if runs[-1]:
-                runs.append([])
-        elif line.strip() or runs[-1]:
-            runs[-1] += [*(header if line.startswith("|") else ()), line]
-            header = []
-    added = "\n\n".join("\n".join(run).rstrip("\n") for run in runs if run)
-    return added, sum(len(line) * count for line, count in unmatched.items())
+        unmatched[line] -= 1
+        if unmatched[line] < 0:
+            added.append(at)
+    return [([], added), (list((+unmatched).elements()), [])]
 
 
-def _moved(old: list[str], new: list[str]) -> set[str]:
-    """The lines whose order has changed. Lines that occur twice have no one place, and are
-    ignored."""
-    counts = Counter(old), Counter(new)
-    once = {line for line in new if counts[0][line] == counts[1][line] == 1 and line.strip()}
-    rank = {line: at for at, line in enumerate(filter(once.__contains__, old))}
+def _moved(old: list[str], new: list[str]) -> set[int]:
+    """The lines whose order has changed. Those that occur twice have no one place."""
+    old_counts = Counter(old)
+    new_counts = Counter(new)
+    once = {line for line in new if old_counts[line] == new_counts[line] == 1}
+    rank = {line: place for place, line in enumerate(each for each in old if each in once)}
     moved = set()
     furthest = -1
-    for at, line in enumerate(filter(once.__contains__, new)):
-        if rank[line] != at or furthest > at:
-            moved.add(line)
-        furthest = max(furthest, rank[line])
+    for place, at in enumerate(at for at, line in enumerate(new) if line in once):
+        if rank[new[at]] != place or furthest > place:
+            moved.add(at)
+        furthest = max(furthest, rank[new[at]])
     return moved
 
 
-def _reordered(before: str, after: str) -> str:
-    """From the first line that has moved to the last, as after sorting a table."""
-    old, new = before.split("\n"), after.split("\n")
-    moved = [at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]]
-    return "\n".join(new[moved[0] : moved[-1] + 1]).strip("\n") if moved else ""
+def _echoes(old: list[str], new: list[str], typed: dict[str, str]) -> set[int]:
+    """The lines in which nothing has changed but a typed field's value."""
+    if not typed:
+        return set()
+    refs = "|".join(map(re.escape, typed))
+    value = re.compile(rf'(\[(?:{refs})\](?:(?!\[e\d+\]).)*?) \[value=".*?"\](?= |$)')
+    known = {value.sub(r"\1", line) for line in old}
+    echoes = set()
+    # What is left of the text of the last typed field, which an editor shows below its ref.
+    rest = ""
+    for at, line in enumerate(new):
+        fields = [ref for ref in REF.findall(line) if ref in typed]
+        words = "".join(_FENCE.sub("", line).split())
+        if fields:
+            rest = "".join(typed[fields[-1]].split())
+            if value.sub(r"\1", line) in known:
+                echoes.add(at)
+        elif words and rest.startswith(words):
+            rest = rest.removeprefix(words)
+            echoes.add(at)
+        else:
+            rest = ""
+    return echoes
+
+
+def _headers(lines: list[str], rows: list[int]) -> set[int]:
+    """The header and rule of each table that has one of these lines."""
+    changed = set(rows)
+    headers = set()
+    rule = None
+    for at, line in enumerate(lines):
+        if not line.startswith("|"):
+            rule = None
+        elif at and _TABLE_RULE.fullmatch(line):
+            rule = at
+        elif rule and at in changed:
+            headers |= {rule - 1, rule}
+    return headers

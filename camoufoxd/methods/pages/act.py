@@ -1,5 +1,8 @@
 """The `act` method: one action or several, and then what the page has become."""
 
+from contextlib import suppress
+
+import trio
 from msgspec.structs import replace
 
 from camoufox_client.methods import ActParams, Slice
@@ -7,13 +10,13 @@ from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.planning import plan
-from camoufoxd.browser.page.steps import Step
+from camoufoxd.browser.page.steps import Step, StepFailed
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.errors import with_code
-from camoufoxd.methods.pages.outcome import Outcome, describe_failure
+from camoufoxd.methods.pages.outcome import Outcome, describe_failure, with_details
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.pages.step_runner import StepRunner
 from camoufoxd.methods.pages.using import keep, require_a_page, using
@@ -24,6 +27,9 @@ from camoufoxd.state.secrets import Secrets
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.sites import site_of, sites_of
 from camoufoxd.workers.pool import Workers
+
+# For capturing the page after a step has failed.
+_SHOW_SECONDS = 4
 
 
 async def act(
@@ -52,7 +58,23 @@ async def act(
         clipboard = Clipboard(page.visit.tab, (await sessions.get(page.session)).clipboard)
         runner = StepRunner(call, page, clipboard, to_type, step_log, asked.timeout_ms)
         page.is_outdated = True
-        raw = await run_steps(page, runner)
+        try:
+            raw = await run_steps(page, runner)
+        except StepFailed as error:
+            if len(steps) > 1 and step_log.results:
+                await add_page_to(error, page, runner)
+            raise
+        return await answer_with(raw, page, runner)
+
+    async def add_page_to(error: StepFailed, page: OpenPage, runner: StepRunner) -> None:
+        """The steps that were done have changed the page, and the caller must see how."""
+        # The step's failure matters more than any in showing the page.
+        with trio.move_on_after(_SHOW_SECONDS), suppress(CamoufoxError):
+            error.result = with_details(
+                await answer_with(await page.recapture(call), page, runner), error
+            )
+
+    async def answer_with(raw: RawPage, page: OpenPage, runner: StepRunner) -> Page:
         sites.add(site_of(raw.response.url or ""))
         outcome = Outcome(
             page=page,
@@ -60,6 +82,7 @@ async def act(
             size=Slice(max_chars=asked.max_chars, max_bytes=asked.max_bytes),
             before=page.baseline,
             document_before=page.document,
+            was_shown_whole=page.was_shown_whole,
             steps=steps,
             results=step_log.results,
             events=runner.events,

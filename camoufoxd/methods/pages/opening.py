@@ -8,7 +8,7 @@ from camoufoxd.call import Call
 from camoufoxd.loading.converting import convert, selector_notes
 from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.page_loader import PageLoader
-from camoufoxd.methods.pages.showing import first_slice
+from camoufoxd.methods.pages.showing import add_text, frame_of
 from camoufoxd.methods.pages.using import WITH_REFS
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, tell
@@ -75,6 +75,6 @@ async def open_page(
             purpose="page",
             admit=lambda browser: pages.room_for_one(session, browser.max_pages_per_session),
         )
-    answer = first_slice(page, asked, call)
+    answer = frame_of(page, page.shown)
     tell(answer, *session_notes, *selector_notes(page.shown, asked.wait_for, call))
-    return answer
+    return add_text(answer, page.shown, 0, asked, call)

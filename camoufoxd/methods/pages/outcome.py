@@ -1,7 +1,6 @@
 """The answer to an `act` call: what changed on the page, or how far the call got."""
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -9,34 +8,36 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from camoufox_client.methods import Slice
-from camoufox_client.prose import control_line
+from camoufox_client.prose import echo_line
 from camoufox_client.wire import CamoufoxError, Control, Page
 from camoufoxd.browser.interface import Events
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.steps import Step, StepResult
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.content.views.changes import Changes, compare, without_echoes
+from camoufoxd.content.snapshot.values import value_flag
+from camoufoxd.content.views.changes import Changes, compare, without_refs
+from camoufoxd.content.views.reloads import renumber, same_controls
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.methods import answers
 from camoufoxd.methods.pages.showing import (
-    MAX_CONTROLS,
-    add_controls,
-    first_slice,
-    is_control,
-    slice_of,
+    add_text,
+    frame_of,
+    list_controls,
+    reserved_chars,
+    uncovered,
 )
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.saving import save_into
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, tell
 from camoufoxd.state.downloads import Downloads
-from camoufoxd.state.open_pages import OpenPage
+from camoufoxd.state.open_pages import OpenPage, is_covered
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.workers.pool import Workers
 
-# Repeating a page this short costs the caller less than asking for it would.
-_SHORT_PAGE_CHARS = 3000
+# Of the text that has gone, which the caller has seen.
+_MAX_GONE_CHARS = 100
 _MAX_VALUE_DEPTH = 50
 _MAX_FAILURE_LINES = 3
 # Of a field's text, when it is not what was typed. `view` has the rest.
@@ -48,8 +49,15 @@ def describe_failure(error: CamoufoxError, step_log: StepLog, call: Call) -> Cam
     details.controls = [_clean_control(each, call) for each in details.controls]
     if details.error_body:
         details.error_body = _shorten(cleaner_for(call).clean(_well_formed(details.error_body)))
-    details.acted_on = _elements_of(step_log.results, call)
+    details.acted_on = details.acted_on or _elements_of(step_log.results, call)
     return CamoufoxError(error.code, step_log.explain(error), details)
+
+
+def with_details(answer: Page, error: CamoufoxError) -> Page:
+    """The page after a failed batch. As in any failure, `controls` are those that it concerns."""
+    details = error.result if isinstance(error.result, Page) else Page()
+    remarks = [note for note in answer.notes if note != str(notes.unchanged())]
+    return replace(answer, controls=details.controls, error_body=details.error_body, notes=remarks)
 
 
 class Outcome(Struct, kw_only=True):
@@ -61,32 +69,31 @@ class Outcome(Struct, kw_only=True):
     # The page before the first step, and the id of its document.
     before: StoredPage
     document_before: float | None
+    was_shown_whole: bool
     steps: list[Step]
     results: list[StepResult]
     events: Events
 
     async def answer(self, workers: Workers, downloads: Downloads) -> Page:
         page = self.page
-        own_notes = [note for each in self.results for note in each.notes]
-        controls = {control.ref: control for control in page.shown.document.refs}
-        acted_on = [controls.get(each.ref, each) for each in _elements_of(self.results, self.call)]
-        if page.raw.look and page.document == self.document_before:
-            changes = await workers.run(
-                compare, self.before.document.full.text, page.shown.document.full.text
-            )
-            answer = self._same_page(changes)
-            own_notes += self._add_changes(answer, changes, acted_on)
-        else:
-            answer = first_slice(page, self.size, self.call)
-            answer.changes = answer.text
+        now = page.shown
+        answer = frame_of(page, now)
+        changes = await self._changes(workers)
+        if changes is None:
             answer.is_new_page = True
-            if self.events.popup not in ("followed", "closed"):
-                own_notes.append(notes.led_to_page() if page.raw.look else notes.led_to_file())
+            if not page.raw.look and self.events.popup not in ("followed", "closed"):
+                tell(answer, notes.led_to_file())
+        else:
+            answer.notes = list(map(str, self._new_notes(changes)))
         if page.raw.html is None:
             await save_into(answer, downloads, self.call, page.raw, page.session)
-        answer.acted_on = acted_on
+        self._add_echoes(answer)
         self._add_dialogs_and_values(answer)
+        own_notes = [note for each in self.results for note in each.notes]
         answer.notes[:0] = dict.fromkeys(map(str, [*own_notes, *self._event_notes()]))
+        if changes is None:
+            return add_text(answer, now, 0, self.size, self.call)
+        self._add_changes(answer, changes)
         return answer
 
     async def saved_file(self, downloads: Downloads, raw: RawPage) -> Page:
@@ -98,64 +105,105 @@ class Outcome(Struct, kw_only=True):
         await save_into(answer, downloads, self.call, raw, self.page.session)
         return answer
 
-    def _same_page(self, changes: Changes) -> Page:
-        """`text` is for programs. It starts with the new lines, and a short page follows whole."""
+    async def _changes(self, workers: Workers) -> Changes | None:
+        """None where the page is to be shown whole."""
+        page = self.page
+        now = page.shown
+        if not page.raw.look:
+            return None
+        before = self.before
+        if page.document != self.document_before:
+            return await self._changes_over_reload(workers)
+        if page.was_shown_whole and not self.was_shown_whole:
+            return None
+        changes = await workers.run(
+            compare, before.document.full.text, now.document.full.text, self._typed()
+        )
+        is_elsewhere = now.url != before.url and len(changes.text) > len(now.document.full.text) / 2
+        return None if is_elsewhere else changes
+
+    async def _changes_over_reload(self, workers: Workers) -> Changes | None:
+        """Where a click has brought much the same page again, the caller's refs stay good."""
+        page = self.page
+        now = page.shown
+        before = self.before
+        earlier = page.successors
+        page.successors = {}
+        navigates = any(ACTIONS[step.action].navigates for step in self.steps)
+        if (
+            not self.was_shown_whole
+            or navigates
+            or self.events.popup
+            or before.status != now.status
+        ):
+            return None
+        if before.url.partition("#")[0] != now.url.partition("#")[0]:
+            return None
+        old = before.document.full.text
+        new = now.document.full.text
+        successors = await workers.run(
+            same_controls, old, before.document.refs, new, now.document.refs
+        )
+        changes = await workers.run(compare, renumber(old, successors), new, {})
+        if len(changes.text) > len(new) / 2:
+            return None
+        inherited = {ref: successors[heir] for ref, heir in earlier.items() if heir in successors}
+        page.successors = inherited | successors
+        return changes
+
+    def _typed(self) -> dict[str, str]:
+        """The text that the steps put into fields, by ref."""
+        return {
+            result.element.ref: step.text or ""
+            for step, result in zip(self.steps, self.results, strict=False)
+            if result.element and step.action == "type"
+        }
+
+    def _new_notes(self, changes: Changes) -> list[Note]:
         now = self.page.shown
-        text = now.document.full.text
-        added = changes.lines
-        is_short = len(text) <= _SHORT_PAGE_CHARS
-        if len(added) > len(text) / 2 or (is_short and not added):
-            answer = slice_of(self.page, now, 0, self.size, self.call)
-        else:
-            answer = answers.frame(now, now.document.full)
-            answer.page_id = self.page.id
-            uncut = f"{added}\n\n---\n\n{text}" if is_short else added
-            answer.text = answers.cut(uncut, self.size, self.call.config)
-            if not is_short or answer.text != uncut:
-                answer.truncated = answer.has_more = True
-                answer.next_offset = 0
-        add_controls(answer, now.document.refs if is_short else self._changed_refs())
-        # Only notes that are new since the last answer. Those on the cut of `text` are dropped.
         old = [*self.before.notes, *self.before.document.full.notes]
         old = [note for note in old if note.kind is not notes.still_working]
-        answer.notes = [str(n) for n in (*now.notes, *now.document.full.notes) if n not in old]
-        return answer
+        remarks = [note for note in (*now.notes, *now.document.full.notes) if note not in old]
+        if self.page.document != self.document_before:
+            remarks.append(notes.reloaded())
+        is_same = not (changes.text or changes.gone or self._typed()) and now.url == self.before.url
+        if is_covered(self.before) and not is_covered(now):
+            remarks.append(notes.modal_closed())
+        elif is_same and not ACTIONS[self.steps[-1].action].is_quiet:
+            remarks.append(notes.unchanged())
+        return remarks
 
-    def _changed_refs(self) -> list[Control]:
-        known = {ref.ref: ref for ref in self.before.document.refs}
-        return [ref for ref in self.page.shown.document.refs if known.get(ref.ref) != ref]
+    def _add_echoes(self, answer: Page) -> None:
+        """Names the elements that the steps used, as they are now, in a quarter of the room."""
+        controls = {control.ref: control for control in self.page.shown.document.refs}
+        echoes = [controls.get(each.ref, each) for each in _elements_of(self.results, self.call)]
+        room = answers.char_limit(self.size, self.call.config) // 4
+        for echo in reversed(echoes):
+            room -= len(echo_line(echo)) + 1
+            if room < 0 and answer.acted_on:
+                tell(answer, notes.echoes_cut(len(answer.acted_on), len(echoes)))
+                break
+            answer.acted_on.insert(0, echo)
 
-    def _add_changes(self, answer: Page, changes: Changes, acted_on: list[Control]) -> list[Note]:
-        controls = [c for c in self._changed_refs() if is_control(c) and c not in acted_on]
+    def _add_changes(self, answer: Page, changes: Changes) -> None:
         parts = []
         if answer.url != self.before.url:
             parts.append(f"URL: {answer.url}")
-        if text := without_echoes(changes.blocks, self.before.document.full.text, self._fills()):
-            parts.append(text)
-        if controls:
-            parts.append("\n".join(["Controls:", *map(control_line, controls[:MAX_CONTROLS])]))
-        uncut = "\n\n".join(parts)
-        answer.changes = answers.cut(uncut, self.size, self.call.config)
-        remarks = []
-        if answer.changes != uncut:
-            remarks.append(notes.changes_cut(len(answer.changes), len(uncut)))
-        if len(controls) > MAX_CONTROLS:
-            remarks.append(notes.controls_cut(MAX_CONTROLS, len(controls)))
-        if not ACTIONS[self.steps[-1].action].is_quiet:
-            if changes.gone_chars > 2 * len(changes.lines):
-                remarks.append(notes.text_gone(changes.gone_chars))
-            elif not uncut and not changes.gone_chars:
-                remarks.append(notes.unchanged())
-        return remarks
-
-    def _fills(self) -> list[tuple[str, str]]:
-        """The old and the new value of each field that was filled."""
-        fills = []
-        for step, result in zip(self.steps, self.results, strict=True):
-            if ACTIONS[step.action].purpose == "field" and result.element:
-                old = re.search('value="(.*?)"]', result.element.state)
-                fills.append((old[1] if old else "", step.text or ", ".join(step.values)))
-        return fills
+        if changes.text:
+            parts.append(changes.text)
+        gone = changes.gone
+        if is_covered(self.before) and not is_covered(self.page.shown):
+            gone = [line for line in gone if line not in uncovered(self.before).text]
+        if gone:
+            parts.append(_gone_line(gone))
+        uncut = "\n".join(parts)
+        reserved = reserved_chars(answer, len(uncut), self.size, self.call)
+        text = answers.cut(uncut, self.size, self.call.config, reserved=reserved)
+        answer.changes = "\n".join(filter(None, [answer.changes, text]))
+        if text != uncut:
+            answer.truncated = True
+            tell(answer, notes.changes_cut(len(text), len(uncut)))
+        list_controls(answer, self.page.shown)
 
     def _add_dialogs_and_values(self, answer: Page) -> None:
         """Adds the page's words that are in no capture, and so have yet to be cleaned."""
@@ -174,7 +222,7 @@ class Outcome(Struct, kw_only=True):
                 held = _shorten(cleaner.clean(result.reformatted, code=True))
                 quoted = json.dumps(held, ensure_ascii=False)
                 lines.append(f"Field [{result.element.ref}] holds: {quoted}")
-        answer.changes = "\n\n".join(filter(None, ["\n".join(lines), answer.changes]))
+        answer.changes = "\n".join(lines)
 
         def clean_value(value: Any, depth: int = 0) -> Any:
             if depth > _MAX_VALUE_DEPTH:
@@ -212,6 +260,13 @@ class Outcome(Struct, kw_only=True):
         return remarks
 
 
+def _gone_line(lines: list[str]) -> str:
+    text = " ".join(without_refs(" / ".join(lines)).split())
+    if len(text) > _MAX_GONE_CHARS:
+        text = f"{text[:_MAX_GONE_CHARS]}… ({len(lines)} lines)"
+    return f"Gone: {text}"
+
+
 def _well_formed(text: str) -> str:
     """Replaces lone surrogates, which cannot be encoded."""
     return text.encode(errors="replace").decode()
@@ -223,7 +278,15 @@ def _shorten(text: str) -> str:
 
 
 def _elements_of(results: list[StepResult], call: Call) -> list[Control]:
-    return [_clean_control(each.element, call) for each in results if each.element]
+    """An element that has gone since is described as its step left it, as far as that is known."""
+    elements = []
+    for result in results:
+        if result.element:
+            # Cleaned before it is cut, since a cut could split a secret.
+            value = cleaner_for(call).clean(_well_formed(result.held or ""))
+            element = replace(result.element, state=f"[{value_flag(value)}]" if value else "")
+            elements.append(_clean_control(element, call))
+    return elements
 
 
 def _clean_control(control: Control, call: Call) -> Control:

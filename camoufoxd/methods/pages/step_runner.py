@@ -137,7 +137,7 @@ class StepRunner:
 
     async def _send(self, step: Step, number: int, wait: float) -> StepResult:
         page = self._page
-        aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref)
+        aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref, page.successors)
         try:
             ready = await acting.find_elements(
                 self._tab, aimer, self._clipboard, self._call.rules, step, wait

@@ -1,27 +1,35 @@
 """The `view` method."""
 
-from msgspec.structs import replace
-
 from camoufox_client.methods import Part, ViewParams
 from camoufox_client.wire import Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import Job
+from camoufoxd.content.views.matching_lines import matching_lines
 from camoufoxd.loading.converting import convert
+from camoufoxd.methods import answers
 from camoufoxd.methods.pages.requests import describe_requests
-from camoufoxd.methods.pages.showing import slice_of
+from camoufoxd.methods.pages.showing import (
+    add_text,
+    frame_of,
+    list_controls,
+    reserved_chars,
+    uncovered,
+)
 from camoufoxd.methods.pages.using import keep, using
 from camoufoxd.methods.params import refusal
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note
+from camoufoxd.notes.kind import Note, tell
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.response import Response
 from camoufoxd.workers.pool import Workers
 
 _MAX_LOG_LINES = 200
+# Unless the caller gives a `maxChars`.
+_MAX_MATCHES = 15
 _JOBS = {"snapshot": Job(snapshot=True, stamped=True), "html": Job(html=True)}
 
 
@@ -35,9 +43,7 @@ async def view(
         if not await page.is_only_a_file():
             await page.visit.place(call)
             if page.is_outdated or asked.fresh:
-                # With no fingerprint, settling waits neither for a change nor for more text.
-                look = page.raw.look and replace(page.raw.look, fingerprint=None)
-                await keep(workers, call, page, await page.take(call, look))
+                await keep(workers, call, page, await page.recapture(call))
         shown = page.shown
         shown.check(call.policy)
         if asked.format == "log":
@@ -48,13 +54,30 @@ async def view(
         elif asked.format in _JOBS:
             shown = await convert(workers, call, page.raw, shown.url, _JOBS[asked.format])
         if not asked.find or asked.format == "requests":
-            return slice_of(page, shown, asked.offset or 0, asked, call)
+            return add_text(frame_of(page, shown), shown, asked.offset or 0, asked, call)
+        if shown is page.shown and (
+            lines := await workers.run(matching_lines, uncovered(shown).text, asked.find)
+        ):
+            return _matches(page, lines, asked, call)
         part = Part(
             full=True, find=asked.find, max_chars=asked.max_chars, max_bytes=asked.max_bytes
         )
         answer = await read_view(workers, call, shown, "", part)
         answer.page_id = page.id
+        list_controls(answer, page.shown)
         return answer
+
+
+def _matches(page: OpenPage, lines: list[str], asked: ViewParams, call: Call) -> Page:
+    answer = frame_of(page, page.shown)
+    answer.truncated = True
+    text = "\n".join(lines if asked.max_chars else lines[:_MAX_MATCHES])
+    reserved = reserved_chars(answer, len(text), asked, call)
+    answer.text = answers.cut(text, asked, call.config, reserved=reserved).rstrip()
+    if answer.text != "\n".join(lines).rstrip():
+        tell(answer, notes.matches_cut(len(answer.text.split("\n")), len(lines)))
+    list_controls(answer, page.shown)
+    return answer
 
 
 async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:

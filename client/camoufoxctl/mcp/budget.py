@@ -36,7 +36,7 @@ class Budget:
 
     def __init__(self, method: str, result_type: type[Result], params: Mapping[str, Any]) -> None:
         self.params = dict(params)
-        has_lists = method in ("open", "act") or any(map(params.get, _ADD_LISTS))
+        has_lists = method == "act" or any(map(params.get, _ADD_LISTS))
         self._slice = _SLICE_BYTES_BESIDE_LISTS if has_lists else _SLICE_BYTES
         self._is_default = result_type in (Page, Gathered) and params.get("maxBytes") is None
         if self._is_default:
@@ -45,6 +45,10 @@ class Budget:
             self.params["scaled"] = True
 
     def fit(self, result: Result) -> None:
+        if isinstance(result, Page) and result.page_id and not result.error:
+            # These repeat the text as data for programs, and some hosts would show the model both.
+            result.controls = []
+            result.links = []
         if self._is_default and self.params.get("maxChars"):
             self._explain_slice(result)
         if not _exceeds(self.params.get("maxBytes"), self._slice):
@@ -95,7 +99,9 @@ def _shorten_outcome(page: Page, room: int) -> None:
         return
     changes = (page.changes or "").encode()
     value = b"" if page.value is None else msgspec.json.encode(page.value)
-    if len(value) > (kept := max(_LEAST_VALUE_BYTES, room - len(changes))):
+    if len(value) > (
+        kept := max(_LEAST_VALUE_BYTES, room - len(changes) - len(page.text.encode()))
+    ):
         page.value = f"{value[:kept].decode(errors='ignore')}…"
         page.notes.append(
             f"The value is {len(value)} bytes of JSON, and only its start fits in this answer, as "

@@ -70,8 +70,13 @@ class Episode:
 
     def __init__(self, page):
         self._page, self.transcript, self.calls = page, [describe(page.opened)], 0
-        self.text, self.controls = page.opened.text, page.opened.controls
+        self._remember(page.opened)
         self.query = self.text.split("\n\n")[0].replace("**", "").replace("\\", "")
+
+    def _remember(self, whole):
+        """The solvers read words from `text`, and take refs from `controls`."""
+        self.text = re.sub(r"\[([^\[\]]*)\]\[e\d+\]", r"\1", whole.text)
+        self.controls = whole.controls
 
     def _hear(self, call, *args, **options):
         self.calls += 1
@@ -95,8 +100,9 @@ class Episode:
             for named in filter(None, (step.get("target"), step.get("to"))):
                 self._vouch(named)
         answer = self._hear(self._page.act, action, target=target, **options)
-        self.changes, self.controls = answer.changes, answer.controls
-        self.text = answer.text.rpartition("\n\n---\n\n")[2]
+        self.changes = answer.changes + answer.text
+        # A model keeps the whole page in mind. This is the same capture, so it costs no call here.
+        self._remember(self._page.view())
         return answer
 
     def click(self, *targets):

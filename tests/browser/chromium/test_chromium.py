@@ -288,6 +288,6 @@ def test_tabs_and_the_browser_are_recycled_beside_a_call_and_an_open_page(own_da
     assert client.status().browser.pid != old.pid
     gate.set()
     assert ("Gauge A" in in_flight.result().text, len(web.hits(held))) == (True, 1)
-    assert "MARK-DISMISSED" in page.click("#ask").text
+    assert "MARK-DISMISSED" in page.click("#ask").changes
     page.close()
     eventually(lambda: not is_alive(old))

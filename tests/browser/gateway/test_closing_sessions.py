@@ -54,7 +54,7 @@ def require_a_new_page_to_last(client, gateway, web):
     page = client.open(FORM)
     eventually(lambda: logged(gateway, "storage state persisted"))
     client.read(web.page(article()))
-    assert "MARK-SCROLLED" in page.scroll().text
+    assert "MARK-SCROLLED" in page.scroll().changes
 
 
 def test_no_tab_is_opened_while_an_empty_session_is_reaped(client, gateway, web):

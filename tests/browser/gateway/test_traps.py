@@ -43,7 +43,7 @@ def test_a_tab_is_not_closed_under_a_call(client, daemon, relay, gateway, web):
             leaver.send("read", url=url)
             eventually(lambda: web.hits(url) and relay.has_been_waiting("evaluate", 0.5))
         eventually(lambda: url not in urls_of(relay, gateway))
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
 
 
 def test_failed_navigations_never_count_and_leave_no_tab(client, relay, gateway, web):
@@ -51,7 +51,7 @@ def test_failed_navigations_never_count_and_leave_no_tab(client, relay, gateway,
         for _ in range(4):
             assert failure(client.read, DEAD).code == "navigation_failed"
         assert client.read(web.page(Reply("a,b", type="text/csv"))).text == "a,b"
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
     eventually(lambda: urls_of(relay, gateway) == ["about:blank"])
     opens = [call.fields for call in relay.calls if call.route == "POST /tabs"]
     assert not any("url" in fields for fields in opens)
@@ -103,7 +103,7 @@ def test_where_a_script_cannot_navigate_tabs_are_opened_plainly(client, daemon, 
         for _ in range(4):
             assert failure(client.read, DEAD).code == "navigation_failed"
         assert "Gauge A" in client.read(web.page(article())).text
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
 
 
 def test_a_tab_whose_answer_was_lost_is_swept(client, relay, gateway, web):
@@ -159,7 +159,7 @@ def test_errors_in_the_page_do_not_pass_for_the_gateways(client, web):
     with client.open(FORM) as page:
         error = failure(client.read, web.page(article(f"<script>{spoil}</script>")))
         assert error.code == "unreadable_content"
-        assert "MARK-SCROLLED" in page.scroll().text
+        assert "MARK-SCROLLED" in page.scroll().changes
 
 
 def test_a_popup_that_opens_by_itself_is_not_followed(client, web):

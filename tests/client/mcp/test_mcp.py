@@ -33,13 +33,10 @@ def checked(agent, tool, **arguments):
     assert answer.is_error == (data["error"] is not None)
     ours, theirs = split(answer)
     assert re.findall(r"^Note: (.*)", ours, re.MULTILINE) == data["notes"]
-    assert data.get("text" if data.get("changes") is None else "changes", "") in theirs
+    assert data.get("text", "") in theirs and (data.get("changes") or "") in theirs
     listed = [*data.get("links", []), *data.get("results", [])]
     assert all(entry["url"] in theirs for entry in listed)
-    refs = re.findall(r"^\[(e\d+)\] ", theirs.partition("Controls:")[2], re.MULTILINE)
-    # An action that stays on its page prints no list of controls.
-    if data.get("changes") is None or data["isNewPage"]:
-        assert refs == [control["ref"] for control in data.get("controls", [])]
+    assert all(f"[{control['ref']}]" in theirs for control in data.get("controls", []))
     return answer
 
 
@@ -114,7 +111,7 @@ def test_search(agent, web):
 def test_a_page_is_opened_acted_on_photographed_and_closed(agent):
     opened = checked(agent, "open", url=f"{LAB}/form").structured_content
     page = {"pageId": opened["pageId"]}
-    [field] = [control["ref"] for control in opened["controls"] if control["name"] == "Port"]
+    [field] = re.findall(r'\[(e\d+)\] textbox "Port"', opened["text"])
     checked(agent, "act", **page, action="type", target=field, text="Dover")
     checked(agent, "act", **page, action="press", key="Enter")
     assert "MARK-FOUND-Dover" in checked(agent, "view", **page).structured_content["text"]

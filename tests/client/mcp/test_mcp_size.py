@@ -3,7 +3,7 @@
 import pytest
 
 from camoufox_client.prose import describe
-from camoufox_client.wire import Control, Page
+from camoufox_client.wire import Page
 from camoufoxctl.mcp.budget import Budget
 from tests.support.web import Reply, html
 
@@ -47,11 +47,11 @@ def test_long_lists_and_a_long_address_give_way_and_say_so(agent, web, tool, opt
     data = answer.structured_content
     assert size(answer) < PI_BYTES
     assert data["nextOffset"] == len(data["text"]) > 3000
-    assert data["links"]
-    assert f"the longest {25 - len(data['links'])} of 25 links are left out" in notes(answer)
     assert "only its start" in notes(answer)
-    if tool == "open":
-        assert f"the longest {60 - len(data['controls'])} of 60 controls" in notes(answer)
+    if tool == "read":
+        assert data["links"]
+        assert f"the longest {25 - len(data['links'])} of 25 links are left out" in notes(answer)
+    else:
         held = {"pageId": data["pageId"]}
         assert size(agent.call("view", **held, format="snapshot")) < PI_BYTES
         assert size(agent.call("act", **held, action="scroll")) < PI_BYTES
@@ -100,13 +100,10 @@ def test_a_search_fits_however_long_its_results(agent, web):
 
 @pytest.mark.parametrize(("changes", "value"), [(30_000, 10), (10, 30_000), (12_000, 20_000)])
 def test_an_actions_changes_and_value_share_the_room(changes, value):
-    page = Page(
-        page_id="p_1", changes="潮" * (changes // 3), value=["位" * (value // 3)],
-        controls=[Control(f"e{n}", "button", "Send") for n in range(60)],
-    )  # fmt: skip
+    page = Page(page_id="p_1", changes="潮" * (changes // 3))
+    page.value = ["位" * (value // 3)]
     Budget("act", Page, {}).fit(page)
     assert len(describe(page).encode()) < PI_BYTES
-    assert len(page.controls) == 60
     said = " ".join(page.notes)
     assert page.changes.endswith("…") == ("start of the changes" in said) == (changes > 10)
     assert isinstance(page.value, str) == ("only its start fits" in said) == (value > 10)

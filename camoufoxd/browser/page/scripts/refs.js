@@ -40,6 +40,16 @@ export function assignRef(element, counter) {
 }
 
 /**
+ * Passes a ref that has lost its element on to another.
+ * @param {Element} element
+ * @param {string} ref
+ */
+export const bindRef = (element, ref) => known().numbers.set(element, Number(ref.slice(1)));
+
+/** @param {Element} element */
+export const releaseRef = (element) => known().numbers.delete(element);
+
+/**
  * The element with that ref, if it is still in the page.
  * @param {string} ref
  */

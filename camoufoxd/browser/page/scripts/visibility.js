@@ -27,12 +27,23 @@ export function isVisible(element) {
 }
 
 /**
+ * The topmost element at the element's middle, or null if that is outside the window.
+ * @param {Element} element
+ */
+function hitAt(element) {
+  const { left, top, width, height } = boxOf(element);
+  return rootOf(element).elementFromPoint(left + width / 2, top + height / 2);
+}
+
+/** @param {Element} element */
+export const isOnTop = (element) => contains(element, hitAt(element));
+
+/**
  * Whether something else lies over the element's middle.
  * @param {Element} element
  */
 export function isCovered(element) {
-  const { left, top, width, height } = boxOf(element);
-  const hit = rootOf(element).elementFromPoint(left + width / 2, top + height / 2);
+  const hit = hitAt(element);
   return Boolean(hit) && !contains(element, hit) && !contains(hit, element);
 }
 
@@ -42,4 +53,12 @@ export function isCovered(element) {
  */
 export function isContentFrame(frame) {
   return frame.offsetWidth >= 100 && frame.offsetHeight >= 40 && isShown(frame);
+}
+
+/**
+ * A payment form has a frame for each field, which may be one line high and three digits wide.
+ * @param {HTMLElement} frame
+ */
+export function isUsableFrame(frame) {
+  return frame.offsetWidth >= 30 && frame.offsetHeight >= 14 && isShown(frame);
 }

@@ -12,12 +12,16 @@ import {
   styleOf,
 } from "../dom.js";
 import { attributeNames, labelText } from "../names.js";
+import { followRedraws } from "../redraws.js";
 import { assignRef, closestWithRef, elementWithRef, refOf } from "../refs.js";
-import { isCovered, isVisible } from "../visibility.js";
+import { isCovered, isOnTop, isVisible } from "../visibility.js";
 import { fold } from "./matching.js";
+import { inRowOf } from "./narrowing.js";
+import { withLabels } from "./points.js";
 
 /** @import { RefCounter } from "../refs.js" */
 /** @typedef {{ element: HTMLElement, names: string[] }} Candidate */
+/** @typedef {{ kind: string, value: string }} Part */
 
 const CLICKABLE =
   "a[href],button,input,select,textarea,summary,label,option,[onclick],[role=button],[role=link],[role=tab],[role=option]";
@@ -84,11 +88,10 @@ function bestMatches(visible, needle) {
 }
 
 /**
- * @param {string} text
- * @param {boolean} wantsField
+ * The visible elements with a name that may hold `needle`.
+ * @param {string} needle
  */
-function byText(text, wantsField) {
-  const needle = fold(text);
+function mentioning(needle) {
   /** @type {Candidate[]} */
   const visible = [];
   for (const element of queryAll("body *, :host *")) {
@@ -100,13 +103,36 @@ function byText(text, wantsField) {
     const shown = isTag(element, "option") ? element.label : shownText(element);
     visible.push({ element, names: [fold(shown), ...names] });
   }
-  const modals = openModals();
-  const inModals = visible.filter(({ element }) =>
-    modals.some((modal) => contains(modal, element)),
-  );
-  let found = bestMatches(inModals, needle);
-  if (!found.length) found = bestMatches(visible, needle);
+  return visible;
+}
 
+/**
+ * Matches in a dialog or menu come first, unless they are partial and one beside it is exact.
+ * @param {Candidate[]} visible
+ * @param {string} needle
+ */
+function frontmost(visible, needle) {
+  const modals = openModals();
+  const inFront = visible.filter(
+    ({ element, names }) =>
+      modals.some((modal) => contains(modal, element)) &&
+      names.some((name) => name.includes(needle)),
+  );
+  if (!inFront.length) return visible;
+  if (inFront.some(({ names }) => names.includes(needle))) return inFront;
+  const beside = visible.filter(
+    ({ element, names }) => names.includes(needle) && refOf(element) && isOnTop(element),
+  );
+  return [...inFront, ...beside];
+}
+
+/**
+ * Of several matches for a text, those that a person would most likely mean.
+ * @param {HTMLElement[]} matches
+ * @param {string} text
+ * @param {boolean} wantsField
+ */
+function likeliest(matches, text, wantsField) {
   /** @type {((element: HTMLElement) => unknown)[]} */
   const tieBreakers = [
     // A library that draws its own select keeps the real one out of sight.
@@ -114,7 +140,9 @@ function byText(text, wantsField) {
     (element) => !isCovered(element),
     (element) => closestWithRef(element, ":not(h1,h2,h3,h4,h5,h6)") || labelledField(element),
     (element) => wantsField && isA(labelledField(element) ?? element, "input,select,textarea"),
+    (element) => isWholeName(element, text),
   ];
+  let found = matches;
   for (const isBetter of tieBreakers) {
     if (found.length > 1 && found.some(isBetter)) found = found.filter(isBetter);
   }
@@ -122,18 +150,54 @@ function byText(text, wantsField) {
 }
 
 /**
- * The elements that the target names. Throws for an invalid selector.
- * @param {{ kind: string, value: string }} target
- * @param {string} action
+ * Tells "Design" from "✎ Design", where the sign has an element of its own.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+function isWholeName(element, text) {
+  const control = closestWithRef(element) ?? element;
+  const names = [shownText(control), labelText(control), ...attributeNames(control)];
+  return names.some((name) => fold(name) === fold(text));
+}
+
+/**
+ * Returns a function that gives the part's matches within an element, or anywhere.
+ * @param {Part} part
+ * @returns {(scope?: HTMLElement) => HTMLElement[]}
+ */
+function matcherFor({ kind, value }) {
+  if (kind === "text") {
+    const needle = fold(value);
+    const visible = mentioning(needle);
+    return (scope) => {
+      const inScope = visible.filter(({ element }) => contains(scope, element));
+      return bestMatches(scope ? inScope : frontmost(visible, needle), needle);
+    };
+  }
+  if (kind === "ref") followRedraws();
+  const all = kind === "ref" ? [elementWithRef(value) ?? []].flat() : queryAll(value);
+  return (scope) => all.filter((element) => !scope || contains(scope, element));
+}
+
+/**
+ * The elements that a target names. Throws for an invalid selector.
+ * @param {Part[]} parts Each narrows the matches of those before it.
+ * @param {boolean} wantsField
  * @returns {HTMLElement[]}
  */
-export function candidates({ kind, value }, action) {
-  if (kind === "text") return byText(value, /type|select|upload/.test(action));
-  if (kind === "ref") {
-    const element = elementWithRef(value);
-    return element ? [element] : [];
+export function candidates([first, ...rest], wantsField) {
+  let found = matcherFor(first)();
+  for (const part of rest) {
+    const shown = found.filter((each) => withLabels(each).some(isVisible));
+    if (part.kind === "nth") {
+      found = [shown.at(Number(part.value)) ?? []].flat();
+    } else {
+      const matchesIn = matcherFor(part);
+      found = [...new Set(shown.flatMap((anchor) => inRowOf(anchor, matchesIn)))];
+    }
   }
-  return queryAll(value);
+  const last = rest.at(-1) ?? first;
+  return last.kind === "text" ? likeliest(found, last.value, wantsField) : found;
 }
 
 /** @param {string} text */

@@ -1,10 +1,12 @@
 // Finds the one element that a step is meant for, and scrolls to it. It changes nothing else.
 
+/** @import { Part } from "./finding.js" */
 /** @import { NoPoint, Point } from "./points.js" */
 import { boxOf, isA, isFrame, isTag, queryAll } from "../dom.js";
+import { followRedraws, namesakesOf } from "../redraws.js";
 import { closestWithRef } from "../refs.js";
 import { rememberedFrame, rememberFrames } from "../state.js";
-import { isContentFrame, isVisible } from "../visibility.js";
+import { isUsableFrame, isVisible } from "../visibility.js";
 import { aimed, focusedElement, frameOf } from "./aimed.js";
 import { fieldOf, inspectField } from "./fields.js";
 import { candidates, describe, MODALS } from "./finding.js";
@@ -13,7 +15,7 @@ import { chosenPoint, clickableParts, freePoint, outOfFrame, withLabels } from "
 /**
  * @typedef {object} Request
  * @property {string} purpose See `Purpose` in aiming.py.
- * @property {{ kind: string, value: string }} target
+ * @property {Part & { narrowing: Part[] }} target
  * @property {number[] | null} point
  * @property {boolean} scroll
  * @property {string} token The key under which to remember the element.
@@ -41,7 +43,7 @@ function matches({ target, purpose }) {
     return element && !isFrame(element) && isA(element, ":focus") ? [element] : [];
   }
   const wantsField = purpose === "field" || purpose === "upload";
-  return candidates(target, wantsField ? "type" : purpose);
+  return candidates([target, ...target.narrowing], wantsField);
 }
 
 /**
@@ -136,6 +138,19 @@ function aimAt(element, request, counter) {
 }
 
 /**
+ * @param {HTMLElement[]} elements
+ * @param {Counter} counter
+ */
+function describeAll(elements, counter) {
+  if (!elements.length) return [];
+  // Before, so that no ref is quoted for a row that it has left, and after, for the new refs.
+  if (counter) followRedraws();
+  const described = elements.slice(0, MAX_CANDIDATES).map((each) => describe(each, counter));
+  if (counter) followRedraws();
+  return described;
+}
+
+/**
  * @param {Request} request
  * @param {Counter} counter
  * @returns {Aim}
@@ -154,16 +169,17 @@ function find(request, counter) {
   );
   if (!usable.length) {
     const foreign = queryAll("iframe,frame").filter(
-      (frame) => isFrame(frame) && !frame.contentDocument && isContentFrame(frame),
+      (frame) => isFrame(frame) && !frame.contentDocument && isUsableFrame(frame),
     );
     rememberFrames(foreign);
-    return { problem: found.length ? "hidden" : "missing", frames: foreign.length };
+    const isStale = request.target.kind === "ref" && !found.length;
+    const others = isStale ? describeAll(namesakesOf(request.target.value), counter) : [];
+    return { problem: found.length ? "hidden" : "missing", frames: foreign.length, others };
   }
   const [element] = usable;
   if (request.purpose === "wait") return { named: describe(element, null) };
   if (usable.length > 1) {
-    const others = usable.slice(0, MAX_CANDIDATES).map((each) => describe(each, counter));
-    return { problem: "ambiguous", count: usable.length, others };
+    return { problem: "ambiguous", count: usable.length, others: describeAll(usable, counter) };
   }
   if (request.scroll) scrollIntoView(element, request);
   aimed().token = request.token;

@@ -1,6 +1,7 @@
 // The page as a person sees it, as HTML: without what is hidden, with shadow roots and frames.
 
 import { attribute, pageBody, select, squeeze } from "../dom.js";
+import { followRedraws } from "../redraws.js";
 import { rememberFrames, rememberHosts } from "../state.js";
 import { headHtml } from "./head.js";
 import { attributeHtml } from "./html.js";
@@ -66,6 +67,7 @@ const withoutLoneSurrogates = (text) =>
  */
 export function main({ plain, asFrame, maxChars, firstRef, frameToken, keepFrames }) {
   const serializer = new Serializer(firstRef, frameToken);
+  if (serializer.isOpenPage) followRedraws();
   let page;
   if (plain) {
     page = { html: document.documentElement.outerHTML };
@@ -76,6 +78,8 @@ export function main({ plain, asFrame, maxChars, firstRef, frameToken, keepFrame
   } else {
     page = wholePage(serializer);
   }
+  // Again, to note the rows of the refs that are new.
+  if (serializer.refs.next > firstRef) followRedraws();
   if (keepFrames) rememberFrames(serializer.closedFrames);
   const hosts = serializer.possibleHosts;
   const likely = hosts.filter(surelyHidesRoot);

@@ -75,6 +75,22 @@ function editorMarks(editor) {
   );
 }
 
+/** @param {HTMLElement} body A frame's body that can be edited. */
+export function editorFrameMarks(body) {
+  const frame = body.ownerDocument.defaultView?.frameElement;
+  const name = attribute(body, "aria-label") || (frame && attribute(frame, "title")) || "Editor";
+  return mark("role", "textbox") + attributeHtml("aria-label", name);
+}
+
+/**
+ * A drawn switch may keep its state in a checkbox that is not rendered.
+ * @param {Element} element
+ */
+function holdsCheckedBox(element) {
+  const boxes = select(element, "input[type=checkbox],input[type=radio]");
+  return boxes.length === 1 && isA(boxes[0], ":checked") && !isShown(boxes[0]);
+}
+
 /**
  * The marks of a control or a heading, which may be none. Null for an element that gets no ref.
  * @param {HTMLElement} element
@@ -102,7 +118,11 @@ export function controlMarks(element, style) {
   }
   if (!isCustomControl(element, style)) return isHeading ? "" : null;
   const drags = attribute(element, "draggable") === "true" || /move|grab|resize/.test(style.cursor);
-  const state = `${drags ? "draggable" : ""} ${element.innerText?.trim() ? "" : geometryOf(element)}`;
+  const state = [
+    drags ? "draggable" : "",
+    holdsCheckedBox(element) ? "checked" : "",
+    element.innerText?.trim() ? "" : geometryOf(element),
+  ].join(" ");
   return mark("role", "button") + mark("state", state) + nameMarks(element, style);
 }
 

@@ -6,18 +6,22 @@ import {
   boxOf,
   childrenOf,
   closestRendered,
+  hostOf,
   isA,
   isElement,
   isText,
   NOT_TEXT,
   parentOf,
   queryAll,
+  rootOf,
   select,
   styleOf,
 } from "../dom.js";
 import { isShown } from "../visibility.js";
 
 const HANDLERS = ["onclick", "ondblclick", "oncontextmenu", "onmousedown", "ondrop"];
+const TOOLTIPS =
+  ":is([data-tooltip-content],[data-tippy-content],[data-bs-toggle=tooltip]):not([onclick])";
 const MOUSE_EVENT = /click|mouse(down|up)|contextmenu/i;
 // chromium/tabs/inspecting.py sets this on our isolated world's wrapper, which the page cannot see.
 const HAS_LISTENER = Symbol.for("cfxListens");
@@ -95,6 +99,32 @@ function hasInvitingCursor(element, { cursor }) {
 }
 
 /**
+ * Whether something in a list's item invites the click, so that the list listens for that.
+ * @param {Element} item
+ */
+function hasClickablePart(item) {
+  return select(item, "*").some((part) => isShown(part) && hasInvitingCursor(part, styleOf(part)));
+}
+
+/**
+ * Tooltip libraries listen for clicks on the text that they explain.
+ * @param {HTMLElement} element
+ */
+const isOnlyExplained = (element) => isA(element, TOOLTIPS) && Boolean(element.innerText?.trim());
+
+/**
+ * Such a label listens only to pass the focus on.
+ * @param {Element} element
+ */
+function labelsAField(element) {
+  const id = attribute(element, "id");
+  const fields = ":is(input,fieldset,[role=combobox],[role=textbox],[role=radiogroup])";
+  return Boolean(
+    id && rootOf(element).querySelector(`${fields}[aria-labelledby~="${CSS.escape(id)}"]`),
+  );
+}
+
+/**
  * A large box, a list or a panel of controls listens only for what is in it.
  * @param {HTMLElement} element
  * @param {DOMRect} box
@@ -112,21 +142,36 @@ function isContainer(element, { width, height }, controls) {
 }
 
 /**
+ * Whether the element is a web component around one real control, or that control's label or frame.
+ * @param {Element} element
+ */
+function wrapsOneControl(element) {
+  const root =
+    element.shadowRoot?.host === element ? element.shadowRoot : hostOf(element)?.shadowRoot;
+  if (!root || select(root, CONTROLS).filter(isShown).length !== 1) return false;
+  return root.host === element || isA(element, "label") || element.querySelector(CONTROLS) !== null;
+}
+
+/**
  * @param {HTMLElement} element
  * @param {CSSStyleDeclaration} style
  * @returns {boolean}
  */
 export function isCustomControl(element, style) {
   const invites = hasInvitingCursor(element, style);
+  // A dropdown may call itself a menu, and hold its items, while it is still closed.
+  if (invites && isA(element, "[aria-haspopup]") && !closestRendered(element, CONTROLS))
+    return true;
   const reacts =
     invites ||
-    hasListener(element) ||
+    (hasListener(element) && !isOnlyExplained(element) && !labelsAField(element)) ||
     attribute(element, "draggable") === "true" ||
-    delegatesEvents(parentOf(element));
+    (delegatesEvents(parentOf(element)) && !hasClickablePart(element));
   if (!reacts || closestRendered(element, `${CONTROLS},label[for],label:has(input)`)) return false;
   if (isA(element, CONTAINERS) || delegatesEvents(element)) return false;
   const box = boxOf(element);
   if (box.width + box.height === 0) return false;
+  if (wrapsOneControl(element)) return false;
   const roots = element.shadowRoot?.host ? [element, element.shadowRoot] : [element];
   const controls = roots.flatMap((root) => queryAll(`${CONTROLS},${EDITORS}`, root)).length;
   if (!invites && isContainer(element, box, controls)) return false;

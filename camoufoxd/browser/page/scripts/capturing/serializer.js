@@ -15,10 +15,10 @@ import {
   shadowRootOf,
 } from "../dom.js";
 import { assignRef } from "../refs.js";
-import { isContentFrame } from "../visibility.js";
+import { isContentFrame, isUsableFrame } from "../visibility.js";
 import { appearanceOf } from "./appearance.js";
 import { copiedAttributes, scopeMark, stateAttributes } from "./attributes.js";
-import { controlMarks, iconMarks } from "./control-marks.js";
+import { controlMarks, editorFrameMarks, iconMarks } from "./control-marks.js";
 import { hasPicture } from "./css.js";
 import { canUnfold, opensByClick, unmarkedTabs } from "./folds.js";
 import { hidesItsText, isHidden, isMathSource, willFadeIn } from "./hiding.js";
@@ -34,6 +34,7 @@ import {
   screenReaderText,
   standsApart,
 } from "./meaning.js";
+import { findBackdrop, isInFront } from "./overlays.js";
 import { cssTable } from "./tables.js";
 import { hiddenItemsMark, mayHideRoot } from "./unread.js";
 
@@ -47,6 +48,11 @@ const MAX_TOKEN_CHARS = 24;
 
 /** @param {Node} node */
 const topOf = (node) => (isElement(node) ? node.offsetTop : 0);
+
+/** @param {Element} element */
+function isInClosedDetails({ localName, parentElement }) {
+  return isTag(parentElement, "details") && !parentElement.open && localName !== "summary";
+}
 
 export class Serializer {
   /**
@@ -64,6 +70,8 @@ export class Serializer {
   /** @type {string[]} */
   #parts = [];
   #frameToken;
+  /** @type {HTMLElement | null} */
+  #backdrop = null;
   #gutters = new Set(select(document, EDITOR_GUTTERS));
   // Monaco reuses its lines, and puts them in order only on the screen.
   #unorderedLines = new Set(select(document, ".view-lines"));
@@ -100,6 +108,7 @@ export class Serializer {
    * @param {HTMLElement} body
    */
   writeBody(body) {
+    if (this.isOpenPage) this.#backdrop = findBackdrop();
     const appearance = appearanceOf(body);
     this.#openTag(body, "body", appearance, {});
     this.#children(body, appearance, { ignoresVisibility: appearance.isInvisible });
@@ -110,7 +119,12 @@ export class Serializer {
    * @param {Context} context
    */
   writeFrameBody(body, context) {
+    // An editor may be the whole of its frame.
+    const isEditor = this.isOpenPage && body.isContentEditable;
+    if (isEditor)
+      this.#parts.push(`<div${mark("ref", assignRef(body, this.refs))}${editorFrameMarks(body)}>`);
     this.#children(body, appearanceOf(body), { ...context, inFrame: true });
+    if (isEditor) this.#parts.push("</div>");
   }
 
   /**
@@ -120,6 +134,7 @@ export class Serializer {
    */
   #element(element, context, parent) {
     const name = element.localName;
+    if (this.isOpenPage && isInClosedDetails(element)) return;
     if (name === "script") return this.#mathScript(element);
     if (NOT_TEXT.has(name) || this.#gutters.has(element)) return;
     const appearance = appearanceOf(element, parent);
@@ -149,8 +164,8 @@ export class Serializer {
 
   /** @param {HTMLElement} element */
   #unfolds(element) {
-    if (canUnfold(element)) return true;
-    return !this.isOpenPage && (this.#tabMarks.has(element) || opensByClick(element));
+    if (this.isOpenPage) return false;
+    return canUnfold(element) || this.#tabMarks.has(element) || opensByClick(element);
   }
 
   /**
@@ -224,6 +239,8 @@ export class Serializer {
     if (!appearance.display.startsWith("inline") || tag === "br") this.#startsLine = true;
     html += meaningMarks(element, tag, appearance, context, this.#startsLine);
     if (this.#tabMarks.size) html += this.#tabMarks.get(element) ?? "";
+    if (this.#backdrop && isInFront(element, appearance.style, this.#backdrop))
+      html += mark("front", "");
     const marks = this.isOpenPage ? controlMarks(element, appearance.style) : null;
     if (marks !== null) html += mark("ref", assignRef(element, this.refs)) + marks;
     this.#parts.push(`${html}${stateAttributes(element, tag)}>`);
@@ -235,7 +252,7 @@ export class Serializer {
    * @param {Context} context
    */
   #frame(frame, context) {
-    if (!isContentFrame(frame)) return;
+    if (!(this.isOpenPage ? isUsableFrame(frame) : isContentFrame(frame))) return;
     const inner = frame.contentDocument;
     const hasAddress = frame.src.startsWith("http");
     if (hasAddress) {
