@@ -93,3 +93,11 @@ def test_scroll_goes_on_until_a_row_appears(client, web):
             page.act("scroll", target="#list", text="up", to="text=Boat 25.")
         )
         assert "reached the end" in failure(page.act, "scroll", to="text=Boat 99.").message
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_clock_that_clears_its_own_timer_is_not_loading(client, web):
+    body = """<script>var timer; const tick = () => {
+        clearTimeout(timer); timer = setTimeout(tick, 1000) }; tick()</script>"""
+    with opened(client, web, body) as page:
+        assert page.opened.settled

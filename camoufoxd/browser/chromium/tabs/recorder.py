@@ -71,7 +71,9 @@ class Recorder:
         sent = params["request"]
         # The browser asks for the icon by itself.
         is_icon = params.get("type") == "Other" and sent["url"].endswith("/favicon.ico")
-        if is_icon or params.get("type") == "Preflight" or not sent["url"].startswith("http"):
+        # A worker's script has no loader, and its answer is reported to the worker alone.
+        is_unseen = params.get("loaderId") == "" or params.get("type") == "Preflight"
+        if is_icon or is_unseen or not sent["url"].startswith("http"):
             return
         request = Request(
             id=params["requestId"],

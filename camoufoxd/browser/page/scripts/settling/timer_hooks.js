@@ -22,6 +22,7 @@ const MAX_CALLBACKS = 2000;
  * @property {number} delay
  * @property {number} age How long its callback has been repeating, as a sum of delays.
  * @property {boolean} isOwn Whether a script of the page's own site set it.
+ * @property {number} firesAt
  * @property {() => void} cancelTwin
  */
 
@@ -82,13 +83,20 @@ function track(id, callback, delay, kind) {
   const cancel = kind === "frame" ? cancelAnimationFrame : clearTimeout;
   const twin = kind === "frame" ? requestAnimationFrame(onRun) : start(onRun, delay);
   /** @type {Timer} */
-  const timer = { ...history, delay, cancelTwin: () => cancel(twin) };
+  const timer = { ...history, delay, firesAt: now() + delay, cancelTwin: () => cancel(twin) };
   timers.set(id, timer);
 }
 
 /** @param {string} id */
 function untrack(id) {
-  timers.get(id)?.cancelTwin();
+  const timer = timers.get(id);
+  if (!timer) return;
+  // A clock's callback may clear its own timer before it sets the next, so its twin never runs.
+  const history = callbacks.get(timer.key);
+  if (history && timer.delay > FRAME_MS && now() >= timer.firesAt - 1) {
+    history.age = Math.max(history.age, timer.age + timer.delay);
+  }
+  timer.cancelTwin();
   timers.delete(id);
 }
 
