@@ -123,8 +123,10 @@ async def test_a_deletion_outlasts_a_disk_error(file, tmp_path, nursery, monkeyp
         store.delete(key("egret"))
         assert await store.search(lambda reader: reader.sources(2, "", 0)) is None
         assert await birds_in(store) == ["heron", "bittern"] and "No space" in str(store.trouble[0])
-    await store.flush()
-    assert await birds_in(opened(nursery, tmp_path)) == ["heron", "bittern"]
+        after_a_kill = opened(nursery, tmp_path)
+        assert await birds_in(after_a_kill) == ["heron", "bittern"]
+    assert await after_a_kill.search(Reader.counts) == (2, 2)
+    assert not list(file.parent.glob("deleted*"))
 
 
 async def test_that_a_site_was_acted_on_outlasts_the_daemon(file, tmp_path, nursery):

@@ -85,8 +85,8 @@ class Database:
             return
         with self._transaction() as db:
             for key in keys:
-                if row := db.execute(f"SELECT id FROM pages WHERE {WHERE_KEY}", key).fetchone():
-                    _remove(db, row[0])
+                if number := Reader(db).number_of(key):
+                    _remove(db, number)
             if scrub:
                 db.execute(_OPTIMIZE_INDEX)
 

@@ -49,9 +49,13 @@ class Reader:
         self.db = db
         self._deleted = deleted
 
-    def find(self, key: StoreKey) -> Record | None:
+    def number_of(self, key: StoreKey) -> int | None:
         row = self.db.execute(f"SELECT id FROM pages WHERE {WHERE_KEY}", key).fetchone()
-        return self.page(row[0]) if row else None
+        return row[0] if row else None
+
+    def find(self, key: StoreKey) -> Record | None:
+        number = self.number_of(key)
+        return self.page(number) if number else None
 
     def page(self, number: int) -> Record:
         query = (

@@ -17,6 +17,7 @@ from camoufoxd.config import schema
 from camoufoxd.notes import store as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
+from camoufoxd.state.store import tombstones
 from camoufoxd.state.store.database import Database, NewerFormat, is_disk_error
 from camoufoxd.state.store.reader import DamagedPage, Reader, Record, StoreKey
 from camoufoxd.state.stored_page import StoredPage
@@ -48,7 +49,7 @@ class Store:
         self._limits = schema.Store(enabled=False)
         # Changes that are not on disk yet. A page may be given up, but the others never are.
         self._unsaved: dict[StoreKey, Record] = {}
-        self._deletions: set[StoreKey] = set()
+        self._deletions = tombstones.read(self._database) if self._database else set()
         self._invalidations: dict[str, float] = {}
         self._must_scrub = False
         self._write_lock = trio.Lock()
@@ -159,6 +160,7 @@ class Store:
             try:
                 if self._database:
                     await self._in_thread(self._database.delete)
+                    await self._in_thread(partial(tombstones.clear, self._database))
             except OSError as error:
                 return [notes.not_cleared(error.strerror or "")]
         self._deletions.clear()
@@ -254,7 +256,13 @@ class Store:
         """Deletions go first, in a transaction of their own that needs the least space."""
         deletions = set(self._deletions)
         scrub = self._must_scrub
-        await self._in_thread(partial(database.remove, deletions, scrub=scrub))
+        try:
+            await self._in_thread(partial(database.remove, deletions, scrub=scrub))
+        except (sqlite3.Error, OSError):
+            await self._in_thread(partial(tombstones.write, database, deletions))
+            raise
+        if deletions:
+            await self._in_thread(partial(tombstones.clear, database))
         self._deletions -= deletions
         if scrub and not self._deletions:
             self._must_scrub = False
