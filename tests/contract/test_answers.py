@@ -117,6 +117,16 @@ def test_refs_outlast_a_form_that_loads_its_page_again(client, web):
         assert page.click(cy).changes == "Gone: - Cy [Delete]"
 
 
+def test_a_ref_does_not_pass_to_the_next_record_of_a_queue(client, web):
+    body = """<p>Rules of the harbour, which are the same for every boat.</p><p id=boat></p>
+        <p><button>Edit</button><p><button onclick="sessionStorage.n = 1; location.reload()">Sink
+        </button><script>boat.textContent = sessionStorage.n ? "Swan" : "Tern"</script>"""
+    with opened(client, web, body) as page:
+        (sink,) = refs(page.opened, "Sink")
+        page.click(sink)
+        assert "stale" in failure(page.click, sink).message
+
+
 def test_answers_are_bounded_and_find_gives_refs(client, web):
     rows = "".join(f"<li>Lock {n} <button>Report fault {n}</button>" for n in range(200))
     form = "<input aria-label=Name value=Old><button onclick=parentNode.remove()>Send</button>"

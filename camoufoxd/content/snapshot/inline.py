@@ -1,5 +1,6 @@
 """An open page's text: its Markdown, with each control and its ref where the control stands."""
 
+import re
 import secrets
 from collections import Counter, defaultdict
 
@@ -25,7 +26,9 @@ _MAX_NAME_CHARS = 100
 # A longer item of a list is an article, and keeps its paragraphs.
 _MAX_CARD_CHARS = 400
 _STRUCTURE = ("pre", "table", "td", "th", *HEADINGS)
-_EMPHASIS = ("del", "s", "strike")
+# A field with no <label> is named after the words before it.
+_NAME_SAID_TWICE = re.compile(r'(?<!\S)(\S.{0,59}?) (\[e\d+\] \w+ "\1")')
+_STRUCK = ("del", "s", "strike")
 
 
 def add_refs(draft: Draft, html: str, url: str) -> None:
@@ -65,6 +68,9 @@ def _text_with_refs(root: Element, url: str, controls: dict[Element, Control]) -
         if link.get("data-cfx-ref"):
             link.attrib.pop("href", None)
     layout = render(root, url)
+    for block in layout.blocks:
+        if block.kind == "text" and '"' in block.text:
+            block.text = _NAME_SAID_TWICE.sub(r"\2", block.text)
     _join_cards(layout)
     return layout
 
@@ -108,7 +114,7 @@ def _fits(element: Element, control: Control) -> bool:
     text = squeeze(shown_text(element))
     if not text or (control.name and not "".join(element.itertext()).strip()):
         return element.tag not in ("tr", *_STRUCTURE)
-    if next(element.iter(*_STRUCTURE, *_EMPHASIS), None) is not None:
+    if next(element.iter(*_STRUCTURE, *_STRUCK), None) is not None:
         return False
     if control.role in FIELDS:
         is_editor = control.role in ("textbox", "canvas")

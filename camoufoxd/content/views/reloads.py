@@ -10,11 +10,14 @@ def same_controls(
     before: str, old: list[Control], after: str, new: list[Control]
 ) -> dict[str, str]:
     """Each old ref's successor, where both pages have just one such control on just such a line."""
+    lines_now = set(after.split("\n"))
     successors = _by_identity(after, new)
+    captions = _captions(before)
     return {
         refs[0]: successors[identity][0]
         for identity, refs in _by_identity(before, old).items()
-        if len(refs) == 1 and len(successors.get(identity, ())) == 1
+        if len(refs) == len(successors.get(identity, ())) == 1
+        and (not captions[refs[0]] or captions[refs[0]] in lines_now)
     }
 
 
@@ -25,15 +28,27 @@ def renumber(text: str, successors: dict[str, str]) -> str:
 def _by_identity(text: str, controls: list[Control]) -> dict[tuple[str, int, str, str], list[str]]:
     states = {control.ref: control.state for control in controls}
     found = defaultdict(list)
-    # Outside a list or table, the last line of plain text says what a control belongs to.
-    context = ""
-    for line in text.split("\n"):
+    previous = ""
+    for line in filter(str.strip, text.split("\n")):
         plain = without_refs(line)
-        refs = REF.findall(line)
-        if plain.strip() and not refs:
-            context = plain
-        is_row = line.startswith(("|", "- "))
-        for place, ref in enumerate(refs):
+        for place, ref in enumerate(REF.findall(line)):
             # A namesake's state quotes its row.
-            found[plain, place, states.get(ref, ""), "" if is_row else context].append(ref)
+            found[plain, place, states.get(ref, ""), "" if _is_row(line) else previous].append(ref)
+        previous = plain
     return found
+
+
+def _captions(text: str) -> dict[str, str]:
+    """By ref, the last line of plain text above it, which may name the record that it acts on."""
+    captions = {}
+    caption = ""
+    for line in filter(str.strip, text.split("\n")):
+        refs = REF.findall(line)
+        if not refs:
+            caption = line
+        captions |= dict.fromkeys(refs, "" if _is_row(line) else caption)
+    return captions
+
+
+def _is_row(line: str) -> bool:
+    return line.startswith(("|", "- "))

@@ -136,7 +136,7 @@ def greatest(e):
     numbers = {}
     for card in e.refs()[:-1]:
         e.click(card)
-        numbers[card] = int(re.search(r"(?m)^\d+$", e.text)[0])
+        numbers[card] = int(next(each.name for each in e.controls if each.ref == card))
     e.click(max(numbers, key=numbers.get), e.named("Submit"))
 
 

@@ -75,7 +75,9 @@ class Episode:
 
     def _remember(self, whole):
         """The solvers read words from `text`, and take refs from `controls`."""
-        self.text = re.sub(r"\[([^\[\]]*)\]\[e\d+\]", r"\1", whole.text)
+        text = re.sub(r"\[([^\[\]]*)\]\[e\d+\]", r"\1", whole.text.replace(" · ", "\n\n"))
+        text = re.sub(r'\[e\d+\]( \w+ ".*?"( \[.*?\])*)? ?', "", text)
+        self.text = "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
         self.controls = whole.controls
 
     def _hear(self, call, *args, **options):

@@ -130,7 +130,7 @@ def sums(e):
         a, b = (x if each == "x" else int(each) for each in (a, b))
         return {"+": a + b, "-": a - b, "x": a * b}[sign]
 
-    left, right = paragraph(e).split("=")
+    left, right = (paragraph(e) if "=" in e.text else e.controls[0].name).split("=")
     if right.strip():
         fill(e, next(x for x in range(-200, 200) if value(left, x) == int(right)))
     else:
@@ -221,7 +221,7 @@ def terminal(e):
         return e.press("Enter").changes
 
     ending = re.search(r"extension (\.\S+)", e.query)
-    files = next(line for line in run("ls").split("\n") if line and "$" not in line).split()
+    files = re.search(r"\$ ls\n(.*)", run("ls"))[1].split()
     run("rm " + next(f for f in files if (f.endswith(ending[1]) if ending else "." not in f)))
 
 

@@ -22,6 +22,8 @@ const nameMark = (name) => (name ? mark("name", name) : "");
  */
 function nameMarks(element, style) {
   if (element.innerText?.trim()) return nameMark(spacedName(element));
+  // The words inside a closed dropdown are those of its items.
+  if (isA(element, "[aria-haspopup]") && element.querySelector(CONTROLS)) return "";
   const paint = isInSvg(element) ? style.fill : style.backgroundColor;
   return (
     nameMark(iconName(element, style)) + (paint.startsWith("rgb(") ? mark("colour", paint) : "")
