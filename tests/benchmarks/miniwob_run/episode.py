@@ -76,7 +76,7 @@ class Episode:
     def _remember(self, whole):
         """The solvers read words from `text`, and take refs from `controls`."""
         text = re.sub(r"\[([^\[\]]*)\]\[e\d+\]", r"\1", whole.text.replace(" · ", "\n\n"))
-        text = re.sub(r'\[e\d+\]( \w+ ".*?"( \[.*?\])*)? ?', "", text)
+        text = re.sub(r'\[e\d+\]( \w+ ".*?"( \[(?!e\d).*?\])*)? ?', "", text)
         self.text = "\n\n".join(filter(None, map(str.strip, text.split("\n\n"))))
         self.controls = whole.controls
 

@@ -21,7 +21,10 @@ def quoted(e):
 
 
 def paragraph(e):
-    return e.text.split("\n\n")[1].removesuffix(" Submit")
+    """The first that is not just the names of buttons."""
+    names = {each.name for each in e.all("button")}
+    rest = e.text.split("\n\n")[1:]
+    return next(each for each in rest if set(each.split()) - names).removesuffix(" Submit")
 
 
 @solves("enter-text", "enter-text-dynamic")
