@@ -40,7 +40,7 @@ def _by_identity(text: str, controls: list[Control]) -> dict[tuple[str, int, str
 
 def _captions(text: str) -> dict[str, str]:
     """By ref, the last line of plain text above it, which may name the record that it acts on."""
-    captions = {}
+    captions: dict[str, str] = {}
     caption = ""
     for line in filter(str.strip, text.split("\n")):
         refs = REF.findall(line)
