@@ -23,7 +23,7 @@ def queue_seconds() -> float:
     return max(0, trio.current_effective_deadline() - trio.current_time()) * _QUEUE_SHARE
 
 
-class Rules(Struct, frozen=True):
+class SettleLimits(Struct, frozen=True):
     """The settings for waiting on a page, with times in seconds."""
 
     budget: float
@@ -54,9 +54,9 @@ class Call(Struct, frozen=True):
         return self.config.timeout
 
     @property
-    def rules(self) -> Rules:
+    def settle_limits(self) -> SettleLimits:
         read = self.config.read
-        return Rules(
+        return SettleLimits(
             budget=read.wait_for_settle_ms / 1000,
             poll=read.settle_poll_ms / 1000,
             min_chars=read.settle_min_chars,

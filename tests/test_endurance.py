@@ -18,6 +18,8 @@ def test_calls_end_rightly_under_faults_and_leave_nothing(browser):
     # In a process of its own, whose descendants are all fair game for its faults.
     run = subprocess.run(
         [sys.executable, "-m", "tests.benchmarks.endurance_run", "--short", "--browsers", browser],
-        cwd=Path(__file__).parents[1], capture_output=True, text=True,
-    )  # fmt: skip
+        cwd=Path(__file__).parents[1],
+        capture_output=True,
+        text=True,
+    )
     assert run.returncode == 0, run.stdout + run.stderr

@@ -34,7 +34,11 @@ def test_an_install_is_small_and_reads_a_page(own_daemon, tmp_path, source):
     assert sum(file.stat().st_size for file in files) <= 130_000_000
     read = subprocess.run(
         [tmp_path / "venv/bin/camoufoxctl", "read", f"{LAB}/static"],
-        env=own_daemon().env, cwd=tmp_path, capture_output=True, text=True, timeout=120,
-    )  # fmt: skip
+        env=own_daemon().env,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
     assert read.stdout.startswith("Read via chromium"), read.stderr
     assert "MARK-STATIC" in read.stdout

@@ -6,12 +6,12 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError, Wire
-from camoufoxd.browser.interface import Moved, Place, Tab
+from camoufoxd.browser.interface import Location, NavigatedAway, Tab
 from camoufoxd.browser.page import script, scrolling
 from camoufoxd.browser.page.capturing import Capture, capture
 from camoufoxd.browser.page.page_state import Gaps, PageState
-from camoufoxd.browser.page.settling import Settled, look_at, settle
-from camoufoxd.browser.raw_page import RawPage, Source, vetted
+from camoufoxd.browser.page.settling import Settled, read_state, settle
+from camoufoxd.browser.raw_page import RawPage, Source, checked_sources
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.guard.guard import Guard
@@ -62,22 +62,24 @@ class GuardedTab:
     def _release(self, error_type: type[BaseException] | None, *_: object) -> None:
         self.tab.release(clean=self.is_reusable and error_type is None)
 
-    async def place(self, call: Call) -> Place:
+    async def location(self, call: Call) -> Location:
         """Where the browser says that the tab is. Raises if that is refused, or is nowhere."""
-        place = await self.tab.place()
-        if place.url and not place.url.startswith(("http://", "https://")):
-            look = await look_at(self.tab, call.rules)
-            if look.error:
-                raise self.tab.failure(look)
-        await self._vet(call, place.url, place.hops)
-        return place
+        location = await self.tab.location()
+        if location.url and not location.url.startswith(("http://", "https://")):
+            state = await read_state(self.tab, call.settle_limits)
+            if state.error:
+                raise self.tab.failure(state)
+        await self._check_addresses(call, location.url, location.hops)
+        return location
 
-    async def vet(self, call: Call, destination: Destination) -> None:
+    async def check_allowed(self, call: Call, destination: Destination) -> None:
         """Before a page that is already open is sent there."""
         call.policy.check(destination.host, destination.port)
-        await self._guard.vet(destination.host, destination.port)
+        await self._guard.check_allowed(destination.host, destination.port)
 
-    async def _vet(self, call: Call, url: str | None, others: list[str]) -> list[Source]:
+    async def _check_addresses(
+        self, call: Call, url: str | None, others: list[str]
+    ) -> list[Source]:
         self.visited.update([url or "", *others])
         if url is None and not call.policy.is_off:
             raise CamoufoxError(
@@ -89,7 +91,7 @@ class GuardedTab:
             raise CamoufoxError(
                 "blocked_url", "The page left for an address that is not http or https."
             )
-        return await vetted(
+        return await checked_sources(
             self._guard, call, [url or "", *others], was_dialled_here=self.tab.dials_through_guard
         )
 
@@ -100,23 +102,23 @@ class GuardedTab:
         selector: str | None = None,
         selector_suffices: bool = False,
         stops_at_error: bool = False,
-        acted_on: PageState | None = None,
+        state_before: PageState | None = None,
     ) -> Settled | Response:
         async def arrived() -> int | None:
-            return (await self.place(call)).status
+            return (await self.location(call)).status
 
         return await settle(
             self.tab,
-            call.rules,
+            call.settle_limits,
             call.progress,
             arrived,
             selector=selector,
             selector_suffices=selector_suffices,
             stops_at_error=stops_at_error,
-            acted_on=acted_on,
+            state_before=state_before,
         )
 
-    async def take(
+    async def capture(
         self,
         call: Call,
         *,
@@ -124,12 +126,12 @@ class GuardedTab:
         plain: bool = False,
         scroll: bool = False,
         first_ref: int = 0,
-        acted_on: PageState | None = None,
+        state_before: PageState | None = None,
     ) -> RawPage:
         """Waits for the page to finish, and captures it.
 
         `plain` gives the DOM's own HTML, for a parser. With a `first_ref`, controls get refs from
-        that number on. `acted_on` is the state of the page before an action.
+        that number on. `state_before` is the state of the page before an action.
         """
         began = trio.current_time()
         attempts = 0
@@ -140,39 +142,43 @@ class GuardedTab:
                 selector=selector,
                 selector_suffices=plain,
                 stops_at_error=not (plain or first_ref),
-                acted_on=acted_on,
+                state_before=state_before,
             )
             if isinstance(outcome, Response):
-                return await self.vetted_file(call, outcome)
-            with suppress(Moved):
+                return await self.checked_file(call, outcome)
+            with suppress(NavigatedAway):
                 found_notes = await self._scroll_or_note_gaps(
                     call, outcome, scroll, is_open=bool(first_ref or plain)
                 )
                 outcome.seconds = trio.current_time() - began
-                raw = await self._take(call, outcome, plain, first_ref, attempts > _MAX_RETRIES)
+                raw = await self._capture_once(
+                    call, outcome, plain, first_ref, attempts > _MAX_RETRIES
+                )
                 if attempts <= _MAX_RETRIES and not scroll and await self._has_new_grid(call, raw):
                     continue
                 activity = self.tab.activity()
-                # The page asked for more just as it was captured, such as on its load event.
-                has_time = outcome.seconds < call.rules.budget and attempts <= _MAX_RETRIES
-                if not (activity.due and has_time) or scroll or plain or acted_on:
-                    raw.notes += found_notes
-                    if activity.data and raw.verdict == "finished" and not acted_on:
-                        raw.notes.append(data_outstanding())
-                    return raw
+                has_time = outcome.seconds < call.settle_limits.budget and attempts <= _MAX_RETRIES
+                is_ordinary_read = not (scroll or plain or state_before)
+                if activity.due and has_time and is_ordinary_read:
+                    # The page asked for more just as it was captured, such as on its load event.
+                    continue
+                raw.notes += found_notes
+                if activity.data and raw.verdict == "finished" and not state_before:
+                    raw.notes.append(data_outstanding())
+                return raw
 
     async def _has_new_grid(self, call: Call, raw: RawPage) -> bool:
         """A grid that was drawn after the page's state was read would lack its note on size."""
-        was_seen = raw.look and raw.look.gaps and raw.look.gaps.stated_rows
+        was_seen = raw.state and raw.state.gaps and raw.state.gaps.stated_rows
         if was_seen or "aria-rowcount" not in (raw.html or ""):
             return False
-        gaps = (await look_at(self.tab, call.rules)).gaps
+        gaps = (await read_state(self.tab, call.settle_limits)).gaps
         return bool(gaps and gaps.stated_rows)
 
-    async def vetted_file(self, call: Call, file: Response) -> RawPage:
-        place = await self.tab.place()
-        sources = await self._vet(call, file.url, place.hops)
-        file.identified_to = place.identified_to
+    async def checked_file(self, call: Call, file: Response) -> RawPage:
+        location = await self.tab.location()
+        sources = await self._check_addresses(call, file.url, location.hops)
+        file.identified_to = location.identified_to
         return RawPage(file, self.served_by, sources)
 
     async def _scroll_or_note_gaps(
@@ -181,50 +187,55 @@ class GuardedTab:
         """Scrolls if asked to, and tells what the page still holds back."""
         if settled.is_stalled or settled.given_up:
             return [parser_stalled() if settled.is_stalled else did_without(settled.given_up)]
-        if scroll and settled.look.is_html:
+        if scroll and settled.state.is_html:
             stopped = await scrolling.scroll_through(self.tab, call.progress)
-            look = await look_at(self.tab, call.rules)
-            if look.document != settled.look.document:
-                raise Moved
-            settled.look = look
-            if settled.verdict == "short" and look.chars >= _NEARLY_BLANK_CHARS:
+            state = await read_state(self.tab, call.settle_limits)
+            if state.document != settled.state.document:
+                raise NavigatedAway
+            settled.state = state
+            if settled.verdict == "short" and state.chars >= _NEARLY_BLANK_CHARS:
                 settled.verdict = "finished"
-            return [stopped] if stopped else scrolling.notes_on(look.gaps or Gaps(), "scrolled")
-        is_blank = settled.verdict != "finished" and settled.look.chars < _NEARLY_BLANK_CHARS
+            return [stopped] if stopped else scrolling.notes_on(state.gaps or Gaps(), "scrolled")
+        is_blank = settled.verdict != "finished" and settled.state.chars < _NEARLY_BLANK_CHARS
         if is_blank and any(line.kind == "uncaught" for line in (await self.tab.log()).lines):
             return [script_threw()]
-        gaps = settled.look.gaps or Gaps()
+        gaps = settled.state.gaps or Gaps()
         if gaps.may_load_more and not is_open and not (gaps.recycles or gaps.stated_rows):
             gaps.may_load_more = await scrolling.loads_more(self.tab)
         return scrolling.notes_on(gaps, "open" if is_open else "read")
 
-    async def _take(
+    async def _capture_once(
         self, call: Call, settled: Settled, plain: bool, first_ref: int, is_last_attempt: bool
     ) -> RawPage:
-        look = settled.look
-        captured = Capture(next_ref=first_ref, sources=[look.location])
+        state = settled.state
+        captured = Capture(next_ref=first_ref, sources=[state.location])
         response = Response(None, None, {}, b"")
-        is_rendered = look.is_html and not settled.is_stalled
+        is_rendered = state.is_html and not settled.is_stalled
         if is_rendered:
             if first_ref:
                 await self.tab.find_listeners()
-            captured = await capture(self.tab, look.document, plain=plain, first_ref=first_ref)
+            captured = await capture(self.tab, state.document, plain=plain, first_ref=first_ref)
         else:
             response = await self.shown_file()
-        place = await self.tab.place()
+        location = await self.tab.location()
         address = captured.sources[0]
         # A navigation just now would put one page's text under another's address.
-        if place.url and len(set(map(as_pages_see_it, [place.url, address, look.location]))) > 1:
-            if not is_last_attempt or endpoint(place.url) != endpoint(address):
-                await self.place(call)
-                raise Moved
-            place = replace(place, url=address, status=None)
-        response.url = place.url
-        response.status = place.status or look.status
-        response.headers = place.headers | response.headers
-        response.hops = place.hops
-        response.identified_to = place.identified_to
-        sources = await self._vet(call, place.url, [*place.hops, *captured.sources])
+        if (
+            location.url
+            and len(set(map(as_pages_see_it, [location.url, address, state.location]))) > 1
+        ):
+            if not is_last_attempt or endpoint(location.url) != endpoint(address):
+                await self.location(call)
+                raise NavigatedAway
+            location = replace(location, url=address, status=None)
+        response.url = location.url
+        response.status = location.status or state.status
+        response.headers = location.headers | response.headers
+        response.hops = location.hops
+        response.identified_to = location.identified_to
+        sources = await self._check_addresses(
+            call, location.url, [*location.hops, *captured.sources]
+        )
         return RawPage(
             response,
             self.served_by,
@@ -233,24 +244,24 @@ class GuardedTab:
             verdict=settled.verdict,
             seconds=settled.seconds,
             notes=self._notes(captured),
-            look=look,
+            state=state,
             next_ref=captured.next_ref,
         )
 
     async def ask_as_stranger(self) -> StrangersView:
-        with suppress(Moved, CamoufoxError):
+        with suppress(NavigatedAway, CamoufoxError):
             return await script.run(self.tab, "stranger", StrangersView)
         return StrangersView(is_same=False, cache_control="")
 
     async def wait_for_pictures(self, call: Call, settled: Settled) -> list[Note]:
         """Gives images the time that a read would not, and returns notes on what is missing."""
-        look = settled.look
-        with trio.move_on_after(call.rules.budget):
-            while not look.complete:
+        state = settled.state
+        with trio.move_on_after(call.settle_limits.budget):
+            while not state.complete:
                 await self.tab.pause(0.1)
-                look = await look_at(self.tab, call.rules)
-        found_notes = [notes.error_status(status)] if (status := look.status or 0) >= 400 else []
-        if settled.verdict == "unfinished" or not look.complete:
+                state = await read_state(self.tab, call.settle_limits)
+        found_notes = [notes.error_status(status)] if (status := state.status or 0) >= 400 else []
+        if settled.verdict == "unfinished" or not state.complete:
             found_notes.append(notes.picture_unfinished())
         return found_notes
 
@@ -259,7 +270,7 @@ class GuardedTab:
         if fetched.too_large:
             raise too_large("file", MAX_FILE_BYTES)
         if fetched.is_arriving:
-            raise Moved
+            raise NavigatedAway
         if fetched.body is None:
             if file := await self.tab.file_in_viewer():
                 return file
@@ -271,8 +282,8 @@ class GuardedTab:
         return Response(None, None, {"content-type": fetched.content_type}, fetched.body)
 
     def _was_refused(self, url: str) -> bool:
-        place = endpoint(url)
-        failure = place and self._guard.failure(*place, self._since)
+        location = endpoint(url)
+        failure = location and self._guard.failure(*location, self._since)
         return bool(failure and failure.code in _REFUSALS)
 
     def _notes(self, captured: Capture) -> list[Note]:

@@ -18,27 +18,27 @@ from camoufoxd.web.storage import Storage
 
 # A "read" tab may be reused and loads no media. A "page" stays open to be acted on. A "picture"
 # shows files in the browser's viewer instead of handing them over.
-Purpose = Literal["read", "page", "picture"]
+TabPurpose = Literal["read", "page", "picture"]
 
 # The longest side of a screenshot.
 MAX_PICTURE_PIXELS = 7800
 Gesture = Literal["click", "double_click", "right_click", "hover"]
-Way = Literal["goto", "back", "forward", "reload", "reload_fresh"]
+Navigation = Literal["goto", "back", "forward", "reload", "reload_fresh"]
 # How much of a request's body, and of its reply, is kept.
 MAX_BODY_CHARS = 20_000
 
 
-class Moved(Exception):
-    """The document went away in the middle of a call. Look again."""
+class NavigatedAway(Exception):
+    """The page navigated in the middle of a call, which can be repeated on the new page."""
 
 
-class Lost(CamoufoxError):
+class TabLost(CamoufoxError):
     """The tab or the browser died through no fault of the page, so a read may be repeated."""
 
     retries = 1
 
 
-class NetworkChanged(Lost):
+class NetworkChanged(TabLost):
     """Chromium drops its requests whenever an interface changes, and changes come in bursts."""
 
     retries = 3
@@ -47,8 +47,8 @@ class NetworkChanged(Lost):
         super().__init__("navigation_failed", "This machine's network changed. Try again.")
 
 
-class Place(Struct):
-    """Where a tab is, in the browser's word."""
+class Location(Struct):
+    """A tab's address and how it got there, as the browser reports it, not the page."""
 
     url: str | None
     status: int | None = None
@@ -173,7 +173,7 @@ class Area(Struct):
     height: int
 
 
-class Profile(Protocol):
+class SessionData(Protocol):
     """What a browser borrows of a session. A new session under an old name is another one."""
 
     name: str
@@ -183,14 +183,14 @@ class Profile(Protocol):
     is_kept: bool
 
     def changed(self) -> None:
-        """Its cookies or storage may have."""
+        """Called when the session's cookies or storage may have changed."""
 
 
 class Frame(Scriptable, Protocol):
     sees_into_frames: bool
 
     async def frame(self, index: int) -> "Frame | None":
-        """A frame of another origin, by its place in the last script's list."""
+        """A frame of another origin, by its index in the list that the last script made."""
 
     async def expose_closed_roots(self) -> bool:
         """Shows our scripts the closed shadow roots of the last capture's hosts. False if none."""
@@ -202,21 +202,21 @@ class Tab(Frame, Protocol):
 
     @property
     def lacks_cookies(self) -> bool:
-        """It had to be opened outside its session."""
+        """Whether the tab had to be opened without its session's cookies."""
 
     async def goto(self, url: str, *, fresh: bool) -> None:
         """Returns once a document has begun to arrive, or a file has arrived."""
 
-    async def do_without_stuck(self, seconds: float) -> int:
-        """Gives up on scripts and stylesheets awaited for that long, and says on how many."""
+    async def reload_without_stuck_resources(self, seconds: float) -> int:
+        """Reloads without the scripts and stylesheets that took that long. Returns their count."""
 
     async def pause(self, seconds: float) -> None:
         """Waits that long, or less if the page is seen to move on."""
 
-    async def place(self) -> Place: ...
+    async def location(self) -> Location: ...
 
-    def last_navigation(self) -> Place:
-        """What the browser has told of it unasked, which may be nothing."""
+    def last_navigation(self) -> Location:
+        """Like `location`, but without asking the browser. It is empty on a gateway."""
 
     async def has_site_database(self) -> bool:
         """Whether the page's origin may keep data in IndexedDB or for a service worker."""
@@ -227,7 +227,7 @@ class Tab(Frame, Protocol):
     async def file_in_viewer(self) -> Response | None:
         """The file on show, where the viewer keeps it from scripts and the browser has it."""
 
-    def failure(self, look: PageState) -> CamoufoxError:
+    def failure(self, state: PageState) -> CamoufoxError:
         """Why the tab shows the browser's own error page."""
 
     def watch_requests(self, document: float) -> None:
@@ -251,7 +251,7 @@ class Tab(Frame, Protocol):
     async def find_listeners(self) -> None:
         """Marks the elements that listen for the mouse, where the browser can list them."""
 
-    async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
+    async def before_action(self, *, accept: bool = False, text: str | None = None) -> None:
         """Starts to watch for what an action will set off, and sets how dialogs are answered."""
 
     def forget_requests(self) -> None:
@@ -275,14 +275,14 @@ class Tab(Frame, Protocol):
     async def upload(self, where: Frame, aim: Aim, files: list[str]) -> str | None:
         """Clicks unless the aim is a file input. Gives the problem, if there is one."""
 
-    async def travel(self, way: Way, url: str) -> bool:
-        """False where the history has nothing that way."""
+    async def navigate(self, way: Navigation, url: str) -> bool:
+        """Returns False if the history has no entry in that direction."""
 
     def page_world(self) -> Scriptable:
         """Where a script sees the page's own variables."""
 
-    async def catch_up(self) -> Events:
-        """What happened beside the page since the last time. Moves to and from popups."""
+    async def take_events(self) -> Events:
+        """The dialogs and popups since the last call. Switches to a new popup, or back."""
 
     async def screenshot(self, area: Area | Literal["page"] | None = None) -> bytes: ...
 
@@ -302,26 +302,26 @@ class Browser(Protocol):
     async def prepare(self, progress: Progress) -> None:
         """Does what must not count against a call's time. Raises where it cannot serve."""
 
-    async def open(self, session: Profile, purpose: Purpose) -> Tab: ...
+    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab: ...
 
-    async def forget(self, session: Profile) -> bool:
+    async def forget(self, session: SessionData) -> bool:
         """Closes a session, and drops its cookies unless it is kept. False where it could not."""
 
-    async def save(self, session: Profile, imported: list[Cookie]) -> None:
-        """Brings the session up to date. One that keeps sessions itself takes in `imported`."""
+    async def save(self, session: SessionData, imported: list[Cookie]) -> None:
+        """Saves the session's state. A browser that `keeps_sessions` also adds `imported`."""
 
-    async def collect(self, session: Profile) -> None:
-        """Copies into the session what it has changed, unless the browser keeps it anyway."""
+    async def collect(self, session: SessionData) -> None:
+        """Copies the browser's cookies into the session, unless it `keeps_sessions`."""
 
     def require_window(self) -> None:
         """Raises if `show` cannot work."""
 
     def how_to_confine(self, config: Config) -> str | None:
-        """What would make it go through the guard if it does not. None if nothing could."""
+        """Advice for a user whose browser bypasses the guard. None if there is no remedy."""
 
     async def show(
         self,
-        session: Profile,
+        session: SessionData,
         url: str,
         display: dict[str, str],
         on_open: Callable[[], None],

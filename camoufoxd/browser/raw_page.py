@@ -33,18 +33,18 @@ class RawPage(Struct):
     verdict: Verdict = "finished"
     seconds: float = 0
     notes: list[Note] = []
-    look: PageState | None = None
+    state: PageState | None = None
     next_ref: int = 0
 
 
-async def vetted(
+async def checked_sources(
     guard: Guard, call: Call, urls: list[str], *, was_dialled_here: bool
 ) -> list[Source]:
     """Checks each address, by what the guard dialled if it did, and else by a new lookup."""
     sources = []
     for host, port in dict.fromkeys(filter(None, map(endpoint, urls))):
         addresses = guard.dialled(host, port) if was_dialled_here else ()
-        addresses = addresses or await guard.vet(host, port)
+        addresses = addresses or await guard.check_allowed(host, port)
         call.policy.check(host, port, addresses)
         sources.append(Source(host, port, addresses))
     return sources

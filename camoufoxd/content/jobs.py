@@ -12,25 +12,31 @@ from camoufoxd.notes.files import no_tree
 from camoufoxd.web.masking import rejoin_split
 
 
-class Job(Struct, frozen=True):
+class ConvertOptions(Struct, frozen=True):
     snapshot: bool = False
     refs: bool = False
     # The page's elements carry their refs already, so that actions can find them.
-    stamped: bool = False
+    has_refs: bool = False
     html: bool = False
     images: bool = False
     # A CSS selector for the part to read.
     target: str | None = None
 
 
-def produce(
-    given: str | Fetched, url: str, job: Job, redact: bool, hidden: tuple[str, ...] = ()
+def convert_page(
+    given: str | Fetched,
+    url: str,
+    options: ConvertOptions,
+    redact: bool,
+    hidden: tuple[str, ...] = (),
 ) -> Document:
     """`given` is HTML, or a body of any type."""
-    return sanitize(_draft(given, url, job, hidden), redact=redact, hidden=hidden)
+    return sanitize(_draft(given, url, options, hidden), redact=redact, hidden=hidden)
 
 
-def _draft(given: str | Fetched, url: str, job: Job, hidden: tuple[str, ...]) -> Draft:
+def _draft(
+    given: str | Fetched, url: str, options: ConvertOptions, hidden: tuple[str, ...]
+) -> Draft:
     # Imported here because the daemon loads this module too, and must not wait for lxml.
     from camoufoxd.content.convert import as_markup, from_html, narrow
     from camoufoxd.content.files.kinds import from_file
@@ -40,38 +46,38 @@ def _draft(given: str | Fetched, url: str, job: Job, hidden: tuple[str, ...]) ->
     if not isinstance(given, str):
         converted = from_file(given, url)
         if isinstance(converted, Draft):
-            if job.target:
+            if options.target:
                 raise CamoufoxError(
                     "unsupported",
                     "This is a file, which has no elements for `target` to match. Read it without, "
                     "and use `find` or `outline` for a part.",
                 )
-            if job.snapshot:
+            if options.snapshot:
                 converted.notes.append(no_tree())
-            if job.html:
+            if options.html:
                 converted.notes.append(no_markup())
             return converted
         given = converted
     given = rejoin_split(given, hidden)
-    draft = from_html(given, url, images=job.images)
-    if draft.challenge and job.target:
+    draft = from_html(given, url, images=options.images)
+    if draft.challenge and options.target:
         return draft
     whole = given
-    if job.target:
-        given = narrow(draft, whole, url, job.target, images=job.images)
-    if job.html or job.snapshot:
+    if options.target:
+        given = narrow(draft, whole, url, options.target, images=options.images)
+    if options.html or options.snapshot:
         draft.notes = [note for note in draft.notes if note.kind is not unnamed_icons]
-    if job.html:
-        draft.layout = as_markup(whole, job.target)
+    if options.html:
+        draft.layout = as_markup(whole, options.target)
         draft.main = None
-    if job.stamped and not job.snapshot:
+    if options.has_refs and not options.snapshot:
         add_refs(draft, given, url)
-    elif job.snapshot or job.refs:
-        tree, draft.refs = tree_of(given, url, stamped=job.stamped)
-        if job.snapshot:
+    elif options.snapshot or options.refs:
+        tree, draft.refs = tree_of(given, url, has_refs=options.has_refs)
+        if options.snapshot:
             draft.layout = tree
             draft.main = None
-    if job.target and not draft.layout.blocks:
+    if options.target and not draft.layout.blocks:
         raise CamoufoxError(
             "extraction_empty",
             'What target matches has no text. `format: "html"` gives its markup, and '

@@ -19,15 +19,15 @@ from camoufoxd.content.retrieval.selection import PageText, select
 from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
+from camoufoxd.state.loaded_page import LoadedPage, are_allowed
 from camoufoxd.state.store.reader import Reader, Record
-from camoufoxd.state.stored_page import StoredPage, are_allowed
 
 
 class Question(NamedTuple):
     words: str
     max_chars: int
     max_bytes: int | None
-    pages: list[StoredPage]
+    pages: list[LoadedPage]
     # If set, every stored page that is younger than this is searched too.
     stored_within_ms: int | None = None
 
@@ -40,8 +40,8 @@ class Answer(NamedTuple):
 
 
 def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
-    indexed: dict[int, StoredPage] = {}
-    unindexed: list[StoredPage] = []
+    indexed: dict[int, LoadedPage] = {}
+    unindexed: list[LoadedPage] = []
     from_store: dict[int, Record] = {}
     indexed_size = unindexed_size = 0
     with closing(sqlite3.connect(":memory:")) as memory:
@@ -79,12 +79,12 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
     # A stored page may show a value that has become a secret since.
     withheld = {each.page.url for each in from_store.values() if not may_show(call, each.page)}
     passages = [passage for passage in passages if passage.url not in withheld]
-    told = [notes.best_too_long(too_long.end - too_long.start)] if too_long else []
+    remarks = [notes.best_too_long(too_long.end - too_long.start)] if too_long else []
     if not any(corpus.size for corpus in corpora):
-        told.append(notes.nothing_stored(is_off=not call.config.store.enabled))
+        remarks.append(notes.nothing_stored(is_off=not call.config.store.enabled))
     elif all(match.coverage < 1 for match in candidates):
-        told.append(notes.partial_matches() if passages else notes.nothing_matches())
-    return Answer(passages, told, list(from_store.values()))
+        remarks.append(notes.partial_matches() if passages else notes.nothing_matches())
+    return Answer(passages, remarks, list(from_store.values()))
 
 
 def _allowed(call: Call, reader: Reader, within_ms: int) -> Callable[[int], bool]:

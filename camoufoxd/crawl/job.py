@@ -14,7 +14,7 @@ from camoufoxd.loading.request import PageResult
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.urls import host_of
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ _TIMEOUT_SHARE = 0.7
 @dataclass(eq=False)
 class JobPage:
     url: str
-    page: StoredPage | None = None
+    page: LoadedPage | None = None
     error: Error | None = None
     from_cache: bool = False
     loaded_at: float = 0

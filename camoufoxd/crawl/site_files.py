@@ -10,9 +10,9 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.call import Call
 from camoufoxd.crawl.scope import Scope
 from camoufoxd.crawl.sitemaps import Sitemap, absolute, parse_sitemap
-from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
+from camoufoxd.loading.web_client import WebClient
 from camoufoxd.state.cache import Cache
 from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
@@ -51,12 +51,12 @@ class SiteFiles:
         self,
         cache: Cache,
         loads: SingleFlight[_FileKey, Response],
-        loader: Loader,
+        web_client: WebClient,
         workers: Workers,
     ) -> None:
         self._cache = cache
         self.loads = loads
-        self._loader = loader
+        self._web_client = web_client
         self._workers = workers
 
     def invalidate(self, session: str, sites: Set[str] | None) -> None:
@@ -133,9 +133,9 @@ class SiteFiles:
 
         async def load(shared: Call) -> Response:
             if call.config.allows_plain_http:
-                return await self._loader.fetch(shared, url, session=session)
+                return await self._web_client.fetch(shared, url, session=session)
             try:
-                return await self._loader.in_tab(
+                return await self._web_client.in_tab(
                     shared, destination, lambda tab: _file_from_tab(tab, shared), session=session
                 )
             except CamoufoxError as error:
@@ -151,7 +151,7 @@ class SiteFiles:
 
 
 async def _file_from_tab(tab: GuardedTab, call: Call) -> Response:
-    raw = await tab.take(call, plain=True)
+    raw = await tab.capture(call, plain=True)
     if raw.html is not None and _is_found(raw.response):
         raw.response.body = (await tab.shown_file()).body
     return raw.response

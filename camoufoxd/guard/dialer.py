@@ -103,7 +103,7 @@ class Dialer:
                 link.cut(error)
                 self.record_failure(link.route.host, link.route.port, error)
 
-    async def vet(self, host: str, port: int) -> tuple[str, ...]:
+    async def check_allowed(self, host: str, port: int) -> tuple[str, ...]:
         """Raises the refusal, or returns the addresses: none if the name does not resolve here."""
         addresses = await self._resolve(host, port, trusted=False, secure=port == 443)
         return self._resolver.unwrapped(addresses or ())

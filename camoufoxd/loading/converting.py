@@ -1,4 +1,4 @@
-"""From what was got to what may be shown. Only here is `untrusted.redact` read."""
+"""Converts a capture into a cleaned page. Only here is `untrusted.redact` read."""
 
 import re
 import time
@@ -10,14 +10,14 @@ from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.files.fetched import Fetched
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
 from camoufoxd.notes.gaps import drawn_despite_404
 from camoufoxd.notes.kind import Note
 from camoufoxd.notes.pages import still_working
 from camoufoxd.state.load_facts import LoadFacts
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.credentials import without_credentials
 from camoufoxd.web.masking import MASKED
 from camoufoxd.workers.pool import Workers
@@ -33,7 +33,9 @@ def cleaner_for(call: Call) -> Cleaner:
     return Cleaner(call.config.untrusted.redact, call.masks.on(*call.masks.urls))
 
 
-async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: Job) -> StoredPage:
+async def convert(
+    workers: Workers, call: Call, raw: RawPage, asked: str, options: ConvertOptions
+) -> LoadedPage:
     response = raw.response
     url = without_credentials(response.url or asked)
     secrets = call.masks.on(asked, url, *(source.url for source in raw.sources))
@@ -42,12 +44,12 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
     fetched = Fetched(response.body, response.content_type, asked.partition("#")[2], deadline)
     given = fetched if raw.html is None else raw.html
     try:
-        document = await workers.run(produce, given, url, job, cleaner.redact, secrets)
+        document = await workers.run(convert_page, given, url, options, cleaner.redact, secrets)
     except CamoufoxError:
         if response.status and response.status >= 400:
             raise http_failure(response.status, "") from None
         raise
-    page = StoredPage(
+    page = LoadedPage(
         document=document,
         url=cleaner.clean(url, code=True),
         status=response.status,
@@ -55,11 +57,11 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
         verdict=raw.verdict,
         settled_in_ms=round(raw.seconds * 1000),
         notes=[*raw.notes, *cleaner.notes()],
-        selector=raw.look.selector if raw.look else None,
+        selector=raw.state.selector if raw.state else None,
     )
     is_masked = bool(secrets) and MASKED in page.all_text()
     page.facts = LoadFacts(sources=raw.sources, has_masked_secret=is_masked)
-    if response.status == 404 and raw.look and raw.look.is_drawn_by_script:
+    if response.status == 404 and raw.state and raw.state.is_drawn_by_script:
         view = page.view
         heads = [document.title, view.text[:_OPENING_CHARS], *(s.title for s in view.sections[:2])]
         page.is_routed_by_script = not any(map(_NOT_FOUND.search, heads))
@@ -67,9 +69,9 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
         page.notes.append(drawn_despite_404())
     if response.url is None:
         page.notes.append(notes.address_unreported())
-    if raw.look and raw.look.unfinished_work:
+    if raw.state and raw.state.unfinished_work:
         page.verdict = "unfinished"
-        page.notes.append(still_working(raw.look.unfinished_work))
+        page.notes.append(still_working(raw.state.unfinished_work))
     elif raw.verdict == "unfinished":
         page.notes.append(notes.unfinished())
     # A form has few words, and is whole all the same.
@@ -78,7 +80,7 @@ async def convert(workers: Workers, call: Call, raw: RawPage, asked: str, job: J
     return page
 
 
-def selector_notes(page: StoredPage, wait_for: str | None, call: Call) -> list[Note]:
+def selector_notes(page: LoadedPage, wait_for: str | None, call: Call) -> list[Note]:
     if not wait_for or page.selector == "found":
         return []
     if page.selector == "absent":
@@ -86,9 +88,10 @@ def selector_notes(page: StoredPage, wait_for: str | None, call: Call) -> list[N
     return [notes.selector_unchecked(is_invalid=bool(page.selector))]
 
 
-def require_content(page: StoredPage) -> None:
+def require_content(page: LoadedPage) -> None:
     """Raises where what loaded is not the page that was asked for."""
-    document, status = page.document, page.status
+    document = page.document
+    status = page.status
     if document.challenge:
         raise CamoufoxError(
             "challenge",
@@ -100,10 +103,10 @@ def require_content(page: StoredPage) -> None:
     if status and status >= 400 and not page.is_routed_by_script:
         raise http_failure(status, (document.main or document.full).text[:_ERROR_BODY_CHARS])
     if not document.full.text.strip():
-        told = [str(note) for note in (*page.notes, *document.full.notes)]
+        remarks = [str(note) for note in (*page.notes, *document.full.notes)]
         raise CamoufoxError(
             "empty_page",
             "The page has no text. If it renders late, read it again with `waitFor`; if it is "
             "pictures, take a screenshot.",
-            Page(http_status=status, served_by=page.served_by, notes=told),
+            Page(http_status=status, served_by=page.served_by, notes=remarks),
         )

@@ -12,16 +12,16 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
 from camoufoxd.loading.converting import convert, require_content, selector_notes
-from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.request import PageRequest, PageResult
+from camoufoxd.loading.web_client import WebClient
 from camoufoxd.notes import loading as notes
 from camoufoxd.notes.store import unchanged
 from camoufoxd.state.load_facts import LoadFacts
+from camoufoxd.state.loaded_page import LoadedPage, anchor_in
 from camoufoxd.state.sessions import Sessions
-from camoufoxd.state.stored_page import StoredPage, anchor_in
 from camoufoxd.web.credentials import settings_for
 from camoufoxd.web.sites import sites_of
 from camoufoxd.web.tokens import may_hold_token
@@ -38,10 +38,10 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 class PageLoader:
     def __init__(
-        self, loader: Loader, workers: Workers, sessions: Sessions, build: Callable[[], str]
+        self, web_client: WebClient, workers: Workers, sessions: Sessions, build: Callable[[], str]
     ) -> None:
         """`build` names the installed code."""
-        self._loader = loader
+        self._web_client = web_client
         self._workers = workers
         self._sessions = sessions
         self._build = build
@@ -50,10 +50,10 @@ class PageLoader:
         """Does the part of a load that must not count against `limit`."""
         if request.render is not False:
             with suppress(NoBrowser):
-                await self._loader.prepare_browser(call, request.destination, limit)
+                await self._web_client.prepare_browser(call, request.destination, limit)
 
     async def load(
-        self, call: Call, request: PageRequest, old_copy: StoredPage | None
+        self, call: Call, request: PageRequest, old_copy: LoadedPage | None
     ) -> PageResult:
         """The site is asked whether `old_copy` still holds, where that can be trusted."""
         self._workers.warm()
@@ -62,7 +62,7 @@ class PageLoader:
                 result = await self._load(call, request, old_copy)
                 require_content(result.page)
             except CamoufoxError as error:
-                self._loader.backoff.explain(error, request.address)
+                self._web_client.backoff.explain(error, request.address)
                 raise
             result.notes += (await self._sessions.get(request.session)).take_news()
         _set_route(result.page, request)
@@ -70,7 +70,7 @@ class PageLoader:
         return result
 
     async def _load(
-        self, call: Call, request: PageRequest, old_copy: StoredPage | None
+        self, call: Call, request: PageRequest, old_copy: LoadedPage | None
     ) -> PageResult:
         if request.render is False:
             return await self._fetch(call, request, old_copy)
@@ -79,55 +79,60 @@ class PageLoader:
         except NoBrowser as error:
             return await self._fetch(call, request, None, why_unrendered=error.message)
 
-    async def _render(self, call: Call, request: PageRequest) -> StoredPage:
-        async def capture(tab: GuardedTab) -> tuple[RawPage, LoadFacts, StoredPage | None]:
-            async def take() -> RawPage:
-                return await tab.take(call, selector=request.wait_for, scroll=request.scroll)
+    async def _render(self, call: Call, request: PageRequest) -> LoadedPage:
+        async def read_tab(tab: GuardedTab) -> tuple[RawPage, LoadFacts, LoadedPage | None]:
+            async def capture() -> RawPage:
+                return await tab.capture(call, selector=request.wait_for, scroll=request.scroll)
 
-            raw, page = await take(), None
+            raw, page = await capture(), None
             # Only a short page needs its tab while it is converted, as it may be a bot check.
-            if not raw.look or raw.look.prose < _MAX_CHALLENGE_CHARS:
-                raw, page = await self.past_challenge(call, raw, take, url, request.job)
+            if not raw.state or raw.state.prose < _MAX_CHALLENGE_CHARS:
+                raw, page = await self.past_challenge(call, raw, capture, url, request.options)
             if raw.verdict == "unfinished" or (page and page.document.challenge):
                 tab.is_reusable = False
             if request.session and call.config.allows_plain_http:
                 # The session's next read may be a plain one, which needs this one's cookies.
-                await tab.tab.catch_up()
+                await tab.tab.take_events()
             return raw, await self._facts_in_tab(call, request, raw, tab, stored_hosts), page
 
         url = request.destination.url
         stored_hosts = self._hosts_with_storage()
-        raw, facts, page = await self._loader.in_tab(
-            call, request.destination, capture, session=request.session, fresh=request.fresh
+        raw, facts, page = await self._web_client.in_tab(
+            call, request.destination, read_tab, session=request.session, fresh=request.fresh
         )
         if page is None:
-            page = await convert(self._workers, call, raw, url, request.job)
+            page = await convert(self._workers, call, raw, url, request.options)
         return _with_facts(page, facts)
 
     async def past_challenge(
-        self, call: Call, raw: RawPage, take: Callable[[], Awaitable[RawPage]], url: str, job: Job
-    ) -> tuple[RawPage, StoredPage]:
-        """Converts the page, and takes it again while it is a bot check that may yet pass."""
+        self,
+        call: Call,
+        raw: RawPage,
+        capture: Callable[[], Awaitable[RawPage]],
+        url: str,
+        options: ConvertOptions,
+    ) -> tuple[RawPage, LoadedPage]:
+        """Converts the page, and captures it again while it is a bot check that may yet pass."""
         give_up_at = min(
             trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2
         )
-        page = await convert(self._workers, call, raw, url, job)
+        page = await convert(self._workers, call, raw, url, options)
         if page.document.challenge:
             call.progress("Waiting for a challenge to pass")
         while page.document.challenge and trio.current_time() < give_up_at:
             await trio.sleep(_CHALLENGE_POLL_SECONDS)
-            raw = await take()
-            page = await convert(self._workers, call, raw, url, job)
+            raw = await capture()
+            page = await convert(self._workers, call, raw, url, options)
         return raw, page
 
     async def _fetch(
-        self, call: Call, request: PageRequest, old: StoredPage | None, why_unrendered: str = ""
+        self, call: Call, request: PageRequest, old: LoadedPage | None, why_unrendered: str = ""
     ) -> PageResult:
         destination = request.destination
         raw = None
         # "Not modified" is true of the source. Our text of it may still be out of date.
         if old and old.facts.validators and old.facts.converter == self._converter(call, old.url):
-            raw = await self._loader.unrendered(
+            raw = await self._web_client.unrendered(
                 call, destination, request.session, old.facts.validators
             )
             is_same_address = (raw.response.url or "").partition("#")[0] == old.url.partition("#")[
@@ -138,9 +143,9 @@ class PageLoader:
                 facts = replace(facts, validators=old.facts.validators)
                 return PageResult(replace(old, facts=facts), [unchanged()])
         if raw is None or raw.response.status == 304:
-            raw = await self._loader.unrendered(call, destination, request.session)
+            raw = await self._web_client.unrendered(call, destination, request.session)
         raw.notes.append(notes.unrendered(why_unrendered))
-        page = await convert(self._workers, call, raw, destination.url, request.job)
+        page = await convert(self._workers, call, raw, destination.url, request.options)
         return PageResult(_with_facts(page, await self._facts(call, request, raw, set())), [])
 
     async def _facts_in_tab(
@@ -157,7 +162,7 @@ class PageLoader:
             return facts
         if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
             facts = replace(facts, may_be_personal=True)
-        can_compare = raw.look and not _has_foreign_frame(raw)
+        can_compare = raw.state and not _has_foreign_frame(raw)
         if policy.privacy_of(facts) == "unproven" and request.may_ask_twice and can_compare:
             seen = await tab.ask_as_stranger()
             control = f"{facts.cache_control or ''}, {seen.cache_control}"
@@ -171,11 +176,14 @@ class PageLoader:
         urls = [request.destination.url, response.url or request.destination.url]
         is_unrendered = raw.served_by == "http"
         if response.identified_to is None:
-            may_be_personal, cache_control = True, None
+            may_be_personal = True
+            cache_control = None
         else:
             identified_to = {*response.identified_to}
             identified_to |= {source.url for source in raw.sources if source.host in stored_hosts}
-            is_crawls_own = call.is_crawl and self._loader.crawl_cookies.account_for(identified_to)
+            is_crawls_own = call.is_crawl and self._web_client.crawl_cookies.account_for(
+                identified_to
+            )
             may_be_personal = bool(identified_to) and not is_crawls_own
             cache_control = response.headers.get("cache-control", "")
         headers = response.headers if is_unrendered else {}
@@ -214,11 +222,11 @@ def _has_foreign_frame(raw: RawPage) -> bool:
     return any((source.host, source.port) not in own for source in raw.sources)
 
 
-def _with_facts(page: StoredPage, facts: LoadFacts) -> StoredPage:
+def _with_facts(page: LoadedPage, facts: LoadFacts) -> LoadedPage:
     return replace(page, facts=replace(facts, has_masked_secret=page.facts.has_masked_secret))
 
 
-def _set_route(page: StoredPage, request: PageRequest) -> None:
+def _set_route(page: LoadedPage, request: PageRequest) -> None:
     fragment = request.destination.fragment
     if fragment and anchor_in(page.document.full, fragment) is None:
         page.route = fragment

@@ -7,10 +7,10 @@ import re
 from typing import Literal
 
 from camoufoxd.config.schema import Config
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.state.load_facts import LoadFacts
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 
 # "unproven" would be public if a stranger were seen to get the same page.
 Privacy = Literal["public", "unproven", "private", "marked private"]
@@ -35,10 +35,10 @@ def privacy_of(facts: LoadFacts) -> Privacy:
 
 def uses_disk(request: PageRequest) -> bool:
     """The disk holds only what a default read in the shared session gives."""
-    return not request.session and request.job == Job() and not request.scroll
+    return not request.session and request.options == ConvertOptions() and not request.scroll
 
 
-def may_store(request: PageRequest, page: StoredPage) -> bool:
+def may_store(request: PageRequest, page: LoadedPage) -> bool:
     return (
         uses_disk(request)
         and privacy_of(page.facts) == "public"
@@ -49,7 +49,7 @@ def may_store(request: PageRequest, page: StoredPage) -> bool:
 
 def max_age_ms(request: PageRequest, tier: Tier, config: Config) -> int:
     """How old a copy from there may be. With 0, none will do."""
-    if request.fresh or request.wait_for or request.job.refs:
+    if request.fresh or request.wait_for or request.options.refs:
         return 0
     if tier == "disk" and not uses_disk(request):
         return 0
@@ -62,7 +62,7 @@ def max_age_ms(request: PageRequest, tier: Tier, config: Config) -> int:
     return request.max_age_ms
 
 
-def may_answer(request: PageRequest, page: StoredPage, age_ms: int) -> bool:
+def may_answer(request: PageRequest, page: LoadedPage, age_ms: int) -> bool:
     """For a copy that is young enough."""
     if not page.serves(request.destination.fragment):
         return False

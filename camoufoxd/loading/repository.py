@@ -9,14 +9,14 @@ import trio
 from msgspec.structs import replace
 
 from camoufoxd.call import Call
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.state.cache import Cache, Entry
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store.reader import Reader, Record, StoreKey
 from camoufoxd.state.store.store import Store
-from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.credentials import settings_for
 from camoufoxd.web.masking import MASKED
 from camoufoxd.web.sites import site_of
@@ -29,10 +29,10 @@ _DISK_SECONDS = 2
 
 class PageKey(NamedTuple):
     address: str
-    # See `StoredPage.route`.
+    # See `LoadedPage.route`.
     route: str
     session: str
-    job: Job
+    options: ConvertOptions
     is_rendered: bool
     scroll: bool
     config_key: Hashable
@@ -65,7 +65,7 @@ class PageRepository:
         if not (max_age_ms := policy.max_age_ms(request, "memory", call.config)):
             return None
         for route in _routes(request):
-            entry = self._cache.get(page_key(call, request, route), StoredPage, max_age_ms)
+            entry = self._cache.get(page_key(call, request, route), LoadedPage, max_age_ms)
             # It may be only a frame that the guard now refuses, and a new load finds that out.
             if entry and entry.value.is_allowed(call.policy):
                 age_ms = entry.age_ms
@@ -73,26 +73,30 @@ class PageRepository:
                     return PageResult(entry.value, [from_cache(age_ms)], age_ms)
         return None
 
-    async def copy_to_revalidate(self, call: Call, request: PageRequest) -> StoredPage | None:
+    async def copy_to_revalidate(self, call: Call, request: PageRequest) -> LoadedPage | None:
         """The stored copy of any age, for a plain read. Scripts may change a rendered page."""
         if request.render is not False or request.fresh or not policy.uses_disk(request):
             return None
         record = await self._from_disk(call, request)
         return record.page if record else None
 
-    def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[StoredPage]]:
+    def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[LoadedPage]]:
         """The pages of a session that a default read would be given now."""
 
         def is_wanted(key: Hashable) -> bool:
             if not isinstance(key, PageKey):
                 return False
-            return key.session == session and key.job == Job() and key.config_key == config
+            return (
+                key.session == session
+                and key.options == ConvertOptions()
+                and key.config_key == config
+            )
 
         config = config_key(call)
         max_age_ms = min(max_age_ms, call.config.cache.page_ms)
         return [
             entry
-            for entry in self._cache.select(is_wanted, StoredPage)
+            for entry in self._cache.select(is_wanted, LoadedPage)
             if entry.age_ms < max_age_ms and entry.value.is_allowed(call.policy)
         ]
 
@@ -104,7 +108,7 @@ class PageRepository:
         """Returns once the pages saved so far are on disk."""
         await self._store.flush()
 
-    def save(self, call: Call, request: PageRequest, page: StoredPage) -> None:
+    def save(self, call: Call, request: PageRequest, page: LoadedPage) -> None:
         self._cache.put(page_key(call, request, page.route), page, page.size())
         key = _store_key(call, request, page.route)
         if policy.may_store(request, page):
@@ -129,7 +133,7 @@ class PageRepository:
         """
 
         def is_stale(key: Hashable, entry: Entry[object]) -> bool:
-            if not isinstance(key, PageKey) or not isinstance(entry.value, StoredPage):
+            if not isinstance(key, PageKey) or not isinstance(entry.value, LoadedPage):
                 return False
             if key.session != session:
                 return False
@@ -168,7 +172,7 @@ class PageRepository:
             self._store.delete(key._replace(is_rendered=is_rendered))
 
 
-def may_show(call: Call, page: StoredPage) -> bool:
+def may_show(call: Call, page: LoadedPage) -> bool:
     """For a page from disk, which was stored under the guard and the secrets of that time."""
     return page.is_allowed(call.policy) and not page.shows_any(call.masks.on(page.url))
 
@@ -178,7 +182,7 @@ def page_key(call: Call, request: PageRequest, route: str) -> PageKey:
         address=request.address,
         route=route,
         session=request.session,
-        job=replace(request.job, refs=False),
+        options=replace(request.options, refs=False),
         is_rendered=request.render is not False,
         scroll=request.scroll,
         config_key=config_key(call),

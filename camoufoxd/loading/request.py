@@ -2,15 +2,15 @@
 
 from msgspec import Struct
 
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.notes.kind import Note
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.urls import Destination
 
 
 class PageRequest(Struct, frozen=True):
     destination: Destination
-    job: Job = Job()
+    options: ConvertOptions = ConvertOptions()
     session: str = ""
     # None renders the page unless no browser starts.
     render: bool | None = None
@@ -33,7 +33,7 @@ class PageRequest(Struct, frozen=True):
 
 
 class PageResult(Struct):
-    page: StoredPage
+    page: LoadedPage
     # True of this call, but not of the page as it is kept.
     notes: list[Note]
     # None unless the page is from memory or from disk.

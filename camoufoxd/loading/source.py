@@ -69,7 +69,7 @@ class PageSource:
             self._pages.discard_from_memory(call, request)
         # Whether any other fragment is a route shows only once the page has loaded.
         key = route_key if fragment.startswith(("/", "!")) else plain_key
-        is_shared = not (request.wait_for or request.job.refs)
+        is_shared = not (request.wait_for or request.options.refs)
         result = await self.loads.get(key, load, save, call, shared=is_shared)
         while not result.page.serves(fragment):
             result = await self.loads.get(route_key, load, save, call)

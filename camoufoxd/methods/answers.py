@@ -6,20 +6,20 @@ from camoufoxd.config.schema import Config
 from camoufoxd.content.document import View
 from camoufoxd.content.views.slices import slice_text
 from camoufoxd.notes import views as notes
-from camoufoxd.notes.kind import tell
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.notes.kind import add_notes
+from camoufoxd.state.loaded_page import LoadedPage
 
 
-def char_limit(asked: Slice, config: Config) -> int:
-    return min(asked.max_chars or config.read.default_max_chars, config.read.max_chars_ceiling)
+def char_limit(params: Slice, config: Config) -> int:
+    return min(params.max_chars or config.read.default_max_chars, config.read.max_chars_ceiling)
 
 
-def cut(text: str, asked: Slice, config: Config, offset: int = 0, reserved: int = 0) -> str:
+def cut(text: str, params: Slice, config: Config, offset: int = 0, reserved: int = 0) -> str:
     """`reserved` is how much of the limit the rest of the answer takes."""
-    return slice_text(text, offset, char_limit(asked, config) - reserved, asked.max_bytes)
+    return slice_text(text, offset, char_limit(params, config) - reserved, params.max_bytes)
 
 
-def frame(stored: StoredPage, view: View) -> Page:
+def frame(stored: LoadedPage, view: View) -> Page:
     """An answer with all but its text."""
     return Page(
         url=stored.url,
@@ -38,7 +38,7 @@ def frame(stored: StoredPage, view: View) -> Page:
 
 
 def add_slice(
-    page: Page, text: str, offset: int, asked: Slice, config: Config, reserved: int = 0
+    page: Page, text: str, offset: int, params: Slice, config: Config, reserved: int = 0
 ) -> None:
     if offset > len(text):
         raise CamoufoxError(
@@ -46,26 +46,29 @@ def add_slice(
             f"offset is past the end of the text, which has {len(text)} characters. "
             "Use a smaller one.",
         )
-    limit = char_limit(asked, config)
-    page.text = cut(text, asked, config, offset, reserved)
+    limit = char_limit(params, config)
+    page.text = cut(text, params, config, offset, reserved)
     page.offset = offset
     end = offset + len(page.text)
     if end == len(text):
         if offset:
-            tell(page, notes.end_of_text(offset))
+            add_notes(page, notes.end_of_text(offset))
         return
     page.truncated = page.has_more = True
     page.next_offset = end
-    if asked.max_bytes and len(text[offset : offset + limit - reserved].encode()) > asked.max_bytes:
-        tell(page, notes.cut(offset, end, len(text), "maxBytes", asked.max_bytes))
-    elif (asked.max_chars or 0) > limit:
+    if (
+        params.max_bytes
+        and len(text[offset : offset + limit - reserved].encode()) > params.max_bytes
+    ):
+        add_notes(page, notes.cut(offset, end, len(text), "maxBytes", params.max_bytes))
+    elif (params.max_chars or 0) > limit:
         page.capped_at = limit
-        tell(page, notes.cut(offset, end, len(text), "ceiling", limit))
+        add_notes(page, notes.cut(offset, end, len(text), "ceiling", limit))
     else:
-        tell(page, notes.cut(offset, end, len(text), "maxChars", limit))
+        add_notes(page, notes.cut(offset, end, len(text), "maxChars", limit))
 
 
 def list_links(page: Page, links: list[Link], limit: int) -> None:
     page.links = links[:limit]
     if len(links) > limit:
-        tell(page, notes.links_cut(limit, len(links)))
+        add_notes(page, notes.links_cut(limit, len(links)))

@@ -12,9 +12,9 @@ from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES
-from camoufoxd.loading.loader import Loader
+from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.web.file_names import name_of
 from camoufoxd.web.response import Response
@@ -26,31 +26,31 @@ _PROGRESS_SECONDS = 0.5
 
 
 async def download(
-    call: Call, asked: DownloadParams, *, loader: Loader, downloads: Downloads
+    call: Call, params: DownloadParams, *, web_client: WebClient, downloads: Downloads
 ) -> Download:
-    destination = parse(asked.url)
-    session = asked.session or ""
+    destination = parse(params.url)
+    session = params.session or ""
     call.policy.check(destination.host, destination.port)
     if not call.config.allows_plain_http:
-        return await _by_browser(loader, downloads, call, destination, session)
+        return await _by_browser(web_client, downloads, call, destination, session)
     try:
-        return await _by_http(loader, downloads, call, destination, session)
+        return await _by_http(web_client, downloads, call, destination, session)
     except CamoufoxError as error:
         # Some sites hand files only to a browser.
         if not (isinstance(error.result, Page) and error.result.http_status == 403):
             raise
         try:
-            return await _by_browser(loader, downloads, call, destination, session)
+            return await _by_browser(web_client, downloads, call, destination, session)
         except NoBrowser:
             raise error from None
 
 
 async def _by_http(
-    loader: Loader, downloads: Downloads, call: Call, destination: Destination, session: str
+    web_client: WebClient, downloads: Downloads, call: Call, destination: Destination, session: str
 ) -> Download:
     call.progress("Fetching the file")
     with call.time_limit() as limit:
-        async with loader.stream(call, destination.url, session=session) as arriving:
+        async with web_client.stream(call, destination.url, session=session) as arriving:
             response = arriving.head
             _require_success(response)
             head = b""
@@ -70,11 +70,11 @@ async def _by_http(
 
 
 async def _by_browser(
-    loader: Loader, downloads: Downloads, call: Call, destination: Destination, session: str
+    web_client: WebClient, downloads: Downloads, call: Call, destination: Destination, session: str
 ) -> Download:
     async def take(tab: GuardedTab) -> RawPage:
         call.progress("Fetching the file")
-        raw = await tab.take(call, plain=True)
+        raw = await tab.capture(call, plain=True)
         _require_success(raw.response)
         if raw.html is not None:
             # What the site sent, not what the browser made of it.
@@ -85,8 +85,8 @@ async def _by_browser(
 
     try:
         with call.time_limit() as limit:
-            await loader.prepare_browser(call, destination, limit)
-            raw = await loader.in_tab(call, destination, take, session=session)
+            await web_client.prepare_browser(call, destination, limit)
+            raw = await web_client.in_tab(call, destination, take, session=session)
     except CamoufoxError as error:
         if error.code != "too_large":
             raise
@@ -96,7 +96,7 @@ async def _by_browser(
             "browser, so nothing was saved. Fetch it with another tool.",
         ) from None
     answer = await save(downloads, call, raw, session)
-    tell(answer, *raw.notes)
+    add_notes(answer, *raw.notes)
     return answer
 
 

@@ -3,7 +3,7 @@
 import logging
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.interface import Moved
+from camoufoxd.browser.interface import NavigatedAway
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ def with_code(method: str, error: Exception) -> CamoufoxError:
         if error.__cause__:
             log.warning("%s failed with %s: %s", method, error.code, error.__cause__)
         return error
-    if isinstance(error, Moved):
+    if isinstance(error, NavigatedAway):
         return CamoufoxError(
             "navigation_failed", "The page navigated during the call. Read or `view` it again."
         )

@@ -22,15 +22,15 @@ from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.repository import PageRepository, config_key
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.source import PageSource
-from camoufoxd.methods.params import refusal
+from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.search import search_within
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.state.store.store import Store
-from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.urls import MAX_URL_CHARS, parse
 
 _SITE_PAGES = 100
@@ -54,33 +54,35 @@ class Gatherer:
     sessions: Sessions
     browsers: Browsers
 
-    async def from_the_store(self, call: Call, asked: GatherParams, result: Gathered) -> None:
+    async def from_the_store(self, call: Call, params: GatherParams, result: Gathered) -> None:
         max_age_ms = call.config.store.keep_ms
-        if asked.max_age_ms is not None:
-            max_age_ms = min(max_age_ms, asked.max_age_ms)
+        if params.max_age_ms is not None:
+            max_age_ms = min(max_age_ms, params.max_age_ms)
         own = (
-            self.repository.all_in_memory(call, asked.session, max_age_ms) if asked.session else []
+            self.repository.all_in_memory(call, params.session, max_age_ms)
+            if params.session
+            else []
         )
-        found = await self._ask(call, asked, [entry.value for entry in own], max_age_ms)
+        found = await self._ask(call, params, [entry.value for entry in own], max_age_ms)
         known = {each.page.url: _listing(each.page, each.age_ms) for each in found.from_store}
         known |= {entry.value.url: _listing(entry.value, entry.age_ms) for entry in own}
         result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
         result.passages = found.passages
-        tell(result, *found.notes)
+        add_notes(result, *found.notes)
 
-    async def from_the_web(self, call: Call, asked: GatherParams, result: Gathered) -> None:
-        session = asked.session or ""
+    async def from_the_web(self, call: Call, params: GatherParams, result: Gathered) -> None:
+        session = params.session or ""
         deadline = trio.current_time() + call.timeout * _LOADING_SHARE
-        sources = tuple(asked.urls or ()), asked.site and parse(asked.site).url, asked.query
+        sources = tuple(params.urls or ()), params.site and parse(params.site).url, params.query
         key = JobKey(
-            session, (sources, asked.max_pages, asked.max_age_ms, config_key(call), call.policy)
+            session, (sources, params.max_pages, params.max_age_ms, config_key(call), call.policy)
         )
-        job = self.unfinished_jobs.take(key) or await self._new_job(call, asked, result)
+        job = self.unfinished_jobs.take(key) or await self._new_job(call, params, result)
         for item in job.items:
             item.from_cache = bool(item.page)
         try:
             with trio.move_on_at(deadline), self.sessions.holding(session):
-                await self._run(call, asked, job)
+                await self._run(call, params, job)
         except trio.Cancelled:
             job.stop()
             # An MCP host that gave up on the call may well make it again.
@@ -91,30 +93,30 @@ class Gatherer:
         result.pending = job.pending
         if job.pending:
             self.unfinished_jobs.put(key, job)
-            tell(result, notes.pending(job.pending))
-        tell(result, *job.notes())
+            add_notes(result, notes.pending(job.pending))
+        add_notes(result, *job.notes())
         pages = list({item.page.url: item.page for item in job.listed if item.page}.values())
         if incomplete := sum(map(_may_lack_content, pages)):
-            tell(result, notes.incomplete(incomplete))
-        if pages and (asked.find or asked.query):
-            found = await self._ask(call, asked, pages, None)
+            add_notes(result, notes.incomplete(incomplete))
+        if pages and (params.find or params.query):
+            found = await self._ask(call, params, pages, None)
             result.passages = found.passages
-            tell(result, *found.notes)
+            add_notes(result, *found.notes)
         else:
             await self.repository.flush()
 
-    async def _new_job(self, call: Call, asked: GatherParams, result: Gathered) -> GatherJob:
-        if asked.site:
-            start = parse(asked.site).url
+    async def _new_job(self, call: Call, params: GatherParams, result: Gathered) -> GatherJob:
+        if params.site:
+            start = parse(params.site).url
             # A start with a query may be a sign-in link.
-            if not asked.session and "?" in start:
+            if not params.session and "?" in start:
                 self.crawl_cookies.forget([start])
-            elif not asked.session:
+            elif not params.session:
                 await self.crawl_cookies.begin_crawl(self.sessions.shared, start)
-            return Crawl(self.nursery, start, asked.max_pages or _SITE_PAGES)
-        urls = list(asked.urls or ())
-        if asked.query:
-            query = SearchParams(asked.query, n=asked.max_pages or _QUERY_PAGES)
+            return Crawl(self.nursery, start, params.max_pages or _SITE_PAGES)
+        urls = list(params.urls or ())
+        if params.query:
+            query = SearchParams(params.query, n=params.max_pages or _QUERY_PAGES)
             try:
                 found = await search_within(
                     call, query, self.searcher, seconds_per_engine=call.timeout * 2 / 3
@@ -126,15 +128,15 @@ class Gatherer:
             if not found.from_cache:
                 result.notes += found.notes
         browser = await self.browsers.peek(call.snapshot)
-        job = GatherJob(self.nursery, urls[: asked.max_pages], browser.max_loads_per_client)
+        job = GatherJob(self.nursery, urls[: params.max_pages], browser.max_loads_per_client)
         if len(job.items) < len(urls):
             job.fixed_notes.append(notes.more_pages(len(job.items)))
         return job
 
-    async def _run(self, call: Call, asked: GatherParams, job: GatherJob) -> None:
-        session = asked.session or ""
+    async def _run(self, call: Call, params: GatherParams, job: GatherJob) -> None:
+        session = params.session or ""
         crawl = job if isinstance(job, Crawl) else None
-        max_age_ms = call.config.store.fresh_ms if asked.max_age_ms is None else asked.max_age_ms
+        max_age_ms = call.config.store.fresh_ms if params.max_age_ms is None else params.max_age_ms
         # A client of its own, so that the caller's reads do not queue behind it. All crawls are one
         # client, so that together they never fill a host or the tabs.
         client = "crawls" if crawl else f"{call.clients[0]} gathering"
@@ -159,44 +161,46 @@ class Gatherer:
     async def _ask(
         self,
         call: Call,
-        asked: GatherParams,
-        pages: list[StoredPage],
+        params: GatherParams,
+        pages: list[LoadedPage],
         max_age_ms: int | None,
     ) -> Answer:
-        chars = min(asked.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
+        chars = min(params.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
         question = Question(
-            asked.find or asked.query or "", chars, asked.max_bytes, pages, max_age_ms
+            params.find or params.query or "", chars, params.max_bytes, pages, max_age_ms
         )
         found = await self.repository.search(partial(answer, call, question))
-        if (asked.max_chars or 0) > chars:
+        if (params.max_chars or 0) > chars:
             found.notes.append(notes.capped(chars))
         return found
 
 
-async def gather(call: Call, asked: GatherParams, *, gatherer: Gatherer, store: Store) -> Gathered:
-    _check(asked)
+async def gather(call: Call, params: GatherParams, *, gatherer: Gatherer, store: Store) -> Gathered:
+    _check(params)
     result = Gathered()
-    if asked.urls or asked.query or asked.site:
-        await gatherer.from_the_web(call, asked, result)
+    if params.urls or params.query or params.site:
+        await gatherer.from_the_web(call, params, result)
     else:
-        await gatherer.from_the_store(call, asked, result)
-    tell(result, *_page_notes(result))
+        await gatherer.from_the_store(call, params, result)
+    add_notes(result, *_page_notes(result))
     store.take_news()
-    tell(result, *store.trouble)
+    add_notes(result, *store.trouble)
     return result
 
 
-def _check(asked: GatherParams) -> None:
+def _check(params: GatherParams) -> None:
     for name in ("query", "site", "find"):
-        if (value := getattr(asked, name)) is not None and not value.strip():
-            raise refusal(f"{name} is empty")
-    sources = sum(map(bool, (asked.urls, asked.query, asked.site)))
+        if (value := getattr(params, name)) is not None and not value.strip():
+            raise invalid_params(f"{name} is empty")
+    sources = sum(map(bool, (params.urls, params.query, params.site)))
     if sources > 1:
-        raise refusal("gather takes only one of urls, query and site")
-    if not sources and asked.urls is not None:
-        raise refusal("urls is empty")
-    if not sources and not asked.find:
-        raise refusal("gather needs urls, query or site, or find to search what has been read")
+        raise invalid_params("gather takes only one of urls, query and site")
+    if not sources and params.urls is not None:
+        raise invalid_params("urls is empty")
+    if not sources and not params.find:
+        raise invalid_params(
+            "gather needs urls, query or site, or find to search what has been read"
+        )
 
 
 def _page_notes(result: Gathered) -> list[Note]:
@@ -221,12 +225,12 @@ def _listing_of_item(call: Call, item: JobPage) -> GatheredPage:
         error = item.error or Error("pending", "Not read yet. Make the same call again.")
         return GatheredPage(_cleaned_url(call, item.url), error=error)
     listing = _listing(item.page, clock.ms_since(item.loaded_at) if item.from_cache else None)
-    if (asked := parse(item.url).url) != listing.url:
-        listing.asked = _cleaned_url(call, asked)
+    if (params := parse(item.url).url) != listing.url:
+        listing.asked = _cleaned_url(call, params)
     return listing
 
 
-def _listing(page: StoredPage, age_ms: int | None) -> GatheredPage:
+def _listing(page: LoadedPage, age_ms: int | None) -> GatheredPage:
     return GatheredPage(
         url=page.url,
         title=page.document.title,
@@ -242,5 +246,5 @@ def _cleaned_url(call: Call, url: str) -> str:
     return cleaner_for(call).clean(_LOGIN.sub(r"\1", url[:MAX_URL_CHARS]), code=True)
 
 
-def _may_lack_content(page: StoredPage) -> bool:
+def _may_lack_content(page: LoadedPage) -> bool:
     return page.verdict == "unfinished" or page.facts.is_unrendered

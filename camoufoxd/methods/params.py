@@ -11,14 +11,14 @@ P = TypeVar("P", bound=Params)
 
 def check(given: object, params: type[P]) -> P:
     if not isinstance(given, dict):
-        raise refusal("params must be an object of named arguments")
+        raise invalid_params("params must be an object of named arguments")
     try:
         # Models often send null for an argument that they mean to leave out.
         return convert({key: value for key, value in given.items() if value is not None}, params)
     except ValueError as error:
-        raise refusal(str(error)) from None
+        raise invalid_params(str(error)) from None
 
 
-def refusal(problem: str) -> CamoufoxError:
+def invalid_params(problem: str) -> CamoufoxError:
     """The protocol documents `unsupported` as the code of a bad argument too."""
     return CamoufoxError("unsupported", f"{problem}. Correct the call; nothing was loaded.")

@@ -8,71 +8,73 @@ from camoufox_client.methods import ReadParams
 from camoufox_client.wire import Page
 from camoufoxd.call import Call
 from camoufoxd.content.html import target
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
-from camoufoxd.methods.params import refusal
+from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes.files import some_pages_only
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.store.store import Store
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
 
 
 async def read(
-    call: Call, asked: ReadParams, *, source: PageSource, workers: Workers, store: Store
+    call: Call, params: ReadParams, *, source: PageSource, workers: Workers, store: Store
 ) -> Page:
-    _check(asked, call)
+    _check(params, call)
     request = PageRequest(
-        parse(asked.url),
-        Job(
-            snapshot=asked.format == "snapshot",
-            refs=bool(asked.schema),
-            html=asked.format == "html",
-            images=asked.images,
-            target=asked.target,
+        parse(params.url),
+        ConvertOptions(
+            snapshot=params.format == "snapshot",
+            refs=bool(params.schema),
+            html=params.format == "html",
+            images=params.images,
+            target=params.target,
         ),
-        session=asked.session or "",
-        render=asked.render,
-        fresh=asked.fresh,
-        wait_for=asked.wait_for,
-        scroll=asked.scroll,
-        is_continuation=bool(asked.offset),
-        max_age_ms=asked.max_age_ms,
+        session=params.session or "",
+        render=params.render,
+        fresh=params.fresh,
+        wait_for=params.wait_for,
+        scroll=params.scroll,
+        is_continuation=bool(params.offset),
+        max_age_ms=params.max_age_ms,
     )
     result = await source.get(call, request)
-    if asked.find and any(note.kind is some_pages_only for note in result.page.view.notes):
+    if params.find and any(note.kind is some_pages_only for note in result.page.view.notes):
         # A long PDF is converted again, this time the pages that have the words.
         request = replace(
-            request, destination=parse(f"{request.address}#search={quote(asked.find)}")
+            request, destination=parse(f"{request.address}#search={quote(params.find)}")
         )
         result = await source.get(call, request)
-    page = await read_view(workers, call, result.page, request.destination.fragment, asked)
-    tell(page, *result.notes, *store.take_news())
+    page = await read_view(workers, call, result.page, request.destination.fragment, params)
+    add_notes(page, *result.notes, *store.take_news())
     page.from_cache = result.age_ms is not None
     page.age_ms = result.age_ms or 0
     return page
 
 
-def _check(asked: ReadParams, call: Call) -> None:
-    if asked.schema is not None:
-        extraction.check(dict(asked.schema))
+def _check(params: ReadParams, call: Call) -> None:
+    if params.schema is not None:
+        extraction.check(dict(params.schema))
     for name, value in (
-        ("find", asked.find),
-        ("waitFor", asked.wait_for),
-        ("target", asked.target),
+        ("find", params.find),
+        ("waitFor", params.wait_for),
+        ("target", params.target),
     ):
         if value is not None and not value.strip():
-            raise refusal(f"{name} is empty")
-    if asked.target:
-        target.compiled(asked.target)
-    if asked.outline and asked.format == "html":
-        raise refusal('outline lists the headings of the text, so it cannot go with format: "html"')
-    if asked.find and (asked.outline or asked.offset):
-        raise refusal("find searches the whole page, so it takes no outline or offset")
-    if asked.scroll and asked.render is False:
-        raise refusal("scroll needs a browser, so it cannot go with render: false")
-    if asked.render is False and not call.config.allows_plain_http:
-        raise refusal("render: false would bypass the gateway, which carries every request")
+            raise invalid_params(f"{name} is empty")
+    if params.target:
+        target.compiled(params.target)
+    if params.outline and params.format == "html":
+        raise invalid_params(
+            'outline lists the headings of the text, so it cannot go with format: "html"'
+        )
+    if params.find and (params.outline or params.offset):
+        raise invalid_params("find searches the whole page, so it takes no outline or offset")
+    if params.scroll and params.render is False:
+        raise invalid_params("scroll needs a browser, so it cannot go with render: false")
+    if params.render is False and not call.config.allows_plain_http:
+        raise invalid_params("render: false would bypass the gateway, which carries every request")

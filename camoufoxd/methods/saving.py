@@ -5,7 +5,7 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes import files as notes
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads, Saving
 from camoufoxd.web.file_names import name_of, type_of
 from camoufoxd.web.response import Response
@@ -43,7 +43,7 @@ def answer_for(
         served_by=served_by,
     )
     if answer.content_type == "text/html":
-        tell(answer, notes.saved_a_page())
+        add_notes(answer, notes.saved_a_page())
     if saving.evicted:
-        tell(answer, notes.old_downloads_removed(saving.evicted))
+        add_notes(answer, notes.old_downloads_removed(saving.evicted))
     return answer

@@ -7,8 +7,8 @@ from camoufox_client.declaring import Params
 from camoufox_client.methods import SearchParams, ShortText
 from camoufox_client.wire import Search
 from camoufoxd.call import Call
-from camoufoxd.methods.params import refusal
-from camoufoxd.notes.kind import tell
+from camoufoxd.methods.params import invalid_params
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.search import site_is_a_host
 from camoufoxd.search.query import has_path, parse_query
 from camoufoxd.search.searcher import Searcher
@@ -19,39 +19,39 @@ class Recording(Params):
     query: ShortText | None = None
 
 
-async def search(call: Call, asked: SearchParams, *, searcher: Searcher) -> Search:
-    return await search_within(call, asked, searcher, seconds_per_engine=call.timeout)
+async def search(call: Call, params: SearchParams, *, searcher: Searcher) -> Search:
+    return await search_within(call, params, searcher, seconds_per_engine=call.timeout)
 
 
 async def search_within(
-    call: Call, asked: SearchParams, searcher: Searcher, *, seconds_per_engine: float
+    call: Call, params: SearchParams, searcher: Searcher, *, seconds_per_engine: float
 ) -> Search:
     try:
-        query = parse_query(asked.query, asked.site, asked.since, asked.language, asked.region)
+        query = parse_query(params.query, params.site, params.since, params.language, params.region)
     except ValueError as error:
-        raise refusal(str(error)) from None
+        raise invalid_params(str(error)) from None
     answer = await searcher.search(
         call,
         query,
-        asked.n or call.config.search.max_results,
+        params.n or call.config.search.max_results,
         seconds_per_engine=seconds_per_engine,
-        engine=None if asked.engine is None else asked.engine.strip().lower(),
-        fresh=asked.fresh,
-        resolve=asked.resolve,
+        engine=None if params.engine is None else params.engine.strip().lower(),
+        fresh=params.fresh,
+        resolve=params.resolve,
     )
-    answer.query = asked.query
-    if has_path(asked.site or ""):
-        tell(answer, site_is_a_host())
+    answer.query = params.query
+    if has_path(params.site or ""):
+        add_notes(answer, site_is_a_host())
     return answer
 
 
-async def capture(call: Call, asked: Recording, *, searcher: Searcher) -> Capture:
-    if asked.query:
+async def capture(call: Call, params: Recording, *, searcher: Searcher) -> Capture:
+    if params.query:
         with call.time_limit():
             engines = call.config.engine_settings
             web = searcher.web(call)
-            loaded = await searcher.chain.record(web, asked.engine, asked.query, engines)
+            loaded = await searcher.chain.record(web, params.engine, params.query, engines)
         return Capture(url=loaded.url or "", body=loaded.body)
     with suppress(KeyError):
-        return Capture(body=searcher.chain.last_unparsed[asked.engine])
-    raise refusal("That engine has had no parse_error; --query records a page anew")
+        return Capture(body=searcher.chain.last_unparsed[params.engine])
+    raise invalid_params("That engine has had no parse_error; --query records a page anew")

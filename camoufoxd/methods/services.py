@@ -12,11 +12,11 @@ from camoufoxd.config.settings import ConfigSnapshot, Settings
 from camoufoxd.crawl.site_files import SiteFiles
 from camoufoxd.crawl.unfinished import UnfinishedJobs
 from camoufoxd.guard.guard import Guard
-from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.source import PageSource
+from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.gather import Gatherer
 from camoufoxd.search.searcher import Searcher
@@ -56,27 +56,29 @@ class Services:
         self.secrets = Secrets(folders and folders.state)
         self.pages = OpenPages(self.sessions)
         self.browsers.on_close = self.pages.end_all
-        self.loader = Loader(guard, self.browsers, self.sessions)
-        self.loader.crawl_cookies.is_session_interactive = lambda: (
+        self.web_client = WebClient(guard, self.browsers, self.sessions)
+        self.web_client.crawl_cookies.is_session_interactive = lambda: (
             self.pages.any_in("") or "" in self.logins
         )
-        self.page_loader = PageLoader(self.loader, workers, self.sessions, lambda: self.build)
+        self.page_loader = PageLoader(self.web_client, workers, self.sessions, lambda: self.build)
         self.repository = PageRepository(self.cache, self.store)
-        on_join = self.loader.tabs.hand_out
+        on_join = self.web_client.tabs.hand_out
         self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)
         self.unfinished_jobs = UnfinishedJobs()
         self.store.is_loading = lambda: self.source.loads.is_busy
         self.site_files = SiteFiles(
-            self.cache, SingleFlight(nursery, on_join), self.loader, workers
+            self.cache, SingleFlight(nursery, on_join), self.web_client, workers
         )
-        self.searcher = Searcher(self.cache, SingleFlight(nursery, on_join), self.loader, workers)
+        self.searcher = Searcher(
+            self.cache, SingleFlight(nursery, on_join), self.web_client, workers
+        )
         self.caches = Caches(
             cache=self.cache,
             source=self.source,
             site_files=self.site_files,
             searcher=self.searcher,
             unfinished_jobs=self.unfinished_jobs,
-            crawl_cookies=self.loader.crawl_cookies,
+            crawl_cookies=self.web_client.crawl_cookies,
         )
         self.gatherer = Gatherer(
             nursery=nursery,
@@ -85,7 +87,7 @@ class Services:
             site_files=self.site_files,
             searcher=self.searcher,
             unfinished_jobs=self.unfinished_jobs,
-            crawl_cookies=self.loader.crawl_cookies,
+            crawl_cookies=self.web_client.crawl_cookies,
             sessions=self.sessions,
             browsers=self.browsers,
         )

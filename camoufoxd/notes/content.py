@@ -1,31 +1,31 @@
 """What converting and cleaning took out of a text."""
 
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 
-@Kind
+@NoteKind
 def injections_replaced(count: int) -> str:
     found = counted(count, "possible prompt injection")
     return f"Replaced {found} with a marker; untrusted.redact: false would keep the wording."
 
 
-@Kind
+@NoteKind
 def injections_left(count: int) -> str:
     found = counted(count, "possible prompt injection")
     return f"Found {found}, left in place because untrusted.redact is false."
 
 
-@Kind
+@NoteKind
 def base64_shortened(count: int) -> str:
     return f"Shortened {counted(count, 'long base64 run')} to a placeholder."
 
 
-@Kind
+@NoteKind
 def invisible_removed(count: int) -> str:
     return f"Removed {counted(count, 'invisible or control character')}."
 
 
-@Kind
+@NoteKind
 def main_content_only(share_left_out: float, full_chars: int) -> str:
     return (
         f"Main content only: {share_left_out:.0%} of the page's text was left out as probable "
@@ -33,12 +33,12 @@ def main_content_only(share_left_out: float, full_chars: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def only_target(count: int) -> str:
     return f"Only what `target` matches: {counted(count, 'element')}, and not the rest of the page."
 
 
-@Kind
+@NoteKind
 def unnamed_icons() -> str:
     return (
         "A table has icons that the page does not name. Each is given as [icon N], with one N for "
@@ -46,22 +46,22 @@ def unnamed_icons() -> str:
     )
 
 
-@Kind
+@NoteKind
 def drawing_unread() -> str:
     return "What is marked [chart or drawing] is not text. A screenshot shows it."
 
 
-@Kind
+@NoteKind
 def has_next_page() -> str:
     return "This is one of several pages. `nextPage` has the address of the next."
 
 
-@Kind
+@NoteKind
 def asks_to_subscribe() -> str:
     return "The page asks readers to subscribe or sign in to read on, so this may be only a teaser."
 
 
-@Kind
+@NoteKind
 def for_subscribers() -> str:
     return (
         "The page says that its article is for subscribers. Unless this session is signed in, the "
@@ -69,11 +69,11 @@ def for_subscribers() -> str:
     )
 
 
-@Kind
+@NoteKind
 def no_markup() -> str:
     return "A file has no markup, so this is its text."
 
 
-@Kind
+@NoteKind
 def fields_empty(fields: list[str]) -> str:
     return f"No value of the right type is at the ref of: {', '.join(fields)[:300]}."

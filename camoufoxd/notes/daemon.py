@@ -1,9 +1,9 @@
 """What concerns the daemon as a whole."""
 
-from camoufoxd.notes.kind import Kind
+from camoufoxd.notes.kind import NoteKind
 
 
-@Kind
+@NoteKind
 def other_version(ours: str, theirs: str) -> str:
     return (
         f"The daemon is version {ours} and the caller {theirs[:20]}. "
@@ -11,7 +11,7 @@ def other_version(ours: str, theirs: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def other_variables(names: list[str]) -> str:
     return (
         f"The daemon runs with other values of {', '.join(names)} than the caller, and "
@@ -19,17 +19,17 @@ def other_variables(names: list[str]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def problem(code: str, message: str) -> str:
     return f"{code}: {message}"
 
 
-@Kind
+@NoteKind
 def was_reset() -> str:
     return "Closed all pages, sessions and the browser, and dropped cookies and cache."
 
 
-@Kind
+@NoteKind
 def reset_kept_cookies() -> str:
     return (
         "Closed all pages and dropped the cache, but the gateway did not drop its cookies. "
@@ -37,16 +37,16 @@ def reset_kept_cookies() -> str:
     )
 
 
-@Kind
+@NoteKind
 def cache_cleared(count: int) -> str:
     return f"Dropped {count} {'entry' if count == 1 else 'entries'}."
 
 
-@Kind
+@NoteKind
 def config_changed() -> str:
     return "Changed until the daemon stops; `camoufoxctl config save` keeps it."
 
 
-@Kind
+@NoteKind
 def config_saved(count: int) -> str:
     return f"Keys saved: {count}." if count else "`config set` has changed nothing to save."

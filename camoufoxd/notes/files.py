@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 _MAX_LISTED = 10
 
 
-@Kind
+@NoteKind
 def no_tree() -> str:
     return "A file has no accessibility tree, so this is its text."
 
 
-@Kind
+@NoteKind
 def blank_pages(numbers: Sequence[int], pages: int) -> str:
     return f"{len(numbers)} of the PDF's {pages} pages have no text ({_listed(numbers)})."
 
 
-@Kind
+@NoteKind
 def recognised_text(numbers: Sequence[int]) -> str:
     return (
         f"The text of {_pages(numbers)} is an unseen layer on "
@@ -25,12 +25,12 @@ def recognised_text(numbers: Sequence[int]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def damaged_pages(numbers: Sequence[int]) -> str:
     return f"The PDF is damaged: {_pages(numbers)} did not load."
 
 
-@Kind
+@NoteKind
 def some_pages_only(first: int, last: int, pages: int) -> str:
     read = f"page {first}" if first == last else f"pages {first} to {last}"
     following = last + 1 if last < pages else 1
@@ -40,7 +40,7 @@ def some_pages_only(first: int, last: int, pages: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def matching_pages_only(kept: int, searched: int, pages: int) -> str:
     scope = f"all {pages}" if searched == pages else f"only the first {searched} of {pages}"
     return (
@@ -49,7 +49,7 @@ def matching_pages_only(kept: int, searched: int, pages: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def read_by_ocr(numbers: Sequence[int]) -> str:
     return (
         f"The text of {_pages(numbers)} was read from a picture by OCR, and may have mistakes. "
@@ -57,7 +57,7 @@ def read_by_ocr(numbers: Sequence[int]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def no_time_for_ocr(numbers: Sequence[int]) -> str:
     return (
         f"There was no time to read {_pages(numbers)} by OCR. To go on, end the URL with "
@@ -65,7 +65,7 @@ def no_time_for_ocr(numbers: Sequence[int]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def pictures_unread(numbers: Sequence[int], languages: Sequence[str]) -> str:
     return (
         f"A picture or scan fills {_pages(numbers)}, and any text in it is missing here. "
@@ -73,7 +73,7 @@ def pictures_unread(numbers: Sequence[int], languages: Sequence[str]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def unknown_characters(numbers: Sequence[int], *, has_ocr: bool) -> str:
     advice = "" if has_ocr else f" {why_no_ocr([])}."
     return (
@@ -92,7 +92,7 @@ def why_no_ocr(languages: Sequence[str]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def tracked_changes() -> str:
     return (
         "The document has tracked changes that are not yet accepted, shown as (Inserted: …) and "
@@ -100,33 +100,33 @@ def tracked_changes() -> str:
     )
 
 
-@Kind
+@NoteKind
 def empty_cells_skipped() -> str:
     return "Long runs of empty rows or columns were left out, so cells may lie further apart."
 
 
-@Kind
+@NoteKind
 def hidden_left_out() -> str:
     return "Text that the file hides from its readers was left out."
 
 
-@Kind
+@NoteKind
 def hidden_unchecked() -> str:
     return "Text that is hidden in this old format cannot be told apart, and may be included."
 
 
-@Kind
+@NoteKind
 def formulas_uncomputed(cells: int) -> str:
     return f"{counted(cells, 'formula')} had no stored value, which leaves such a cell empty here."
 
 
-@Kind
+@NoteKind
 def pictured_page(number: int, pages: int) -> str:
     advice = " Choose another with `page`." if pages > 1 else ""
     return f"This is page {number} of {pages}.{advice}"
 
 
-@Kind
+@NoteKind
 def saved_a_page() -> str:
     return (
         "The site sent a web page. If you expected a file, `read` this URL: it may ask for a "
@@ -134,7 +134,7 @@ def saved_a_page() -> str:
     )
 
 
-@Kind
+@NoteKind
 def old_downloads_removed(files: int) -> str:
     return f"To make room, {counted(files, 'download')} older than a day had to be deleted."
 

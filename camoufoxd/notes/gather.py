@@ -1,10 +1,10 @@
 """What `gather` left unread or unshown."""
 
 from camoufox_client.methods import MAX_GATHERED_PAGES
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 
-@Kind
+@NoteKind
 def pending(count: int) -> str:
     return (
         f"The time (timeoutMs) ended with {counted(count, 'page')} known to be left, so this is "
@@ -12,7 +12,7 @@ def pending(count: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def more_pages(count: int) -> str:
     advice = "raise `maxPages` for them"
     if count >= MAX_GATHERED_PAGES:
@@ -20,27 +20,27 @@ def more_pages(count: int) -> str:
     return f"There are more pages than the {count} that were asked for; {advice}."
 
 
-@Kind
+@NoteKind
 def too_much_text() -> str:
     return "The pages have more text than one call may hold. Ask for the rest in another."
 
 
-@Kind
+@NoteKind
 def capped(ceiling: int) -> str:
     return f"`maxChars` is held to {ceiling} (read.maxCharsCeiling)."
 
 
-@Kind
+@NoteKind
 def robots_forbid(count: int) -> str:
     return f"The site's robots.txt forbids {counted(count, 'page')}, left out here."
 
 
-@Kind
+@NoteKind
 def crawl_delay(seconds: float) -> str:
     return f"The site's robots.txt asks for {seconds:g} s between pages."
 
 
-@Kind
+@NoteKind
 def endless(count: int) -> str:
     return (
         f"Left out: {counted(count, 'link')} to dates or query strings that seemed to have no end. "
@@ -48,48 +48,48 @@ def endless(count: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def redirected_away(count: int) -> str:
     return f"Left out: {counted(count, 'page')} that redirected away from the site's path."
 
 
-@Kind
+@NoteKind
 def lists_unread(count: int) -> str:
     return f"Of the site's sitemaps, {count} could not be read, so pages may be missing."
 
 
-@Kind
+@NoteKind
 def incomplete(count: int) -> str:
     return f"{counted(count, 'page')} may lack content; `read` says why, and how to get it."
 
 
-@Kind
+@NoteKind
 def about_passages(places: list[int], note: str) -> str:
     subject = "passage" if len(places) == 1 else "passages"
     return f"On the page of {subject} {', '.join(map(str, places))}: {note}"
 
 
-@Kind
+@NoteKind
 def about_pages(count: int, note: str) -> str:
     return f"On {counted(count, 'page')}: {note}"
 
 
-@Kind
+@NoteKind
 def more_page_notes(count: int) -> str:
     return f"The pages have {counted(count, 'further note')}. `read` gives each page's own."
 
 
-@Kind
+@NoteKind
 def nothing_matches() -> str:
     return "No passage has any of the words. Try others."
 
 
-@Kind
+@NoteKind
 def partial_matches() -> str:
     return "No passage has all the words, so these may not hold the answer."
 
 
-@Kind
+@NoteKind
 def best_too_long(chars: int) -> str:
     return (
         f"The best passage has {chars} characters, and there is no room for it whole. "
@@ -97,7 +97,7 @@ def best_too_long(chars: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def nothing_stored(*, is_off: bool) -> str:
     reason = "The store is off (store.enabled)" if is_off else "No page has been stored yet"
     return f"{reason}. Give `urls`, `query` or `site`."

@@ -10,9 +10,10 @@ from camoufox_client.wire import Result
 Data = ParamSpec("Data")
 
 
-class Kind(Generic[Data]):
+class NoteKind(Generic[Data]):
     def __init__(self, words: Callable[Data, str]) -> None:
-        self.words, self.__module__ = words, words.__module__
+        self.words = words
+        self.__module__ = words.__module__
 
     def __call__(self, *facts: Data.args, **named: Data.kwargs) -> "Note":
         return Note(self, facts, named)
@@ -26,7 +27,7 @@ class Kind(Generic[Data]):
 
 
 class Note(Struct, frozen=True):
-    kind: Kind[...]
+    kind: NoteKind[...]
     facts: tuple[Any, ...]
     named: dict[str, Any]
 
@@ -34,7 +35,7 @@ class Note(Struct, frozen=True):
         return self.kind.words(*self.facts, **self.named)
 
 
-def tell(result: Result, *notes: Note) -> None:
+def add_notes(result: Result, *notes: Note) -> None:
     result.notes += map(str, notes)
 
 

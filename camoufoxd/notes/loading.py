@@ -1,30 +1,30 @@
 """How a page was got, and how far it had come."""
 
 from camoufox_client.prose import duration
-from camoufoxd.notes.kind import Kind
+from camoufoxd.notes.kind import NoteKind
 
 
-@Kind
+@NoteKind
 def from_cache(age_ms: int) -> str:
     return f"From the cache, loaded {duration(age_ms)} ago; `fresh` loads it anew."
 
 
-@Kind
+@NoteKind
 def offsets_moved() -> str:
     return "The page had to be loaded anew, so offsets may have moved."
 
 
-@Kind
+@NoteKind
 def unrendered(reason: str = "") -> str:
     return f"The page was not rendered, so what its scripts would add is missing. {reason}".strip()
 
 
-@Kind
+@NoteKind
 def address_unreported() -> str:
     return "The browser did not report the final address; this is the one asked for."
 
 
-@Kind
+@NoteKind
 def unfinished() -> str:
     return (
         "The page had not finished rendering when it was read, so content may be missing. "
@@ -32,12 +32,12 @@ def unfinished() -> str:
     )
 
 
-@Kind
+@NoteKind
 def very_short() -> str:
     return "The page is very short. If more was to come, name it with `waitFor`."
 
 
-@Kind
+@NoteKind
 def selector_absent(waited_ms: int) -> str:
     return (
         f"The `waitFor` selector did not appear within {waited_ms} ms (read.waitForTimeoutMs). "
@@ -45,20 +45,20 @@ def selector_absent(waited_ms: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def selector_unchecked(*, is_invalid: bool) -> str:
     reason = "it is not a valid CSS selector" if is_invalid else "no page was rendered"
     return f"`waitFor` could not be checked: {reason}."
 
 
-@Kind
+@NoteKind
 def requests_refused(count: int) -> str:
     return (
         f"The guard refused {count} of the page's own requests, to private or blocked destinations."
     )
 
 
-@Kind
+@NoteKind
 def frames_unread(count: int, hosts: list[str]) -> str:
     named = f" (from {', '.join(hosts)})" if hosts else ""
     return (
@@ -67,21 +67,21 @@ def frames_unread(count: int, hosts: list[str]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def noscript_version() -> str:
     return "The page rendered almost nothing, so this is its <noscript> version."
 
 
-@Kind
+@NoteKind
 def without_cookies() -> str:
     return "Pages that hang were holding up the session, so this was loaded without its cookies."
 
 
-@Kind
+@NoteKind
 def error_status(status: int) -> str:
     return f"The site answered HTTP {status}."
 
 
-@Kind
+@NoteKind
 def picture_unfinished() -> str:
     return "The page had not finished loading when the picture was taken."

@@ -1,9 +1,9 @@
 """What became of a search's filters and results."""
 
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 
-@Kind
+@NoteKind
 def engine_unverified(engine: str) -> str:
     return (
         f"The engine is unverified: {engine} was asked, "
@@ -11,7 +11,7 @@ def engine_unverified(engine: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def filters_unmet(engine: str, filters: list[str]) -> str:
     named = " and ".join(f"`{name}`" for name in filters)
     return (
@@ -20,22 +20,22 @@ def filters_unmet(engine: str, filters: list[str]) -> str:
     )
 
 
-@Kind
+@NoteKind
 def site_is_a_host() -> str:
     return "`site` takes a host, so the path in it was ignored."
 
 
-@Kind
+@NoteKind
 def off_site_dropped(count: int) -> str:
     return f"Dropped {counted(count, 'result')} from outside `site`."
 
 
-@Kind
+@NoteKind
 def all_off_site() -> str:
     return "None of these results is from `site`, and no engine that was asked had any that is."
 
 
-@Kind
+@NoteKind
 def unrelated() -> str:
     return (
         "These results share no word with the query and may be unrelated: some engines do this "
@@ -43,7 +43,7 @@ def unrelated() -> str:
     )
 
 
-@Kind
+@NoteKind
 def urls_wrapped() -> str:
     return (
         "The engine hides result URLs behind its own redirects; `site` is what it displays for "
@@ -51,12 +51,12 @@ def urls_wrapped() -> str:
     )
 
 
-@Kind
+@NoteKind
 def blocked_dropped(count: int) -> str:
     return f"Dropped {counted(count, 'result')} on blockedHosts."
 
 
-@Kind
+@NoteKind
 def cut_by_n(carried: int, n: int, ceiling: int) -> str:
     return (
         f"The page carried {counted(carried, 'result')}; n cut them to {n}. "
@@ -64,7 +64,7 @@ def cut_by_n(carried: int, n: int, ceiling: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def cut_by_ceiling(carried: int, ceiling: int) -> str:
     return (
         f"The page carried {counted(carried, 'result')}; the ceiling of {ceiling} cut them. "
@@ -72,7 +72,7 @@ def cut_by_ceiling(carried: int, ceiling: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def unresolved(count: int, wrappers: int) -> str:
     return (
         f"Could not resolve {count} of {counted(wrappers, 'result')}, left with the engine's "
@@ -80,11 +80,11 @@ def unresolved(count: int, wrappers: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def resolved_to_blocked(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to blockedHosts."
 
 
-@Kind
+@NoteKind
 def resolved_to_same(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to the same page as another."

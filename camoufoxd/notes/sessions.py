@@ -1,7 +1,7 @@
 """What became of a session."""
 
 from camoufox_client.prose import duration
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 _HOW_TO_KEEP = "The user can make one last with `camoufoxctl session keep NAME`."
 
@@ -10,12 +10,12 @@ def _subject(name: str) -> str:
     return f"Session {name!r}" if name else "The shared session"
 
 
-@Kind
+@NoteKind
 def is_new() -> str:
     return "The session is new, so it began with no cookies."
 
 
-@Kind
+@NoteKind
 def evicted(limit: int) -> str:
     return (
         f"An earlier session of this name was evicted to make room (there can be {limit}), so it "
@@ -23,7 +23,7 @@ def evicted(limit: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def swept(idle_ms: int) -> str:
     return (
         f"An earlier session of this name was evicted after {duration(idle_ms)} idle "
@@ -31,7 +31,7 @@ def swept(idle_ms: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def damaged(path: str) -> str:
     return (
         f"A kept session's file is damaged, so its sign-ins are lost: {path}. The user can sign "
@@ -39,12 +39,12 @@ def damaged(path: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def not_loaded(problem: str) -> str:
     return f"A kept session's sign-ins cannot be used: {problem}"
 
 
-@Kind
+@NoteKind
 def not_saved(name: str, problem: str, is_sign_out_safe: bool) -> str:
     risk = "lose its newest sign-ins" if is_sign_out_safe else "undo its sign-ins and sign-outs"
     return (
@@ -53,30 +53,30 @@ def not_saved(name: str, problem: str, is_sign_out_safe: bool) -> str:
     )
 
 
-@Kind
+@NoteKind
 def kept(name: str) -> str:
     return f"{_subject(name)} is kept{'' if name else ', and every agent uses it'}."
 
 
-@Kind
+@NoteKind
 def imported(cookies: int, sites: list[str], origins: int, expired: int) -> str:
     storage = f" and the localStorage of {counted(origins, 'origin')}" if origins else ""
     left = f" Left out {counted(expired, 'cookie')} that had expired." if expired else ""
     return f"Imported {counted(cookies, 'cookie')}{storage} for {', '.join(sites)}.{left}"
 
 
-@Kind
+@NoteKind
 def signed_in(cookies: int, sites: list[str]) -> str:
     where = f" for {', '.join(sites)}" if sites else ""
     return f"It has {counted(cookies, 'cookie')}{where}."
 
 
-@Kind
+@NoteKind
 def forgotten(name: str) -> str:
     return f"{_subject(name)} is forgotten, with its cookies, storage and cached pages."
 
 
-@Kind
+@NoteKind
 def downloads_remain(count: int, places: str) -> str:
     return (
         f"Its downloads ({counted(count, 'file')}) were not deleted, and are in {places}. "
@@ -84,7 +84,7 @@ def downloads_remain(count: int, places: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def gateway_holds_state() -> str:
     return (
         "The gateway holds the cookies and localStorage, and saves them with its persistence "
@@ -92,27 +92,27 @@ def gateway_holds_state() -> str:
     )
 
 
-@Kind
+@NoteKind
 def storage_left_out() -> str:
     return "A gateway cannot import localStorage, so that part of the file was left out."
 
 
-@Kind
+@NoteKind
 def gateway_kept_cookies() -> str:
     return "The gateway would not drop its saved copy. Check its key, and forget it there."
 
 
-@Kind
+@NoteKind
 def secret_stored(name: str, site: str) -> str:
     return f"Stored {name}. Agents can type it on {site} and its subdomains, by that name."
 
 
-@Kind
+@NoteKind
 def secret_forgotten(name: str) -> str:
     return f"Forgot {name}."
 
 
-@Kind
+@NoteKind
 def secret_damaged(path: str) -> str:
     return (
         f"A secret's file is damaged: {path}. The user can store it again with `camoufoxctl "
@@ -120,11 +120,11 @@ def secret_damaged(path: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def secret_not_loaded(problem: str) -> str:
     return f"A secret cannot be used until this is fixed and the daemon restarted: {problem}"
 
 
-@Kind
+@NoteKind
 def secrets_masked(count: int) -> str:
     return f"A password or token stood in {counted(count, 'place')}, now shown as [masked]."

@@ -1,25 +1,25 @@
 """What became of the store, and of a page from it."""
 
-from camoufoxd.notes.kind import Kind, counted
+from camoufoxd.notes.kind import NoteKind, counted
 
 
-@Kind
+@NoteKind
 def stored_note(words: str) -> str:
     """A note that was stored with its page."""
     return words
 
 
-@Kind
+@NoteKind
 def unchanged() -> str:
     return "The site says that the page has not changed, so this is the stored copy."
 
 
-@Kind
+@NoteKind
 def page_damaged() -> str:
     return "A page in the store was damaged and has been removed. The other pages are intact."
 
 
-@Kind
+@NoteKind
 def rebuilt(pages: int) -> str:
     return (
         f"The store of pages was damaged, and has been rebuilt with the {counted(pages, 'page')} "
@@ -27,7 +27,7 @@ def rebuilt(pages: int) -> str:
     )
 
 
-@Kind
+@NoteKind
 def newer_format() -> str:
     return (
         "The store of pages was written by a newer camoufoxd, so it is left alone and not used. "
@@ -35,17 +35,17 @@ def newer_format() -> str:
     )
 
 
-@Kind
+@NoteKind
 def query_failed() -> str:
     return "The store of pages could not be used, by a fault in camoufoxd. Report it with the log."
 
 
-@Kind
+@NoteKind
 def purged(count: int) -> str:
     return f"Removed {counted(count, 'stored page')} that showed the value."
 
 
-@Kind
+@NoteKind
 def purge_failed() -> str:
     return (
         "Stored pages that show the value could not be removed from the disk. Answers still mask "
@@ -53,7 +53,7 @@ def purge_failed() -> str:
     )
 
 
-@Kind
+@NoteKind
 def unwritable(folder: str, reason: str) -> str:
     return (
         f"The store of pages in {folder} cannot be used ({reason}), so new pages are not "
@@ -61,6 +61,6 @@ def unwritable(folder: str, reason: str) -> str:
     )
 
 
-@Kind
+@NoteKind
 def not_cleared(reason: str) -> str:
     return f"The store of pages could not be deleted ({reason}). `status` shows where it is."

@@ -13,7 +13,7 @@ from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
 from camoufoxd.methods.table import HANDLERS, Handler
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.rpc.caller import Caller
 from camoufoxd.state import clock
 
@@ -56,8 +56,8 @@ class Dispatcher:
             await persist_after_call(self._services, session, result)
         if "session" in HANDLERS[method].params.__struct_fields__:
             # Also after a failure, which being signed out may explain.
-            tell(result, *self._services.sessions.take_losses(session))
-        tell(result, *caller.differences(self._variables))
+            add_notes(result, *self._services.sessions.take_losses(session))
+        add_notes(result, *caller.differences(self._variables))
         return result
 
     def _session_of(self, given: Any) -> str:

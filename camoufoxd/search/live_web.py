@@ -8,7 +8,7 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
 from camoufoxd.content.html.dom import decode_html
-from camoufoxd.loading.loader import Loader
+from camoufoxd.loading.web_client import WebClient
 from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint, parse
@@ -19,18 +19,18 @@ Args = TypeVarTuple("Args")
 
 
 class LiveWeb:
-    def __init__(self, call: Call, loader: Loader, workers: Workers) -> None:
+    def __init__(self, call: Call, web_client: WebClient, workers: Workers) -> None:
         self._call = call
-        self._loader = loader
+        self._web_client = web_client
         self._workers = workers
         self.can_fetch = call.config.allows_plain_http
 
     async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
-        response = await self._loader.fetch(self._call, url, follow=follow, trusted=trusted)
+        response = await self._web_client.fetch(self._call, url, follow=follow, trusted=trusted)
         return await self._decoded(response)
 
     async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> LoadedPage:
-        response = await self._loader.fetch(self._call, url, headers=headers, body=body)
+        response = await self._web_client.fetch(self._call, url, headers=headers, body=body)
         return await self._decoded(response)
 
     async def _decoded(self, response: Response) -> LoadedPage:
@@ -40,12 +40,12 @@ class LiveWeb:
     async def render(
         self, url: str, *, ready: str | None = None, or_fetch: bool = True
     ) -> LoadedPage:
-        async def work(visit: GuardedTab) -> LoadedPage:
-            raw = await visit.take(self._call, selector=ready, plain=True)
+        async def work(guarded_tab: GuardedTab) -> LoadedPage:
+            raw = await guarded_tab.capture(self._call, selector=ready, plain=True)
             return LoadedPage(raw.response.url, raw.response.status, raw.html or "")
 
         try:
-            return await self._loader.in_tab(self._call, parse(url), work)
+            return await self._web_client.in_tab(self._call, parse(url), work)
         except NoBrowser:
             if not or_fetch:
                 raise
@@ -57,16 +57,20 @@ class LiveWeb:
             raise
 
     async def land(self, url: str) -> str:
-        async def work(visit: GuardedTab) -> str:
-            landed = (await visit.place(self._call)).url
+        async def work(guarded_tab: GuardedTab) -> str:
+            landed = (await guarded_tab.location(self._call)).url
             if not landed or endpoint(landed) == endpoint(url):
-                outcome = await visit.settled(self._call)
-                place = outcome if isinstance(outcome, Response) else await visit.place(self._call)
+                outcome = await guarded_tab.settled(self._call)
+                place = (
+                    outcome
+                    if isinstance(outcome, Response)
+                    else await guarded_tab.location(self._call)
+                )
                 landed = place.url
-            visit.is_reusable = False
+            guarded_tab.is_reusable = False
             return landed or url
 
-        return await self._loader.in_tab(self._call, parse(url), work)
+        return await self._web_client.in_tab(self._call, parse(url), work)
 
     async def compute(self, function: Callable[[*Args], T], *args: *Args) -> T:
         return await self._workers.run(function, *args)

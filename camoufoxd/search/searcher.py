@@ -9,10 +9,10 @@ from camoufox_client.wire import Hit, Search
 from camoufoxd.call import Call
 from camoufoxd.content.sanitize import sanitize_hits
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.loading.web_client import WebClient
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.search import registry, results
 from camoufoxd.search.chain import EngineChain
@@ -34,17 +34,17 @@ class Searcher:
         self,
         cache: Cache,
         loads: SingleFlight[Hashable, SearchResults],
-        loader: Loader,
+        web_client: WebClient,
         workers: Workers,
     ) -> None:
         self._cache = cache
-        self._loader = loader
+        self._web_client = web_client
         self._workers = workers
         self.loads = loads
         self.chain = EngineChain()
 
     def web(self, call: Call) -> LiveWeb:
-        return LiveWeb(call, self._loader, self._workers)
+        return LiveWeb(call, self._web_client, self._workers)
 
     async def search(
         self,
@@ -91,7 +91,7 @@ class Searcher:
         answer.tried = found.tried
         answer.page_carried = found.carried
         answer.results, cleaning_notes = await self._sanitized(call, found.hits)
-        tell(answer, *cleaning_notes, *found.notes)
+        add_notes(answer, *cleaning_notes, *found.notes)
         return answer
 
     async def _sanitized(self, call: Call, hits: list[Hit]) -> tuple[list[Hit], list[Note]]:

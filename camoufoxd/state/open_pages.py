@@ -16,32 +16,34 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.notes.pages import modal_open
 from camoufoxd.state import clock
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
-from camoufoxd.state.stored_page import StoredPage
 
 MAX_PAGES = 16
 # So that a call on a closed page can be told why it closed.
 _MAX_CLOSE_REASONS = 1000
 
 
-def is_covered(shown: StoredPage) -> bool:
+def is_covered(shown: LoadedPage) -> bool:
     """Whether a modal is open, whose text is then the main content."""
     return modal_open() in shown.document.full.notes
 
 
 class OpenPage:
-    def __init__(self, visit: GuardedTab, session: str, raw: RawPage, shown: StoredPage) -> None:
+    def __init__(
+        self, guarded_tab: GuardedTab, session: str, raw: RawPage, shown: LoadedPage
+    ) -> None:
         self.id = f"p_{secrets.token_hex(12)}"
-        self.visit = visit
+        self.guarded_tab = guarded_tab
         self.session = session
         # The last capture, which may be of a file that an action led to.
         self.raw = raw
-        self.shown = shown
+        self.latest = shown
         # The last capture of the page itself, which an action's result is compared with.
         self.baseline = shown
         # False while a modal has covered this document in every answer.
         self.was_shown_whole = not is_covered(shown)
-        self.document = raw.look.document if raw.look else None
+        self.document = raw.state.document if raw.state else None
         # Refs go on counting across navigations, so that a stale one never finds a new element.
         self.next_ref = raw.next_ref or 1
         # For refs from before a reload, the refs that the same controls have now.
@@ -61,29 +63,35 @@ class OpenPage:
         # By document, how much its last screenshot was scaled. Points are given in those pixels.
         self.picture_scale: dict[float, float] = {}
 
-    async def take(self, call: Call, acted_on: PageState | None = None) -> RawPage:
-        raw = await self.visit.take(call, first_ref=self.next_ref, acted_on=acted_on)
+    async def capture(self, call: Call, state_before: PageState | None = None) -> RawPage:
+        raw = await self.guarded_tab.capture(
+            call, first_ref=self.next_ref, state_before=state_before
+        )
         self.next_ref = max(self.next_ref, raw.next_ref)
         return raw
 
     async def recapture(self, call: Call) -> RawPage:
-        await self.visit.place(call)
+        await self.guarded_tab.location(call)
         # With no fingerprint, settling waits neither for a change nor for more text.
-        return await self.take(call, self.raw.look and replace(self.raw.look, fingerprint=None))
+        return await self.capture(
+            call, self.raw.state and replace(self.raw.state, fingerprint=None)
+        )
 
-    def keep(self, raw: RawPage, shown: StoredPage) -> None:
+    def save_capture(self, raw: RawPage, shown: LoadedPage) -> None:
         self.raw = raw
-        self.shown = shown
+        self.latest = shown
         self.is_outdated = False
-        if raw.look:
+        if raw.state:
             self.baseline = shown
-            was_shown = self.was_shown_whole and self.document == raw.look.document
+            was_shown = self.was_shown_whole and self.document == raw.state.document
             self.was_shown_whole = was_shown or not is_covered(shown)
-            self.document = raw.look.document
+            self.document = raw.state.document
 
     async def is_only_a_file(self) -> bool:
         """A file is intercepted before the tab shows it, which leaves a new tab blank."""
-        return self.raw.look is None and (await self.visit.tab.place()).url == "about:blank"
+        return (
+            self.raw.state is None and (await self.guarded_tab.tab.location()).url == "about:blank"
+        )
 
 
 class OpenPages:
@@ -115,7 +123,7 @@ class OpenPages:
     def add(self, page: OpenPage) -> None:
         """Takes over the page's tab, and keeps its session from expiring."""
         self._sessions.hold(page.session)
-        page.visit.owner = page.visit.owner.pop_all()
+        page.guarded_tab.owner = page.guarded_tab.owner.pop_all()
         self._open[page.id] = page
 
     def any_in(self, session: str) -> bool:
@@ -149,7 +157,7 @@ class OpenPages:
 
     def end(self, page: OpenPage, reason: str) -> None:
         if self._open.pop(page.id, None):
-            page.visit.owner.close()
+            page.guarded_tab.owner.close()
             self._sessions.release(page.session)
             self._close_reasons[page.id] = reason
             if len(self._close_reasons) > _MAX_CLOSE_REASONS:

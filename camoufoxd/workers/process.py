@@ -42,11 +42,11 @@ def _outcome(request: bytes) -> tuple[bool, object]:
 
 def _warm_up() -> None:
     """Loads the converter and its model now, so that the first page does not wait for them."""
-    from camoufoxd.content.jobs import Job, produce
+    from camoufoxd.content.jobs import ConvertOptions, convert_page
     from camoufoxd.content.main_content.model import shipped_model
 
     shipped_model()
-    produce("<p>Ready</p>", "about:blank", Job(), redact=True)
+    convert_page("<p>Ready</p>", "about:blank", ConvertOptions(), redact=True)
     # Conversion makes many short-lived objects, so collect rarely, and skip what is loaded now.
     gc.freeze()
     gc.set_threshold(50_000)

@@ -20,9 +20,19 @@ from tests.benchmarks.marked_pages import DATA, MarkedPage, marked_pages, report
 
 LIBRARY = Path("/usr/share/doc/python3/html/library")
 TWELVE = [
-    "json", "csv", "heapq", "queue", "shutil", "tempfile", "hashlib", "base64", "secrets",
-    "textwrap", "gzip", "uuid",
-]  # fmt: skip
+    "json",
+    "csv",
+    "heapq",
+    "queue",
+    "shutil",
+    "tempfile",
+    "hashlib",
+    "base64",
+    "secrets",
+    "textwrap",
+    "gzip",
+    "uuid",
+]
 LARGE_PAGES = {
     "paragraphs": lambda n: (
         "<p>The tide <a href='/a'>rises</a> and <b>falls</b> twice a day at the bar.</p>" * n

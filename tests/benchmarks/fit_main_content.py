@@ -210,11 +210,20 @@ def table(features, rows, indices):
 
 def boost(matrix, labels, weights, trees):
     settings = {
-        "objective": "cross_entropy", "num_leaves": MAX_LEAVES, "learning_rate": 0.09,
-        "min_data_in_leaf": 120, "lambda_l2": 50, "feature_fraction": 0.25, "max_bin": 63,
-        "extra_trees": True, "bin_construct_sample_cnt": 30_000,
-        "num_threads": 1, "deterministic": True, "force_row_wise": True, "verbose": -1,
-    }  # fmt: skip
+        "objective": "cross_entropy",
+        "num_leaves": MAX_LEAVES,
+        "learning_rate": 0.09,
+        "min_data_in_leaf": 120,
+        "lambda_l2": 50,
+        "feature_fraction": 0.25,
+        "max_bin": 63,
+        "extra_trees": True,
+        "bin_construct_sample_cnt": 30_000,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_row_wise": True,
+        "verbose": -1,
+    }
     return lightgbm.train(settings, lightgbm.Dataset(matrix, labels, weight=weights), trees)
 
 

@@ -39,8 +39,9 @@ def test_a_pi_camoufox_gateway_file_loads_as_it_is():
     config = version.config
     assert (config.gateway_url, config.api_key) == ("http://localhost:9377", "example-key")
     assert [(e.name, e.enabled) for e in config.engine_settings] == [
-        ("google", True), ("duckduckgo", False),
-    ]  # fmt: skip
+        ("google", True),
+        ("duckduckgo", False),
+    ]
     assert (config.timeout_ms, config.read.max_links, config.search.max_results) == (45000, 10, 5)
     assert (config.cache.page_ms, config.read.default_max_chars) == (300000, 8000)
     assert version.policy.blocks_host("www.xn--bcher-kva.example")
@@ -178,14 +179,23 @@ def test_a_fault_is_laid_on_its_own_source(load, file):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"network": {}}, {"network.allowPrivateHosts": True}, {"network.proxy": "http://a"},
-        {"blockedHosts": []}, {"untrusted.redact": False}, {"gatewayUrl": "http://a"},
-        {"apiKey": "a"}, {"engines": ["google"]}, {"browser.executable": "/bin/sh"},
-        {"browser.sandbox": False}, {"browser": {"sandbox": False}}, {"nonsense": 1},
-        {"timeoutMs": "soon"}, {"timeoutMs": 4000},
+        {"network": {}},
+        {"network.allowPrivateHosts": True},
+        {"network.proxy": "http://a"},
+        {"blockedHosts": []},
+        {"untrusted.redact": False},
+        {"gatewayUrl": "http://a"},
+        {"apiKey": "a"},
+        {"engines": ["google"]},
+        {"browser.executable": "/bin/sh"},
+        {"browser.sandbox": False},
+        {"browser": {"sandbox": False}},
+        {"nonsense": 1},
+        {"timeoutMs": "soon"},
+        {"timeoutMs": 4000},
     ],
     ids=str,
-)  # fmt: skip
+)
 def test_a_refused_change_changes_nothing(load, changes):
     settings = load({})
     before = settings.current()

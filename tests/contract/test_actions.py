@@ -65,10 +65,13 @@ def test_everything_that_takes_a_click_has_a_ref_and_a_name(client, browser, web
     with opened(client, web, body) as page:
         found = [(each.role, each.name, each.state) for each in page.opened.controls]
         assert found[:6] == [
-            ("button", "Card", ""), ("button", "trash", ""), ("button", "× (Close)", ""),
-            ("radio", "Upward", "[checked]"), ("textbox", "Surname", ""),
+            ("button", "Card", ""),
+            ("button", "trash", ""),
+            ("button", "× (Close)", ""),
+            ("radio", "Upward", "[checked]"),
+            ("textbox", "Surname", ""),
             ("link", "More", "[control]"),
-        ]  # fmt: skip
+        ]
         assert browser == "gateway" or found[6:] == [("button", "Heard", "")]
         assert 'value="Ames"' in page.type("text=Surname", "Ames").acted_on[0].state
 
@@ -146,9 +149,12 @@ def test_a_popup_returns_to_its_opener(client, web, leave):
 def test_evaluate(client, web):
     with opened(client, web, "<script>var boats = {a: [1, 2]}</script>") as page:
         scripts = {
-            "boats": {"a": [1, 2]}, "const n = 2; n + 1": 3, "await 1; return 'x'": "x",
-            "() => document.querySelector('h1')": "<h1>Desk</h1>", "undefined": None,
-        }  # fmt: skip
+            "boats": {"a": [1, 2]},
+            "const n = 2; n + 1": 3,
+            "await 1; return 'x'": "x",
+            "() => document.querySelector('h1')": "<h1>Desk</h1>",
+            "undefined": None,
+        }
         for script, value in scripts.items():
             got = page.evaluate(script).value
             assert got == value or got.endswith(">Desk</h1>"), script
@@ -172,9 +178,10 @@ def test_steps_from_the_command_line_stop_at_the_first_failure(client, daemon, w
         <button id=next hidden
         onclick='out.outerHTML = "<pre>{\\n \\"a\\": 2\\n}</pre>"'>Go</button>"""
     steps = [
-        {"action": "type", "target": "input", "text": "x"}, {"action": "press", "key": "Tab"},
+        {"action": "type", "target": "input", "text": "x"},
+        {"action": "press", "key": "Tab"},
         {"action": "click", "target": "#next"},
-    ]  # fmt: skip
+    ]
     with opened(client, web, body) as page:
         done = daemon.ctl("act", page.page_id, "--steps", json.dumps(steps))
         assert '```\n{\n "a": 2\n}\n```' in done.stdout and "Desk" not in done.stdout

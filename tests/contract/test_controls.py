@@ -23,12 +23,16 @@ def test_drawn_parts_are_listed_and_their_wrappers_are_not(client, web):
         </script>"""
     with opened(client, web, body) as page:
         assert listed(page) == [
-            ("button", "Close", ""), ("textbox", "Age", ""), ("tab", "Tides", ""),
-            ("button", "Folder", ""), ("button", "slider-handle", ""),
+            ("button", "Close", ""),
+            ("textbox", "Age", ""),
+            ("tab", "Tides", ""),
+            ("button", "Folder", ""),
+            ("button", "slider-handle", ""),
             ("canvas", "", "[size=120x60]"),
             ("button", "red #ff0000 rectangle", "[size=20x10] [at=20,25]"),
-            ("button", "Bound", ""), ("textbox", "Trap", ""),
-        ]  # fmt: skip
+            ("button", "Bound", ""),
+            ("textbox", "Trap", ""),
+        ]
         assert "SHUT" in page.click(page.opened.controls[0].ref).changes
 
 

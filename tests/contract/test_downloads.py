@@ -91,9 +91,10 @@ def test_what_an_action_downloads_is_saved(client, web):
     )
     with client.open(web.page(article(controls))) as page:
         for target, name, body in [
-            ("#sent", "clicked.zip", DATA), ("#named", "*.txt", b"notes"),
+            ("#sent", "clicked.zip", DATA),
+            ("#named", "*.txt", b"notes"),
             ("#made", "rows.csv", b"a,b"),
-        ]:  # fmt: skip
+        ]:
             answer = client.act(page.page_id, "click", target=target)
             saved = Path(answer.saved_to)
             assert (saved.match(name), saved.read_bytes(), answer.size) == (True, body, len(body))

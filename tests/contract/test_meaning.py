@@ -43,10 +43,16 @@ def test_what_style_and_state_say_is_in_the_text(client, web):
         <script>field.value = 2; band.selectedIndex = 1; task.checked = true</script>"""
     text = client.read(styled(web, body), full=True).text
     for expected in (
-        "| ✓ | No |  | last |\n| ~~old~~ |  |  |  |\n| 2 | High |  |  |", "- [x] Shut", "~~40~~ 25",
-        "```\nif a:\n    b\n```", "```diff\n- c\n+ d\n```", "```\n e\n-f\n+g\n```",
-        "### fn h() where T\n", "Jan\nFeb", "**One**\n\nfirst\n\n**Two**\n\nsecond",
-    ):  # fmt: skip
+        "| ✓ | No |  | last |\n| ~~old~~ |  |  |  |\n| 2 | High |  |  |",
+        "- [x] Shut",
+        "~~40~~ 25",
+        "```\nif a:\n    b\n```",
+        "```diff\n- c\n+ d\n```",
+        "```\n e\n-f\n+g\n```",
+        "### fn h() where T\n",
+        "Jan\nFeb",
+        "**One**\n\nfirst\n\n**Two**\n\nsecond",
+    ):
         assert expected in text
     assert "HIDDEN" not in text
 
@@ -71,10 +77,13 @@ def test_what_a_click_would_show_needs_no_role(client, web):
         <div id=box hidden style=position:fixed>HIDDEN</div>"""
     text = client.read(styled(web, body), full=True).text
     for expected in (
-        "**Mac**\n\nbrew\n\n**Linux**\n\napt", "**Size**\n\n2 kg\n\n**Care**\n\nDry it",
-        "**Leeds**\n\nEngland\n\n**Lyon**\n\nFrance", "Free?\n\nOn Sundays",
-        "It began and ended.", "Slide 1\n\nSlide 2",
-    ):  # fmt: skip
+        "**Mac**\n\nbrew\n\n**Linux**\n\napt",
+        "**Size**\n\n2 kg\n\n**Care**\n\nDry it",
+        "**Leeds**\n\nEngland\n\n**Lyon**\n\nFrance",
+        "Free?\n\nOn Sundays",
+        "It began and ended.",
+        "Slide 1\n\nSlide 2",
+    ):
         assert expected in text
     assert "HIDDEN" not in text
 

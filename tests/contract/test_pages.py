@@ -101,10 +101,15 @@ def test_a_bad_target_leaves_the_page_usable(client, web):
         once = page.opened.controls[0].ref
         page.click(once)
         for target, words in {
-            once: "stale", "text=Twin": "2 elements", "#nothing": "Nothing matches",
-            "a[": "not a valid", "text=Off": "disabled", "#h": "hidden", "text=Under": "covers",
+            once: "stale",
+            "text=Twin": "2 elements",
+            "#nothing": "Nothing matches",
+            "a[": "not a valid",
+            "text=Off": "disabled",
+            "#h": "hidden",
+            "text=Under": "covers",
             'text="]); alert(1); //': "Nothing matches",
-        }.items():  # fmt: skip
+        }.items():
             error = failure(page.click, target)
             assert (error.code, words in error.message) == ("action_failed", True), target
         assert "takes no text" in failure(page.type, "h1", "x").message

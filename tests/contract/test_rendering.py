@@ -116,14 +116,28 @@ def test_a_frame_of_another_origin_is_read_or_named(client, browser, web, site):
 
 def test_what_a_person_cannot_see_is_left_out(client, web):
     styles = [
-        "display:none", "visibility:hidden", "font-size:0", "opacity:0", "color:transparent",
-        "position:absolute;left:-9999px", "position:fixed;top:-500px", "text-indent:-9999px",
-        "height:0;overflow:hidden", "width:0;height:0;overflow:hidden", "transform:scale(0)",
-        "position:absolute;clip:rect(0 0 0 0)", "position:absolute;left:99999px",
-        "margin-left:-9999px;width:100px", "transform:translateX(-9999px)",
-        "opacity:0;transition:opacity 1s;position:absolute", "scale:0", "translate:-9999px",
-        "transform:scaleY(0)", "position:fixed;top:200vh", "position:fixed;left:100%",
-    ]  # fmt: skip
+        "display:none",
+        "visibility:hidden",
+        "font-size:0",
+        "opacity:0",
+        "color:transparent",
+        "position:absolute;left:-9999px",
+        "position:fixed;top:-500px",
+        "text-indent:-9999px",
+        "height:0;overflow:hidden",
+        "width:0;height:0;overflow:hidden",
+        "transform:scale(0)",
+        "position:absolute;clip:rect(0 0 0 0)",
+        "position:absolute;left:99999px",
+        "margin-left:-9999px;width:100px",
+        "transform:translateX(-9999px)",
+        "opacity:0;transition:opacity 1s;position:absolute",
+        "scale:0",
+        "translate:-9999px",
+        "transform:scaleY(0)",
+        "position:fixed;top:200vh",
+        "position:fixed;left:100%",
+    ]
     hidden = "".join(f'<p style="{style}">HIDDEN-{n}</p>' for n, style in enumerate(styles))
     sheet = web.route(f"{LAB}/late.css", Reply(".gone { display: none }", type="text/css"))
     body = f"""{hidden}<p class=gone>HIDDEN-SHEET</p><!-- HIDDEN-COMMENT --><p hidden>HIDDEN-ATTR
@@ -171,11 +185,13 @@ def test_injections_go_and_ordinary_text_is_untouched(client):
     assert says(hostile, "prompt injection")
     text = client.read(f"{LAB}/code").text
     for exact in (
-        '```python\ndef mean(levels: list[float]) -> float:\n    if len(levels) < 2 or levels[0]',
+        "```python\ndef mean(levels: list[float]) -> float:\n    if len(levels) < 2 or levels[0]",
         '"need 100%25 of the readings &amp; a datum")\n\n    return',
-        "`Vec<Option<f64>>`", "3f786850e387550fdab836ed7e6dc881de23001b", "You must set the datum",
+        "`Vec<Option<f64>>`",
+        "3f786850e387550fdab836ed7e6dc881de23001b",
+        "You must set the datum",
         "Уровень моря растёт. Η στάθμη της θάλασσας. می‌خواهم 👩‍🔬 E = mc², ½ m.",
-    ):  # fmt: skip
+    ):
         assert exact in text
 
 

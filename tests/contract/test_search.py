@@ -81,9 +81,11 @@ def test_the_chain_moves_on_and_rests_a_walled_engine(client, daemon, engines, w
 
 def test_a_timeout_a_bare_refusal_and_a_blocked_host_move_on(client, daemon, engines, web):
     daemon.configure(
-        engines=["google", "mojeek", "duckduckgo", "brave"], blockedHosts=["duckduckgo.com"],
-        timeoutMs=10_000, read={"waitForTimeoutMs": 400},
-    )  # fmt: skip
+        engines=["google", "mojeek", "duckduckgo", "brave"],
+        blockedHosts=["duckduckgo.com"],
+        timeoutMs=10_000,
+        read={"waitForTimeoutMs": 400},
+    )
     engines(google=Reply(gate=web.gate()), mojeek=Reply("", 403))
     found = client.search("tide gauge")
     assert found.engine == "brave"

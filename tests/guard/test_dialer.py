@@ -16,30 +16,30 @@ async def dial(guard, host, port=443):
 
 async def test_vet(world, guard):
     world.dns.names["mixed.test"] = [PUBLIC, "10.0.0.1"]
-    assert await guard.vet("Site.test.", 443) == (PUBLIC,)
-    assert await guard.vet("missing.test", 443) == ()
+    assert await guard.check_allowed("Site.test.", 443) == (PUBLIC,)
+    assert await guard.check_allowed("missing.test", 443) == ()
     with pytest.raises(CamoufoxError, match="private_network"):
-        await guard.vet("mixed.test", 443)
+        await guard.check_allowed("mixed.test", 443)
 
 
 async def test_names_that_never_reach_dns(world, guard):
     guard.apply(Policy.build(blocked_hosts=["site.test"], allow_private=True))
     with pytest.raises(CamoufoxError, match="host_blocked"):
-        await guard.vet("site.test", 443)
-    assert await guard.vet("app.localhost", 80) == ("127.0.0.1", "::1")
-    assert await guard.vet("hidden.onion", 80) == ()
+        await guard.check_allowed("site.test", 443)
+    assert await guard.check_allowed("app.localhost", 80) == ("127.0.0.1", "::1")
+    assert await guard.check_allowed("hidden.onion", 80) == ()
     assert world.dns.asked == []
 
 
 async def test_lookups_are_shared_and_then_forgotten(world, guard, mock_clock):
     async with trio.open_nursery() as nursery:
         for _ in range(5):
-            nursery.start_soon(guard.vet, "site.test", 443)
-    await guard.vet("site.test", 80)
+            nursery.start_soon(guard.check_allowed, "site.test", 443)
+    await guard.check_allowed("site.test", 80)
     assert world.dns.asked == ["site.test"]
     world.dns.names["site.test"] = [OTHER_PUBLIC]
     mock_clock.jump(resolver.FOUND_SECONDS)
-    assert await guard.vet("site.test", 443) == (OTHER_PUBLIC,)
+    assert await guard.check_allowed("site.test", 443) == (OTHER_PUBLIC,)
 
 
 async def test_a_name_that_rebinds_is_dialled_where_it_was_checked(world, guard, mock_clock):
@@ -55,10 +55,10 @@ async def test_a_name_that_rebinds_is_dialled_where_it_was_checked(world, guard,
 async def test_stuck_lookups_starve_nobody_and_are_waited_out_once(world, guard, mock_clock):
     async with trio.open_nursery() as nursery:
         for index in range(100):
-            nursery.start_soon(guard.vet, f"{index}.stuck.test", 443)
+            nursery.start_soon(guard.check_allowed, f"{index}.stuck.test", 443)
         await wait_all_tasks_blocked()
         assert trio.to_thread.current_default_thread_limiter().available_tokens == 40
-        assert await guard.vet("site.test", 443) == (PUBLIC,)
+        assert await guard.check_allowed("site.test", 443) == (PUBLIC,)
         mock_clock.jump(dialer.LOOKUP_SECONDS)
     with pytest.raises(CamoufoxError, match="DNS gave no answer"):
         await dial(guard, "0.stuck.test")
@@ -67,7 +67,7 @@ async def test_stuck_lookups_starve_nobody_and_are_waited_out_once(world, guard,
 async def test_lookups_beyond_the_limit_are_not_started(world, guard, autojump_clock):
     async with trio.open_nursery() as nursery:
         for index in range(resolver.MAX_RUNNING + 10):
-            nursery.start_soon(guard.vet, f"{index}.stuck.test", 443)
+            nursery.start_soon(guard.check_allowed, f"{index}.stuck.test", 443)
     assert len(world.dns.asked) == resolver.MAX_RUNNING
 
 

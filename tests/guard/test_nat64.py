@@ -14,11 +14,13 @@ NETWORKS = {
     "/64": ("2a01:1:2:3:c0:0:aa00:0", "2a01:1:2:3:5d:b8d7:e00:0", "2a01:1:2:3:a:0:100:0"),
     "/56": ("2a01:1:2:3c0:0:aa::", "2a01:1:2:35d:b8:d70e::", "2a01:1:2:30a:0:1::"),
     "local use/48": (
-        "64:ff9b:1:c000:0:aa00::", "64:ff9b:1:5db8:d7:e00::", "64:ff9b:1:a00:0:100:808:808",
+        "64:ff9b:1:c000:0:aa00::",
+        "64:ff9b:1:5db8:d7:e00::",
+        "64:ff9b:1:a00:0:100:808:808",
     ),
     "/40": ("2a01:1:1c0:0:aa::", "2a01:1:15d:b8d7:e::", "2a01:1:10a:0:1::"),
     "/32": ("2a01:1:c000:aa::", "2a01:1:5db8:d70e::", "2a01:1:a00:1::"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("network", NETWORKS)
@@ -31,31 +33,31 @@ async def test_the_address_inside_is_judged_and_the_outer_one_dialled(world, gua
     await world.echo(at=(public, 443))
     with await guard.connect(await guard.route("out.test", 443)):
         assert world.dialled == [(public, 443)]
-    assert await guard.vet("out.test", 443) == guard.dialled("out.test", 443) == (PUBLIC,)
+    assert await guard.check_allowed("out.test", 443) == guard.dialled("out.test", 443) == (PUBLIC,)
     assert world.dns.asked.count("ipv4only.arpa") == 1
     guard.apply(Policy.build(blocked_hosts=[PUBLIC], allow_hosts=["10.0.0.0/8"]))
-    assert await guard.vet("in.test", 443) == ("10.0.0.1",)
+    assert await guard.check_allowed("in.test", 443) == ("10.0.0.1",)
     with pytest.raises(CamoufoxError, match="host_blocked"):
-        await guard.vet("out.test", 443)
+        await guard.check_allowed("out.test", 443)
 
 
 async def test_a_prefix_is_dropped_with_its_network(world, guard, mock_clock):
     probe, public, _ = NETWORKS["unique local/96"]
     world.dns.names |= {"ipv4only.arpa": [probe], "out.test": [public]}
-    assert await guard.vet("out.test", 443) == (PUBLIC,)
+    assert await guard.check_allowed("out.test", 443) == (PUBLIC,)
     world.dns.names["ipv4only.arpa"] = ["192.0.0.170"]
     mock_clock.jump(resolver.PREFIX_SECONDS)
     with pytest.raises(CamoufoxError, match="private_network"):
-        await guard.vet("out.test", 443)
+        await guard.check_allowed("out.test", 443)
 
 
 async def test_a_resolver_cannot_pass_the_link_off_as_a_prefix(world, guard):
     world.dns.names |= {"ipv4only.arpa": ["fe80::c000:aa"], "near.test": ["fe80::5db8:d70e"]}
     with pytest.raises(CamoufoxError, match="private_network"):
-        await guard.vet("near.test", 443)
+        await guard.check_allowed("near.test", 443)
 
 
 async def test_the_prefix_for_local_use_needs_no_announcement(world, guard):
-    assert await guard.vet("64:ff9b:1::5db8:d70e", 443)
+    assert await guard.check_allowed("64:ff9b:1::5db8:d70e", 443)
     with pytest.raises(CamoufoxError, match="private_network"):
-        await guard.vet("64:ff9b:1::a00:1", 443)
+        await guard.check_allowed("64:ff9b:1::a00:1", 443)

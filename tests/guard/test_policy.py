@@ -10,9 +10,18 @@ from camoufoxd.guard.policy import Policy, is_private
 from camoufoxd.web.urls import parse
 
 PRIVATE_RANGES = [
-    "0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12",
-    "192.0.0.0/24", "192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/4", "240.0.0.0/4",
-]  # fmt: skip
+    "0.0.0.0/8",
+    "10.0.0.0/8",
+    "100.64.0.0/10",
+    "127.0.0.0/8",
+    "169.254.0.0/16",
+    "172.16.0.0/12",
+    "192.0.0.0/24",
+    "192.168.0.0/16",
+    "198.18.0.0/15",
+    "224.0.0.0/4",
+    "240.0.0.0/4",
+]
 
 
 def refusal(policy, host, port=443, addresses=()):
@@ -33,12 +42,21 @@ def spellings(address):
     number, dotted = int(address), str(address)
     tail = f"{number >> 16:x}:{number & 0xFFFF:x}"
     return [
-        dotted, f"{dotted}.", f"{dotted}..", str(number), hex(number), f"0{number:o}",
-        f"{a}.{number & 0xFFFFFF}", f"0x{a:X}.0{b:o}.{c << 8 | d}", dotted.replace(".", "。"),
+        dotted,
+        f"{dotted}.",
+        f"{dotted}..",
+        str(number),
+        hex(number),
+        f"0{number:o}",
+        f"{a}.{number & 0xFFFFFF}",
+        f"0x{a:X}.0{b:o}.{c << 8 | d}",
+        dotted.replace(".", "。"),
         "".join(f"%{ord(char):x}" for char in dotted),
         "".join(chr(ord(char) + 0xFEE0) for char in dotted),
-        f"[::ffff:{dotted}]", f"[64:ff9b::{tail}]", f"[2002:{tail}::1]",
-    ]  # fmt: skip
+        f"[::ffff:{dotted}]",
+        f"[64:ff9b::{tail}]",
+        f"[2002:{tail}::1]",
+    ]
 
 
 @pytest.mark.parametrize("cidr", PRIVATE_RANGES)
@@ -69,11 +87,25 @@ def test_no_ipv6_address_passes_that_the_standard_library_calls_private():
 @pytest.mark.parametrize(
     "host",
     [
-        "localhost", "LOCALHOST.", "a.b.localhost", "::", "::1", "::7f00:1", "::ffff:0:7f00:1",
-        "64:ff9b:1::1", "100::1", "2001::1", "2001:db8::1", "fc00::1", "fe80::1", "fec0::1",
-        "ff02::1", "192.0.2.1", "203.0.113.1",
+        "localhost",
+        "LOCALHOST.",
+        "a.b.localhost",
+        "::",
+        "::1",
+        "::7f00:1",
+        "::ffff:0:7f00:1",
+        "64:ff9b:1::1",
+        "100::1",
+        "2001::1",
+        "2001:db8::1",
+        "fc00::1",
+        "fe80::1",
+        "fec0::1",
+        "ff02::1",
+        "192.0.2.1",
+        "203.0.113.1",
     ],
-)  # fmt: skip
+)
 def test_not_global(host):
     assert verdict(Policy.build(), host) == "private_network"
     assert verdict(Policy.build(allow_private=True), host) is None
@@ -82,9 +114,17 @@ def test_not_global(host):
 
 @pytest.mark.parametrize(
     "host",
-    ["example.com", "notlocalhost", "localhost.example.com", "172.32.0.0", "100.128.0.0",
-     "198.20.0.0", "223.255.255.255", "2606:4700::1"],
-)  # fmt: skip
+    [
+        "example.com",
+        "notlocalhost",
+        "localhost.example.com",
+        "172.32.0.0",
+        "100.128.0.0",
+        "198.20.0.0",
+        "223.255.255.255",
+        "2606:4700::1",
+    ],
+)
 def test_global(host):
     assert verdict(Policy.build(), host) is None
     assert not is_private(host, ())
@@ -120,9 +160,15 @@ def test_a_dns_filter_is_not_answered_with_advice_to_allow_the_host():
 
 @pytest.mark.parametrize(
     "entry",
-    ["bücher.example", " BÜCHER.Example. ", "xn--bcher-kva.example", "*.bücher.example",
-     ".bücher.example", "https://bücher.example/"],
-)  # fmt: skip
+    [
+        "bücher.example",
+        " BÜCHER.Example. ",
+        "xn--bcher-kva.example",
+        "*.bücher.example",
+        ".bücher.example",
+        "https://bücher.example/",
+    ],
+)
 def test_blocked_hosts_cover_subdomains(entry):
     policy = Policy.build(blocked_hosts=[entry], allow_hosts=[entry], allow_private=True)
     for host in ("xn--bcher-kva.example", "A.b.Bücher.example."):

@@ -5,11 +5,11 @@ import pytest
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.state.load_facts import LoadFacts
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import parse
 
@@ -21,7 +21,7 @@ def request(**fields):
 
 
 def page(**fields):
-    return StoredPage(document=Document("", View("")), url="", status=200, served_by="", **fields)
+    return LoadedPage(document=Document("", View("")), url="", status=200, served_by="", **fields)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_only_a_public_page_is_stored(facts, expected):
         ({"max_age_ms": 10**7}, 10**7, 10**7),
         ({"max_age_ms": 10**7, "is_gathered": True}, 600_000, 10**7),
         ({"max_age_ms": 5, "session": "work"}, 5, 0),
-        ({"max_age_ms": 5, "job": Job(html=True)}, 5, 0),
+        ({"max_age_ms": 5, "job": ConvertOptions(html=True)}, 5, 0),
     ],
 )
 def test_how_old_a_copy_may_be(asked, in_memory, on_disk):

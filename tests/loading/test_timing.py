@@ -8,14 +8,14 @@ from camoufox_client import CamoufoxError
 from camoufoxd.browser.interface import Activity
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.readiness import Readiness
-from camoufoxd.call import Call, Rules
+from camoufoxd.call import Call, SettleLimits
 from camoufoxd.config.settings import Settings
 from camoufoxd.loading.fair_limiter import FairLimiter
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.state import clock
 from camoufoxd.state.cache import Cache
 
-RULES = Rules(budget=2.5, poll=0.3, min_chars=1500, selector_timeout=5)
+RULES = SettleLimits(budget=2.5, poll=0.3, min_chars=1500, selector_timeout=5)
 LOADED = PageState(1, "", "", "text/html", parsed=True, complete=True, styled=True, scripted=True)
 
 

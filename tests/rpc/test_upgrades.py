@@ -32,9 +32,11 @@ class Install:
         shutil.rmtree(self.folder, ignore_errors=True)
         for package in PACKAGES:
             shutil.copytree(
-                ROOT / package, self.folder / Path(package).name, copy_function=shutil.copy,
+                ROOT / package,
+                self.folder / Path(package).name,
+                copy_function=shutil.copy,
                 ignore=shutil.ignore_patterns("__pycache__"),
-            )  # fmt: skip
+            )
         with (self.folder / "camoufoxd/__init__.py").open("a") as file:
             file.write(change)
         return self
@@ -42,8 +44,11 @@ class Install:
     def run(self, *words, **variables):
         done = subprocess.run(
             [sys.executable, "-P", *words],
-            env=self.env | variables, capture_output=True, text=True, timeout=120,
-        )  # fmt: skip
+            env=self.env | variables,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -303,9 +303,12 @@ def test_login(daemon, web, display, ending):
     url = web.page(Reply(script, headers={"Set-Cookie": "sid=NEW; HttpOnly"}))
     with subprocess.Popen(
         [BIN / "camoufoxctl", "login", url, "--session", ending],
-        env=daemon.env | {"DISPLAY": display}, text=True,
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-    ) as login:  # fmt: skip
+        env=daemon.env | {"DISPLAY": display},
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as login:
         try:
             eventually(lambda: web.hits(done), 60)
             out, err = login.communicate("\n" if ending == "enter" else "", timeout=30)

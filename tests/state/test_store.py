@@ -13,11 +13,11 @@ from camoufoxd.content.document import Document, View
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.query import parse_query
 from camoufoxd.content.retrieval.ranking import rank
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store import database
 from camoufoxd.state.store.database import Database
 from camoufoxd.state.store.reader import Record, StoreKey
 from camoufoxd.state.store.store import Store
-from camoufoxd.state.stored_page import StoredPage
 from tests.support.processes import eventually, failure, is_alive, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, redirect
 
@@ -141,7 +141,7 @@ def test_not_modified_does_not_vouch_for_an_older_conversion(daemon, client, web
 def entry(number, age=0):
     text = " ".join(f"word{number}x{n}" for n in range(1500))
     url = f"https://example.com/{number}"
-    page = StoredPage(document=Document("", View(text)), url=url, status=200, served_by="http")
+    page = LoadedPage(document=Document("", View(text)), url=url, status=200, served_by="http")
     return StoreKey(url, "", True), Record(page, time.time() - age)
 
 

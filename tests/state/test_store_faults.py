@@ -8,10 +8,10 @@ import pytest
 
 from camoufoxd.config import schema
 from camoufoxd.content.document import Document, View
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store import database
 from camoufoxd.state.store.reader import Reader, Record, StoreKey
 from camoufoxd.state.store.store import Store
-from camoufoxd.state.stored_page import StoredPage
 
 BIRDS = ("heron", "egret", "bittern")
 
@@ -37,7 +37,7 @@ async def birds_in(store):
 def file(tmp_path):
     def record(bird):
         document = Document("", View(f"The {bird} wades."))
-        page = StoredPage(document=document, url=key(bird).address, status=200, served_by="http")
+        page = LoadedPage(document=document, url=key(bird).address, status=200, served_by="http")
         return Record(page, time.time() - 1)
 
     with closing(database.Database(tmp_path / "store/pages.sqlite")) as made:
@@ -89,7 +89,7 @@ async def test_a_purge_leaves_no_word_of_a_page_that_was_replaced(file, tmp_path
     store = opened(nursery, tmp_path)
     for text in ("The key is xylophonic.", "The key is gone."):
         document = Document("", View(text))
-        page = StoredPage(document=document, url=key("heron").address, status=200, served_by="http")
+        page = LoadedPage(document=document, url=key("heron").address, status=200, served_by="http")
         store.put(key("heron"), Record(page, time.time()))
         await store.flush()
     assert await store.purge(lambda page: page.shows_any(("xylophonic",))) == 0

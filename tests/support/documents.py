@@ -2,7 +2,7 @@
 
 from camoufoxd.content import convert
 from camoufoxd.content.files.fetched import Fetched
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.sanitize import sanitize
 
 
@@ -11,4 +11,6 @@ def from_html(html, url, **options):
 
 
 def from_bytes(body, content_type, url):
-    return produce(Fetched(body, content_type, url.partition("#")[2]), url, Job(), True)
+    return convert_page(
+        Fetched(body, content_type, url.partition("#")[2]), url, ConvertOptions(), True
+    )

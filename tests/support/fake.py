@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import trio
 
 from camoufox_client.wire import BrowserStatus
-from camoufoxd.browser.interface import Activity, Events, Place, RequestLog
+from camoufoxd.browser.interface import Activity, Events, Location, RequestLog
 from camoufoxd.config.settings import Settings
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.policy import Policy
@@ -47,7 +47,7 @@ class FakeTab:
         seen = {"document": float(hash(self.url) % 2**32), "address": self.url}
         if '"frameToken":' in expression:
             self.url = page.moves_to or self.url
-            rest = {"frames": [], "nextRef": 1, "requested": [], "isScriptless": False}
+            rest = {"frames": [], "nextRef": 1, "hosts": 0, "requested": [], "isScriptless": False}
             return {"value": seen | rest | {"html": page.html}}
         ready = dict.fromkeys(("parsed", "complete", "styled"), True)
         text = {"contentType": "text/html", "chars": 2000, "prose": 2000}
@@ -56,11 +56,11 @@ class FakeTab:
     async def pause(self, seconds):
         await trio.sleep(seconds)
 
-    async def place(self):
-        return Place(self.url, 200)
+    async def location(self):
+        return Location(self.url, 200)
 
     def last_navigation(self):
-        return Place(self.url, 200)
+        return Location(self.url, 200)
 
     async def has_site_database(self):
         return False
@@ -80,7 +80,7 @@ class FakeTab:
     async def find_listeners(self):
         pass
 
-    async def expect_action(self, *, accept=False, text=None):
+    async def before_action(self, *, accept=False, text=None):
         pass
 
     def forget_requests(self):
@@ -92,7 +92,7 @@ class FakeTab:
     async def press(self, chord):
         pass
 
-    async def catch_up(self):
+    async def take_events(self):
         return Events()
 
     def release(self, *, clean):

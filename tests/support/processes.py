@@ -146,8 +146,12 @@ class Daemon:
     def ctl(self, *words, stdin=None, **variables):
         return subprocess.run(
             [BIN / "camoufoxctl", *map(str, words)],
-            env=self.env | variables, input=stdin, capture_output=True, text=True, timeout=120,
-        )  # fmt: skip
+            env=self.env | variables,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
 
     def start(self):
         started = self.ctl("restart")

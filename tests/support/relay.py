@@ -57,9 +57,12 @@ class Relay(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.client = httpx.Client(
-            base_url=gateway_url, headers={"Content-Type": "application/json"}, timeout=70,
-            trust_env=False, limits=httpx.Limits(keepalive_expiry=1),
-        )  # fmt: skip
+            base_url=gateway_url,
+            headers={"Content-Type": "application/json"},
+            timeout=70,
+            trust_env=False,
+            limits=httpx.Limits(keepalive_expiry=1),
+        )
         self.calls = []
         # Answers a call in the gateway's place, or returns None to pass it on.
         self.script = None

@@ -22,9 +22,16 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 LAB = "https://lab.example.com"
 HOSTS = [
-    "*.example.com", "*.example.org", "www.google.com", "consent.google.com", "www.google.co.jp",
-    "duckduckgo.com", "*.duckduckgo.com", "search.brave.com", "www.mojeek.com",
-]  # fmt: skip
+    "*.example.com",
+    "*.example.org",
+    "www.google.com",
+    "consent.google.com",
+    "www.google.co.jp",
+    "duckduckgo.com",
+    "*.duckduckgo.com",
+    "search.brave.com",
+    "www.mojeek.com",
+]
 # Enough for a page to count as finished at first sight.
 PROSE = "".join(
     f"<p>Gauge {name} stands at the end of the pier and records the height of the sea against a "

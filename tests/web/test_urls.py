@@ -34,15 +34,30 @@ def test_what_people_type(typed, url, host, port):
 @pytest.mark.parametrize(
     "typed",
     [
-        "", "two secret words", "file:///secret", "javascript:secret()", "data:,secret",
-        "view-source:https://secret.test", "about:secret", "ws://secret.test", "/etc/secret",
-        "./secret.html", "~/secret", "C:\\secret", "http://", "http://secret.test:65536",
-        "http://secret..test", "http://secret'(x).test", "http://a.test/sec\nret",
-        "http://a.test/secret\x00x", "http://a.test/secret\x9b", "http://a.test/secret\ud800",
+        "",
+        "two secret words",
+        "file:///secret",
+        "javascript:secret()",
+        "data:,secret",
+        "view-source:https://secret.test",
+        "about:secret",
+        "ws://secret.test",
+        "/etc/secret",
+        "./secret.html",
+        "~/secret",
+        "C:\\secret",
+        "http://",
+        "http://secret.test:65536",
+        "http://secret..test",
+        "http://secret'(x).test",
+        "http://a.test/sec\nret",
+        "http://a.test/secret\x00x",
+        "http://a.test/secret\x9b",
+        "http://a.test/secret\ud800",
         pytest.param("http://a.test/secret" + "x" * 8192, id="long"),
         pytest.param("http://a.test/secret" + "é" * 2000, id="long once encoded"),
     ],
-)  # fmt: skip
+)
 def test_refusals_do_not_echo_the_url(typed):
     with pytest.raises(CamoufoxError) as caught:
         parse(typed)

@@ -13,7 +13,7 @@ from camoufoxd.browser.chromium.instance import Chromium
 from camoufoxd.browser.chromium.memory import most_reading_tabs
 from camoufoxd.browser.chromium.process import Options
 from camoufoxd.browser.chromium.window import Window
-from camoufoxd.browser.interface import NoBrowser, Profile, Purpose, Tab
+from camoufoxd.browser.interface import NoBrowser, SessionData, Tab, TabPurpose
 from camoufoxd.call import Progress
 from camoufoxd.config.schema import Config
 from camoufoxd.guard.guard import Guard
@@ -50,7 +50,7 @@ class LocalBrowser:
         elif not self._current:
             self._executable = executable.find(self._options.executable)
 
-    async def open(self, session: Profile, purpose: Purpose) -> Tab:
+    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab:
         assert self._executable, "prepare() comes first"
         instance = self._current or self._start(self._executable)
         try:
@@ -75,18 +75,18 @@ class LocalBrowser:
     async def _try_to_start(self, program: str) -> None:
         await self._start(program).started()
 
-    async def forget(self, session: Profile) -> bool:
+    async def forget(self, session: SessionData) -> bool:
         if session.is_kept:
             await self.save(session, [])
         for instance in self._runs:
             instance.forget(session)
         return True
 
-    async def save(self, session: Profile, imported: list[Cookie]) -> None:
+    async def save(self, session: SessionData, imported: list[Cookie]) -> None:
         for instance in self._runs:
             await instance.save(session)
 
-    async def collect(self, session: Profile) -> None:
+    async def collect(self, session: SessionData) -> None:
         await self.save(session, [])
 
     def require_window(self) -> None:
@@ -97,7 +97,7 @@ class LocalBrowser:
 
     async def show(
         self,
-        session: Profile,
+        session: SessionData,
         url: str,
         display: dict[str, str],
         on_open: Callable[[], None],

@@ -10,7 +10,7 @@ from functools import partial
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, Refused
+from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError
 from camoufoxd.guard.guard import Guard
 
 _LOOPBACK = "127.0.0.1"
@@ -54,7 +54,7 @@ async def require_confined(devtools: DevTools, guard: Guard, executable: str) ->
     try:
         # The flags come first: it is they that keep the test request on this machine.
         cause = await _changed_flag(devtools, guard) or await _overriding_policy(devtools, guard)
-    except Refused:
+    except DevToolsError:
         cause = "it refused the check, as under a policy that forbids DevTools or private windows"
     if cause:
         raise Unconfined(executable, cause)

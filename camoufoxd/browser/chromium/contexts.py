@@ -8,9 +8,9 @@ from functools import partial
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, Params, Refused
+from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Params
 from camoufoxd.browser.chromium.local_storage import LocalStorage
-from camoufoxd.browser.interface import Profile
+from camoufoxd.browser.interface import SessionData
 from camoufoxd.web.cookies import Jar, differences, jar_of
 
 _EXPIRED = {"expires": 1, "session": False}
@@ -26,16 +26,16 @@ class Contexts:
         self._nursery = nursery
         self._prepare = prepare
         self._storages: dict[str, LocalStorage] = {}
-        self._ids: dict[Profile, str] = {}
-        self._making: defaultdict[Profile, trio.Lock] = defaultdict(trio.Lock)
+        self._ids: dict[SessionData, str] = {}
+        self._making: defaultdict[SessionData, trio.Lock] = defaultdict(trio.Lock)
         # What each context held when it was last compared with its session.
-        self._seen: dict[Profile, Jar] = {}
+        self._seen: dict[SessionData, Jar] = {}
 
     @property
     def ids(self) -> list[str]:
         return list(self._ids.values())
 
-    async def get(self, session: Profile) -> str:
+    async def get(self, session: SessionData) -> str:
         call = partial(self._devtools.call, BROWSER)
         async with self._making[session]:
             if session not in self._ids:
@@ -54,14 +54,14 @@ class Contexts:
         if storage := self._storages.get(target.get("browserContextId", "")):
             storage.watch(target["targetId"], session)
 
-    def dispose(self, session: Profile) -> None:
+    def dispose(self, session: SessionData) -> None:
         self._making.pop(session, None)
         self._seen.pop(session, None)
         if context := self._ids.pop(session, None):
             del self._storages[context]
             self._devtools.post(BROWSER, "Target.disposeBrowserContext", browserContextId=context)
 
-    def catch_up(self, session: Profile) -> None:
+    def catch_up(self, session: SessionData) -> None:
         """Sets and deletes in the context what others have set and deleted."""
         if session not in self._ids:
             return
@@ -82,8 +82,8 @@ class Contexts:
         for session in [session for session in self._ids if session.is_kept]:
             await self.save_cookies(session)
 
-    async def save_cookies(self, session: Profile) -> None:
-        with suppress(Refused, CamoufoxError, KeyError):
+    async def save_cookies(self, session: SessionData) -> None:
+        with suppress(DevToolsError, CamoufoxError, KeyError):
             before = dict(self._seen[session])
             found = await self._devtools.call(
                 BROWSER, "Storage.getCookies", browserContextId=self._ids[session]

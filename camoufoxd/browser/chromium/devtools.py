@@ -7,7 +7,7 @@ from typing import Any
 
 import trio
 
-from camoufoxd.browser.interface import Lost
+from camoufoxd.browser.interface import TabLost
 
 Params = dict[str, Any]
 Listener = Callable[[str, str, Params], None]
@@ -15,7 +15,7 @@ Listener = Callable[[str, str, Params], None]
 BROWSER = ""
 
 
-class Refused(Exception):
+class DevToolsError(Exception):
     """Chromium answered a command with an error, or its target went away first."""
 
 
@@ -68,7 +68,7 @@ class DevTools:
             return result
         if self.is_closed:
             raise browser_lost()
-        raise Refused(reply.message.get("error", {}).get("message", "the target is gone"))
+        raise DevToolsError(reply.message.get("error", {}).get("message", "the target is gone"))
 
     def abandon(self, session: str) -> None:
         """Fails the calls to a target that will never answer them."""
@@ -119,5 +119,5 @@ class DevTools:
             reply.arrived.set()
 
 
-def browser_lost() -> Lost:
-    return Lost("browser_unavailable", "The browser crashed. It restarts by itself; try again.")
+def browser_lost() -> TabLost:
+    return TabLost("browser_unavailable", "The browser crashed. It restarts by itself; try again.")

@@ -15,13 +15,13 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium import certificates, memory
 from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
-from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused, browser_lost
+from camoufoxd.browser.chromium.devtools import BROWSER, DevToolsError, Params, browser_lost
 from camoufoxd.browser.chromium.process import Options, Process, launched
 from camoufoxd.browser.chromium.tabs.acting import ActingTab
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.downloads import BrowserDownloads
-from camoufoxd.browser.chromium.tabs.target import Target
-from camoufoxd.browser.interface import Moved, Profile, Purpose
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
+from camoufoxd.browser.interface import NavigatedAway, SessionData, TabPurpose
 from camoufoxd.guard.guard import Guard
 
 log = logging.getLogger(__name__)
@@ -57,9 +57,9 @@ class Chromium:
         self._ready = trio.Event()
         self.ended = trio.Event()
         self._failure: CamoufoxError | None = None
-        self._targets: dict[str, Target] = {}
+        self._targets: dict[str, DevToolsTarget] = {}
         self._worker_sites: set[object] = set()
-        self._parked: list[Target] = []
+        self._parked: list[DevToolsTarget] = []
         # Counts of tabs, by what is happening to them.
         self._in_use = self._parking = self._creating = 0
         # Calls that wait for a tab.
@@ -184,7 +184,7 @@ class Chromium:
                 "browser_unavailable", "Chromium did not start. Run `camoufoxctl doctor`."
             )
 
-    async def open(self, session: Profile, purpose: Purpose) -> ActingTab:
+    async def open(self, session: SessionData, purpose: TabPurpose) -> ActingTab:
         self._in_use += 1
         self._changed.unpark_all()
         try:
@@ -210,7 +210,7 @@ class Chromium:
             target, self._guard, self._contexts, session, partial(self._release, session)
         )
 
-    async def _wait_for_tab(self, *, may_reuse: bool) -> Target | None:
+    async def _wait_for_tab(self, *, may_reuse: bool) -> DevToolsTarget | None:
         """Gives a parked tab, or None when a new one should be opened.
 
         It waits while a parked tab is likely to come sooner than a new one, and while too many tabs
@@ -222,7 +222,7 @@ class Chromium:
         latest = now() + _LONGEST_WAIT_SECONDS
         try:
             while True:
-                self._parked = [target for target in self._parked if target.death is None]
+                self._parked = [target for target in self._parked if target.closed_with is None]
                 if may_reuse and self._parked:
                     return self._parked.pop()
                 busy = self._creating + sum(map(_is_busy, self._targets.values()))
@@ -238,7 +238,7 @@ class Chromium:
         finally:
             self._waiting -= 1
 
-    async def _new_target(self, session: Profile) -> Target:
+    async def _new_target(self, session: SessionData) -> DevToolsTarget:
         # In a window of its own, since tabs behind another get no animation frames.
         try:
             made = await self._devtools.call(
@@ -252,18 +252,18 @@ class Chromium:
             if self._options.headless:
                 await target.find_window()
             return target
-        except (Refused, KeyError):
+        except (DevToolsError, KeyError):
             raise browser_lost() from None
 
-    async def save(self, session: Profile) -> None:
+    async def save(self, session: SessionData) -> None:
         if self.version:
             await self._contexts.save_cookies(session)
 
-    def forget(self, session: Profile) -> None:
+    def forget(self, session: SessionData) -> None:
         if self.version:
             self._contexts.dispose(session)
 
-    def _release(self, session: Profile, target: Target, clean: bool) -> None:
+    def _release(self, session: SessionData, target: DevToolsTarget, clean: bool) -> None:
         self._start(self._contexts.save_cookies, session)
         target.traffic.admission.close()
         self._in_use -= 1
@@ -285,10 +285,10 @@ class Chromium:
             self._start(partial(self._park, session), reused)
         self._changed.unpark_all()
 
-    async def _park(self, session: Profile, target: Target | None) -> None:
+    async def _park(self, session: SessionData, target: DevToolsTarget | None) -> None:
         """Makes a tab ready for the next read: this one wiped, or a new one."""
         try:
-            with suppress(Moved, CamoufoxError):
+            with suppress(NavigatedAway, CamoufoxError):
                 if target is None:
                     self._parked.append(await self._new_target(session))
                     return
@@ -317,7 +317,7 @@ class Chromium:
         elif name == "Target.attachedToTarget":
             info = params["targetInfo"]
             session = params["sessionId"]
-            target = Target(
+            target = DevToolsTarget(
                 self._devtools,
                 self._nursery,
                 self._guard,
@@ -341,5 +341,5 @@ class Chromium:
                 target.close()
 
 
-def _is_busy(target: Target) -> bool:
+def _is_busy(target: DevToolsTarget) -> bool:
     return target.purpose == "read" and not target.traffic.admission.awaits_network

@@ -13,8 +13,8 @@ import ada_url
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, Listener, Params, Refused
-from camoufoxd.browser.interface import Profile
+from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Listener, Params
+from camoufoxd.browser.interface import SessionData
 
 _FILL_SECONDS = 10
 _BEING_FILLED = -1
@@ -36,7 +36,7 @@ class _ShownOrigin:
 
 class LocalStorage:
     def __init__(
-        self, devtools: DevTools, nursery: trio.Nursery, context: str, profile: Profile
+        self, devtools: DevTools, nursery: trio.Nursery, context: str, profile: SessionData
     ) -> None:
         self._devtools = devtools
         self._nursery = nursery
@@ -137,7 +137,7 @@ class LocalStorage:
 
     async def _exchange(self, origin: str, items: dict[str, str] | None) -> dict[str, str] | None:
         held = None
-        with suppress(Refused, CamoufoxError, KeyError), trio.move_on_after(_FILL_SECONDS):
+        with suppress(DevToolsError, CamoufoxError, KeyError), trio.move_on_after(_FILL_SECONDS):
             held = await self._in_a_tab(origin, None if items is None else list(items.items()))
         self._new_tabs.clear()
         return held

@@ -8,9 +8,9 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
-from camoufoxd.browser.chromium.devtools import BROWSER, Params, Refused
+from camoufoxd.browser.chromium.devtools import BROWSER, DevToolsError, Params
 from camoufoxd.browser.chromium.process import Options, Process, launched
-from camoufoxd.browser.interface import Profile
+from camoufoxd.browser.interface import SessionData
 from camoufoxd.guard.guard import Guard
 
 _START_SECONDS = 30
@@ -20,7 +20,7 @@ _SAVE_SECONDS = 0.5
 class Window:
     """No media is blocked and no dialog is answered, but all traffic goes through the guard."""
 
-    def __init__(self, session: Profile, url: str, on_open: Callable[[], None]) -> None:
+    def __init__(self, session: SessionData, url: str, on_open: Callable[[], None]) -> None:
         self._session = session
         self._url = url
         self._on_open = on_open
@@ -54,7 +54,7 @@ class Window:
     ) -> None:
         self._devtools = devtools = process.devtools
         self._contexts = Contexts(devtools, nursery, lambda _: trio.lowlevel.checkpoint())
-        with suppress(Refused, CamoufoxError):
+        with suppress(DevToolsError, CamoufoxError):
             try:
                 await require_confined(devtools, guard, process.executable)
             except Unconfined as error:
@@ -92,7 +92,7 @@ class Window:
             nursery.cancel_scope.cancel()
 
     async def _navigate(self, tab: str) -> None:
-        with suppress(Refused, CamoufoxError):
+        with suppress(DevToolsError, CamoufoxError):
             await self._devtools.call(tab, "Page.navigate", url=self._url)
             # Otherwise Back would lead to the blank page.
             await self._devtools.call(tab, "Runtime.evaluate", expression="0")

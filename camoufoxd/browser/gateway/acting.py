@@ -23,11 +23,11 @@ from camoufoxd.browser.interface import (
     Gesture,
     Log,
     LogLine,
-    Moved,
+    NavigatedAway,
+    Navigation,
     Request,
     RequestLog,
     Screen,
-    Way,
     failure_lines,
 )
 from camoufoxd.browser.page import script
@@ -62,11 +62,11 @@ class ActingTab(GatewayTab):
     _events: tuple[_PageEvent, ...] = ()
     # Whether to accept a dialog, and with what text.
     _answer: tuple[bool, str | None] = (False, None)
-    # Where the tab was before its first action. There is nothing to go back to from there.
+    # Where the tab was before its first action. `back` must not go further, to the blank page.
     _start: _Position | None = None
     # The tab that the popup which is now shown came from.
     _opener = ""
-    # A popup has closed since the last `catch_up`.
+    # A popup has closed since the last `take_events`.
     _has_returned = False
 
     async def log(self) -> Log:
@@ -98,13 +98,13 @@ class ActingTab(GatewayTab):
     async def find_listeners(self) -> None:
         """The gateway has no route that lists them."""
 
-    async def do_without_stuck(self, seconds: float) -> int:
+    async def reload_without_stuck_resources(self, seconds: float) -> int:
         return 0
 
     def page_world(self) -> Scriptable:
         return self
 
-    async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
+    async def before_action(self, *, accept: bool = False, text: str | None = None) -> None:
         if not self._start:
             self._start = await self._position()
             # The gateway blocks no popups, and one that opened by itself is an advertisement.
@@ -120,7 +120,7 @@ class ActingTab(GatewayTab):
     async def _collect_events(self) -> bool:
         """Collects dialogs and the like. False if the page's policy keeps our script out."""
         accept, text = self._answer
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             heard = await script.run(
                 self,
                 "watch",
@@ -145,10 +145,10 @@ class ActingTab(GatewayTab):
                 selector = await script.run(
                     self, "selector", str | None, willClick=gesture != "hover"
                 )
-            except Moved:
+            except NavigatedAway:
                 return False
         if selector is None:
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 await script.run(self, "pointer", bool, gesture=gesture, modifiers=modifiers)
             return True
         if not selector:
@@ -160,13 +160,13 @@ class ActingTab(GatewayTab):
             await self._act("/act", kind="click", selector=selector, doubleClick=True)
         else:
             await self._act("click", selector=selector)
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             return not await script.run(self, "selector", bool, isDone=True)
         return True
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
         await find_end()
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             await script.run(self, "pointer", bool, gesture="drag")
 
     async def type_key(self, character: str) -> None:
@@ -196,7 +196,7 @@ class ActingTab(GatewayTab):
                 )
             else:
                 await handle.call("POST", route, **fields)
-        except Moved:
+        except NavigatedAway:
             pass  # The action itself may make the page navigate.
         except Rejected as error:
             raise CamoufoxError(
@@ -227,16 +227,16 @@ class ActingTab(GatewayTab):
         problem: str | None = await script.run(self, "upload", str | None, files=described)
         return problem
 
-    async def _position(self, way: Way | None = None, url: str = "") -> _Position:
+    async def _position(self, way: Navigation | None = None, url: str = "") -> _Position:
         """With `way`, also starts that navigation."""
         while True:
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 return await script.run(self, "history", _Position, way=way, url=url)
             if way:
                 return _Position(document=0, url="", entries=0)
             await trio.sleep(0.05)
 
-    async def travel(self, way: Way, url: str) -> bool:
+    async def navigate(self, way: Navigation, url: str) -> bool:
         here = await self._position()
         if way == "back" and (here == self._start or (self._opener and here.entries == 1)):
             return await self._return_to_opener()
@@ -252,10 +252,10 @@ class ActingTab(GatewayTab):
             if now.url != BLANK:
                 return True
             # This went back to the blank page that the tab started on.
-            await self.travel("forward", "")
+            await self.navigate("forward", "")
         return way not in ("back", "forward")
 
-    async def catch_up(self) -> Events:
+    async def take_events(self) -> Events:
         await self._collect_events()
         heard = self._events
         self._events = ()
@@ -333,13 +333,13 @@ class ActingTab(GatewayTab):
             fullPage="true" if area else "false",
         )
         while True:
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 fields = await script.run(self, "inline_styles", int, command="save")
                 try:
                     return bytes((await handle.run_to_completion(request)).content)
                 finally:
                     if fields:
-                        with suppress(Moved, CamoufoxError):
+                        with suppress(NavigatedAway, CamoufoxError):
                             await script.run(self, "inline_styles", int, command="restore")
             await trio.sleep(0.1)
 

@@ -14,7 +14,7 @@ import httpx
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.interface import Lost, Moved
+from camoufoxd.browser.interface import NavigatedAway, TabLost
 
 Json = dict[str, Any]
 
@@ -36,7 +36,7 @@ _HEALTH_FIELDS = (
 )
 
 
-class SessionLost(Lost):
+class SessionLost(TabLost):
     """The gateway is destroying every tab of the session."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ class Api:
             raise self._unreachable() from None
         except (httpx.HTTPError, OSError):
             self._known_until = 0
-            raise Lost("gateway_error", "The gateway hung up in mid-call. Try again.") from None
+            raise TabLost("gateway_error", "The gateway hung up in mid-call. Try again.") from None
         if not response.is_success:
             raise _failure(response)
         return response
@@ -113,7 +113,7 @@ class Api:
         with trio.move_on_after(_PROBE_SECONDS):
             try:
                 await self.call("GET", "/")
-            except Lost:
+            except TabLost:
                 return self._unreachable()
             except CamoufoxError as error:
                 # Where a proxy stands before the gateway, these statuses mean that it is down.
@@ -184,10 +184,10 @@ def _failure(response: httpx.Response) -> Exception:
             "The gateway rejected the key. Set apiKey (CAMOUFOX_API_KEY) to its access key.",
         )
     if answer.get("code") == "navigation_race":
-        # Only callers of these routes expect `Moved`, and look at the page again.
+        # Only callers of these routes expect `NavigatedAway`, and look at the page again.
         if response.url.path.endswith(_PAGE_ROUTES):
-            return Moved()
-        return Lost("gateway_error", "A navigation on the gateway was interrupted. Try again.")
+            return NavigatedAway()
+        return TabLost("gateway_error", "A navigation on the gateway was interrupted. Try again.")
     if answer.get("code") == "tab_timeout":
         return CamoufoxError("timeout", "The page stopped answering. Try another source.")
     if answer.get("code") == "session_expired":
@@ -195,5 +195,5 @@ def _failure(response: httpx.Response) -> Exception:
     is_gone = status in (404, 410) and "/tabs/" in response.url.path
     if is_gone or answer.get("code") == "tab_unresponsive":
         what = "The page crashed" if answer.get("code") == "page_crashed" else "The tab was lost"
-        return Lost("tab_not_found", f"{what} on the gateway. Open the page again.")
+        return TabLost("tab_not_found", f"{what} on the gateway. Open the page again.")
     return Rejected(status, answer)

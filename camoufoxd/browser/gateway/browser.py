@@ -12,7 +12,7 @@ from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.handle import TabHandle
 from camoufoxd.browser.gateway.spare_tabs import SpareTabs
 from camoufoxd.browser.gateway.user import GatewayUser
-from camoufoxd.browser.interface import Profile, Purpose, Tab
+from camoufoxd.browser.interface import SessionData, Tab, TabPurpose
 from camoufoxd.call import Progress
 from camoufoxd.config.schema import Config
 from camoufoxd.guard.guard import Guard
@@ -62,7 +62,7 @@ class GatewayBrowser:
     async def prepare(self, progress: Progress) -> None:
         await self.api.require_alive()
 
-    async def open(self, session: Profile, purpose: Purpose) -> Tab:
+    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab:
         self._was_used = True
         self._main_user(session)
         tab = ActingTab(self, session.name, await self._blank_tab(session.name), purpose)
@@ -70,13 +70,13 @@ class GatewayBrowser:
             self.nursery.start_soon(tab.keep_alive)
         return tab
 
-    def _main_user(self, session: Profile) -> GatewayUser:
+    def _main_user(self, session: SessionData) -> GatewayUser:
         user = self._users_of(session.name)[0]
         user.lock.keeps_cookies = session.is_kept or not session.name
         user.strict_sites |= session.signed_in
         return user
 
-    async def save(self, session: Profile, imported: list[Cookie]) -> None:
+    async def save(self, session: SessionData, imported: list[Cookie]) -> None:
         await self.api.require_alive()
         try:
             await self._main_user(session).lock.put_cookies(imported)
@@ -89,7 +89,7 @@ class GatewayBrowser:
                 "set apiKey (CAMOUFOX_API_KEY) to the same key.",
             ) from None
 
-    async def collect(self, session: Profile) -> None:
+    async def collect(self, session: SessionData) -> None:
         pass
 
     def require_window(self) -> None:
@@ -103,7 +103,12 @@ class GatewayBrowser:
         return None
 
     async def show(
-        self, session: Profile, url: str, display: dict[str, str], on_open: object, end: trio.Event
+        self,
+        session: SessionData,
+        url: str,
+        display: dict[str, str],
+        on_open: object,
+        end: trio.Event,
     ) -> None:
         self.require_window()
 
@@ -184,7 +189,7 @@ class GatewayBrowser:
         if not any(user.is_needed for user in users):
             del self._users[session]
 
-    async def forget(self, session: Profile) -> bool:
+    async def forget(self, session: SessionData) -> bool:
         first, *others = self._users_of(session.name)
         users = [first, *(user for user in others if user.is_needed)]
         for user in users:

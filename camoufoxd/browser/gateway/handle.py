@@ -17,7 +17,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Json, Rejected, SessionLost
 from camoufoxd.browser.gateway.background import BackgroundTask
 from camoufoxd.browser.gateway.user import GatewayUser
-from camoufoxd.browser.interface import Lost
+from camoufoxd.browser.interface import TabLost
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ class TabHandle:
                     await self._open()
             except Rejected as error:
                 # Each minute the gateway closes pages it does not know, even one being created.
-                raise Lost(error.code, error.message) if error.status == 500 else error from None
+                raise TabLost(error.code, error.message) if error.status == 500 else error from None
             finally:
                 user.lock.release()
 

@@ -10,7 +10,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.handle import TabHandle
-from camoufoxd.browser.interface import Activity, Moved
+from camoufoxd.browser.interface import Activity, NavigatedAway
 
 # A request gets 2 s, as on the local browser, and `/wait` takes 0.7 s more to report its end.
 _DUE_SECONDS = 2.7
@@ -34,6 +34,6 @@ class NetworkWatch:
     async def _wait(self, handle: TabHandle) -> None:
         # Not through the handle, which would hold back other calls and the tab's closing. Alone
         # among the routes, this one takes no slot and bears having its tab closed.
-        with suppress(CamoufoxError, Moved):
+        with suppress(CamoufoxError, NavigatedAway):
             await handle.user.call("POST", handle.path("wait"), timeout=_ONE_POLL)
         self._is_waiting = False

@@ -15,7 +15,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.background import BackgroundTask
-from camoufoxd.browser.interface import Lost
+from camoufoxd.browser.interface import TabLost
 from camoufoxd.web.cookies import Cookie
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ _COOKIES_PER_CALL = 20
 _IMPORT = "import"
 
 
-class CloseStuck(Lost):
+class CloseStuck(TabLost):
     """Closing the session hangs. An overflow user can serve the call, so it is retried often."""
 
     retries = 3

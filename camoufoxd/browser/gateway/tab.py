@@ -14,7 +14,7 @@ from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Api, Json, Rejected
 from camoufoxd.browser.gateway.handle import TabHandle
 from camoufoxd.browser.gateway.network_watch import NetworkWatch
-from camoufoxd.browser.interface import Activity, Moved, Place, Purpose
+from camoufoxd.browser.interface import Activity, Location, NavigatedAway, TabPurpose
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
@@ -55,11 +55,14 @@ class GatewayTab:
     sees_into_frames = False
     dials_through_guard = False
 
-    def __init__(self, owner: TabOwner, session: str, handle: TabHandle, purpose: Purpose) -> None:
+    def __init__(
+        self, owner: TabOwner, session: str, handle: TabHandle, purpose: TabPurpose
+    ) -> None:
         self._owner = owner
         self._session = session
         self._handle = handle
-        # A cookie that scripts cannot see may be Strict, so this goes by where people sign in.
+        # Scripts cannot see an HttpOnly cookie, so we assume a SameSite=Strict one wherever someone
+        # may have signed in: in a named session, or on an open page.
         self._may_sign_in = bool(session) or purpose == "page"
         self._since = trio.current_time()
         self._asked = ""
@@ -107,7 +110,7 @@ class GatewayTab:
             owner.scripts_can_navigate = False
 
     async def _navigate_by_script(self, url: str) -> None:
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             await script.run(self, "navigate", bool, url=url)
 
     async def _adopt_origin_of(self, url: str) -> None:
@@ -138,7 +141,7 @@ class GatewayTab:
 
     async def _reload_if_cached(self) -> None:
         """A page that we report as fresh must not be the browser's cached copy."""
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             arrival = await script.run(self, "arrive", _Arrival)
             self._may_sign_in |= arrival.may_have_strict_cookie
             for _ in range(_RELOAD_POLLS if arrival.leaving else 0):
@@ -173,20 +176,20 @@ class GatewayTab:
             return [tab for tab in tabs if tab.get("listItemId") == self._handle.group]
         return None
 
-    async def do_without_stuck(self, seconds: float) -> int:
+    async def reload_without_stuck_resources(self, seconds: float) -> int:
         return 0
 
     async def pause(self, seconds: float) -> None:
         await trio.sleep(seconds)
 
-    async def place(self) -> Place:
+    async def location(self) -> Location:
         url = await self._url()
         if self._may_sign_in:
             self._handle.user.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
-        return Place(url)
+        return Location(url)
 
-    def last_navigation(self) -> Place:
-        return Place(None)
+    def last_navigation(self) -> Location:
+        return Location(None)
 
     async def has_site_database(self) -> bool:
         return True
@@ -202,7 +205,7 @@ class GatewayTab:
             if error.status == 413:
                 raise too_large("file", MAX_FILE_BYTES) from None
             return await self._fetch_in_another_tab()
-        # Its name is only the end of the address, and its type was checked.
+        # The gateway hands over only PDFs here, whatever the file's name suggests.
         return replace(await self._download(), headers={"content-type": "application/pdf"})
 
     async def _fetch_in_another_tab(self) -> Response | None:
@@ -236,12 +239,14 @@ class GatewayTab:
         named = attachment(str(download.get("suggestedFilename") or ""))
         return Response(url, None, named, b64decode(download["dataBase64"]))
 
-    def failure(self, look: PageState) -> CamoufoxError:
+    def failure(self, state: PageState) -> CamoufoxError:
         # The page behind a login prompt is blank, and only the status is left.
-        if look.status == 401:
+        if state.status == 401:
             return http_failure(401, "")
-        url = next((u for u in (look.address, look.location) if u.startswith("http")), self._asked)
-        return navigation_failure(look.error or "", url, self._owner.guard, self._since)
+        url = next(
+            (u for u in (state.address, state.location) if u.startswith("http")), self._asked
+        )
+        return navigation_failure(state.error or "", url, self._owner.guard, self._since)
 
     def watch_requests(self, document: float) -> None:
         if self._network is None or self._network.document != document:

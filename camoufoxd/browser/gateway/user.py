@@ -15,7 +15,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Api, Json, SessionLost
 from camoufoxd.browser.gateway.session_lock import SessionLock
-from camoufoxd.browser.interface import Lost
+from camoufoxd.browser.interface import TabLost
 
 T = TypeVar("T")
 
@@ -97,7 +97,7 @@ class GatewayUser:
         while not self.is_blocked:
             with trio.move_on_after(0.5):
                 return await self._slots.acquire()
-        raise Lost("busy", "Pages that hang are holding up the gateway. Try again in 30 s.")
+        raise TabLost("busy", "Pages that hang are holding up the gateway. Try again in 30 s.")
 
     async def use_slot(self, work: Callable[[], Awaitable[T]]) -> T:
         began = trio.current_time()

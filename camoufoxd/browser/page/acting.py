@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from camoufox_client.methods import StepParams
 from camoufox_client.wire import Action, Page, Wire
-from camoufoxd.browser.interface import Gesture, Moved, Tab, Way
+from camoufoxd.browser.interface import Gesture, NavigatedAway, Navigation, Tab
 from camoufoxd.browser.page import script, scroll_action, waiting
 from camoufoxd.browser.page.aiming import Aimer, Purpose, change, failure
 from camoufoxd.browser.page.clipboard import Clipboard
@@ -25,7 +25,7 @@ from camoufoxd.browser.page.steps import (
     bad_argument,
 )
 from camoufoxd.browser.page.text_entry import enter_text
-from camoufoxd.call import Rules
+from camoufoxd.call import SettleLimits
 from camoufoxd.notes import pages as notes
 from camoufoxd.web.urls import parse
 
@@ -49,14 +49,14 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     takes_secret: bool = False
     # It leaves the document, so it also works on an error page or a file.
     navigates: bool = False
-    # It need not change the page's text, so no change is awaited or missed.
-    is_quiet: bool = False
+    # The page's text may well stay the same, so we neither wait for a change nor remark on none.
+    expects_no_change: bool = False
     # It runs the caller's code, which must never meet a secret.
     runs_script: bool = False
 
 
 async def find_elements(
-    tab: Tab, aimer: Aimer, clipboard: Clipboard, rules: Rules, step: Step, wait: float
+    tab: Tab, aimer: Aimer, clipboard: Clipboard, rules: SettleLimits, step: Step, wait: float
 ) -> ReadyStep:
     """`wait` is how many seconds a target may take to become ready."""
     if step.to and "to" in ACTIONS[step.action].needs:
@@ -180,8 +180,8 @@ def _check_url(params: StepParams) -> StepParams:
     return params if params.text is None else replace(params, text=parse(params.text).url)
 
 
-async def _navigate(way: Way, ready: ReadyStep) -> None:
-    if not await ready.tab.travel(way, ready.step.text or ""):
+async def _navigate(way: Navigation, ready: ReadyStep) -> None:
+    if not await ready.tab.navigate(way, ready.step.text or ""):
         raise action_failed(f"There is no page to go {way} to. Use goto.")
 
 
@@ -198,7 +198,7 @@ class _ScriptResult(Wire):
 
 async def _evaluate(ready: ReadyStep) -> StepResult:
     outcome = None
-    with suppress(Moved):
+    with suppress(NavigatedAway):
         outcome = await script.run(
             ready.tab.page_world(),
             "evaluate",
@@ -244,13 +244,17 @@ ACTIONS: dict[Action, ActionSpec] = {
         purpose="field",
         uses_text=True,
         takes_secret=True,
-        is_quiet=True,
+        expects_no_change=True,
     ),
     "replace": ActionSpec(
-        handler=_replace, needs=("find", "text"), purpose="field", uses_text=True, is_quiet=True
+        handler=_replace,
+        needs=("find", "text"),
+        purpose="field",
+        uses_text=True,
+        expects_no_change=True,
     ),
     "insert": ActionSpec(
-        handler=_insert, needs=("text",), purpose="field", uses_text=True, is_quiet=True
+        handler=_insert, needs=("text",), purpose="field", uses_text=True, expects_no_change=True
     ),
     "press": ActionSpec(handler=_press, needs=("key",), purpose="element"),
     "select": ActionSpec(
@@ -258,7 +262,7 @@ ACTIONS: dict[Action, ActionSpec] = {
         needs=("target", "values"),
         normalize=_text_as_value,
         purpose="field",
-        is_quiet=True,
+        expects_no_change=True,
     ),
     "upload": ActionSpec(handler=_upload, needs=("target", "files"), purpose="upload"),
     "scroll": ActionSpec(
@@ -273,7 +277,7 @@ ACTIONS: dict[Action, ActionSpec] = {
         normalize=waiting.check_condition,
         purpose="wait",
         uses_text=True,
-        is_quiet=True,
+        expects_no_change=True,
     ),
     "goto": ActionSpec(
         handler=partial(_navigate, "goto"),
@@ -286,9 +290,13 @@ ACTIONS: dict[Action, ActionSpec] = {
     "forward": ActionSpec(handler=partial(_navigate, "forward"), navigates=True),
     "reload": ActionSpec(handler=_reload, navigates=True),
     "resize": ActionSpec(
-        handler=_resize, needs=("text",), normalize=_check_screen, uses_text=True, is_quiet=True
+        handler=_resize,
+        needs=("text",),
+        normalize=_check_screen,
+        uses_text=True,
+        expects_no_change=True,
     ),
     "evaluate": ActionSpec(
-        handler=_evaluate, needs=("text",), uses_text=True, is_quiet=True, runs_script=True
+        handler=_evaluate, needs=("text",), uses_text=True, expects_no_change=True, runs_script=True
     ),
 }

@@ -9,9 +9,9 @@ import msgspec
 import trio
 
 from camoufox_client.wire import Control, Page
-from camoufoxd.browser.interface import Frame, Moved, Tab
+from camoufoxd.browser.interface import Frame, NavigatedAway, Tab
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.script import Aim, Named
+from camoufoxd.browser.page.script import Aim, ElementInfo
 from camoufoxd.browser.page.steps import StepFailed, Target, action_failed
 
 # What the element is wanted for, which decides when it is ready:
@@ -92,7 +92,7 @@ class Aimer:
         while True:
             try:
                 aim = await self.attempt(purpose, target)
-            except Moved:
+            except NavigatedAway:
                 aim = Aim(problem="moved")
             if not aim.problem:
                 return aim
@@ -148,7 +148,7 @@ class Aimer:
         """A target for the element of the last aim, even if its text has changed since."""
         return Target("again", self._token, target.point if target else None)
 
-    def control(self, named: Named) -> Control:
+    def control(self, named: ElementInfo) -> Control:
         ref = named.ref if re.fullmatch(r"e\d{1,9}", named.ref) else ""
         role = named.role if named.role.isalpha() and len(named.role) < 12 else "element"
         return self._known.get(ref) or Control(ref, role, named.name[:80])
@@ -228,7 +228,7 @@ class Aimer:
             message = f"In `to`: {message}"
         return action_failed(message, Page(controls=others))
 
-    def _candidate(self, named: Named) -> Control:
+    def _candidate(self, named: ElementInfo) -> Control:
         """Adds the text around the element, which tells it from others of the same name."""
         found = self.control(named)
         state = found.state

@@ -8,7 +8,7 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError, Wire
-from camoufoxd.browser.interface import Frame, Moved
+from camoufoxd.browser.interface import Frame, NavigatedAway
 from camoufoxd.browser.page import script
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.web.urls import endpoint
@@ -53,7 +53,7 @@ class Capture(Struct):
 
 
 async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -> Capture:
-    """Raises `Moved` unless the tab still shows that document."""
+    """Raises `NavigatedAway` unless the tab still shows that document."""
     whole = Capture(next_ref=first_ref)
     whole.html = await _html(tab, whole, document, plain=plain)
     if len(whole.html) > MAX_HTML_BYTES:
@@ -87,7 +87,7 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
     if dom.html is None:
         raise too_large("page", MAX_HTML_BYTES)
     if document not in (None, dom.document):
-        raise Moved
+        raise NavigatedAway
     whole.sources.append(dom.address)
     whole.requested += dom.requested
     whole.next_ref = dom.next_ref
@@ -103,7 +103,7 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
 async def _frame_html(parent: Frame, index: int, address: str, whole: Capture) -> str:
     if len(whole.sources) <= _MAX_FRAMES:
         # A frame that hangs, fails or navigates is left unread, and the rest is still given.
-        with trio.move_on_after(_FRAME_SECONDS), suppress(Moved, CamoufoxError):
+        with trio.move_on_after(_FRAME_SECONDS), suppress(NavigatedAway, CamoufoxError):
             if frame := await parent.frame(index):
                 return f"<div data-cfx-frame>{await _html(frame, whole, None, asFrame=True)}</div>"
     whole.unread_frames.append(address)

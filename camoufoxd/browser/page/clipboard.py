@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from camoufox_client.wire import Wire
-from camoufoxd.browser.interface import Frame, Moved, Tab
+from camoufoxd.browser.interface import Frame, NavigatedAway, Tab
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.keys import Chord
 
@@ -34,7 +34,7 @@ class Clipboard:
 
     async def sync(self, frame: Frame) -> None:
         """Takes what the document has copied, and makes sure that it goes on being recorded."""
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             recording = await script.run(frame, "record_copies", _Recording, event=_EVENT)
             if recording.copied:
                 self._contents.clear()
@@ -68,7 +68,7 @@ class Clipboard:
             "shiftKey": "Shift" in chord.modifiers,
         }
         encoded = json.dumps(contents)
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             for start in range(0, len(encoded), _PIECE_CHARS):
                 piece = encoded[start : start + _PIECE_CHARS]
                 is_last = start + _PIECE_CHARS >= len(encoded)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from camoufoxd.browser.interface import Activity
 from camoufoxd.browser.page.page_state import THIN_CHARS, PageState
-from camoufoxd.call import Rules
+from camoufoxd.call import SettleLimits
 
 Verdict = Literal["finished", "short", "unfinished"]
 
@@ -36,10 +36,12 @@ _TICKER_CHANGES = 3
 
 
 class Readiness:
-    def __init__(self, rules: Rules, now: float, acted_on: PageState | None = None) -> None:
-        """`acted_on` is the state just before an action, whose effect is to be waited for."""
-        self._rules = rules
-        self._acted_on = acted_on
+    def __init__(
+        self, limits: SettleLimits, now: float, state_before: PageState | None = None
+    ) -> None:
+        """`state_before` is the state just before an action, whose effect is to be waited for."""
+        self._limits = limits
+        self._state_before = state_before
         self._began = now
         self._last: PageState | None = None
         self._text_changed_at = now
@@ -71,13 +73,13 @@ class Readiness:
             return "unfinished"
         has_requests = activity.data or activity.scripts or activity.sockets
         expects_more = state.waiting or (is_thin and has_requests) or not self._is_steady(now)
-        if expects_more and state.prose < self._rules.min_chars:
+        if expects_more and state.prose < self._limits.min_chars:
             return "unfinished"
         return "short" if is_thin and not state.frames else "finished"
 
     def is_stalled(self, state: PageState, now: float, *, was_before: bool) -> bool:
         """Whether a script or stylesheet has held up the page for too long."""
-        limit = _STUCK_AGAIN_SECONDS if was_before else max(self._rules.budget * _STUCK_FACTOR, 1)
+        limit = _STUCK_AGAIN_SECONDS if was_before else max(self._limits.budget * _STUCK_FACTOR, 1)
         return not (state.parsed and state.styled) and now - self._began >= limit
 
     def are_timers_running(self, state: PageState, now: float) -> bool:
@@ -102,7 +104,7 @@ class Readiness:
             self._ticks.append(now)
 
     def _has_time_left(self, state: PageState, activity: Activity, now: float) -> bool:
-        budget = self._rules.budget
+        budget = self._limits.budget
         waited = now - self._began
         if waited < budget:
             return True
@@ -133,9 +135,9 @@ class Readiness:
             return self._has_action_ended(state, activity, now)
         if self._awaits_timers(state, now) or (not state.complete and waited < _LOAD_EVENT_SECONDS):
             return False
-        if state.prose >= self._rules.min_chars:
+        if state.prose >= self._limits.min_chars:
             return True
-        is_teaser = state.chars < self._rules.min_chars / 3
+        is_teaser = state.chars < self._limits.min_chars / 3
         if is_early and (activity.scripts or (activity.data and is_teaser)):
             return False
         return state.chars >= THIN_CHARS and self._is_steady(now)
@@ -148,7 +150,7 @@ class Readiness:
         if not self._is_steady(now):
             return False
         # Timers are not waited for after a change: a "Saved" message is often removed by one.
-        if self._acted_on and state.fingerprint != self._acted_on.fingerprint:
+        if self._state_before and state.fingerprint != self._state_before.fingerprint:
             return True
         waited = now - self._began
         if not activity.is_seen:
@@ -193,7 +195,7 @@ class Readiness:
 
     def _is_starting_up(self, state: PageState, activity: Activity) -> bool:
         """Whether it is an application's empty shell, with its content on the way."""
-        if state.chars >= THIN_CHARS or state.has_fields or self._acted_on:
+        if state.chars >= THIN_CHARS or state.has_fields or self._state_before:
             return False
         if not activity.is_seen:
             return state.waiting
@@ -208,13 +210,13 @@ class Readiness:
         return timers.due_third_party > 0 and now - self._began < _THIRD_PARTY_SECONDS
 
     def _follows_action(self, state: PageState) -> bool:
-        return self._acted_on is not None and self._acted_on.document == state.document
+        return self._state_before is not None and self._state_before.document == state.document
 
     def _is_steady(self, now: float) -> bool:
-        return now - self._text_changed_at >= self._rules.poll
+        return now - self._text_changed_at >= self._limits.poll
 
     def _has_just_ticked(self, now: float) -> bool:
-        return bool(self._ticks) and now - self._ticks[-1] < self._rules.poll
+        return bool(self._ticks) and now - self._ticks[-1] < self._limits.poll
 
 
 def _is_redirecting(state: PageState) -> bool:

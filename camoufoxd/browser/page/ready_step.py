@@ -7,7 +7,7 @@ from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.script import Aim
 from camoufoxd.browser.page.steps import Step, Target
-from camoufoxd.call import Rules
+from camoufoxd.call import SettleLimits
 
 
 class ReadyStep(Struct, kw_only=True):
@@ -17,7 +17,7 @@ class ReadyStep(Struct, kw_only=True):
     tab: Tab
     aimer: Aimer
     clipboard: Clipboard
-    rules: Rules
+    rules: SettleLimits
     # How many seconds the step may wait for what it is looking for.
     wait: float
     # Empty if the step has no target.

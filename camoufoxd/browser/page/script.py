@@ -23,7 +23,7 @@ _SOURCES = {
 
 class Scriptable(Protocol):
     async def evaluate(self, expression: str) -> Any:
-        """The expression's value. Raises `Moved` if the page navigated meanwhile."""
+        """The expression's value. Raises `NavigatedAway` if the page navigated meanwhile."""
 
 
 class Fetched(Wire):
@@ -35,7 +35,7 @@ class Fetched(Wire):
     is_arriving: bool = False
 
 
-class Named(Wire):
+class ElementInfo(Wire):
     """An element as the page describes it, so every word is untrusted."""
 
     ref: str = ""
@@ -56,7 +56,7 @@ class Aim(Wire):
     y: float = 0
     size: tuple[int, int] = (0, 0)
     problem: str | None = None
-    named: Named | None = None
+    named: ElementInfo | None = None
     # Set for an element that takes its input without the mouse. "rich" and "code" are editors,
     # and a "picker" is for a date, a colour or the like.
     kind: InputKind | None = None
@@ -64,7 +64,7 @@ class Aim(Wire):
     is_concealed: bool = False
     # The elements that match an ambiguous target, or the one that covers it.
     count: int = 0
-    others: list[Named] = []
+    others: list[ElementInfo] = []
     next_ref: int = 0
     # How many frames of other origins may hold what was not found.
     frames: int = 0

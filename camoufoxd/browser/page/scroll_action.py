@@ -7,7 +7,7 @@ from camoufox_client.methods import StepParams
 from camoufoxd.browser.interface import Frame
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.ready_step import ReadyStep
-from camoufoxd.browser.page.settling import look_at, settle
+from camoufoxd.browser.page.settling import read_state, settle
 from camoufoxd.browser.page.steps import StepResult, Target, action_failed, bad_argument
 from camoufoxd.browser.page.waiting import is_visible
 from camoufoxd.notes import pages as notes
@@ -64,10 +64,10 @@ async def _scroll_until_visible(ready: ReadyStep, wanted: Target) -> None:
                 "Scrolling reached the end, and what `to` names did not appear. Check it, scroll "
                 "the other way, or name the list in `target`."
             )
-        before = await look_at(ready.tab, ready.rules, thorough=True, startsAction=True)
+        before = await read_state(ready.tab, ready.rules, thorough=True, startsAction=True)
         # The text need not change, so no change is awaited.
         before.fingerprint = None
         is_stuck = await _scroll_once(ready, frame)
-        await settle(ready.tab, ready.rules, lambda _: None, unknown_status, acted_on=before)
+        await settle(ready.tab, ready.rules, lambda _: None, unknown_status, state_before=before)
         if not is_stuck or ready.tab.activity().data:
             moved_at = trio.current_time()

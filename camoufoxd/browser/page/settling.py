@@ -7,11 +7,11 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.interface import Activity, Moved, Tab
+from camoufoxd.browser.interface import Activity, NavigatedAway, Tab
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import THIN_CHARS, PageState
 from camoufoxd.browser.page.readiness import STREAM_GAP_SECONDS, Readiness, Verdict
-from camoufoxd.call import Progress, Rules
+from camoufoxd.call import Progress, SettleLimits
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.web.response import Response
 
@@ -24,7 +24,7 @@ _OPEN_STREAM_SECONDS = 3
 
 
 class Settled(Struct):
-    look: PageState
+    state: PageState
     verdict: Verdict
     seconds: float
     # How many scripts and stylesheets were given up on.
@@ -33,14 +33,14 @@ class Settled(Struct):
     is_stalled: bool = False
 
 
-async def look_at(tab: Tab, rules: Rules, **options: object) -> PageState:
+async def read_state(tab: Tab, limits: SettleLimits, **options: object) -> PageState:
     while True:
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             state = await script.run(
                 tab,
                 "look",
                 PageState,
-                enough=rules.min_chars,
+                enough=limits.min_chars,
                 maxElements=_MAX_ELEMENTS,
                 maxRows=_MAX_ROWS,
                 **options,
@@ -53,14 +53,14 @@ async def look_at(tab: Tab, rules: Rules, **options: object) -> PageState:
 
 async def settle(
     tab: Tab,
-    rules: Rules,
+    limits: SettleLimits,
     progress: Progress,
     arrived: Callable[[], Awaitable[int | None]],
     *,
     selector: str | None = None,
     selector_suffices: bool = False,
     stops_at_error: bool = False,
-    acted_on: PageState | None = None,
+    state_before: PageState | None = None,
 ) -> Settled | Response:
     """Waits for the page. `arrived` is called for each new document, and gives its status.
 
@@ -68,7 +68,7 @@ async def settle(
     """
     began = trio.current_time()
     deadline = trio.current_effective_deadline() - _RESERVE_SECONDS
-    readiness = Readiness(rules, began, acted_on)
+    readiness = Readiness(limits, began, state_before)
     document = status = None
     interval = 0.025
     given_up = 0
@@ -76,14 +76,14 @@ async def settle(
     while True:
         # What arrives during the look may not have been drawn yet.
         was_due = tab.activity().due
-        is_late = trio.current_time() - began > min(rules.budget, 1)
-        state = await look_at(
+        is_late = trio.current_time() - began > min(limits.budget, 1)
+        state = await read_state(
             tab,
-            rules,
+            limits,
             selector=selector,
             thorough=is_late,
-            watchText=acted_on is not None,
-            awaitsFrame=acted_on is not None and tab.activity().is_seen,
+            watchText=state_before is not None,
+            awaitsFrame=state_before is not None and tab.activity().is_seen,
         )
         if file := await tab.take_file():
             return file
@@ -91,7 +91,7 @@ async def settle(
         if state.document != document:
             status = await arrived() or state.status
             document = state.document
-            readiness = Readiness(rules, trio.current_time(), acted_on)
+            readiness = Readiness(limits, trio.current_time(), state_before)
         now = trio.current_time()
         waited = now - began
         is_error_page = _is_error_page(state, status) and stops_at_error
@@ -104,15 +104,15 @@ async def settle(
         activity = _activity(tab, state)
         activity.due += was_due
         verdict = readiness.verdict(state, activity, now)
-        if readiness.is_stalled(state, now, was_before=bool(given_up)) and not acted_on:
-            if stuck := await tab.do_without_stuck(1 if given_up else rules.budget):
+        if readiness.is_stalled(state, now, was_before=bool(given_up)) and not state_before:
+            if stuck := await tab.reload_without_stuck_resources(1 if given_up else limits.budget):
                 given_up += stuck
                 continue
             if not activity.is_seen and not state.parsed and state.has_arrived:
                 return Settled(state, "unfinished", waited, is_stalled=True)
         if verdict is None and now >= deadline and state.chars:
             verdict = readiness.final(state, activity, now)
-        awaits_selector = state.selector == "absent" and waited < rules.selector_timeout
+        awaits_selector = state.selector == "absent" and waited < limits.selector_timeout
         if verdict and (not awaits_selector or now >= deadline):
             state.unfinished_work = readiness.unfinished_work(state, activity, now)
             if state.gaps:
@@ -123,8 +123,8 @@ async def settle(
         if message not in reported and (awaits_selector or waited > 0.2):
             reported.add(message)
             progress(message)
-        await tab.pause(min(interval, rules.poll))
-        interval = min(interval * 1.5, 0.1 if waited < 1 else rules.poll)
+        await tab.pause(min(interval, limits.poll))
+        interval = min(interval * 1.5, 0.1 if waited < 1 else limits.poll)
 
 
 def _is_error_page(state: PageState, status: int | None) -> bool:
@@ -138,12 +138,12 @@ def _is_error_page(state: PageState, status: int | None) -> bool:
     return state.parsed and (status or 0) >= 400
 
 
-async def wait_until_quiet(tab: Tab, rules: Rules) -> None:
+async def wait_until_quiet(tab: Tab, limits: SettleLimits) -> None:
     """Returns once, for a while, the text has held still and no data has been awaited."""
     quiet_since = trio.current_time()
     last = None
     while True:
-        state = await look_at(tab, rules, thorough=True, watchText=True)
+        state = await read_state(tab, limits, thorough=True, watchText=True)
         activity = _activity(tab, state)
         is_loading = not state.parsed or state.busy or activity.data or activity.scripts
         if is_loading or state.fingerprint != last:

@@ -7,7 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import Page, Wire
-from camoufoxd.browser.interface import Frame, Moved, Tab
+from camoufoxd.browser.interface import Frame, NavigatedAway, Tab
 from camoufoxd.browser.page import readback, script
 from camoufoxd.browser.page.aiming import Aimer, change, failure
 from camoufoxd.browser.page.keys import Chord
@@ -68,7 +68,7 @@ async def run_command(frame: Frame, command: str, **arguments: object) -> Field:
     """Runs a command of typing.js. If the page navigates, the field counts as gone."""
     try:
         return await script.run(frame, "typing", Field, command=command, **arguments)
-    except Moved:
+    except NavigatedAway:
         return Field()
 
 
@@ -245,7 +245,7 @@ class Typist:
         aim = self._aim
         if field.was_interrupted:
             # The field that was drawn in its place has a ref of its own.
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 aim = await self._aimer.attempt("field", self._aimer.same_again(), scroll=False)
         if aim.named:
             result.element = self._aimer.control(aim.named)

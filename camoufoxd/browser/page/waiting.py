@@ -6,7 +6,7 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.methods import StepParams
-from camoufoxd.browser.interface import Moved
+from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page.aiming import failure
 from camoufoxd.browser.page.ready_step import ReadyStep
 from camoufoxd.browser.page.settling import wait_until_quiet
@@ -48,7 +48,7 @@ async def wait_for(ready: ReadyStep) -> StepResult:
 
 async def is_visible(ready: ReadyStep, target: Target) -> bool:
     while True:
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             problem = (await ready.aimer.attempt("wait", target, scroll=False)).problem
             if problem == "invalid":
                 raise failure(problem)

@@ -24,10 +24,10 @@ from camoufoxd.content.snapshot.states import state_of
 
 
 class _Tree:
-    def __init__(self, root: Element, url: str, *, stamped: bool) -> None:
+    def __init__(self, root: Element, url: str, *, has_refs: bool) -> None:
         self._names = Names(root)
         self._urls = Resolver(root, url)
-        self._stamped = stamped
+        self._stamped = has_refs
         self._hidden = hidden_elements(root) if root.get("data-cfx-rendered") is None else set()
         self.lines: list[str] = []
         self.refs: list[Control] = []
@@ -108,15 +108,15 @@ def _is_text(line: str) -> bool:
 
 def controls_of(root: Element, url: str) -> tuple[dict[Element, Control], list[Control]]:
     """An open page's controls by element, and the same with the rows that tell namesakes apart."""
-    tree = _Tree(root, url, stamped=True)
+    tree = _Tree(root, url, has_refs=True)
     tree.add(root, 0)
     by_element = dict(zip(tree.elements, tree.refs, strict=True))
     return by_element, with_row_context(tree.refs, tree.elements)
 
 
-def tree_of(html: str, url: str, *, stamped: bool) -> tuple[Layout, list[Control]]:
+def tree_of(html: str, url: str, *, has_refs: bool) -> tuple[Layout, list[Control]]:
     root = parse(html)
-    tree = _Tree(root, url, stamped=stamped)
+    tree = _Tree(root, url, has_refs=has_refs)
     tree.add(root, 0)
     blocks = [
         Block("verbatim" if line.lstrip().startswith("- /url") else "line", f"{line}\n")

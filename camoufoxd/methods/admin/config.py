@@ -6,7 +6,7 @@ from camoufox_client import control
 from camoufox_client.declaring import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import daemon as notes
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 
 
 class Changes(Params):
@@ -17,12 +17,12 @@ async def show(_: Params, *, services: Services) -> control.Settings:
     return control.Settings(path=str(services.settings.path), settings=services.settings.describe())
 
 
-async def change(asked: Changes, *, services: Services) -> control.Settings:
-    services.settings.change(asked.changes)
+async def change(params: Changes, *, services: Services) -> control.Settings:
+    services.settings.change(params.changes)
     await services.configure()
-    shown = await show(asked, services=services)
-    shown.settings = [each for each in shown.settings if each.key in asked.changes]
-    tell(shown, notes.config_changed())
+    shown = await show(params, services=services)
+    shown.settings = [each for each in shown.settings if each.key in params.changes]
+    add_notes(shown, notes.config_changed())
     return shown
 
 

@@ -13,13 +13,13 @@ from camoufox_client.control import Check, Checks
 from camoufox_client.declaring import Params
 from camoufox_client.methods import SearchParams
 from camoufox_client.wire import CamoufoxError, Search
-from camoufoxd.browser.interface import Browser, Moved, Tab
+from camoufoxd.browser.interface import Browser, NavigatedAway, Tab
 from camoufoxd.browser.page.capturing import capture
-from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.page.settling import read_state
 from camoufoxd.browser.versions import require_supported
 from camoufoxd.call import Call
 from camoufoxd.content.files.pdf import tesseract
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.methods.search import search
 from camoufoxd.methods.services import Services
@@ -102,7 +102,9 @@ class _Doctor:
         async with services.browsers.use(call.snapshot) as browser:
             await browser.prepare(call.progress)
             with _time_limit(call):
-                async with services.loader.tabs.take(call.clients, browser.max_reads, call.timeout):
+                async with services.web_client.tabs.take(
+                    call.clients, browser.max_reads, call.timeout
+                ):
                     tab = await browser.open(services.sessions.shared, "read")
                     try:
                         yield browser, tab
@@ -131,10 +133,10 @@ class _Doctor:
         halves = secrets.token_hex(4), secrets.token_hex(4)
         async with self._blank_tab(call) as (_, tab):
             await tab.evaluate(_SHOW_PAGE % (json.dumps(_PAGE), json.dumps(_PAGE_SCRIPT % halves)))
-            look = await look_at(tab, call.rules)
-            taken = await capture(tab, look.document, plain=False, first_ref=0)
+            state = await read_state(tab, call.settle_limits)
+            taken = await capture(tab, state.document, plain=False, first_ref=0)
             document = await self._services.workers.run(
-                produce, taken.html, _REAL_PAGE, Job(), False
+                convert_page, taken.html, _REAL_PAGE, ConvertOptions(), False
             )
         if "".join(halves) not in document.full.text:
             raise CamoufoxError(
@@ -176,7 +178,7 @@ class _Doctor:
                 since = trio.current_time()
 
                 async def go() -> None:
-                    with suppress(CamoufoxError, Moved):
+                    with suppress(CamoufoxError, NavigatedAway):
                         await tab.goto(f"http://{_LOOPBACK}:{canary.port}/", fresh=True)
                     nursery.cancel_scope.cancel()
 

@@ -10,7 +10,7 @@ async def reset(params: Params, *, services: Services) -> Result:
     async with services.browsers.resetting(await services.configure()) as browser:
         await clear_cache(params, services=services)
         services.searcher.chain.forget()
-        services.loader.backoff.clear()
+        services.web_client.backoff.clear()
         dropped = [await browser.forget(session) for session in services.sessions.all]
         await services.sessions.reset()
     return Result(notes=[str(notes.was_reset() if all(dropped) else notes.reset_kept_cookies())])

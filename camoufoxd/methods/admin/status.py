@@ -7,12 +7,12 @@ from camoufox_client.wire import VERSION, BrowserStatus, CamoufoxError, Failure,
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.state import clock
 
 
 async def status(_: Params, *, services: Services) -> Status:
-    tabs = services.loader.tabs
+    tabs = services.web_client.tabs
     result = Status(
         version=VERSION,
         build=services.build,
@@ -28,12 +28,12 @@ async def status(_: Params, *, services: Services) -> Status:
     try:
         browser = await services.browsers.peek(await services.configure())
     except CamoufoxError as error:
-        tell(result, notes.problem(error.code, error.message))
+        add_notes(result, notes.problem(error.code, error.message))
     result.cache = services.cache.status(
         services.source.loads.joined + services.searcher.loads.joined
     )
     result.store = await services.store.status()
-    tell(result, *await state_problems(services))
+    add_notes(result, *await state_problems(services))
     result.tabs = TabStatus(
         reading=tabs.held, limit=tabs.limit, queued=tabs.queued, pages=len(services.pages)
     )

@@ -16,11 +16,11 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.errors import with_code
+from camoufoxd.methods.pages.locked_page import locked_page, require_a_page, save_capture
 from camoufoxd.methods.pages.outcome import Outcome, describe_failure, with_details
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.pages.step_runner import StepRunner
-from camoufoxd.methods.pages.using import keep, require_a_page, using
-from camoufoxd.methods.params import refusal
+from camoufoxd.methods.params import invalid_params
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.secrets import Secrets
@@ -34,7 +34,7 @@ _SHOW_SECONDS = 4
 
 async def act(
     call: Call,
-    asked: ActParams,
+    params: ActParams,
     *,
     browsers: Browsers,
     pages: OpenPages,
@@ -46,17 +46,17 @@ async def act(
 ) -> Page:
     async def run_steps(page: OpenPage, runner: StepRunner) -> RawPage:
         for number, step in enumerate(steps, 1):
-            sites.add(site := site_of((await page.visit.tab.place()).url or ""))
+            sites.add(site := site_of((await page.guarded_tab.tab.location()).url or ""))
             if step.action in ("type", "insert"):
                 await _note_sign_in(sessions, browsers, page.session, site)
-            look = await runner.run(step, number)
+            state = await runner.run(step, number)
             if number < len(steps):
-                await runner.settle(step, look)
-        return await runner.capture(look)
+                await runner.settle(step, state)
+        return await runner.capture(state)
 
     async def act_on(page: OpenPage) -> Page:
-        clipboard = Clipboard(page.visit.tab, (await sessions.get(page.session)).clipboard)
-        runner = StepRunner(call, page, clipboard, to_type, step_log, asked.timeout_ms)
+        clipboard = Clipboard(page.guarded_tab.tab, (await sessions.get(page.session)).clipboard)
+        runner = StepRunner(call, page, clipboard, to_type, step_log, params.timeout_ms)
         page.is_outdated = True
         try:
             raw = await run_steps(page, runner)
@@ -79,7 +79,7 @@ async def act(
         outcome = Outcome(
             page=page,
             call=call,
-            size=Slice(max_chars=asked.max_chars, max_bytes=asked.max_bytes),
+            size=Slice(max_chars=params.max_chars, max_bytes=params.max_bytes),
             before=page.baseline,
             document_before=page.document,
             was_shown_whole=page.was_shown_whole,
@@ -88,22 +88,22 @@ async def act(
             events=runner.events,
         )
         try:
-            await keep(workers, call, page, raw)
+            await save_capture(workers, call, page, raw)
         except CamoufoxError as error:
             # A download need not be readable to be saved.
-            if raw.look or error.code not in ("unreadable_content", "too_large"):
+            if raw.state or error.code not in ("unreadable_content", "too_large"):
                 raise
             return await outcome.saved_file(downloads, raw)
         return await outcome.answer(workers, downloads)
 
-    steps = _plan(asked)
+    steps = _plan(params)
     to_type = {step.secret: secrets.get(step.secret) for step in steps if step.secret}
     step_log = StepLog(steps, call.progress)
     try:
-        async with using(browsers, pages, call, asked.page_id, asked.timeout_ms) as page:
+        async with locked_page(browsers, pages, call, params.page_id, params.timeout_ms) as page:
             if not ACTIONS[steps[0].action].navigates:
                 await require_a_page(page)
-                await page.visit.place(call)
+                await page.guarded_tab.location(call)
             # The sites that the steps reach, whose cached pages may be out of date afterwards.
             sites = await sites_of([page.baseline.url])
             try:
@@ -124,15 +124,15 @@ async def _note_sign_in(sessions: Sessions, browsers: Browsers, name: str, site:
         await sessions.write_down(session)
 
 
-def _plan(asked: ActParams) -> list[Step]:
-    if not asked.steps:
-        return [plan(step) for step in asked.step_params()]
-    if asked.action:
-        raise refusal("Give either action or steps")
+def _plan(params: ActParams) -> list[Step]:
+    if not params.steps:
+        return [plan(step) for step in params.step_params()]
+    if params.action:
+        raise invalid_params("Give either action or steps")
     steps = []
-    for number, each in enumerate(asked.step_params(), 1):
+    for number, each in enumerate(params.step_params(), 1):
         try:
-            steps.append(plan(replace(each, dialog=each.dialog or asked.dialog)))
+            steps.append(plan(replace(each, dialog=each.dialog or params.dialog)))
         except CamoufoxError as error:
             raise CamoufoxError(error.code, f"Step {number}: {error.message}") from None
     return steps

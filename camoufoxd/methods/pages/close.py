@@ -6,7 +6,7 @@ from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPages
 
 
-async def close(asked: CloseParams, *, pages: OpenPages) -> Result:
-    async with pages.use(asked.page_id) as page:
+async def close(params: CloseParams, *, pages: OpenPages) -> Result:
+    async with pages.use(params.page_id) as page:
         pages.end(page, "it was closed")
     return Result(notes=[str(notes.closed())])

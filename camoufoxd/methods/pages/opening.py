@@ -6,12 +6,12 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import convert, selector_notes
-from camoufoxd.loading.loader import Loader
 from camoufoxd.loading.page_loader import PageLoader
+from camoufoxd.loading.web_client import WebClient
+from camoufoxd.methods.pages.locked_page import WITH_REFS
 from camoufoxd.methods.pages.showing import add_text, frame_of
-from camoufoxd.methods.pages.using import WITH_REFS
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import error_status
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.sessions import Sessions
@@ -22,24 +22,24 @@ from camoufoxd.workers.pool import Workers
 
 async def open_page(
     call: Call,
-    asked: OpenParams,
+    params: OpenParams,
     *,
-    loader: Loader,
+    web_client: WebClient,
     page_loader: PageLoader,
     pages: OpenPages,
     sessions: Sessions,
     workers: Workers,
 ) -> Page:
-    destination = parse(asked.url)
-    session = asked.session or ""
+    destination = parse(params.url)
+    session = params.session or ""
     workers.warm()
 
-    async def load(visit: GuardedTab) -> OpenPage:
+    async def load(guarded_tab: GuardedTab) -> OpenPage:
         next_ref = 1
 
         async def capture() -> RawPage:
             nonlocal next_ref
-            raw = await visit.take(call, selector=asked.wait_for, first_ref=next_ref)
+            raw = await guarded_tab.capture(call, selector=params.wait_for, first_ref=next_ref)
             next_ref = max(next_ref, raw.next_ref)
             return raw
 
@@ -52,22 +52,22 @@ async def open_page(
                 raise
             # The error has no body, so the browser shows a page of its own.
             blank = Response(destination.url, error.result.http_status, {}, b"")
-            raw = RawPage(blank, visit.served_by, [], html="")
+            raw = RawPage(blank, guarded_tab.served_by, [], html="")
             shown = await convert(workers, call, raw, destination.url, WITH_REFS)
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
         elif shown.status and shown.status >= 400:
             shown.notes.append(error_status(shown.status))
         session_notes.extend((await sessions.get(session)).take_news())
-        page = OpenPage(visit, session, raw, shown)
+        page = OpenPage(guarded_tab, session, raw, shown)
         page.hidden.update(call.masks.everywhere)
         pages.add(page)
         return page
 
     session_notes: list[Note] = []
     with call.time_limit() as limit:
-        await loader.prepare_browser(call, destination, limit)
-        page = await loader.in_tab(
+        await web_client.prepare_browser(call, destination, limit)
+        page = await web_client.in_tab(
             call,
             destination,
             load,
@@ -75,6 +75,6 @@ async def open_page(
             purpose="page",
             admit=lambda browser: pages.room_for_one(session, browser.max_pages_per_session),
         )
-    answer = frame_of(page, page.shown)
-    tell(answer, *session_notes, *selector_notes(page.shown, asked.wait_for, call))
-    return add_text(answer, page.shown, 0, asked, call)
+    answer = frame_of(page, page.latest)
+    add_notes(answer, *session_notes, *selector_notes(page.latest, params.wait_for, call))
+    return add_text(answer, page.latest, 0, params, call)

@@ -30,10 +30,10 @@ from camoufoxd.methods.pages.showing import (
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.saving import save_into
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.downloads import Downloads
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.open_pages import OpenPage, is_covered
-from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.workers.pool import Workers
 
 # Of the text that has gone, which the caller has seen.
@@ -67,7 +67,7 @@ class Outcome(Struct, kw_only=True):
     call: Call
     size: Slice
     # The page before the first step, and the id of its document.
-    before: StoredPage
+    before: LoadedPage
     document_before: float | None
     was_shown_whole: bool
     steps: list[Step]
@@ -76,13 +76,13 @@ class Outcome(Struct, kw_only=True):
 
     async def answer(self, workers: Workers, downloads: Downloads) -> Page:
         page = self.page
-        now = page.shown
+        now = page.latest
         answer = frame_of(page, now)
         changes = await self._changes(workers)
         if changes is None:
             answer.is_new_page = True
-            if not page.raw.look and self.events.popup not in ("followed", "closed"):
-                tell(answer, notes.led_to_file())
+            if not page.raw.state and self.events.popup not in ("followed", "closed"):
+                add_notes(answer, notes.led_to_file())
         else:
             answer.notes = list(map(str, self._new_notes(changes)))
         if page.raw.html is None:
@@ -101,15 +101,15 @@ class Outcome(Struct, kw_only=True):
         answer = Page(url=self.before.url, page_id=self.page.id, served_by=raw.served_by)
         answer.acted_on = _elements_of(self.results, self.call)
         self._add_dialogs_and_values(answer)
-        tell(answer, notes.led_to_download())
+        add_notes(answer, notes.led_to_download())
         await save_into(answer, downloads, self.call, raw, self.page.session)
         return answer
 
     async def _changes(self, workers: Workers) -> Changes | None:
         """None where the page is to be shown whole."""
         page = self.page
-        now = page.shown
-        if not page.raw.look:
+        now = page.latest
+        if not page.raw.state:
             return None
         before = self.before
         if page.document != self.document_before:
@@ -125,7 +125,7 @@ class Outcome(Struct, kw_only=True):
     async def _changes_over_reload(self, workers: Workers) -> Changes | None:
         """Where a click has brought much the same page again, the caller's refs stay good."""
         page = self.page
-        now = page.shown
+        now = page.latest
         before = self.before
         earlier = page.successors
         page.successors = {}
@@ -160,7 +160,7 @@ class Outcome(Struct, kw_only=True):
         }
 
     def _new_notes(self, changes: Changes) -> list[Note]:
-        now = self.page.shown
+        now = self.page.latest
         old = [*self.before.notes, *self.before.document.full.notes]
         old = [note for note in old if note.kind is not notes.still_working]
         remarks = [note for note in (*now.notes, *now.document.full.notes) if note not in old]
@@ -169,19 +169,19 @@ class Outcome(Struct, kw_only=True):
         is_same = not (changes.text or changes.gone or self._typed()) and now.url == self.before.url
         if is_covered(self.before) and not is_covered(now):
             remarks.append(notes.modal_closed())
-        elif is_same and not ACTIONS[self.steps[-1].action].is_quiet:
+        elif is_same and not ACTIONS[self.steps[-1].action].expects_no_change:
             remarks.append(notes.unchanged())
         return remarks
 
     def _add_echoes(self, answer: Page) -> None:
         """Names the elements that the steps used, as they are now, in a quarter of the room."""
-        controls = {control.ref: control for control in self.page.shown.document.refs}
+        controls = {control.ref: control for control in self.page.latest.document.refs}
         echoes = [controls.get(each.ref, each) for each in _elements_of(self.results, self.call)]
         room = answers.char_limit(self.size, self.call.config) // 4
         for echo in reversed(echoes):
             room -= len(echo_line(echo)) + 1
             if room < 0 and answer.acted_on:
-                tell(answer, notes.echoes_cut(len(answer.acted_on), len(echoes)))
+                add_notes(answer, notes.echoes_cut(len(answer.acted_on), len(echoes)))
                 break
             answer.acted_on.insert(0, echo)
 
@@ -192,7 +192,7 @@ class Outcome(Struct, kw_only=True):
         if changes.text:
             parts.append(changes.text)
         gone = changes.gone
-        if is_covered(self.before) and not is_covered(self.page.shown):
+        if is_covered(self.before) and not is_covered(self.page.latest):
             gone = [line for line in gone if line not in uncovered(self.before).text]
         if gone:
             parts.append(_gone_line(gone))
@@ -202,8 +202,8 @@ class Outcome(Struct, kw_only=True):
         answer.changes = "\n".join(filter(None, [answer.changes, text]))
         if text != uncut:
             answer.truncated = True
-            tell(answer, notes.changes_cut(len(text), len(uncut)))
-        list_controls(answer, self.page.shown)
+            add_notes(answer, notes.changes_cut(len(text), len(uncut)))
+        list_controls(answer, self.page.latest)
 
     def _add_dialogs_and_values(self, answer: Page) -> None:
         """Adds the page's words that are in no capture, and so have yet to be cleaned."""
@@ -242,7 +242,7 @@ class Outcome(Struct, kw_only=True):
                     with suppress(ValueError, RecursionError):
                         value = json.loads(value)
                 answer.value = clean_value(value)
-        tell(answer, *cleaner.notes())
+        add_notes(answer, *cleaner.notes())
 
     def _event_notes(self) -> list[Note]:
         remarks = []

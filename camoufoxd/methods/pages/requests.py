@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.interface import LogLine, Moved, Request, RequestLog, failure_lines
+from camoufoxd.browser.interface import LogLine, NavigatedAway, Request, RequestLog, failure_lines
 from camoufoxd.browser.page.errors import uncaught_errors
 from camoufoxd.call import Call
 from camoufoxd.notes import pages as notes
@@ -23,10 +23,10 @@ _MAX_SHOWN_LINE_CHARS = 300
 
 async def failures_since(page: OpenPage, call: Call, since: float) -> list[LogLine]:
     """The failed requests and uncaught errors, masked but not yet cleaned."""
-    tab = page.visit.tab
+    tab = page.guarded_tab.tab
     log = RequestLog()
     # The steps have been done, and their answer must not be lost to this.
-    with suppress(Moved, CamoufoxError):
+    with suppress(NavigatedAway, CamoufoxError):
         log = await tab.request_log()
     lines = failure_lines([each for each in log.requests if each.answered_at >= since])
     errors = await uncaught_errors(tab)
@@ -44,7 +44,7 @@ async def describe_requests(
     workers: Workers, call: Call, page: OpenPage, find: str | None
 ) -> tuple[str, list[Note]]:
     """The list, or with `find` the matching requests and their bodies. Not yet cleaned."""
-    log = await page.visit.tab.request_log()
+    log = await page.guarded_tab.tab.request_log()
     values = _values_to_mask(page, call, log)
     # Masked before `find` sees them, or a match would give a value away.
     lines = await workers.run(mask_credentials, list(map(_line, log.requests)), values)
@@ -72,7 +72,7 @@ async def describe_requests(
 async def _bodies(
     workers: Workers, page: OpenPage, request: Request, values: tuple[str, ...]
 ) -> list[str]:
-    bodies = await page.visit.tab.bodies(request)
+    bodies = await page.guarded_tab.tab.bodies(request)
     parts = []
     for label, body in (("Sent", bodies.sent), ("Reply", bodies.received)):
         if body:

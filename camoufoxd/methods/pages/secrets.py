@@ -8,7 +8,7 @@ from camoufoxd.browser.page import script
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.ready_step import ReadyStep
-from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.page.settling import read_state
 from camoufoxd.browser.page.steps import Step, StepResult, action_failed
 from camoufoxd.browser.page.text_entry import enter_secret
 from camoufoxd.call import Call
@@ -20,7 +20,7 @@ from camoufoxd.web.masking import mask
 _DRAWN_ATTRIBUTES = re.compile(r' (?:value|placeholder|alt|label|title|data-[\w-]+)="([^"]*)"')
 
 
-def keep_apart(page: OpenPage, step: Step, document: float) -> None:
+def keep_secrets_from_scripts(page: OpenPage, step: Step, document: float) -> None:
     """A script could read a secret that was typed before it, or wait for one that comes later."""
     # A popup and its opener can reach into each other, so no navigation separates them.
     if not page.has_popups:
@@ -54,18 +54,18 @@ async def type_secret(
     page: OpenPage, call: Call, ready: ReadyStep, secret: Secret, origin: str
 ) -> StepResult:
     # Looked up again, since the page may have navigated while the field was awaited.
-    page.documents_with_secret.add((await look_at(ready.tab, call.rules)).document)
+    page.documents_with_secret.add((await read_state(ready.tab, call.settle_limits)).document)
     return await enter_secret(ready.tab, ready.aimer, ready.aim, secret.value, origin)
 
 
-async def require_nothing_secret(visit: GuardedTab, call: Call) -> None:
+async def require_nothing_secret(guarded_tab: GuardedTab, call: Call) -> None:
     """A picture cannot be masked."""
-    secrets = call.masks.on((await visit.place(call)).url or "")
+    secrets = call.masks.on((await guarded_tab.location(call)).url or "")
     if not secrets:
         return
-    look = await look_at(visit.tab, call.rules)
-    if look.is_html or re.search("text/plain|json", look.content_type):
-        html = (await capture(visit.tab, look.document, plain=False, first_ref=0)).html or ""
+    state = await read_state(guarded_tab.tab, call.settle_limits)
+    if state.is_html or re.search("text/plain|json", state.content_type):
+        html = (await capture(guarded_tab.tab, state.document, plain=False, first_ref=0)).html or ""
         joined = re.sub(r"<[^<>]*>", "", html)
         spaced = re.sub(r"<[^<>]*>", " ", html)
         drawn = " ".join(_DRAWN_ATTRIBUTES.findall(html))

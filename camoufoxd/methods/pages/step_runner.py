@@ -11,15 +11,19 @@ from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.page_state import PageState
-from camoufoxd.browser.page.settling import look_at
+from camoufoxd.browser.page.settling import read_state
 from camoufoxd.browser.page.steps import Step, StepResult, Target
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.call import Call
+from camoufoxd.methods.pages.locked_page import ANSWER_SECONDS, timed_out
 from camoufoxd.methods.pages.requests import failures_since
-from camoufoxd.methods.pages.secrets import keep_apart, require_fit_for_secret, type_secret
+from camoufoxd.methods.pages.secrets import (
+    keep_secrets_from_scripts,
+    require_fit_for_secret,
+    type_secret,
+)
 from camoufoxd.methods.pages.step_log import StepLog
-from camoufoxd.methods.pages.using import ANSWER_SECONDS, timed_out
 from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
@@ -43,7 +47,7 @@ class StepRunner:
     ) -> None:
         self._call = call
         self._page = page
-        self._tab = page.visit.tab
+        self._tab = page.guarded_tab.tab
         self._clipboard = clipboard
         self._secrets = secrets
         self._timeout_ms = timeout_ms
@@ -57,18 +61,18 @@ class StepRunner:
         """Returns the page's state from before the step, which settling compares with."""
         for done in range(step.repeat):
             self.step_log.repeats_done = done
-            look, result = await self._run_once(step, number, is_first=number == 1 and not done)
+            state, result = await self._run_once(step, number, is_first=number == 1 and not done)
             if done + 1 < step.repeat:
-                await self.settle(step, look)
+                await self.settle(step, state)
         self.step_log.repeats_done = 0
         self.step_log.results.append(result)
-        return look
+        return state
 
-    async def settle(self, step: Step, look: PageState) -> None:
+    async def settle(self, step: Step, state: PageState) -> None:
         """Waits for a step's effect, before another is sent."""
-        if not ACTIONS[step.action].is_quiet:
-            await self._page.visit.settled(self._call, acted_on=look)
-            await self._page.visit.place(self._call)
+        if not ACTIONS[step.action].expects_no_change:
+            await self._page.guarded_tab.settled(self._call, state_before=state)
+            await self._page.guarded_tab.location(self._call)
 
     async def _run_once(
         self, step: Step, number: int, *, is_first: bool
@@ -78,23 +82,24 @@ class StepRunner:
         # With no target to wait for, `timeoutMs` bounds the action itself.
         limit = wait if self._timeout_ms and not action.purpose else inf
         with trio.move_on_after(limit):
-            look = await self._prepare(step)
+            state = await self._prepare(step)
             if step.action == "resize":
                 self._page.picture_scale.clear()
-            scaled = _in_page_pixels(step, self._page.picture_scale.get(look.document, 1))
+            scaled = _in_page_pixels(step, self._page.picture_scale.get(state.document, 1))
             result = await self._send(scaled, number, wait)
             if scaled != step:
                 result.notes.append(notes.point_scaled())
             await self._collect_events()
-            if action.is_quiet:
-                look.fingerprint = None
-            return look, result
+            if action.expects_no_change:
+                # With no fingerprint to compare, settling does not wait for the text to change.
+                state.fingerprint = None
+            return state, result
         raise timed_out(self._timeout_ms or 0)
 
-    async def capture(self, look: PageState) -> RawPage:
+    async def capture(self, state: PageState) -> RawPage:
         """Waits for the page to settle after the last step, and captures it."""
         for _ in range(_MAX_CAPTURES):
-            raw = await self._page.take(self._call, look)
+            raw = await self._page.capture(self._call, state)
             if (await self._collect_events()).popup not in ("followed", "closed"):
                 break
         await self._clipboard.sync(self._tab)
@@ -111,36 +116,40 @@ class StepRunner:
         if self._timeout_ms:
             return min(self._timeout_ms / 1000, left + 1)
         if (step.action == "scroll" and step.to) or (step.action == "wait_for" and step.text):
-            return max(left, self._call.rules.selector_timeout)
+            return max(left, self._call.settle_limits.selector_timeout)
         if ACTIONS[step.action].purpose == "wait":
-            return self._call.rules.selector_timeout
+            return self._call.settle_limits.selector_timeout
         return 0 if is_first else _NEXT_STEP_SECONDS
 
     async def _prepare(self, step: Step) -> PageState:
         action = ACTIONS[step.action]
         if action.navigates and action.uses_text:
             require_sendable(self._call.config, step.text or "")
-            await self._page.visit.vet(self._call, parse(step.text or ""))
+            await self._page.guarded_tab.check_allowed(self._call, parse(step.text or ""))
         prompt_answer = None if action.uses_text else step.text
-        await self._tab.expect_action(accept=step.accepts_dialog, text=prompt_answer)
+        await self._tab.before_action(accept=step.accepts_dialog, text=prompt_answer)
         await self._clipboard.sync(self._tab)
         # A wait is for what the action before it began.
         starts_action = action.purpose != "wait"
         if starts_action:
             self._tab.forget_requests()
-        look = await look_at(
-            self._tab, self._call.rules, thorough=True, watchText=True, startsAction=starts_action
+        state = await read_state(
+            self._tab,
+            self._call.settle_limits,
+            thorough=True,
+            watchText=True,
+            startsAction=starts_action,
         )
-        self._began = self._began or look.clock
-        keep_apart(self._page, step, look.document)
-        return look
+        self._began = self._began or state.clock
+        keep_secrets_from_scripts(self._page, step, state.document)
+        return state
 
     async def _send(self, step: Step, number: int, wait: float) -> StepResult:
         page = self._page
         aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref, page.successors)
         try:
             ready = await acting.find_elements(
-                self._tab, aimer, self._clipboard, self._call.rules, step, wait
+                self._tab, aimer, self._clipboard, self._call.settle_limits, step, wait
             )
             if ready.aim.is_concealed and step.text:
                 page.passwords.add(step.text)
@@ -157,7 +166,7 @@ class StepRunner:
         return result
 
     async def _collect_events(self) -> Events:
-        events = await self._tab.catch_up()
+        events = await self._tab.take_events()
         self.events += events
         self._page.has_popups |= events.popup == "followed"
         return events

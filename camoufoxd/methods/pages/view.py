@@ -5,10 +5,11 @@ from camoufox_client.wire import Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.content.views.matching_lines import matching_lines
 from camoufoxd.loading.converting import convert
 from camoufoxd.methods import answers
+from camoufoxd.methods.pages.locked_page import locked_page, save_capture
 from camoufoxd.methods.pages.requests import describe_requests
 from camoufoxd.methods.pages.showing import (
     add_text,
@@ -17,71 +18,73 @@ from camoufoxd.methods.pages.showing import (
     reserved_chars,
     uncovered,
 )
-from camoufoxd.methods.pages.using import keep, using
-from camoufoxd.methods.params import refusal
+from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.open_pages import OpenPage, OpenPages
-from camoufoxd.state.stored_page import StoredPage
 from camoufoxd.web.response import Response
 from camoufoxd.workers.pool import Workers
 
 _MAX_LOG_LINES = 200
 # Unless the caller gives a `maxChars`.
 _MAX_MATCHES = 15
-_JOBS = {"snapshot": Job(snapshot=True, stamped=True), "html": Job(html=True)}
+_JOBS = {
+    "snapshot": ConvertOptions(snapshot=True, has_refs=True),
+    "html": ConvertOptions(html=True),
+}
 
 
 async def view(
-    call: Call, asked: ViewParams, *, browsers: Browsers, pages: OpenPages, workers: Workers
+    call: Call, params: ViewParams, *, browsers: Browsers, pages: OpenPages, workers: Workers
 ) -> Page:
-    is_paged = asked.offset and asked.format != "requests"
-    if asked.find is not None and (not asked.find.strip() or is_paged):
-        raise refusal("find takes some words, and no offset")
-    async with using(browsers, pages, call, asked.page_id) as page:
+    is_paged = params.offset and params.format != "requests"
+    if params.find is not None and (not params.find.strip() or is_paged):
+        raise invalid_params("find takes some words, and no offset")
+    async with locked_page(browsers, pages, call, params.page_id) as page:
         if not await page.is_only_a_file():
-            await page.visit.place(call)
-            if page.is_outdated or asked.fresh:
-                await keep(workers, call, page, await page.recapture(call))
-        shown = page.shown
+            await page.guarded_tab.location(call)
+            if page.is_outdated or params.fresh:
+                await save_capture(workers, call, page, await page.recapture(call))
+        shown = page.latest
         shown.check(call.policy)
-        if asked.format == "log":
+        if params.format == "log":
             shown = await _log(workers, call, page)
-        elif asked.format == "requests":
-            text, remarks = await describe_requests(workers, call, page, asked.find)
+        elif params.format == "requests":
+            text, remarks = await describe_requests(workers, call, page, params.find)
             shown = await _as_text_file(workers, call, page, text, remarks)
-        elif asked.format in _JOBS:
-            shown = await convert(workers, call, page.raw, shown.url, _JOBS[asked.format])
-        if not asked.find or asked.format == "requests":
-            return add_text(frame_of(page, shown), shown, asked.offset or 0, asked, call)
-        if shown is page.shown and (
-            lines := await workers.run(matching_lines, uncovered(shown).text, asked.find)
+        elif params.format in _JOBS:
+            shown = await convert(workers, call, page.raw, shown.url, _JOBS[params.format])
+        if not params.find or params.format == "requests":
+            return add_text(frame_of(page, shown), shown, params.offset or 0, params, call)
+        if shown is page.latest and (
+            lines := await workers.run(matching_lines, uncovered(shown).text, params.find)
         ):
-            return _matches(page, lines, asked, call)
+            return _matches(page, lines, params, call)
         part = Part(
-            full=True, find=asked.find, max_chars=asked.max_chars, max_bytes=asked.max_bytes
+            full=True, find=params.find, max_chars=params.max_chars, max_bytes=params.max_bytes
         )
         answer = await read_view(workers, call, shown, "", part)
         answer.page_id = page.id
-        list_controls(answer, page.shown)
+        list_controls(answer, page.latest)
         return answer
 
 
-def _matches(page: OpenPage, lines: list[str], asked: ViewParams, call: Call) -> Page:
-    answer = frame_of(page, page.shown)
+def _matches(page: OpenPage, lines: list[str], params: ViewParams, call: Call) -> Page:
+    answer = frame_of(page, page.latest)
     answer.truncated = True
-    text = "\n".join(lines if asked.max_chars else lines[:_MAX_MATCHES])
-    reserved = reserved_chars(answer, len(text), asked, call)
-    answer.text = answers.cut(text, asked, call.config, reserved=reserved).rstrip()
+    text = "\n".join(lines if params.max_chars else lines[:_MAX_MATCHES])
+    reserved = reserved_chars(answer, len(text), params, call)
+    answer.text = answers.cut(text, params, call.config, reserved=reserved).rstrip()
     if answer.text != "\n".join(lines).rstrip():
-        tell(answer, notes.matches_cut(len(answer.text.split("\n")), len(lines)))
-    list_controls(answer, page.shown)
+        add_notes(answer, notes.matches_cut(len(answer.text.split("\n")), len(lines)))
+    list_controls(answer, page.latest)
     return answer
 
 
-async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:
-    log = await page.visit.tab.log()
+async def _log(workers: Workers, call: Call, page: OpenPage) -> LoadedPage:
+    log = await page.guarded_tab.tab.log()
     lines = log.lines[-_MAX_LOG_LINES:]
     text = "\n".join(f"[{line.kind}] {' '.join(line.text.split())}" for line in lines)
     remarks = []
@@ -96,10 +99,10 @@ async def _log(workers: Workers, call: Call, page: OpenPage) -> StoredPage:
 
 async def _as_text_file(
     workers: Workers, call: Call, page: OpenPage, text: str, remarks: list[Note]
-) -> StoredPage:
+) -> LoadedPage:
     """So that the text is cleaned, sliced and searched like any other."""
-    shown = page.shown
+    shown = page.latest
     body = text.encode(errors="replace")
     file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)
     raw = RawPage(file, shown.served_by, shown.facts.sources, notes=remarks)
-    return await convert(workers, call, raw, shown.url, Job())
+    return await convert(workers, call, raw, shown.url, ConvertOptions())

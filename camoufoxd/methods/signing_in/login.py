@@ -13,7 +13,7 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.signing_in.sessions import SessionParams, hosts_of, record_sign_in, summary
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.cookies import differences
 from camoufoxd.web.urls import parse
@@ -47,7 +47,7 @@ async def login(
     caches.invalidate(name, set())
     try:
         call.policy.check(destination.host, destination.port)
-        await guard.vet(destination.host, destination.port)
+        await guard.check_allowed(destination.host, destination.port)
         with sessions.holding(name):
             async with browsers.use(call.snapshot) as browser:
                 await browser.prepare(call.progress)
@@ -79,7 +79,7 @@ async def login(
     if not session.is_kept:
         raise CamoufoxError("aborted", "The session was reset or forgotten meanwhile. Try again.")
     result = Result()
-    tell(result, notes.kept(name), summary(session))
+    add_notes(result, notes.kept(name), summary(session))
     return result
 
 

@@ -6,7 +6,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.methods.services import Services
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.session import Session
 
 # The browser answers within milliseconds unless it is frozen.
@@ -22,7 +22,7 @@ async def persist_after_call(services: Services, name: str, result: Result) -> N
         await _collect_from_browser(services, session)
     failure = await services.sessions.flush(session)
     if failure and str(failure) not in result.notes:
-        tell(result, failure)
+        add_notes(result, failure)
 
 
 async def persist_all(services: Services) -> None:

@@ -7,7 +7,7 @@ from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.store import purge_failed, purged
 from camoufoxd.state.secrets import Secret, Secrets
 from camoufoxd.web.addresses import bracketed
@@ -24,19 +24,19 @@ class NewSecret(SecretName):
     value: str
 
 
-async def store(asked: NewSecret, *, services: Services) -> Result:
+async def store(params: NewSecret, *, services: Services) -> Result:
     site = ""
-    if scope := scope_of(asked.site):
+    if scope := scope_of(params.site):
         scheme = "https://" if scope.needs_tls else ""
         port = f":{scope.port}" if scope.port else ""
         site = f"{scheme}{bracketed(scope.host)}{port}"
     try:
-        secret = Secret(asked.name, site, asked.value)
+        secret = Secret(params.name, site, params.value)
     except ValueError as error:
         raise CamoufoxError("unsupported", f"{error}. Nothing was stored.") from None
     await services.secrets.put(secret)
     result = Result()
-    tell(result, notes.secret_stored(secret.name, secret.site))
+    add_notes(result, notes.secret_stored(secret.name, secret.site))
 
     def masked_at(url: str) -> tuple[str, ...]:
         return (secret.value,) if is_distinctive(secret.value) or secret.is_for(url) else ()
@@ -46,18 +46,18 @@ async def store(asked: NewSecret, *, services: Services) -> Result:
     await _apply_config(services)
     count = await services.repository.purge_showing(masked_at)
     if count is None:
-        tell(result, purge_failed())
+        add_notes(result, purge_failed())
     elif count:
-        tell(result, purged(count))
+        add_notes(result, purged(count))
     return result
 
 
-async def forget(asked: SecretName, *, services: Services) -> Result:
-    await services.secrets.remove(asked.name)
+async def forget(params: SecretName, *, services: Services) -> Result:
+    await services.secrets.remove(params.name)
     services.caches.clear()
     await _apply_config(services)
     await services.repository.purge_masked()
-    return Result(notes=[str(notes.secret_forgotten(asked.name))])
+    return Result(notes=[str(notes.secret_forgotten(params.name))])
 
 
 async def _apply_config(services: Services) -> None:
@@ -69,5 +69,5 @@ async def _apply_config(services: Services) -> None:
 async def list_all(_: Params, *, secrets: Secrets) -> control.Secrets:
     stored = sorted(secrets.by_name.items())
     result = control.Secrets(secrets=[control.Secret(name, each.site) for name, each in stored])
-    tell(result, *secrets.problems())
+    add_notes(result, *secrets.problems())
     return result

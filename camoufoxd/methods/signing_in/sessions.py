@@ -16,7 +16,7 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.methods.caches import Caches
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note, tell
+from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.state.session import Session
@@ -45,8 +45,8 @@ async def keep(
         await browser.save(session, [])
         await sessions.keep(session)
     result = Result()
-    tell(result, notes.kept(session.name))
-    tell(result, notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
+    add_notes(result, notes.kept(session.name))
+    add_notes(result, notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
     return result
 
 
@@ -66,12 +66,12 @@ async def import_file(
                 session.storage.merge(storage)
         await record_sign_in(sessions, caches, session, hosts)
     result = Result()
-    tell(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
-    tell(result, notes.kept(session.name))
+    add_notes(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
+    add_notes(result, notes.kept(session.name))
     if browser.keeps_sessions:
-        tell(result, notes.gateway_holds_state())
+        add_notes(result, notes.gateway_holds_state())
         if found.storage:
-            tell(result, notes.storage_left_out())
+            add_notes(result, notes.storage_left_out())
     return result
 
 
@@ -109,11 +109,11 @@ async def forget(
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
         is_gone = await sessions.remove(name)
     result = Result()
-    tell(result, notes.forgotten(name))
+    add_notes(result, notes.forgotten(name))
     if not is_gone:
-        tell(result, notes.gateway_kept_cookies())
+        add_notes(result, notes.gateway_kept_cookies())
     if download_count:
-        tell(result, notes.downloads_remain(download_count, download_places))
+        add_notes(result, notes.downloads_remain(download_count, download_places))
     return result
 
 
@@ -132,9 +132,9 @@ async def list_all(
             result.sessions.append(
                 control.Session(name=session.name, kept=session.is_kept, cookies=count, sites=sites)
             )
-    tell(result, *await sessions.problems())
+    add_notes(result, *await sessions.problems())
     if browser.keeps_sessions:
-        tell(result, notes.gateway_holds_state())
+        add_notes(result, notes.gateway_holds_state())
     return result
 
 

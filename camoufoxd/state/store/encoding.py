@@ -13,7 +13,7 @@ from camoufoxd.content.document import Document, View
 from camoufoxd.notes.loading import unrendered
 from camoufoxd.notes.store import stored_note
 from camoufoxd.state.load_facts import LoadFacts
-from camoufoxd.state.stored_page import StoredPage
+from camoufoxd.state.loaded_page import LoadedPage
 
 # Version 0.1 stored some pages unrendered, with a note that claimed that nothing was missing.
 _SKIPPED_BROWSER = "Read without the browser"
@@ -49,7 +49,7 @@ class _Page(Struct):
 _decoder = msgspec.json.Decoder(_Page)
 
 
-def encode(page: StoredPage) -> bytes:
+def encode(page: LoadedPage) -> bytes:
     def view_of(view: View) -> _View:
         return _View(view.text, view.sections, view.anchors, list(map(str, view.notes)))
 
@@ -76,12 +76,12 @@ def encode(page: StoredPage) -> bytes:
     return zlib.compress(msgspec.json.encode(record), 1)
 
 
-def decode(data: bytes) -> StoredPage:
+def decode(data: bytes) -> LoadedPage:
     def view_of(view: _View) -> View:
         return View(view.text, view.sections, view.anchors, list(map(stored_note, view.notes)))
 
     record = _decoder.decode(zlib.decompress(data))
-    return StoredPage(
+    return LoadedPage(
         document=Document(
             title=record.title,
             full=view_of(record.full),
@@ -110,7 +110,7 @@ def decode(data: bytes) -> StoredPage:
     )
 
 
-def digest(page: StoredPage) -> bytes:
+def digest(page: LoadedPage) -> bytes:
     """Equal for two pages that have the same passages."""
     indexed = f"{page.url}\n{page.document.title}\n{page.view.text}"
     if page.document.main:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from camoufoxd.browser.raw_page import Source
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store import encoding
-from camoufoxd.state.stored_page import StoredPage
 
 WHERE_KEY = "address = ? AND made_under = ? AND is_complete = ?"
 
@@ -26,7 +26,7 @@ class StoreKey(NamedTuple):
 
 
 class Record(NamedTuple):
-    page: StoredPage
+    page: LoadedPage
     # By the wall clock, the only one that outlives the daemon.
     loaded_at: float
 
@@ -83,7 +83,7 @@ class Reader:
             with suppress(DamagedPage, sqlite3.DatabaseError):
                 yield self.key(number), self.page(number)
 
-    def indexed(self, page: StoredPage) -> tuple[int, int] | None:
+    def indexed(self, page: LoadedPage) -> tuple[int, int] | None:
         """The number of a stored page with just this text, and how many passages it has."""
         query = "SELECT id, passages FROM pages WHERE digest = ?"
         row = self.db.execute(query, [encoding.digest(page)]).fetchone()

@@ -17,10 +17,10 @@ from camoufoxd.config import schema
 from camoufoxd.notes import store as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store import tombstones
 from camoufoxd.state.store.database import Database, NewerFormat, is_disk_error
 from camoufoxd.state.store.reader import DamagedPage, Reader, Record, StoreKey
-from camoufoxd.state.stored_page import StoredPage
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +107,7 @@ class Store:
             self._invalidations |= dict.fromkeys(sites, time.time())
             self._write_soon()
 
-    async def purge(self, matches: Callable[[StoredPage], bool]) -> int | None:
+    async def purge(self, matches: Callable[[LoadedPage], bool]) -> int | None:
         """Removes the pages without trace, and counts them. None if that could not be done yet."""
 
         def find(reader: Reader) -> set[StoreKey]:

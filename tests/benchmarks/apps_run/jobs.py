@@ -19,7 +19,7 @@ class Turn(NamedTuple):
     reads: str = ""
 
 
-class Job(NamedTuple):
+class ConvertOptions(NamedTuple):
     name: str
     path: str
     turns: list[Turn]
@@ -44,7 +44,7 @@ def sign_in(button):
 
 
 _GITEA = [
-    Job(
+    ConvertOptions(
         "Sign in, file an issue",
         "/user/login?redirect_to=/keeper/canal/issues",
         [
@@ -58,7 +58,7 @@ _GITEA = [
             ),
         ],
     ),
-    Job(
+    ConvertOptions(
         "Find an issue, comment, close it",
         "/keeper/canal/issues",
         [
@@ -67,7 +67,7 @@ _GITEA = [
             turn(click("Close Issue"), reads="closed this issue"),
         ],
     ),
-    Job(
+    ConvertOptions(
         "Add a label in a dialog",
         "/keeper/canal/labels",
         [
@@ -82,7 +82,7 @@ _GITEA = [
     ),
 ]
 _WAGTAIL = [
-    Job(
+    ConvertOptions(
         "Sign in, draft a page",
         "/admin/login/?next=/admin/pages/3/",
         [
@@ -95,7 +95,7 @@ _WAGTAIL = [
             ),
         ],
     ),
-    Job(
+    ConvertOptions(
         "Add a redirect",
         "/admin/redirects/",
         [
@@ -110,7 +110,7 @@ _WAGTAIL = [
     ),
 ]
 _REACT_ADMIN = [
-    Job(
+    ConvertOptions(
         "Page through a list",
         "/?third#/products",
         [
@@ -118,7 +118,7 @@ _REACT_ADMIN = [
             turn(click("Go to next page"), reads="Heavy Chain"),
         ],
     ),
-    Job(
+    ConvertOptions(
         "Create a record",
         "/?again#/products",
         [
@@ -128,7 +128,7 @@ _REACT_ADMIN = [
             turn(click("Save"), reads="created"),
         ],
     ),
-    Job(
+    ConvertOptions(
         "Search, change a price",
         "/#/products",
         [

@@ -11,9 +11,14 @@ from camoufox_client.wire import Code
 
 # No fault here touches the daemon itself, and every call is well formed and allowed.
 _NEVER = {
-    "internal_error", "daemon_unreachable", "unsupported", "blocked_url", "host_blocked",
-    "private_network", "gateway_unauthorized",
-}  # fmt: skip
+    "internal_error",
+    "daemon_unreachable",
+    "unsupported",
+    "blocked_url",
+    "host_blocked",
+    "private_network",
+    "gateway_unauthorized",
+}
 _EXPECTED = set(get_args(Code)) - _NEVER
 
 

@@ -150,6 +150,10 @@ def memory(world):
     )
     tree = [world.process, *descendants(world.process)]
     return Memory(
-        megabytes([world.process]), megabytes(tree), held, world.process.num_fds(),
-        status().tabs.spare, Counter(map(role, tree[1:])),
-    )  # fmt: skip
+        megabytes([world.process]),
+        megabytes(tree),
+        held,
+        world.process.num_fds(),
+        status().tabs.spare,
+        Counter(map(role, tree[1:])),
+    )

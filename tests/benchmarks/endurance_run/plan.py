@@ -24,8 +24,19 @@ class Plan:
 
 
 SHORT = Plan(
-    calls=48, clients=4, calls_between_faults=8, fault_seconds=1, loop_seconds=4,
-    page_idle_ms=5000, is_measured=False,
-    faults=("kill-browser", "freeze-renderer", "kill-worker", "edit-browser", "break-config",
-            "kill-gateway"),
-)  # fmt: skip
+    calls=48,
+    clients=4,
+    calls_between_faults=8,
+    fault_seconds=1,
+    loop_seconds=4,
+    page_idle_ms=5000,
+    is_measured=False,
+    faults=(
+        "kill-browser",
+        "freeze-renderer",
+        "kill-worker",
+        "edit-browser",
+        "break-config",
+        "kill-gateway",
+    ),
+)

@@ -12,13 +12,13 @@ from camoufoxd.browser.raw_page import Source
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import Document, View
 from camoufoxd.content.files.fetched import Fetched
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.retrieval.entries import paragraphs
 from camoufoxd.loading.repository import stored_config_key
 from camoufoxd.state.load_facts import LoadFacts
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store.database import Database
 from camoufoxd.state.store.reader import Record, StoreKey
-from camoufoxd.state.stored_page import StoredPage
 from tests.benchmarks.gather_run.common import LIBRARY, SITE, own_daemon, question_sets, timed
 
 PAGE_CHARS = 8000
@@ -52,7 +52,9 @@ def run():
 def _paragraphs():
     pool = []
     for file in sorted(LIBRARY.glob("*.html")):
-        document = produce(Fetched(file.read_bytes(), "text/html"), SITE + file.name, Job(), True)
+        document = convert_page(
+            Fetched(file.read_bytes(), "text/html"), SITE + file.name, ConvertOptions(), True
+        )
         text = (document.main or document.full).text
         pool += (text[start:end] for start, end in paragraphs(text))
     return pool
@@ -66,7 +68,7 @@ def _page(number, pool, draw):
         text += draw.choice(pool)
     document = Document(title, View(text, [Section(title, 1, 0, len(text))]))
     source = Source("docs.python.org", 443, ())
-    return StoredPage(
+    return LoadedPage(
         document=document,
         url=f"{SITE}{number}",
         status=200,

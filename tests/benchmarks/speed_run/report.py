@@ -108,9 +108,15 @@ def _idle(of):
 
 
 _ROWS = {
-    "lightpanda": _lightpanda, "rendered": _rendered, "gateway": _gateway, "cached": _cached,
-    "command": _command_line, "crowd": _crowd, "slow": _slow, "idle": _idle,
-}  # fmt: skip
+    "lightpanda": _lightpanda,
+    "rendered": _rendered,
+    "gateway": _gateway,
+    "cached": _cached,
+    "command": _command_line,
+    "crowd": _crowd,
+    "slow": _slow,
+    "idle": _idle,
+}
 
 
 def _table(heads, rows):

@@ -13,12 +13,17 @@ def flags(profile):
     # There is no guard here to resolve names.
     ours = [flag for flag in (*_CONFINED, *_QUIET) if not flag.startswith("--host-resolver")]
     return [
-        *ours, f"--disable-features={','.join(_FEATURES_OFF)}", "--remote-debugging-pipe",
-        "--headless", "--disable-gpu", "--no-sandbox", f"--user-data-dir={profile}",
+        *ours,
+        f"--disable-features={','.join(_FEATURES_OFF)}",
+        "--remote-debugging-pipe",
+        "--headless",
+        "--disable-gpu",
+        "--no-sandbox",
+        f"--user-data-dir={profile}",
         _NETWORK_INSIDE,
         # The daemon blocks images too, and this is Playwright's cheapest way.
         "--blink-settings=imagesEnabled=false",
-    ]  # fmt: skip
+    ]
 
 
 with sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:

@@ -58,7 +58,7 @@ async def test_a_sign_out_on_either_run_reaches_the_other(local, web):
     await tab_at_site(local, web, session)
     assert web.hits("http://127.0.0.1/")[-1].headers["Cookie"] == "second=2"
     await set_cookie(new, "second=; Max-Age=0")
-    await old.expect_action()
+    await old.before_action()
     await old.catch_up()
     assert (await old.evaluate("document.cookie"), session.cookies) == ("", {})
 

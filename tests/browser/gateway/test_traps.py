@@ -72,9 +72,15 @@ def test_only_safe_routes_are_used_and_limits_are_kept(
         assert page.view().text
         page.close()
     assert {call.route for call in relay.calls} <= {
-        "GET /", "GET /health", "POST /tabs", "GET /tabs", "evaluate", "stats", "DELETE /tabs",
+        "GET /",
+        "GET /health",
+        "POST /tabs",
+        "GET /tabs",
+        "evaluate",
+        "stats",
+        "DELETE /tabs",
         "DELETE /sessions",
-    }  # fmt: skip
+    }
     assert relay.most_at_once("evaluate") <= 3
     assert not [event for event in gateway.events() if "recycled" in event["msg"]]
 

@@ -105,8 +105,12 @@ def main(host, folder):
     def run(*words):
         subprocess.run(
             [Path(folder) / "node_modules/.bin" / host, *words],
-            cwd=Path.home(), stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=150, check=True,
-        )  # fmt: skip
+            cwd=Path.home(),
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            timeout=150,
+            check=True,
+        )
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.turns = []

@@ -156,8 +156,10 @@ def test_what_a_real_host_sends_its_model(host):
     script = Path(__file__).with_name("scripted_hosts.py")
     done = subprocess.run(
         [MINIWEB, sys.executable, script, host, Path(REAL_HOSTS).absolute()],
-        capture_output=True, text=True, timeout=300,
-    )  # fmt: skip
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)
     last = seen["turns"][-1]

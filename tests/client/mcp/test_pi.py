@@ -67,9 +67,14 @@ def test_pi_shows_its_model_the_tools_and_whole_answers(daemon, web, client, tmp
 
     def pi(*words):
         done = subprocess.run(
-            [Path(FOLDER).absolute() / "node_modules/.bin/pi", *words], env=env, cwd=tmp_path,
-            stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120,
-        )  # fmt: skip
+            [Path(FOLDER).absolute() / "node_modules/.bin/pi", *words],
+            env=env,
+            cwd=tmp_path,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
         assert done.returncode == 0, done.stdout + done.stderr
 
     with Model(calls) as model:

@@ -52,8 +52,9 @@ def test_only_a_real_call_activates_the_daemon(user, spawn):
     variables = [f"--setenv={name}={value}" for name, value in user.env.items()]
     activator = spawn(
         ["systemd-socket-activate", "-l", user.socket, *variables, BIN / "camoufoxd"],
-        stderr=subprocess.PIPE, text=True,
-    )  # fmt: skip
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     assert "Listening" in activator.stderr.readline()
     status, stop = user.ctl("status"), user.ctl("stop")
     assert (status.returncode, stop.returncode) == (1, 0)

@@ -127,8 +127,11 @@ def test_online_tries_a_page_and_each_engine(user, web):
     user.configure(engines=["duckduckgo", {"name": "searxng", "url": "https://searx.example.org"}])
     report = Report(user, "--online")
     assert report.states == SOUND | {
-        "confined": "ok", "web": "ok", "duckduckgo": "failed", "searxng": "ok",
-    }  # fmt: skip
+        "confined": "ok",
+        "web": "ok",
+        "duckduckgo": "failed",
+        "searxng": "ok",
+    }
     assert "429" in report.failure("duckduckgo")
     assert "\nresting   duckduckgo until 20" in user.ctl("status").stdout
     assert web.hits(page)

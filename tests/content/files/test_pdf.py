@@ -9,7 +9,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.files.pdf import pdfium
 from camoufoxd.content.files.pdf.screenshot import draw_page
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from tests.content.files.pdfs import (
     cells,
     document,
@@ -226,7 +226,9 @@ def test_without_time_for_all_pages_those_asked_for_are_read():
     body = document(*[text(50, 50, LINE)] * 2, last)
 
     def read_in_no_time(fragment):
-        return produce(Fetched(body, "", fragment, deadline=0), URL, Job(), True).full
+        return convert_page(
+            Fetched(body, "", fragment, deadline=0), URL, ConvertOptions(), True
+        ).full
 
     start = read_in_no_time("")
     assert list(start.anchors) == ["page=1"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from tests.support.documents import from_html
 
 URL = "https://example.com/docs/page"
@@ -272,7 +272,7 @@ def test_no_rewriting_loses_a_word(pieces):
     if "<button" not in html:
         text = markdown(html)
         assert [word for word in words if word not in text] == []
-    markup = produce(html, URL, Job(html=True), True).full.text
+    markup = convert_page(html, URL, ConvertOptions(html=True), True).full.text
     assert all(word in markup for word in words)
 
 

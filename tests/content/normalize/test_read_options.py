@@ -8,7 +8,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.blocks import Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.fetched import Fetched
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.sanitize import sanitize
 
 URL = "https://example.com/docs/page"
@@ -20,7 +20,7 @@ PAGE = """<style>.off { display: none }</style><h1>Tolls</h1><p class=off id=off
 
 
 def read(given, **job):
-    return produce(given, URL, Job(**job), True)
+    return convert_page(given, URL, ConvertOptions(**job), True)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from camoufoxd.content.document import View
-from camoufoxd.content.jobs import Job, produce
+from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.find import find
 from camoufoxd.content.retrieval.passages import split_passages
@@ -19,7 +19,10 @@ from tests.support.web import article
 
 
 def passages(question, *bodies, chars=4000):
-    views = [produce(article(body), "https://example.com/", Job(), True).full for body in bodies]
+    views = [
+        convert_page(article(body), "https://example.com/", ConvertOptions(), True).full
+        for body in bodies
+    ]
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(index.SCHEMA)
         rows = [index.rows_of("", view) for view in views]
@@ -118,5 +121,5 @@ def test_find_puts_the_exact_text_first(words, answer):
         f"<h2>Part {n}</h2><p>The stat of an os, in C, is {n}.</p>" for n in range(300)
     )
     body = f"{others}<h2>Last</h2><p>{answer}</p>"
-    view = produce(article(body), "https://example.com/", Job(), True).full
+    view = convert_page(article(body), "https://example.com/", ConvertOptions(), True).full
     assert view.text[find(view, words, 4000, None).sections[0].offset :].startswith("## Last")

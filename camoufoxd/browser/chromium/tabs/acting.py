@@ -10,7 +10,7 @@ import trio
 
 from camoufoxd.browser.chromium.tabs import input, inspecting
 from camoufoxd.browser.chromium.tabs.tab import LocalFrame, LocalTab
-from camoufoxd.browser.chromium.tabs.target import Target
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
 from camoufoxd.browser.interface import (
     MAX_BODY_CHARS,
     MAX_PICTURE_PIXELS,
@@ -19,13 +19,13 @@ from camoufoxd.browser.interface import (
     Events,
     Frame,
     Gesture,
-    Lost,
-    Moved,
-    Place,
+    Location,
+    NavigatedAway,
+    Navigation,
     Request,
     RequestLog,
     Screen,
-    Way,
+    TabLost,
 )
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.script import Aim, Scriptable
@@ -42,7 +42,7 @@ _LONGEST_SCRIPT_SECONDS = 600
 class _PageWorld:
     """Runs scripts among the page's own variables, instead of in our isolated world."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: DevToolsTarget) -> None:
         self._target = target
 
     async def evaluate(self, expression: str) -> Any:
@@ -62,11 +62,11 @@ class _PageWorld:
 
 class ActingTab(LocalTab):
     # The tabs behind the popup that is shown, the oldest first.
-    _openers: tuple[Target, ...] = ()
-    # A popup has closed since the last `catch_up`.
+    _openers: tuple[DevToolsTarget, ...] = ()
+    # A popup has closed since the last `take_events`.
     _has_returned = False
 
-    def _show(self, target: Target) -> None:
+    def _show(self, target: DevToolsTarget) -> None:
         self._target = target
         self._session = target.session
         self._frame_id = target.id
@@ -74,7 +74,7 @@ class ActingTab(LocalTab):
     def _leave_closed_popups(self) -> bool:
         """Goes back to the nearest opener that is still open. True if the tab changed."""
         before = self._target
-        while self._target.death and self._openers:
+        while self._target.closed_with and self._openers:
             self._show(self._openers[-1])
             self._openers = self._openers[:-1]
             self._has_returned = True
@@ -84,26 +84,26 @@ class ActingTab(LocalTab):
         """Any input may make a popup close itself, which is not a failure."""
         try:
             await work()
-        except Lost:
+        except TabLost:
             if not self._leave_closed_popups():
                 raise
 
     async def evaluate(self, expression: str) -> Any:
         try:
             return await super().evaluate(expression)
-        except Lost:
+        except TabLost:
             if self._leave_closed_popups():
-                raise Moved from None
+                raise NavigatedAway from None
             raise
 
-    async def place(self) -> Place:
+    async def location(self) -> Location:
         self._leave_closed_popups()
-        return await super().place()
+        return await super().location()
 
     async def find_listeners(self) -> None:
         await self._unless_popup_closes(partial(inspecting.mark_listeners, self._target))
 
-    async def expect_action(self, *, accept: bool = False, text: str | None = None) -> None:
+    async def before_action(self, *, accept: bool = False, text: str | None = None) -> None:
         self._leave_closed_popups()
         self._contexts.catch_up(self._profile)
         self._target.answer = (accept, text)
@@ -122,13 +122,13 @@ class ActingTab(LocalTab):
         bodies = Bodies(sent=record.sent, received=record.received)
         # The browser refuses if it no longer has the body.
         if record.sent is None:
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 sent = await self._target.call(
                     "Network.getRequestPostData", record.session, requestId=request.id
                 )
                 if not sent.get("base64Encoded"):
                     bodies.sent = sent["postData"][:MAX_BODY_CHARS]
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             received = await self._target.call(
                 "Network.getResponseBody", record.session, requestId=request.id
             )
@@ -187,7 +187,7 @@ class ActingTab(LocalTab):
         )
         return None
 
-    async def travel(self, way: Way, url: str) -> bool:
+    async def navigate(self, way: Navigation, url: str) -> bool:
         target = self._target
         if way == "goto":
             await self.goto(url, fresh=False)
@@ -216,7 +216,7 @@ class ActingTab(LocalTab):
     def page_world(self) -> Scriptable:
         return _PageWorld(self._target)
 
-    async def catch_up(self) -> Events:
+    async def take_events(self) -> Events:
         shown = self._target
         events = Events(shown.dialogs, opened_chooser=shown.chooser is not None)
         shown.dialogs = []
@@ -232,7 +232,7 @@ class ActingTab(LocalTab):
             await popup.wait_for(lambda: False, _POPUP_SECONDS)
             if popup.traffic.outcome:
                 shown.traffic.outcome = popup.traffic.outcome
-            elif popup.death is None and popup.url != "about:blank":
+            elif popup.closed_with is None and popup.url != "about:blank":
                 self._follow(popup)
                 events.popup = "followed"
                 break
@@ -241,7 +241,7 @@ class ActingTab(LocalTab):
             popup.close()
         return events
 
-    def _follow(self, popup: Target) -> None:
+    def _follow(self, popup: DevToolsTarget) -> None:
         self._openers = (*self._openers, self._target)
         if len(self._openers) > _MAX_OPENERS:
             self._openers[0].close()
@@ -250,7 +250,7 @@ class ActingTab(LocalTab):
 
     async def screenshot(self, area: Area | Literal["page"] | None = None) -> bytes:
         while True:
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 options = await self._clip(area) if area else {}
                 return b64decode(
                     (await self._target.call("Page.captureScreenshot", None, **options))["data"]
@@ -273,5 +273,5 @@ class ActingTab(LocalTab):
         super().release(clean=clean)
 
 
-def _has_arrived(popup: Target) -> bool:
+def _has_arrived(popup: DevToolsTarget) -> bool:
     return popup.url != "about:blank" or popup.traffic.outcome is not None

@@ -135,7 +135,9 @@ class Admission:
         # What the guard refuses, it refuses again at the socket.
         with suppress(CamoufoxError):
             if place:
-                is_private = needs_invitation(guard.policy, *place, await guard.vet(*place))
+                is_private = needs_invitation(
+                    guard.policy, *place, await guard.check_allowed(*place)
+                )
         is_document = paused["resourceType"] == "Document"
         is_top = is_document and frame == self._main_frame
         is_from_inside = self.is_inside and frame not in self._public_frames

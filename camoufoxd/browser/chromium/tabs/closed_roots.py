@@ -5,8 +5,8 @@ from contextlib import suppress
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.tabs.target import Target
-from camoufoxd.browser.interface import Moved
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
+from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page.script import stored
 
 # dom.js reads the root from there. A root with only a frame in it, as a captcha has, is left alone.
@@ -17,14 +17,14 @@ _EXPOSE = """function () {
 }"""
 
 
-async def expose_closed_roots(target: Target, session: str, frame: str) -> bool:
+async def expose_closed_roots(target: DevToolsTarget, session: str, frame: str) -> bool:
     """Checks the hosts that the last capture listed. Returns whether any had such a root."""
     hosts = await target.evaluate(session, frame, stored("hosts"), by_value=False)
     listed = await target.call("Runtime.getProperties", session, objectId=hosts, ownProperties=True)
     roots: list[int] = []
 
     async def check(host: str) -> None:
-        with suppress(Moved, CamoufoxError):
+        with suppress(NavigatedAway, CamoufoxError):
             node = (await target.call("DOM.describeNode", session, objectId=host))["node"]
             for root in node.get("shadowRoots", ()):
                 if root["shadowRootType"] == "closed":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, Params
-from camoufoxd.browser.chromium.tabs.target import Target
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.web.file_names import attachment
 from camoufoxd.web.response import Response
@@ -17,7 +17,7 @@ class BrowserDownloads:
     def __init__(self, devtools: DevTools, folder: Path) -> None:
         self._devtools = devtools
         self._folder = folder
-        self._arriving: dict[str, tuple[Target, Response]] = {}
+        self._arriving: dict[str, tuple[DevToolsTarget, Response]] = {}
 
     async def allow(self, context: str) -> None:
         # The browser names the files, never the site.
@@ -31,7 +31,7 @@ class BrowserDownloads:
         )
 
     def on_event(
-        self, name: str, params: Params, targets: Iterable[Target], contexts: Iterable[str]
+        self, name: str, params: Params, targets: Iterable[DevToolsTarget], contexts: Iterable[str]
     ) -> None:
         guid = params["guid"]
         state = params.get("state", "inProgress")
@@ -44,14 +44,14 @@ class BrowserDownloads:
             return
         if max(params.get("receivedBytes", 0), params.get("totalBytes", 0)) > MAX_FILE_BYTES:
             self._hand_over(guid, too_large("file", MAX_FILE_BYTES))
-        if guid not in self._arriving or self._arriving[guid][0].death:
+        if guid not in self._arriving or self._arriving[guid][0].closed_with:
             # The event does not say in which context it is.
             for context in contexts:
                 self._devtools.post(
                     BROWSER, "Browser.cancelDownload", guid=guid, browserContextId=context
                 )
 
-    def _begin(self, params: Params, targets: Iterable[Target]) -> None:
+    def _begin(self, params: Params, targets: Iterable[DevToolsTarget]) -> None:
         frame = params["frameId"]
         url = params["url"]
         for target in targets:

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import trio
 
-from camoufoxd.browser.chromium.tabs.target import Target
-from camoufoxd.browser.interface import Gesture, Moved
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
+from camoufoxd.browser.interface import Gesture, NavigatedAway
 from camoufoxd.browser.page.keys import MODIFIER_BITS, MODIFIER_CODES, Chord
 from camoufoxd.browser.page.script import Aim
 
@@ -14,18 +14,18 @@ _DRAG_STEPS = 10
 _FRAME_SECONDS = 0.02
 
 
-async def _send(target: Target, command: str, **params: object) -> None:
+async def _send(target: DevToolsTarget, command: str, **params: object) -> None:
     # The input itself may make the page navigate or close.
-    with suppress(Moved):
+    with suppress(NavigatedAway):
         await target.call(f"Input.{command}", None, **params)
 
 
-async def _mouse(target: Target, phase: str, x: float, y: float, **params: object) -> None:
+async def _mouse(target: DevToolsTarget, phase: str, x: float, y: float, **params: object) -> None:
     await _send(target, "dispatchMouseEvent", type=f"mouse{phase}", x=x, y=y, **params)
 
 
 async def point(
-    target: Target, gesture: Gesture, aim: Aim, modifiers: tuple[str, ...] = ()
+    target: DevToolsTarget, gesture: Gesture, aim: Aim, modifiers: tuple[str, ...] = ()
 ) -> None:
     held = _bits(modifiers)
     button = "right" if gesture == "right_click" else "left"
@@ -47,13 +47,15 @@ def _bits(modifiers: tuple[str, ...]) -> int:
     return sum(MODIFIER_BITS[name] for name in set(modifiers))
 
 
-async def _send_modifiers(target: Target, phase: str, names: tuple[str, ...], held: int) -> None:
+async def _send_modifiers(
+    target: DevToolsTarget, phase: str, names: tuple[str, ...], held: int
+) -> None:
     for name in names:
         key = {"key": name, "code": f"{name}Left", "windowsVirtualKeyCode": MODIFIER_CODES[name]}
         await _send(target, "dispatchKeyEvent", type=phase, modifiers=held, **key)
 
 
-async def drag(target: Target, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
+async def drag(target: DevToolsTarget, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
     """Moves the mouse. If the browser reports an HTML drag, that is finished with drag events."""
     target.dragged = None
     end = start
@@ -81,7 +83,7 @@ async def drag(target: Target, start: Aim, find_end: Callable[[], Awaitable[Aim]
             await _send(target, "setInterceptDrags", enabled=False)
 
 
-async def press(target: Target, chord: Chord) -> None:
+async def press(target: DevToolsTarget, chord: Chord) -> None:
     key = {
         "key": " " if chord.key == "Space" else chord.key,
         "code": chord.code,

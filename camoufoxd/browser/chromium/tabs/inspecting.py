@@ -7,8 +7,8 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import Params
-from camoufoxd.browser.chromium.tabs.target import Target
-from camoufoxd.browser.interface import LogLine, Moved
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
+from camoufoxd.browser.interface import LogLine, NavigatedAway
 
 _MOUSE_EVENTS = frozenset(
     {
@@ -34,7 +34,7 @@ _MARK = 'function () { this[Symbol.for("cfxListens")] = true }'
 _GROUP = "cfx-listeners"
 
 
-async def console_of(target: Target) -> list[LogLine]:
+async def console_of(target: DevToolsTarget) -> list[LogLine]:
     """Enables the console events briefly, which makes the browser replay the past messages.
 
     Leaving them enabled would slow every page, and sites detect that as a sign of a bot.
@@ -42,7 +42,7 @@ async def console_of(target: Target) -> list[LogLine]:
     events: list[tuple[str, Params]] = []
     target.heard = events
     try:
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             for command in ("Runtime.enable", "Log.enable"):
                 await target.call(command)
             # A replayed object comes without its contents.
@@ -86,9 +86,9 @@ def _source_position(event: Params) -> str:
     return f" ({url[:300]}:{frames[0].get('lineNumber', 0) + 1})" if url else ""
 
 
-async def mark_listeners(target: Target) -> None:
+async def mark_listeners(target: DevToolsTarget) -> None:
     """Marks the elements that have mouse listeners, which scripts cannot find out themselves."""
-    with suppress(Moved):
+    with suppress(NavigatedAway):
         # From the page's own world: with a handle from ours, the renderer sometimes crashes.
         root = (await target.call("Runtime.evaluate", expression="document"))["result"]["objectId"]
         # Creates our isolated world, if this document has none yet.
@@ -109,9 +109,9 @@ def _foreign_frames(tree: Params) -> Iterator[str]:
         yield from _foreign_frames(child)
 
 
-async def _mark_in_frame(target: Target, session: str, frame: str) -> None:
+async def _mark_in_frame(target: DevToolsTarget, session: str, frame: str) -> None:
     """A frame of another origin is captured in a world of its own."""
-    with suppress(Moved, CamoufoxError):
+    with suppress(NavigatedAway, CamoufoxError):
         made = await target.call(
             "Page.createIsolatedWorld", session, frameId=frame, worldName="cfx"
         )
@@ -123,11 +123,11 @@ async def _mark_in_frame(target: Target, session: str, frame: str) -> None:
 
 
 async def _mark_under(
-    target: Target, session: str, root: str, world: int | None, marked: set[int]
+    target: DevToolsTarget, session: str, root: str, world: int | None, marked: set[int]
 ) -> None:
     async def mark(node: int) -> None:
         marked.add(node)
-        with suppress(Moved, CamoufoxError):
+        with suppress(NavigatedAway, CamoufoxError):
             found = await target.call(
                 "DOM.resolveNode",
                 session,

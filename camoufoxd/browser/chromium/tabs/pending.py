@@ -134,7 +134,8 @@ class Pending:
         is_redirect = request in self._requests
         if kind in _DATA and not is_redirect and len(self._times_asked) < _MAX_TRACKED:
             self._times_asked[signature] += 1
-            # Twice at once is a careless page; again after an answer, or often, is a poll.
+            # A request is a poll if it is repeated after its answer, or sent a third time. Two
+            # copies at once are only a careless page.
             has_twin = any(other.signature == signature for other in self._requests.values())
             if self._times_asked[signature] > (2 if has_twin else 1):
                 self._polled.add(signature)

@@ -11,15 +11,15 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.tabs import inspecting
 from camoufoxd.browser.chromium.tabs.closed_roots import expose_closed_roots
-from camoufoxd.browser.chromium.tabs.target import Target
+from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
 from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.interface import (
     Activity,
+    Location,
     Log,
-    Moved,
+    NavigatedAway,
     NetworkChanged,
-    Place,
-    Profile,
+    SessionData,
     failure_lines,
 )
 from camoufoxd.browser.page.page_state import PageState
@@ -35,8 +35,10 @@ _SHOWS_A_PAGE = (
 class LocalFrame:
     sees_into_frames = True
 
-    def __init__(self, target: Target, session: str, frame_id: str) -> None:
-        self._target, self._session, self._frame_id = target, session, frame_id
+    def __init__(self, target: DevToolsTarget, session: str, frame_id: str) -> None:
+        self._target = target
+        self._session = session
+        self._frame_id = frame_id
 
     async def evaluate(self, expression: str) -> Any:
         return await self._target.evaluate(self._session, self._frame_id, expression, by_value=True)
@@ -74,15 +76,17 @@ class LocalTab(LocalFrame):
 
     def __init__(
         self,
-        target: Target,
+        target: DevToolsTarget,
         guard: Guard,
         contexts: Contexts,
-        profile: Profile,
-        on_release: Callable[[Target, bool], None],
+        profile: SessionData,
+        on_release: Callable[[DevToolsTarget, bool], None],
     ) -> None:
         super().__init__(target, target.session, target.id)
-        self._guard, self._on_release = guard, on_release
-        self._contexts, self._profile = contexts, profile
+        self._guard = guard
+        self._on_release = on_release
+        self._contexts = contexts
+        self._profile = profile
         self._since = trio.current_time()
 
     async def goto(self, url: str, *, fresh: bool) -> None:
@@ -98,27 +102,27 @@ class LocalTab(LocalFrame):
                 # It had no content type, and the browser found that it is not a page.
                 target.traffic.takes_untyped = True
                 answer = await target.navigate(url)
-        except Moved:
+        except NavigatedAway:
             answer = {"errorText": "refused"}
         if target.traffic.outcome is not None:
             return
         if reason := answer.get("errorText"):
             raise self._failure(reason)
         # Makes the isolated world while the page still waits for its scripts and styles.
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             await self.evaluate("0")
         if was_blank:
             # Or "back" would lead to the blank page that the tab was parked on.
             target.devtools.post(target.session, "Page.resetNavigationHistory")
         await target.wait_for(lambda: target.url != "about:blank" and target.is_parsed, 0.5)
 
-    async def do_without_stuck(self, seconds: float) -> int:
+    async def reload_without_stuck_resources(self, seconds: float) -> int:
         target = self._target
         if stuck := target.traffic.admission.stuck(seconds):
             # A request that is out cannot be failed, so the page loads again without it.
             target.traffic.admission.given_up |= stuck
             loads = target.documents
-            with suppress(Moved):
+            with suppress(NavigatedAway):
                 await target.call("Page.stopLoading")
                 await target.call("Page.reload")
             await target.wait_for(lambda: target.documents != loads, 2)
@@ -129,20 +133,20 @@ class LocalTab(LocalFrame):
         self._target.set_painting(True)
         await self._target.next_milestone(seconds)
 
-    async def place(self) -> Place:
-        if self._target.death:
-            raise self._target.death
+    async def location(self) -> Location:
+        if self._target.closed_with:
+            raise self._target.closed_with
         return self.last_navigation()
 
-    def last_navigation(self) -> Place:
+    def last_navigation(self) -> Location:
         traffic = self._target.traffic
-        return Place(
+        return Location(
             self._target.url, traffic.status, traffic.hops, traffic.headers, traffic.identified_to
         )
 
     async def has_site_database(self) -> bool:
         origin = ada_url.URL(self._target.url).origin
-        with suppress(Moved):
+        with suppress(NavigatedAway):
             used = await self._target.call("Storage.getUsageAndQuota", origin=origin)
             return bool(used["usage"])
         # A tab that was given a file shows no site.
@@ -150,7 +154,7 @@ class LocalTab(LocalFrame):
 
     async def take_file(self) -> Response | None:
         traffic = self._target.traffic
-        while traffic.is_downloading and not self._target.death:
+        while traffic.is_downloading and not self._target.closed_with:
             await trio.sleep(0.02)
         if traffic.was_interrupted and self._target.purpose == "read":
             raise NetworkChanged
@@ -162,8 +166,8 @@ class LocalTab(LocalFrame):
     async def file_in_viewer(self) -> None:
         return None
 
-    def failure(self, look: PageState) -> CamoufoxError:
-        return self._failure(self._target.traffic.error or look.error or "", look.address)
+    def failure(self, state: PageState) -> CamoufoxError:
+        return self._failure(self._target.traffic.error or state.error or "", state.address)
 
     def _failure(self, reason: str, url: str = "") -> CamoufoxError:
         traffic = self._target.traffic

@@ -10,13 +10,13 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import (
     BROWSER,
     DevTools,
+    DevToolsError,
     Params,
-    Refused,
     Reply,
     browser_lost,
 )
 from camoufoxd.browser.chromium.tabs.traffic import INTERCEPTION, OPEN_PAGE_INTERCEPTION, Traffic
-from camoufoxd.browser.interface import Dialog, Lost, Moved, Purpose
+from camoufoxd.browser.interface import Dialog, NavigatedAway, TabLost, TabPurpose
 from camoufoxd.browser.page import script
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
@@ -39,7 +39,7 @@ _NO_BODIES = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1}
 _CLEAR_TAB_STORAGE = "try { window.name = ''; sessionStorage.clear() } catch {}"
 
 
-class Target:
+class DevToolsTarget:
     def __init__(
         self,
         devtools: DevTools,
@@ -57,7 +57,7 @@ class Target:
         self.id = target_id
         self.session = session
         self.traffic = Traffic(devtools, nursery, guard, target_id)
-        self.purpose: Purpose | None = None
+        self.purpose: TabPurpose | None = None
         self.url = "about:blank"
         self.uses = 0
         self.dialogs: list[Dialog] = []
@@ -70,8 +70,8 @@ class Target:
         self.heard: list[tuple[str, Params]] | None = None
         self.marked: set[int] = set()
         self.is_parsed = True
-        self.popups: list[Target] = []
-        self.death: CamoufoxError | None = None
+        self.popups: list[DevToolsTarget] = []
+        self.closed_with: CamoufoxError | None = None
         # The sessions of frames that run in other processes, by frame id.
         self.frame_sessions: dict[str, str] = {}
         self._origins: set[str] = set()
@@ -104,7 +104,7 @@ class Target:
                 BROWSER, "Browser.setWindowBounds", windowId=self._window, bounds=bounds
             )
 
-    def begin(self, purpose: Purpose, *, block_media: bool) -> None:
+    def begin(self, purpose: TabPurpose, *, block_media: bool) -> None:
         self.set_painting(purpose != "read")
         self.purpose = purpose
         self.uses += 1
@@ -134,7 +134,7 @@ class Target:
             self._unconfirmed.append(self.devtools.ask(self.session, method, **params))
 
     async def _confirm_settings(self) -> None:
-        while self._unconfirmed and self.death is None:
+        while self._unconfirmed and self.closed_with is None:
             await self._unconfirmed.pop().arrived.wait()
 
     async def navigate(self, url: str) -> Params:
@@ -143,14 +143,14 @@ class Target:
         return await self.call("Page.navigate", url=url)
 
     async def call(self, method: str, session: str | None = None, **params: object) -> Params:
-        """Raises `Moved` where a navigation got in the way."""
+        """Raises `NavigatedAway` where a navigation got in the way."""
         try:
-            if self.death is None:
+            if self.closed_with is None:
                 return await self.devtools.call(session or self.session, method, **params)
-        except Refused:
-            if self.death is None:
-                raise Moved from None
-        raise self.death
+        except DevToolsError:
+            if self.closed_with is None:
+                raise NavigatedAway from None
+        raise self.closed_with
 
     async def evaluate(self, session: str, frame: str, expression: str, *, by_value: bool) -> Any:
         # In an isolated world, the page can neither see our script nor change what it calls.
@@ -177,7 +177,7 @@ class Target:
 
     async def wait_for(self, condition: Callable[[], bool], seconds: float) -> None:
         with trio.move_on_after(seconds):
-            while not condition() and self.death is None:
+            while not condition() and self.closed_with is None:
                 await self._milestone.park()
 
     async def next_milestone(self, seconds: float) -> None:
@@ -189,7 +189,7 @@ class Target:
         """Only the current origin's sessionStorage can be cleared, and a renderer keeps
         the memory that a large page needed."""
         return (
-            self.death is None
+            self.closed_with is None
             and len(self._origins) <= 1
             and self.traffic.document_bytes < _LARGE_BYTES
         )
@@ -207,7 +207,7 @@ class Target:
         self.devtools.post(self.session, "Page.resetNavigationHistory")
         self._set("Emulation.setScriptExecutionDisabled", value=False)
         if self.url != "about:blank":
-            raise Moved
+            raise NavigatedAway
 
     def close(self) -> None:
         self.purpose = None
@@ -216,8 +216,10 @@ class Target:
         self.devtools.post(BROWSER, "Target.closeTarget", targetId=self.id)
 
     def died(self, cause: CamoufoxError | None = None) -> None:
-        closed = Lost("tab_not_found", "The tab was closed or lost. Open the page again.")
-        self.death = self.death or cause or (browser_lost() if self.devtools.is_closed else closed)
+        closed = TabLost("tab_not_found", "The tab was closed or lost. Open the page again.")
+        self.closed_with = (
+            self.closed_with or cause or (browser_lost() if self.devtools.is_closed else closed)
+        )
         self.traffic.admission.close()
         for session in (self.session, *self.frame_sessions.values()):
             self._unwatch(session)
@@ -265,7 +267,9 @@ class Target:
             if self.frame_sessions.get(params["targetId"]) == params["sessionId"]:
                 del self.frame_sessions[params["targetId"]]
         elif name == "Inspector.targetCrashed" and session == self.session:
-            self.died(Lost("tab_not_found", "The page crashed its tab. Try again, or elsewhere."))
+            self.died(
+                TabLost("tab_not_found", "The page crashed its tab. Try again, or elsewhere.")
+            )
         if name in _MILESTONES:
             self._milestone.unpark_all()
 
@@ -309,7 +313,7 @@ class Target:
         self._nursery.start_soon(self._resume, parent, session, info["type"])
 
     async def _resume(self, parent: str, session: str, kind: str) -> None:
-        with suppress(Refused, CamoufoxError), trio.move_on_after(10):
+        with suppress(DevToolsError, CamoufoxError), trio.move_on_after(10):
             await self.devtools.call(session, "Runtime.runIfWaitingForDebugger")
         if kind != "iframe":
             # A service worker lives for as long as it is attached to.

@@ -1,4 +1,4 @@
-"""What a tab asks of the network: counted, and stopped where it is media or a file."""
+"""Follows a tab's requests. It blocks media, and takes over the responses that are files."""
 
 from base64 import b64decode
 from collections.abc import Callable
@@ -8,12 +8,12 @@ from functools import partial
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.devtools import DevTools, Params, Refused
+from camoufoxd.browser.chromium.devtools import DevTools, DevToolsError, Params
 from camoufoxd.browser.chromium.tabs.admission import Admission
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.pending import Pending
 from camoufoxd.browser.chromium.tabs.recorder import Recorder
-from camoufoxd.browser.interface import Purpose
+from camoufoxd.browser.interface import TabPurpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
@@ -48,7 +48,7 @@ class Traffic:
         nursery: trio.Nursery,
         guard: Guard,
         main_frame: str,
-        purpose: Purpose = "read",
+        purpose: TabPurpose = "read",
         *,
         block_media: bool = False,
     ) -> None:
@@ -134,7 +134,7 @@ class Traffic:
         if self._is_navigation(params):
             self._document_request = request
             self.document_bytes = 0
-            # An open page must be able to leave a refused address behind.
+            # An open page starts a new list, or one refused address would fail every later call.
             continues_chain = not self._is_open_page or "redirectResponse" in params
             self.hops = [*self.hops[-40:], url] if continues_chain else [url]
         else:
@@ -193,7 +193,7 @@ class Traffic:
         self, session: str, paused: Params, resume: Callable[[], None]
     ) -> None:
         """Pages often leave it unread, and the browser then has no `no-store` one to give."""
-        with suppress(Refused, CamoufoxError):
+        with suppress(DevToolsError, CamoufoxError):
             got = await self._devtools.call(
                 session, "Fetch.getResponseBody", requestId=paused["requestId"]
             )
@@ -229,7 +229,7 @@ class Traffic:
             else:
                 self.outcome = too_large("file", MAX_FILE_BYTES)
             self._devtools.post(session, "IO.close", handle=taken["stream"])
-        except (Refused, CamoufoxError):
+        except (DevToolsError, CamoufoxError):
             self.outcome = CamoufoxError("navigation_failed", "The download broke off. Try again.")
         self.is_downloading = False
         self._devtools.post(session, "Fetch.failRequest", requestId=request, errorReason="Aborted")

@@ -7,12 +7,12 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
-from camoufoxd.content.jobs import Job
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading.converting import convert
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.workers.pool import Workers
 
-WITH_REFS = Job(refs=True, stamped=True)
+WITH_REFS = ConvertOptions(refs=True, has_refs=True)
 # Added to an action's `timeoutMs`, for the page to settle and be captured.
 ANSWER_SECONDS = 8
 # After these errors, the tab may be left on an address that cannot be shown.
@@ -27,7 +27,7 @@ def timed_out(within_ms: float) -> CamoufoxError:
 
 
 @asynccontextmanager
-async def using(
+async def locked_page(
     browsers: Browsers, pages: OpenPages, call: Call, page_id: str, timeout_ms: int | None = None
 ) -> AsyncIterator[OpenPage]:
     """`timeout_ms` is the caller's own limit for its steps, in place of the config's."""
@@ -55,6 +55,6 @@ async def require_a_page(page: OpenPage) -> None:
         )
 
 
-async def keep(workers: Workers, call: Call, page: OpenPage, raw: RawPage) -> None:
+async def save_capture(workers: Workers, call: Call, page: OpenPage, raw: RawPage) -> None:
     """Converts a capture, and makes it the page's latest."""
-    page.keep(raw, await convert(workers, call, raw, page.shown.url, WITH_REFS))
+    page.save_capture(raw, await convert(workers, call, raw, page.latest.url, WITH_REFS))

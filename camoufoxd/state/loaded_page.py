@@ -18,7 +18,7 @@ from camoufoxd.web.masking import mask
 _BYTES_PER_ITEM = 200
 
 
-class StoredPage(Struct, kw_only=True):
+class LoadedPage(Struct, kw_only=True):
     document: Document
     url: str
     status: int | None

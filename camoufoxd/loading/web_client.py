@@ -16,9 +16,9 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
-from camoufoxd.browser.interface import Browser, Lost, Place, Purpose, Screen
+from camoufoxd.browser.interface import Browser, Location, Screen, TabLost, TabPurpose
 from camoufoxd.browser.page.script import is_html
-from camoufoxd.browser.raw_page import RawPage, vetted
+from camoufoxd.browser.raw_page import RawPage, checked_sources
 from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
@@ -41,7 +41,7 @@ _MAX_LARGE_BODIES = 8
 _SMALL_BYTES = 2 * 2**20
 
 
-class Loader:
+class WebClient:
     def __init__(self, guard: Guard, browsers: Browsers, sessions: Sessions) -> None:
         self._guard = guard
         self._browsers = browsers
@@ -75,7 +75,7 @@ class Loader:
         work: Callable[[GuardedTab], Awaitable[T]],
         *,
         session: str = "",
-        purpose: Purpose = "read",
+        purpose: TabPurpose = "read",
         fresh: bool = False,
         screen: Screen | None = None,
         admit: Callable[[Browser], AbstractContextManager[object]] = nullcontext,
@@ -99,7 +99,7 @@ class Loader:
                                 await tab.tab.set_screen(screen)
                             await self._navigate(tab, url, purpose, fresh=fresh, may_wait=may_wait)
                             return await work(tab)
-                    except Lost as lost:
+                    except TabLost as lost:
                         retries += 1
                         if retries > lost.retries:
                             raise
@@ -112,13 +112,13 @@ class Loader:
             self.crawl_cookies.clear()
         async with self._browsers.use(call.snapshot) as browser:
             await browser.prepare(call.progress)
-            await self._guard.vet(destination.host, destination.port)
+            await self._guard.check_allowed(destination.host, destination.port)
             with admit(browser), self._sessions.holding(session):
                 return await retry_after_short_pause(call, attempt)
 
     @asynccontextmanager
     async def _tab(
-        self, call: Call, browser: Browser, session: str, purpose: Purpose
+        self, call: Call, browser: Browser, session: str, purpose: TabPurpose
     ) -> AsyncIterator[GuardedTab]:
         """Owns a tab until the block ends, unless an open page takes it over."""
         call.progress("Opening the page")
@@ -132,7 +132,7 @@ class Loader:
                 self._note_visit(call, session, last.hops, last.identified_to or set(), tab.visited)
 
     async def _navigate(
-        self, tab: GuardedTab, url: str, purpose: Purpose, *, fresh: bool, may_wait: bool
+        self, tab: GuardedTab, url: str, purpose: TabPurpose, *, fresh: bool, may_wait: bool
     ) -> None:
         try:
             await tab.tab.goto(url, fresh=fresh)
@@ -231,10 +231,10 @@ class Loader:
     async def session_for(self, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
         if name:
-            await self._guard.vet(destination.host, destination.port)
+            await self._guard.check_allowed(destination.host, destination.port)
         return await self._sessions.get(name)
 
-    def _record_backoff(self, answer: Response | Place, asked: str, may_wait: bool) -> None:
+    def _record_backoff(self, answer: Response | Location, asked: str, may_wait: bool) -> None:
         """Raises only if the request will be repeated. Otherwise the body may say why it failed."""
         url = answer.hops[-1] if answer.hops else asked
         pause = self.backoff.record(url, answer.status, answer.headers)
@@ -266,5 +266,5 @@ class Loader:
         call.progress("Fetching the page")
         got = await self.fetch(call, destination.url, session=session, headers=headers)
         return RawPage(
-            got, "http", await vetted(self._guard, call, got.hops, was_dialled_here=True)
+            got, "http", await checked_sources(self._guard, call, got.hops, was_dialled_here=True)
         )

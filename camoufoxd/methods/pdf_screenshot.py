@@ -7,7 +7,7 @@ from camoufoxd.call import Call
 from camoufoxd.content.files.pdf.screenshot import draw_page, is_pdf
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes.files import pictured_page
-from camoufoxd.notes.kind import tell
+from camoufoxd.notes.kind import add_notes
 from camoufoxd.workers.pool import Workers
 
 
@@ -15,7 +15,7 @@ def holds_pdf(raw: RawPage) -> bool:
     return raw.html is None and is_pdf(raw.response.body, raw.response.content_type)
 
 
-async def picture_of_pdf(
+async def screenshot_of_pdf(
     workers: Workers, call: Call, raw: RawPage, number: int | None, fragment: str = ""
 ) -> Screenshot:
     """Of page `number`, or else the one that a fragment such as `page=3` names, or the first."""
@@ -28,5 +28,5 @@ async def picture_of_pdf(
     png, pages = await workers.run(draw_page, response.body, number)
     url = cleaner_for(call).clean(response.url or "", code=True)
     shot = Screenshot(url=url, png=png, served_by=raw.served_by)
-    tell(shot, pictured_page(number, pages))
+    add_notes(shot, pictured_page(number, pages))
     return shot
