@@ -81,7 +81,7 @@ class ActingTab(GatewayTab):
         return await script.run(self, "requests", Bodies, id=request.id)
 
     def forget_requests(self) -> None:
-        """The page's own list of them is reset by `look_at`, with `startsAction`."""
+        """The page's own list of them is reset by `read_state`, with `startsAction`."""
 
     async def set_screen(self, screen: Screen) -> None:
         if screen.color_scheme:
