@@ -68,8 +68,9 @@ class Listener:
         """Tells clients which process and which build serve the socket."""
         holder = f"{os.getpid()} {pid_namespace()}"
         build = msgspec.structs.replace(self._build, holder=holder)
-        write_atomically(build_path(self.path), msgspec.json.encode(build).decode())
+        # The lock first: until then it names the last daemon, and we would be taken for that one.
         write_lock(self._lock, holder)
+        write_atomically(build_path(self.path), msgspec.json.encode(build).decode())
 
     def hand_over(self) -> dict[str, str]:
         """The variables that give the next build this socket, with the callers queued on it."""

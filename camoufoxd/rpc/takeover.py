@@ -23,7 +23,8 @@ def replace_outdated(path: str) -> bool:
             return False
         build = builds.running_build(path, holder)
         record = builds.restart_record(path, build) if build else ""
-        if not evict(path):
+        # The same holder: a successor may have taken the lock since it was judged.
+        if not evict(path, holder):
             return False
         if (link := try_connect(path)) is None:
             return True
@@ -33,10 +34,10 @@ def replace_outdated(path: str) -> bool:
     return False
 
 
-def evict(path: str) -> bool:
-    """Ends the daemon on `path`. False if there is none, or it has upgraded itself meanwhile."""
+def evict(path: str, holder: str | None = None) -> bool:
+    """Ends the daemon on `path`. False if there is none, or another has taken its place."""
     deadline = time.monotonic() + DRAIN_SECONDS
-    holder = lock_holder(path)
+    holder = holder or lock_holder(path)
     if holder is None:
         return False
     build = builds.running_build(path, holder)

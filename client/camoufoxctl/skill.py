@@ -55,8 +55,8 @@ prints only what changed, and the other refs stay good. Send all the steps you k
 ```sh
 camoufoxctl open 'URL'
 camoufoxctl act ID click --target 'text=Accept all'
-camoufoxctl act ID --steps '[{"action": "type", "target": "e12", "text": "Dover"},
-  {"action": "press", "key": "Enter"}]'
+camoufoxctl act ID --steps '[{"action": "type", "target": "e12", "text": "Dover"}, \
+{"action": "press", "key": "Enter"}]'
 camoufoxctl view ID --fresh --find 'total'     # matching lines and their refs, as they are now
 camoufoxctl view ID --format snapshot          # the whole tree, with links' addresses
 camoufoxctl view ID --format log               # console errors and failed requests

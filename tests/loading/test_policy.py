@@ -56,7 +56,7 @@ def test_only_a_public_page_is_stored(facts, expected):
         ({"max_age_ms": 10**7}, 10**7, 10**7),
         ({"max_age_ms": 10**7, "is_gathered": True}, 600_000, 10**7),
         ({"max_age_ms": 5, "session": "work"}, 5, 0),
-        ({"max_age_ms": 5, "job": ConvertOptions(html=True)}, 5, 0),
+        ({"max_age_ms": 5, "options": ConvertOptions(html=True)}, 5, 0),
     ],
 )
 def test_how_old_a_copy_may_be(asked, in_memory, on_disk):

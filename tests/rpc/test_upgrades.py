@@ -90,7 +90,7 @@ def test_a_daemon_is_replaced_once_its_calls_have_ended(home, folder, web, threa
     status = json.loads(new.ctl("status", "--json"))
     assert status["pid"] != before and status["build"] and not status["notes"]
     assert [old.reads(), new.reads()] == [status["pid"]] * 2
-    assert home.log.count("listens on") == 2
+    assert home.log.count("listens on") == 2, home.log
 
 
 @pytest.mark.parametrize("folder", ["old", "new"], ids=["in place", "beside it"])

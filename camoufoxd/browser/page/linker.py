@@ -80,6 +80,6 @@ def _parse(path: str, source: str) -> _Module:
     code = _EXPORT.sub(r"\1", _IMPORT.sub("", code))
     if found := _UNSUPPORTED.search(code):
         raise LinkError(f"{path} may only use static named imports and exports, not: {found[0]}")
-    # The script is sent with every call, and a gateway takes at most 100 kB.
+    # The script is sent with every call, so it is kept small.
     body = "\n".join(line.strip() for line in code.splitlines() if line.strip())
     return _Module(imports, exports, body)

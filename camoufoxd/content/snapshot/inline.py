@@ -26,8 +26,8 @@ _MAX_NAME_CHARS = 100
 # A longer item of a list is an article, and keeps its paragraphs.
 _MAX_CARD_CHARS = 400
 _STRUCTURE = ("pre", "table", "td", "th", *HEADINGS)
-# A field with no <label> is named after the words before it.
-_NAME_SAID_TWICE = re.compile(r'(?<!\S)(\S.{0,59}?) (\[e\d+\] \w+ "\1")')
+# A field with no <label> is named after the words before it. They stay if they end a phrase.
+_NAME_SAID_TWICE = re.compile(r'(?<!\S)(?<!\w )(\S.{0,59}?) (\[e\d+\] \w+ "\1")')
 _STRUCK = ("del", "s", "strike")
 
 

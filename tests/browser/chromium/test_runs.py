@@ -32,7 +32,7 @@ async def tab_at_site(local, web, session, purpose="page"):
 
 async def set_cookie(tab, cookie):
     await tab.evaluate(f"document.cookie = {cookie!r}")
-    await tab.catch_up()
+    await tab.take_events()
 
 
 async def test_reads_in_a_row_reuse_their_tabs(local, web):
@@ -59,7 +59,7 @@ async def test_a_sign_out_on_either_run_reaches_the_other(local, web):
     assert web.hits("http://127.0.0.1/")[-1].headers["Cookie"] == "second=2"
     await set_cookie(new, "second=; Max-Age=0")
     await old.before_action()
-    await old.catch_up()
+    await old.take_events()
     assert (await old.evaluate("document.cookie"), session.cookies) == ("", {})
 
 

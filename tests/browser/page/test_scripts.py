@@ -68,8 +68,8 @@ def test_what_the_linker_does_not_know_is_an_error(code, words):
 def test_every_script_links_parses_and_fits_in_a_gateways_request():
     linked = [script._source(Path(path).stem) for path in ENTRIES]
     assert len(linked) > 10
-    # The gateway takes 100 kB, which must leave room for the arguments.
-    assert max(len(json.dumps(each)) for each in linked) < 75_000
+    # The gateway takes 1 MB, but a script is sent with each call and should stay far below that.
+    assert max(len(json.dumps(each)) for each in linked) < 100_000
     parse = 'JSON.parse(fs.readFileSync(0, "utf8")).forEach((code) => new Function(code))'
     node("-e", parse, stdin=json.dumps(linked))
 
