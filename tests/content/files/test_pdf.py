@@ -1,9 +1,11 @@
 """A PDF's structure: headings, lists, columns, tables, forms, direction, and what is unseen."""
 
+import io
 import struct
 import zlib
 
 import pytest
+from PIL import Image
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.files.fetched import Fetched
@@ -312,7 +314,7 @@ def test_a_picture_of_a_page():
     body = document("", patch(0, 0, 600, 400))
     png, pages = draw_page(body, 2)
     assert (pages, struct.unpack(">II", png[16:24])) == (2, (1176, 1568))
-    pixels = zlib.decompress(png[41:-16])
-    assert (pixels[1:4], pixels[-3:], len(pixels)) == (bytes(3), b"\xff" * 3, 1568 * (3 * 1176 + 1))
+    pixels = Image.open(io.BytesIO(png)).tobytes()
+    assert (pixels[:3], pixels[-3:], len(pixels)) == (bytes(3), b"\xff" * 3, 1568 * 3 * 1176)
     with pytest.raises(CamoufoxError, match="from 1 to 2"):
         draw_page(body, 3)
