@@ -135,10 +135,8 @@ class PageLoader:
             raw = await self._web_client.unrendered(
                 call, destination, request.session, old.facts.validators
             )
-            is_same_address = (raw.response.url or "").partition("#")[0] == old.url.partition("#")[
-                0
-            ]
-            if raw.response.status == 304 and is_same_address:
+            address = (raw.response.url or "").partition("#")[0]
+            if raw.response.status == 304 and address == old.url.partition("#")[0]:
                 facts = await self._facts(call, request, raw, set())
                 facts = replace(facts, validators=old.facts.validators)
                 return PageResult(replace(old, facts=facts), [unchanged()])

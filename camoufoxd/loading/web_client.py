@@ -58,8 +58,7 @@ class WebClient:
         self, call: Call, destination: Destination, limit: trio.CancelScope
     ) -> None:
         """Stops the clock of `limit` while a browser is being found or downloaded."""
-        require_sendable(call.config, destination.url)
-        call.policy.check(destination.host, destination.port)
+        _require_openable(call, destination)
         async with self._browsers.use(call.snapshot) as browser:
             seconds_left = limit.deadline - trio.current_time()
             limit.deadline = inf
@@ -105,8 +104,7 @@ class WebClient:
                             raise
 
         url = destination.url
-        require_sendable(call.config, url)
-        call.policy.check(destination.host, destination.port)
+        _require_openable(call, destination)
         self._note_visit(call, session, [url], set())
         if purpose == "page" and not session:
             self.crawl_cookies.clear()
@@ -225,10 +223,10 @@ class WebClient:
             cookies = None
             if session is not None:
                 held.enter_context(self._sessions.holding(session))
-                cookies = (await self.session_for(parse(url), session)).cookies
+                cookies = (await self._session_for(parse(url), session)).cookies
             yield await retry_after_short_pause(call, attempt)
 
-    async def session_for(self, destination: Destination, name: str) -> Session:
+    async def _session_for(self, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
         if name:
             await self._guard.check_allowed(destination.host, destination.port)
@@ -268,3 +266,9 @@ class WebClient:
         return RawPage(
             got, "http", await checked_sources(self._guard, call, got.hops, was_dialled_here=True)
         )
+
+
+def _require_openable(call: Call, destination: Destination) -> None:
+    """The refusals that need no lookup, and so come before any browser starts."""
+    require_sendable(call.config, destination.url)
+    call.policy.check(destination.host, destination.port)
