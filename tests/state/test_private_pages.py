@@ -15,6 +15,7 @@ PROVIDER = "https://id.example.org"
 
 @pytest.fixture
 def client(daemon):
+    daemon.ctl("reset")
     yield daemon.client
     daemon.ctl("reset")
 

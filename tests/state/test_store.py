@@ -22,6 +22,13 @@ from tests.support.processes import eventually, failure, is_alive, on_disk, says
 from tests.support.web import FIXTURES, Reply, article, redirect
 
 
+@pytest.fixture
+def client(daemon):
+    """Cookies or a sign-in that another test left would keep a site's pages off the disk."""
+    daemon.ctl("reset")
+    return daemon.client
+
+
 def test_pages_outlive_a_kill_and_damage_costs_only_them(own_daemon, web):
     daemon = own_daemon().start()
     client, url = daemon.client, web.page(article("<p>Herons wade.</p>"))
