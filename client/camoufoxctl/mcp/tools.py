@@ -72,7 +72,7 @@ def _argument_schema(argument: Argument, is_described: bool) -> dict[str, Any]:
     schema = _type_schema(argument.type) | argument.json_schema
     if is_described and argument.for_model:
         schema["description"] = argument.for_model
-    if argument.choices:
+    if is_described and argument.choices:
         schema["enum"] = list(argument.choices)
     return schema
 
