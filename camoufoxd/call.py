@@ -40,6 +40,8 @@ class Call(Struct, frozen=True):
     masks: Masks = Masks()
     # Its loads follow only a site's public links. See `loading/crawl_cookies.py`.
     is_crawl: bool = False
+    # Who asked, as the activity log names them.
+    agent: str = ""
 
     @property
     def config(self) -> Config:

@@ -1,6 +1,5 @@
 """The parts of the daemon that outlive any call. A handler names the ones that it needs."""
 
-from collections import deque
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -21,6 +20,7 @@ from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.gather import Gatherer
 from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
+from camoufoxd.state.activity import ActivityLog
 from camoufoxd.state.cache import Cache
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.folders import Folders
@@ -46,6 +46,7 @@ class Services:
         self.guard = guard
         self.workers = workers
         self.folders = folders
+        self.activity = ActivityLog()
         self.cache = Cache()
         self.store = Store(nursery, folders.cache if folders else None)
         self.downloads = Downloads()
@@ -92,12 +93,11 @@ class Services:
             browsers=self.browsers,
         )
         self._applied: ConfigSnapshot | None = None
-        # For `status`. A failure is its method, its code and its time.
+        # For `status`.
         self.build = ""
         self.socket_path = ""
         self.started_at = clock.now()
         self.count_clients: Callable[[], int] = lambda: 0
-        self.failures: deque[tuple[str, str, float]] = deque(maxlen=5)
 
     async def configure(self) -> ConfigSnapshot:
         """The config as it is now, applied to the parts."""
@@ -113,6 +113,7 @@ class Services:
     async def sweep(self) -> None:
         """Lets go of what has been idle for too long."""
         self.workers.shrink()
+        self.activity.sweep()
         if self._applied:
             config = self._applied.config
             self.cache.drop_older_than(max(config.cache.page_ms, config.cache.serp_ms))

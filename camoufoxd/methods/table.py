@@ -8,7 +8,7 @@ from camoufox_client.declaring import Params
 from camoufox_client.wire import Result
 from camoufoxd.call import Call
 from camoufoxd.methods import download, gather, read, search
-from camoufoxd.methods.admin import config, doctor, reset, status
+from camoufoxd.methods.admin import activity, config, doctor, reset, status
 from camoufoxd.methods.pages import act, close, opening, screenshot, view
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in import login, secrets, sessions
@@ -49,6 +49,7 @@ HANDLERS = {
     "close": Handler(close.close),
     "status": Handler(status.status),
     # These are private to camoufoxctl.
+    "activity": Handler(activity.activity),
     "capture": Handler(search.capture),
     "doctor": Handler(doctor.doctor),
     "login": Handler(login.login),
@@ -67,3 +68,5 @@ HANDLERS = {
     "config.set": Handler(config.change),
     "config.save": Handler(config.save),
 }
+# These only look at the daemon, again and again, and would crowd the activity log.
+UNRECORDED = {"status", "activity"}

@@ -19,6 +19,8 @@ class Caller(Struct, frozen=True):
     env: dict[str, str] | None = None
     # Where its config file is, unless `env` names another.
     config: str | None = None
+    # Its MCP host, if any. The connection adds the name and id of its process.
+    agent: str = ""
 
     def differences(self, ours: Mapping[str, str]) -> list[Note]:
         notes = [other_version(VERSION, self.version)] if self.version != VERSION else []

@@ -13,6 +13,7 @@ import trio
 from camoufox_client.framing import MAX_LINE_BYTES
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.call import Progress
+from camoufoxd.rpc.agents import agent_name, peer_pid
 from camoufoxd.rpc.caller import Caller
 
 Id = int | float | str | None
@@ -59,6 +60,7 @@ class Connection:
         # Set when the daemon is about to end. Further calls are then refused.
         self.is_closing = False
         self._caller = Caller(secrets.token_hex(8))
+        self._pid = peer_pid(stream.socket)
         self._calls: dict[trio.CancelScope, Id] = {}
         self._long_calls: set[trio.CancelScope] = set()
         self._free_slots = trio.Semaphore(_MAX_CALLS)
@@ -131,10 +133,12 @@ class Connection:
     async def _call(self, request: _Request, call_id: Id, scope: trio.CancelScope) -> None:
         method = request.method
         params = {} if request.params is None else request.params
+        agent = agent_name(self._pid, self._caller.client, self._caller.agent)
+        caller = msgspec.structs.replace(self._caller, agent=agent)
         try:
             with scope:
                 progress = partial(self._report, scope)
-                result = await self._service.answer(method, params, self._caller, progress)
+                result = await self._service.answer(method, params, caller, progress)
         finally:
             del self._calls[scope]
         if scope.cancelled_caught:

@@ -8,14 +8,14 @@ from camoufox_client.framing import failure
 from camoufox_client.wire import CamoufoxError, Error, Result
 from camoufoxd.call import Call, Progress
 from camoufoxd.methods import params
+from camoufoxd.methods.admin.activity import Recording
 from camoufoxd.methods.errors import with_code
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
-from camoufoxd.methods.table import HANDLERS, Handler
+from camoufoxd.methods.table import HANDLERS, UNRECORDED, Handler
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.rpc.caller import Caller
-from camoufoxd.state import clock
 
 log = logging.getLogger(__name__)
 
@@ -40,13 +40,25 @@ class Dispatcher:
     async def answer(self, method: str, given: Any, caller: Caller, progress: Progress) -> Result:
         # Before the call, which may close the page.
         session = self._session_of(given)
+        if method in UNRECORDED:
+            return await self._answer(method, given, session, caller, progress)
+        recording = Recording(self._services, method, given, caller.agent, session)
+        result = None
+        try:
+            result = await self._answer(method, given, session, caller, progress)
+            return result
+        finally:
+            recording.finish(result)
+
+    async def _answer(
+        self, method: str, given: Any, session: str, caller: Caller, progress: Progress
+    ) -> Result:
         try:
             result = await self._run(HANDLERS[method], given, caller, progress)
         except Exception as error:
             coded = with_code(method, error)
             # Log only the code: addresses, queries and typed text are private.
             log.info("%s failed: %s", method, coded.code)
-            self._services.failures.appendleft((method, coded.code, clock.now()))
             result = self.failed(method, given, coded)
             browser = self._services.browsers.current
             if browser and coded.code in _DIAGNOSED and (health := await browser.diagnose()):
@@ -78,4 +90,5 @@ class Dispatcher:
         services = self._services
         sites = snapshot.config.sites
         masks = masks_for(given, sites, services.pages, services.sessions, services.secrets)
-        return await handler.run(services, Call(snapshot, [caller.client], progress, masks), asked)
+        call = Call(snapshot, [caller.client], progress, masks, agent=caller.agent)
+        return await handler.run(services, call, asked)

@@ -31,11 +31,13 @@ def is_covered(shown: LoadedPage) -> bool:
 
 class OpenPage:
     def __init__(
-        self, guarded_tab: GuardedTab, session: str, raw: RawPage, shown: LoadedPage
+        self, guarded_tab: GuardedTab, session: str, agent: str, raw: RawPage, shown: LoadedPage
     ) -> None:
         self.id = f"p_{secrets.token_hex(12)}"
         self.guarded_tab = guarded_tab
         self.session = session
+        # Who opened it.
+        self.agent = agent
         # The last capture, which may be of a file that an action led to.
         self.raw = raw
         self.latest = shown
@@ -60,6 +62,8 @@ class OpenPage:
         self.has_popups = False
         # What was typed into password fields, to be masked in the bodies of requests.
         self.passwords: set[str] = set()
+        # The words that were typed, to be left out of its addresses in the activity log.
+        self.typed_words: set[str] = set()
         # By document, how much its last screenshot was scaled. Points are given in those pixels.
         self.picture_scale: dict[float, float] = {}
 
@@ -103,6 +107,9 @@ class OpenPages:
 
     def __len__(self) -> int:
         return len(self._open)
+
+    def __iter__(self) -> Iterator[OpenPage]:
+        return iter(list(self._open.values()))
 
     @contextmanager
     def room_for_one(self, session: str, session_limit: int) -> Iterator[None]:
@@ -164,15 +171,16 @@ class OpenPages:
                 self._close_reasons.popitem(last=False)
 
     def end_all(self, reason: str) -> None:
-        for page in list(self._open.values()):
+        for page in self:
             self.end(page, reason)
 
     def end_session(self, session: str, reason: str) -> None:
-        for page in [page for page in self._open.values() if page.session == session]:
-            self.end(page, reason)
+        for page in self:
+            if page.session == session:
+                self.end(page, reason)
 
     def sweep(self, idle_ms: int) -> None:
-        for page in list(self._open.values()):
+        for page in self:
             if not page.lock.locked() and clock.ms_since(page.last_used) >= idle_ms:
                 self.end(page, f"it was swept after {duration(idle_ms)} idle (pages.idleMs)")
 

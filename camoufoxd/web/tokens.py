@@ -24,9 +24,14 @@ def may_hold_token(url: str) -> bool:
         return True
     after_host = unquote(re.sub(r"^\w+://[^/?#]*", "", url))
     for name, value in _PARAMETER.findall(after_host):
-        if _SECRET_NAME.search(name) or _has_random_run(value, _SHORT_RANDOM_CHARS):
+        if _SECRET_NAME.search(name) or looks_random(value):
             return True
     return bool(_UUID.search(after_host)) or _has_random_run(after_host, _LONG_RANDOM_CHARS)
+
+
+def looks_random(value: str) -> bool:
+    """For one value in an address: that of a parameter, or a segment of the path."""
+    return bool(_UUID.search(value)) or _has_random_run(value, _SHORT_RANDOM_CHARS)
 
 
 def _has_random_run(text: str, length: int) -> bool:

@@ -64,3 +64,25 @@ class Secret(Wire):
 
 class Secrets(Result):
     secrets: list[Secret] = []
+
+
+class ActivityEntry(Wire):
+    # Ids only grow, also across restarts.
+    id: int = 0
+    # When the call ended, in ISO 8601, and how long it took.
+    time: str = ""
+    ms: int = 0
+    agent: str = ""
+    # Empty for the shared one.
+    session: str = ""
+    call: str = ""
+    actions: list[str] = []
+    page_id: str | None = None
+    address: str = ""
+    led_to: str | None = None
+    # "ok", or an error's code.
+    outcome: str = "ok"
+
+
+class Activity(Result):
+    entries: list[ActivityEntry] = []

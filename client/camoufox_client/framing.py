@@ -46,13 +46,14 @@ def camoufox_variables() -> dict[str, str]:
     return found
 
 
-def hello(client_name: str) -> bytes:
+def hello(client_name: str, **more: str | None) -> bytes:
     """Lets the daemon share tabs by client, and point out what differs from the caller."""
     params = {
         "client": client_name,
         "version": VERSION,
         "env": camoufox_variables(),
         "config": default_config_path(),
+        **more,
     }
     return msgspec.json.encode({"jsonrpc": "2.0", "method": "hello", "params": params}) + b"\n"
 

@@ -252,6 +252,15 @@ class TabStatus(Wire):
     spare: int = 0
 
 
+class PageStatus(Wire):
+    page_id: str
+    agent: str
+    # Empty for the shared one.
+    session: str
+    address: str
+    idle_ms: int
+
+
 class Failure(Wire):
     method: str
     code: str
@@ -273,6 +282,7 @@ class Status(Result):
     # None where the store is turned off.
     store: StoreStatus | None = None
     socket: str = ""
+    open_pages: list[PageStatus] = []
 
 
 class CamoufoxError(Exception):

@@ -78,6 +78,13 @@ COMMANDS = {
         replaced=["page_id", "url"],
     ),
     "status": _for_method("status", "managing.status"),
+    "activity": Command(
+        "activity.activity",
+        "Show what agents have done: when, who, in which session, where, and how it ended",
+        _switch("-f --follow", "keep printing new calls; with --json, one object a line"),
+        Flag("-n", "how many of the last calls (default 50)", type=int, default=50, metavar="N"),
+        examples=["activity", "activity --follow", "activity -n 1000 --json"],
+    ),
     "capture": Command(
         "web.capture",
         "Save the page behind an engine's last parse_error, or record a new one",

@@ -112,6 +112,11 @@ def _status_prose(status: Status) -> str:
             f"{tabs.reading} of {tabs.limit} reading, {tabs.queued} queued, "
             f"{_count(tabs.pages, 'open page', 'open pages')}, {tabs.spare} spare"
         )
+    rows["pages"] = f"\n{'':<10}".join(
+        f"{page.page_id}  {page.agent}  {page.session or '(shared)'}  "
+        f"idle {duration(page.idle_ms)}  {page.address}"
+        for page in status.open_pages
+    )
     if cache := status.cache:
         asked = cache.hits + cache.misses
         rows["cache"] = (

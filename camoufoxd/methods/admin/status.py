@@ -3,12 +3,22 @@
 import os
 
 from camoufox_client.declaring import Params
-from camoufox_client.wire import VERSION, BrowserStatus, CamoufoxError, Failure, Status, TabStatus
+from camoufox_client.wire import (
+    VERSION,
+    BrowserStatus,
+    CamoufoxError,
+    PageStatus,
+    Status,
+    TabStatus,
+)
+from camoufoxd.methods.admin.activity import address_of, printable
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state import clock
+
+_LISTED_FAILURES = 5
 
 
 async def status(_: Params, *, services: Services) -> Status:
@@ -22,7 +32,17 @@ async def status(_: Params, *, services: Services) -> Status:
         clients=services.count_clients(),
         browser=BrowserStatus("none", "unknown until the config is valid"),
         resting=services.searcher.chain.resting(),
-        recent_failures=[Failure(n, code, clock.ms_since(at)) for n, code, at in services.failures],
+        recent_failures=services.activity.last_failures(_LISTED_FAILURES),
+        open_pages=[
+            PageStatus(
+                page_id=page.id,
+                agent=page.agent,
+                session=printable(page.session),
+                address=address_of(page, services.secrets),
+                idle_ms=0 if page.lock.locked() else clock.ms_since(page.last_used),
+            )
+            for page in services.pages
+        ],
     )
     browser = services.browsers.current
     try:

@@ -59,7 +59,7 @@ async def open_page(
         elif shown.status and shown.status >= 400:
             shown.notes.append(error_status(shown.status))
         session_notes.extend((await sessions.get(session)).take_news())
-        page = OpenPage(guarded_tab, session, raw, shown)
+        page = OpenPage(guarded_tab, session, call.agent, raw, shown)
         page.hidden.update(call.masks.everywhere)
         pages.add(page)
         return page

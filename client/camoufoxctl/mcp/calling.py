@@ -56,7 +56,7 @@ class CancellableCall(Generic[R]):
         path = socket_path()
         try:
             while self._result is None and not self._request.finished.is_set():
-                line = hello(_CLIENT_NAME) + self._call.request()
+                line = hello(_CLIENT_NAME, agent=self._request.host) + self._call.request()
                 with _connecting:
                     self._socket = connect(path, start=True)
                 reached = self._socket.getpeername()
