@@ -125,6 +125,7 @@ class GuardedTab:
         selector: str | None = None,
         plain: bool = False,
         scroll: bool = False,
+        for_records: bool = False,
         first_ref: int = 0,
         state_before: PageState | None = None,
     ) -> RawPage:
@@ -152,7 +153,7 @@ class GuardedTab:
                 )
                 outcome.seconds = trio.current_time() - began
                 raw = await self._capture_once(
-                    call, outcome, plain, first_ref, attempts > _MAX_RETRIES
+                    call, outcome, plain, for_records, first_ref, attempts > _MAX_RETRIES
                 )
                 if attempts <= _MAX_RETRIES and not scroll and await self._has_new_grid(call, raw):
                     continue
@@ -205,7 +206,13 @@ class GuardedTab:
         return scrolling.notes_on(gaps, "open" if is_open else "read")
 
     async def _capture_once(
-        self, call: Call, settled: Settled, plain: bool, first_ref: int, is_last_attempt: bool
+        self,
+        call: Call,
+        settled: Settled,
+        plain: bool,
+        for_records: bool,
+        first_ref: int,
+        is_last_attempt: bool,
     ) -> RawPage:
         state = settled.state
         captured = Capture(next_ref=first_ref, sources=[state.location])
@@ -214,7 +221,9 @@ class GuardedTab:
         if is_rendered:
             if first_ref:
                 await self.tab.find_listeners()
-            captured = await capture(self.tab, state.document, plain=plain, first_ref=first_ref)
+            captured = await capture(
+                self.tab, state.document, plain=plain, first_ref=first_ref, for_records=for_records
+            )
         else:
             response = await self.shown_file()
         location = await self.tab.location()

@@ -19,6 +19,7 @@ class ConvertOptions(Struct, frozen=True):
     has_refs: bool = False
     html: bool = False
     images: bool = False
+    records: bool = False
     # A CSS selector for the part to read.
     target: str | None = None
 

@@ -82,7 +82,12 @@ class PageLoader:
     async def _render(self, call: Call, request: PageRequest) -> LoadedPage:
         async def read_tab(tab: GuardedTab) -> tuple[RawPage, LoadFacts, LoadedPage | None]:
             async def capture() -> RawPage:
-                return await tab.capture(call, selector=request.wait_for, scroll=request.scroll)
+                return await tab.capture(
+                    call,
+                    selector=request.wait_for,
+                    scroll=request.scroll,
+                    for_records=request.options.records,
+                )
 
             raw, page = await capture(), None
             # Only a short page needs its tab while it is converted, as it may be a bot check.

@@ -52,10 +52,12 @@ class Capture(Struct):
     is_scriptless: bool = False
 
 
-async def capture(tab: Frame, document: float, *, plain: bool, first_ref: int) -> Capture:
+async def capture(
+    tab: Frame, document: float, *, plain: bool, first_ref: int, for_records: bool = False
+) -> Capture:
     """Raises `NavigatedAway` unless the tab still shows that document."""
     whole = Capture(next_ref=first_ref)
-    whole.html = await _html(tab, whole, document, plain=plain)
+    whole.html = await _html(tab, whole, document, plain=plain, forRecords=for_records)
     if len(whole.html) > MAX_HTML_BYTES:
         raise too_large("page", MAX_HTML_BYTES)
     return whole

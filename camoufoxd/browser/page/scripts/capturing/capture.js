@@ -40,12 +40,13 @@ function wholePage(serializer) {
   if (body) serializer.writeBody(body);
   const isBlank = serializer.shownChars < NEARLY_BLANK_CHARS && !serializer.closedFrames.length;
   const noscript = isBlank && !serializer.isOpenPage ? noscriptHtml() : "";
+  const head = headHtml(serializer.forRecords);
   // That version has no computed styles, so it is not marked as rendered.
   if (noscript)
-    return { html: `<!doctype html><html>${headHtml()}<body>${noscript}`, isScriptless: true };
+    return { html: `<!doctype html><html>${head}<body>${noscript}`, isScriptless: true };
   const lang = attributeHtml("lang", document.documentElement?.lang ?? "");
   return {
-    html: `<!doctype html><html data-cfx-rendered${lang}>${headHtml()}${serializer.html()}</body></html>`,
+    html: `<!doctype html><html data-cfx-rendered${lang}>${head}${serializer.html()}</body></html>`,
   };
 }
 
@@ -60,13 +61,14 @@ const withoutLoneSurrogates = (text) =>
  * @param {object} options
  * @param {boolean} [options.plain] Gives the DOM as it stands, for a parser.
  * @param {boolean} [options.asFrame] Gives only the body's content, to go inside another capture.
+ * @param {boolean} [options.forRecords] Adds declared data and font sizes.
  * @param {number} options.maxChars
  * @param {number} options.firstRef The number for the next ref, or 0 to give out none.
  * @param {string} options.frameToken Goes into the comments that stand for unread frames.
  * @param {boolean} options.keepFrames Whether the browser can look into those frames afterwards.
  */
-export function main({ plain, asFrame, maxChars, firstRef, frameToken, keepFrames }) {
-  const serializer = new Serializer(firstRef, frameToken);
+export function main({ plain, asFrame, forRecords, maxChars, firstRef, frameToken, keepFrames }) {
+  const serializer = new Serializer(firstRef, frameToken, forRecords);
   if (serializer.isOpenPage) followRedraws();
   let page;
   if (plain) {

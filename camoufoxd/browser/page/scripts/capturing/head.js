@@ -1,10 +1,12 @@
 // The <head> of a capture: the title, the base address, and what the page states about itself.
 
 import { attribute, pageTitle, select } from "../dom.js";
-import { attributeHtml, escapeHtml } from "./html.js";
+import { attributeHtml, escapeHtml, mark } from "./html.js";
 
 const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created|content_tier/i;
 const COMMENTS = "[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]";
+const DECLARING =
+  ':is(meta,script[type*="ld+json" i],input[type=hidden],[itemscope],[itemprop]):not([itemscope] *)';
 
 /** @param {Element} meta */
 function metaHtml(meta) {
@@ -27,8 +29,17 @@ function linkedDataHtml({ textContent }) {
   return `<script type="application/ld+json">${textContent.replaceAll("<", "\\u003c")}</script>`;
 }
 
-/** content/html/metadata.py reads the date and the author from it, and continuation.py the rest. */
-export function headHtml() {
+/** All that the page declares, shown or not, as one attribute for content/records/declared.py. */
+function declaredHtml() {
+  const markup = select(document, DECLARING).map((element) => element.outerHTML);
+  return `<meta${mark("declared", markup.join(""))}>`;
+}
+
+/**
+ * content/html/metadata.py reads the date and the author from it, and continuation.py the rest.
+ * @param {boolean} forRecords
+ */
+export function headHtml(forRecords) {
   const metas = select(document, "meta[content]").map(metaHtml);
   const scripts = select(document, 'script[type="application/ld+json" i]').map(linkedDataHtml);
   const [next] = select(document, "link[rel~=next]");
@@ -38,6 +49,7 @@ export function headHtml() {
     next ? `<link rel="next"${attributeHtml("href", attribute(next, "href") ?? "")}>` : "",
     ...metas.filter(Boolean).slice(0, 200),
     ...scripts.filter(Boolean).slice(0, 20),
+    forRecords ? declaredHtml() : "",
     "</head>",
   ].join("");
 }

@@ -86,8 +86,10 @@ export class Serializer {
   /**
    * @param {number} firstRef The number for the next ref, or 0 to give out none.
    * @param {string} frameToken
+   * @param {boolean} forRecords Whether to give font sizes, which tell a price from its cents.
    */
-  constructor(firstRef, frameToken) {
+  constructor(firstRef, frameToken, forRecords = false) {
+    this.forRecords = forRecords;
     this.refs = { next: firstRef };
     this.#frameToken = frameToken;
     // On an open page we do not guess at what a click would show: the caller can make the click.
@@ -238,6 +240,7 @@ export class Serializer {
     if (hint) html += attributeHtml("data-cfx", hint);
     if (!appearance.display.startsWith("inline") || tag === "br") this.#startsLine = true;
     html += meaningMarks(element, tag, appearance, context, this.#startsLine);
+    if (this.forRecords) html += mark("font", String(parseInt(appearance.style.fontSize, 10)));
     if (this.#tabMarks.size) html += this.#tabMarks.get(element) ?? "";
     if (this.#backdrop && isInFront(element, appearance.style, this.#backdrop))
       html += mark("front", "");
