@@ -20,7 +20,7 @@ from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state.loaded_page import LoadedPage, are_allowed
-from camoufoxd.state.store.reader import Reader, Record
+from camoufoxd.state.store.reader import Reader, Record, StoreKey
 
 
 class Question(NamedTuple):
@@ -30,13 +30,15 @@ class Question(NamedTuple):
     pages: list[LoadedPage]
     # If set, every stored page that is younger than this is searched too.
     stored_within_ms: int | None = None
+    # Which of those stored pages may answer.
+    accepts: Callable[[StoreKey], bool] = lambda key: True
 
 
 class Answer(NamedTuple):
     passages: list[Passage]
     notes: list[Note]
     # The pages that had to be read from the store.
-    from_store: list[Record]
+    from_store: dict[StoreKey, Record]
 
 
 def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
@@ -57,7 +59,7 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
                 unindexed_size += len(rows)
         corpora = [index.Corpus(memory, None, unindexed_size)]
         if reader and question.stored_within_ms is not None:
-            allows = _allowed(call, reader, question.stored_within_ms)
+            allows = _allowed(call, reader, question.stored_within_ms, question.accepts)
             corpora.append(index.Corpus(reader.db, None, reader.counts()[1], allows))
         elif reader and indexed:
             corpora.append(index.Corpus(reader.db, indexed, indexed_size))
@@ -84,16 +86,21 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
         remarks.append(notes.nothing_stored(is_off=not call.config.store.enabled))
     elif all(match.coverage < 1 for match in candidates):
         remarks.append(notes.partial_matches() if passages else notes.nothing_matches())
-    return Answer(passages, remarks, list(from_store.values()))
+    by_key = {reader.key(number): each for number, each in from_store.items()} if reader else {}
+    return Answer(passages, remarks, by_key)
 
 
-def _allowed(call: Call, reader: Reader, within_ms: int) -> Callable[[int], bool]:
+def _allowed(
+    call: Call, reader: Reader, within_ms: int, accepts: Callable[[StoreKey], bool]
+) -> Callable[[int], bool]:
     config_key = stored_config_key(call)
     since = time.time() - within_ms / 1000
 
     @cache
     def allows(page: int) -> bool:
         sources = reader.sources(page, config_key, since)
-        return sources is not None and are_allowed(sources, call.policy)
+        if sources is None or not are_allowed(sources, call.policy):
+            return False
+        return accepts(reader.key(page))
 
     return allows

@@ -64,7 +64,9 @@ class Gatherer:
             else []
         )
         found = await self._ask(call, params, [entry.value for entry in own], max_age_ms)
-        known = {each.page.url: _listing(each.page, each.age_ms) for each in found.from_store}
+        known = {
+            each.page.url: _listing(each.page, each.age_ms) for each in found.from_store.values()
+        }
         known |= {entry.value.url: _listing(entry.value, entry.age_ms) for entry in own}
         result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
         result.passages = found.passages

@@ -49,7 +49,9 @@ class Workers:
     ) -> None:
         self._nursery = nursery
         self._was_upgraded = was_upgraded
-        self._count = self._starting = 0
+        self._count = self._starting = self._running = 0
+        self._failed_starts = 0
+        self._start_failure = ""
         self._idle: list[_Worker] = []
         self._became_idle = trio.lowlevel.ParkingLot()
 
@@ -96,7 +98,16 @@ class Workers:
                 worker.process.kill()
 
     async def _acquire(self) -> _Worker:
+        failed_before = self._failed_starts
         while not self._idle:
+            # Twice, since one process may have been killed as it started.
+            if not self._running and self._failed_starts >= failed_before + 2:
+                raise CamoufoxError(
+                    "internal_error",
+                    f"The process that converts pages cannot start ({self._start_failure}). The "
+                    "daemon's log has the details. The user can free memory, or reinstall "
+                    "camoufoxd and run `camoufoxctl restart`.",
+                )
             self.warm()
             if not self._count:
                 raise CamoufoxError("aborted", "camoufoxd was upgraded in mid-call. Try again.")
@@ -129,9 +140,13 @@ class Workers:
             finally:
                 self._starting -= 1
             self._release(worker)
+            self._running += 1
             await worker.process.wait()
+            self._running -= 1
         except (OSError, trio.BrokenResourceError) as error:
             log.error("A worker process could not start: %r", error)
+            self._failed_starts += 1
+            self._start_failure = getattr(error, "strerror", None) or "it exits at once"
             await trio.sleep(1)
         finally:
             self._count -= 1

@@ -33,6 +33,12 @@ async def test_a_long_job_stalls_no_other_and_is_killed_when_cancelled(nursery):
             await trio.sleep(0.02)
 
 
+async def test_a_worker_that_cannot_start_is_named_as_the_cause(nursery, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "removed"))
+    with trio.fail_after(20), pytest.raises(CamoufoxError, match=r"cannot start \(No such file"):
+        await Workers(nursery).run(abs, -2)
+
+
 async def test_a_worker_that_died_while_idle_costs_nothing(nursery):
     workers = Workers(nursery)
     psutil.Process(await workers.run(os.getpid)).kill()
