@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 from urllib.parse import unquote
 
 from camoufox_client.wire import Hit
+from camoufoxd.content.spelling import fold
 
 # A lone word may have been answered with its synonym, and a lone result is no pattern.
 _MIN_WORDS = 2
@@ -55,8 +56,7 @@ def is_unrelated(query: str, hits: list[Hit]) -> bool:
 
 def _words(text: str) -> list[str]:
     """Splits text into words without case or accents, also where the script changes."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if unicodedata.category(letter)[0] != "M")
+    bare = "".join(letter for letter in fold(text) if unicodedata.category(letter)[0] != "M")
     return _WORD.findall(_SCRIPT_CHANGE.sub(" ", bare))
 
 
@@ -77,9 +77,17 @@ def _occurs(word: str, known: set[str], text: str) -> bool:
         # Hiragana are mostly endings and particles.
         pieces = (word[at : at + size] for at in range(len(word)))
         return any(piece in text for piece in pieces if not "ぁ" <= piece <= "ゖ")
+    if script in ("ARABIC", "HEBREW") and any(_has_affixes(word, other) for other in known):
+        return True
     if len(word) < 4:
         return len(word) > 1 and (word in known or f"{word}s" in known)
     return any(_is_similar(word, other) for other in known)
+
+
+def _has_affixes(word: str, other: str) -> bool:
+    """Whether one is the other with particles or pronouns joined to it, as in הים and ים."""
+    short, long = sorted((word, other), key=len)
+    return len(short) > 1 and short in long and len(long) - len(short) <= len(short)
 
 
 def _is_similar(word: str, other: str) -> bool:

@@ -16,6 +16,7 @@ from camoufoxd.content.files.pdf.ocr import Ocr
 from camoufoxd.content.files.pdf.page import PageContent, PageFacts, read_page
 from camoufoxd.content.files.pdf.pdfium import Document, PdfiumError
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
+from camoufoxd.content.spelling import fold
 
 # Pages are laid out in batches, to bound memory.
 _BATCH_PAGES = 50
@@ -58,7 +59,7 @@ class PdfReader:
 
     def best_matches(self, query: str, count: int, deadline: float) -> tuple[list[int], int]:
         """The pages with most of the query's rare words, and how many pages were searched."""
-        stems = {word[:_STEM_LETTERS] for word in re.findall(r"\w+", query.casefold())}
+        stems = {word[:_STEM_LETTERS] for word in re.findall(r"\w+", fold(query))}
         found: dict[int, set[str]] = {}
         has_phrase = set()
         for number in range(1, len(self._pdf) + 1):
@@ -66,9 +67,9 @@ class PdfReader:
                 break
             text = ""
             with suppress(PdfiumError), closing(self._pdf[number - 1]) as page:
-                text = page.get_textpage().get_text_range().casefold().replace("\ufffe", "")
+                text = fold(page.get_textpage().get_text_range()).replace("\ufffe", "")
             found[number] = {stem for stem in stems if stem in text}
-            if query.casefold() in " ".join(text.split()):
+            if fold(query) in " ".join(text.split()):
                 has_phrase.add(number)
         rarity = {
             stem: math.log((len(found) + 2) / (1 + sum(stem in each for each in found.values())))
