@@ -264,13 +264,14 @@ def test_entities_are_not_fetched(tmp_path):
     assert "Works" in read(zipped(parts)).text
 
 
-def xlsx(sheet, strings=""):
+def xlsx(sheet, strings="", styles=""):
     return ooxml(
         {
             "xl/workbook.xml": '<workbook><sheets><sheet name="A" r:id="r0"/></sheets></workbook>',
             "xl/_rels/workbook.xml.rels": links(("worksheet", "/xl/worksheets/a.xml")),
             "xl/worksheets/a.xml": f"<worksheet>{sheet}</worksheet>",
             "xl/sharedStrings.xml": f"<sst>{strings}</sst>",
+            "xl/styles.xml": f"<styleSheet>{styles}</styleSheet>",
         }
     )
 
@@ -294,6 +295,29 @@ def test_a_sheet_with_merged_hidden_and_far_cells():
         "|  |  |  | 7 |",
     ]
     assert len(view.notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "shown"),
+    [
+        (0, 1234567890123456, "1234567890123456"),
+        ("General", 2.5, "2.5"),
+        (31, 45356, "2024-03-05"),
+        ("[$-411]ggge年m月d日", 45356, "2024-03-05"),
+        ("yyyy年m月d日", 45356, "2024年3月5日"),
+        ("dd.mm.yyyy", 45356, "05.03.2024"),
+        ("m:ss.00", 83.46 / 86_400, "1:23.46"),
+        ("#,##0.00 €", 1234.5, "1,234.50 €"),
+        ("[$€-407] 0.0_€", 2, "€ 2.0"),
+    ],
+)
+def test_a_number_is_shown_as_its_cell_shows_it(code, value, shown):
+    styles = (
+        f'<numFmts><numFmt numFmtId="170" formatCode="{code}"/></numFmts>'
+        f'<cellXfs><xf numFmtId="{170 if isinstance(code, str) else code}"/></cellXfs>'
+    )
+    sheet = f"<sheetData><row><c><v>{value}</v></c></row></sheetData>"
+    assert read(xlsx(sheet, styles=styles)).text.startswith(f"| {shown} |")
 
 
 def test_a_title_above_a_sheets_header():

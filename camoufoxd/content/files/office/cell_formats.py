@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 from html import escape
 
 import anydoc
+from lxml import etree
 
 from camoufoxd.content.files.office.package import Package, zipped
 from camoufoxd.content.html.dom import Element
 
+_ISO_DATE = "yyyy-mm-dd"
 # The other built-in formats of dates follow the reader's country, so they stay in ISO 8601.
 _BUILT_IN = {
     "15": "d-mmm-yy",
@@ -20,8 +22,15 @@ _BUILT_IN = {
     "19": "h:mm:ss AM/PM",
     "20": "h:mm",
     "21": "h:mm:ss",
+    "47": "mm:ss.0",
+    # Those of Chinese, Japanese and Korean editions.
+    **dict.fromkeys(map(str, (*range(27, 32), 36, *range(50, 55), 57, 58)), _ISO_DATE),
+    **dict.fromkeys(("32", "33"), "h:mm:ss"),
 }
-_PART = re.compile(r'"[^"]*"|\\.|\[\$-\w+\]|AM/PM|y+|m+|d+|h+|s+|.', re.IGNORECASE)
+_PART = re.compile(r'"[^"]*"|\\.|\[\$-\w+\]|AM/PM|y+|m+|d+|h+|s+|(?<=s)\.0+|.', re.IGNORECASE)
+# What is literal already, and the signs that Excel takes as literal but anydoc does not.
+_LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|([^\0-\x7f]+)')
+_ERA = re.compile(r"(\[[^\]]*\])*g*e+(?![a-z+-])", re.IGNORECASE)
 _STRFTIME_CODES = {
     "yy": "%y",
     "yyyy": "%Y",
@@ -50,8 +59,11 @@ Number = tuple[str, str]
 
 class CellFormats:
     def __init__(self, package: Package, book: Element) -> None:
-        self._styles_xml = package.parts.get("xl/styles.xml") or b"<styleSheet/>"
         styles = package.tree("xl/styles.xml")
+        for each in styles.iterfind("{*}numFmts/{*}numFmt"):
+            code = each.get("formatCode", "")
+            each.set("formatCode", _ISO_DATE if _ERA.match(code) else _LITERAL.sub(_quoted, code))
+        self._styles_xml = etree.tostring(styles)
         codes = _BUILT_IN | {
             each.get("numFmtId", ""): each.get("formatCode", "")
             for each in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -75,13 +87,12 @@ class CellFormats:
         shown = {}
         for number in numbers:
             style, value = number
-            if style not in self._formatted and value.isdecimal() and len(value) < 16:
+            if style not in self._formatted and value.isdecimal():
                 shown[number] = value
             elif pattern := self._dates.get(style):
                 # anydoc would give every date in ISO 8601.
                 with suppress(ValueError, OverflowError):
-                    moment = epoch + timedelta(seconds=round(float(value) * 86_400))
-                    shown[number] = moment.strftime(pattern)
+                    shown[number] = _shown_date(epoch, float(value), pattern)
         if rest := [number for number in numbers if number not in shown]:
             shown.update(zip(rest, self._shown_by_anydoc(rest), strict=True))
         return shown
@@ -110,6 +121,17 @@ class CellFormats:
         return [_MARKDOWN_ESCAPE.sub(r"\1", cell.strip()) for cell in cells]
 
 
+def _quoted(found: re.Match[str]) -> str:
+    return f'"{found[1]}"' if found[1] else found[0]
+
+
+def _shown_date(epoch: datetime, days: float, pattern: str) -> str:
+    """In `pattern`, there is a "%f" for each decimal of the seconds."""
+    decimals = pattern.count("%f")
+    moment = epoch + timedelta(seconds=round(days * 86_400, decimals))
+    return moment.strftime(pattern.replace("%f" * decimals, f"{moment:%f}"[:decimals]))
+
+
 def _relationships(**targets: str) -> str:
     listed = "".join(
         f'<Relationship Id="{kind}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
@@ -133,10 +155,12 @@ def _strftime_pattern(code: str) -> str | None:
             is_minutes = field in ("m", "mm") and ("h" in before or "s" in after)
             pattern += _STRFTIME_CODES[field].upper() if is_minutes else _STRFTIME_CODES[field]
             at += 1
-        elif part[0] in '"\\' or part in " -/.,:()" or not part.isascii():
+        elif part.startswith(".0"):
+            pattern += part.replace("0", "%f")
+        elif part[0] in '"\\' or part in " -/.,:()":
             pattern += part.strip('"').removeprefix("\\").replace("%", "%%")
         elif not part.startswith("[$"):
             return None
     if "am/pm" in fields:
         pattern = pattern.replace("%H", "%I").replace("%-H", "%-I")
-    return None if pattern == "%Y-%m-%d" else pattern
+    return pattern

@@ -1,7 +1,9 @@
 """An Excel workbook as a table for each sheet.
 
-The sheets are read row by row here, because anydoc and calamine hold a sheet as a full rectangle:
-a million cells take a gigabyte, and one cell in the far corner is refused.
+The sheets are read row by row here, since no library reads them all in bounded memory. anydoc and
+calamine hold a sheet as a full rectangle, and refuse one cell in the far corner. openpyxl's
+read-only mode tells neither hidden rows nor merged cells, finds no cells in Strict Open XML, and
+refuses a workbook for one odd font or fill.
 """
 
 import re
