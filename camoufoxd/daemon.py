@@ -37,7 +37,7 @@ class Daemon:
             Settings(os.environ, check_engines),
             guard,
             Workers(nursery, lambda: install.has_changed(max_age=0)),
-            Launcher(nursery, guard, identity).launch,
+            Launcher(nursery, guard, identity, listener.folders.cache).launch,
             listener.folders,
         )
         self.services.socket_path = listener.path

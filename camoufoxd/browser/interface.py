@@ -192,6 +192,9 @@ class Frame(Scriptable, Protocol):
     async def frame(self, index: int) -> "Frame | None":
         """A frame of another origin, by its index in the list that the last script made."""
 
+    def is_blocked(self, url: str) -> bool:
+        """Whether the page's requests to that address were blocked as ads or trackers."""
+
     async def expose_closed_roots(self) -> bool:
         """Shows our scripts the closed shadow roots of the last capture's hosts. False if none."""
 
@@ -209,6 +212,9 @@ class Tab(Frame, Protocol):
 
     async def reload_without_stuck_resources(self, seconds: float) -> int:
         """Reloads without the scripts and stylesheets that took that long. Returns their count."""
+
+    async def reload_without_blocking(self) -> bool:
+        """Reloads with ads and trackers. False if none was blocked, and so nothing was done."""
 
     async def pause(self, seconds: float) -> None:
         """Waits that long, or less if the page is seen to move on."""

@@ -80,6 +80,11 @@ class Browser(Section, frozen=True):
     executable: str | None = None
     headless: bool = True
     block_media: bool = True
+    block_trackers: bool = True
+    filter_lists: tuple[str, ...] = (
+        "https://easylist.to/easylist/easylist.txt",
+        "https://easylist.to/easylist/easyprivacy.txt",
+    )
     sandbox: bool = True
     idle_ms: ZeroOrMore = 1_800_000
 

@@ -33,3 +33,9 @@ async def sites_of(urls: Iterable[str]) -> set[str]:
     if not site_of.cache_info().currsize:
         await trio.to_thread.run_sync(site_of, "https://example.com")
     return set(map(site_of, urls))
+
+
+def is_roughly_same_site(url: str, other: str) -> bool:
+    """Without the slow list of public suffixes, so all of co.uk counts as one site."""
+    first, second = ((endpoint(each) or ("", 0))[0].split(".")[-2:] for each in (url, other))
+    return first == second

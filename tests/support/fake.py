@@ -53,6 +53,9 @@ class FakeTab:
         text = {"contentType": "text/html", "chars": 2000, "prose": 2000}
         return {"value": seen | ready | text | {"location": self.url}}
 
+    async def reload_without_blocking(self):
+        return False
+
     async def pause(self, seconds):
         await trio.sleep(seconds)
 

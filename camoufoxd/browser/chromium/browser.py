@@ -12,6 +12,7 @@ from camoufoxd.browser.chromium.choosing import Chooser
 from camoufoxd.browser.chromium.instance import Chromium
 from camoufoxd.browser.chromium.memory import most_reading_tabs
 from camoufoxd.browser.chromium.process import Options
+from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.chromium.window import Window
 from camoufoxd.browser.interface import NoBrowser, SessionData, Tab, TabPurpose
 from camoufoxd.call import Progress
@@ -30,10 +31,13 @@ class LocalBrowser:
     max_loads_per_client = 10
     keeps_sessions = False
 
-    def __init__(self, nursery: trio.Nursery, options: Options, guard: Guard) -> None:
+    def __init__(
+        self, nursery: trio.Nursery, options: Options, guard: Guard, blocklist: Blocklist | None
+    ) -> None:
         self._nursery = nursery
         self._options = options
         self._guard = guard
+        self._blocklist = blocklist
         self._executable: str | None = None
         self._chooser = Chooser(nursery, self._try_to_start)
         self._runs: list[Chromium] = []
@@ -63,7 +67,7 @@ class LocalBrowser:
             raise
 
     def _start(self, program: str) -> Chromium:
-        instance = Chromium(self._options, self._guard)
+        instance = Chromium(self._options, self._guard, self._blocklist)
         older = [old for old in self._runs if not old.ended.is_set()]
         instance.has_older_instance = lambda: not all(old.ended.is_set() for old in older)
         for old in older[:-_MAX_RETIRED]:

@@ -21,6 +21,7 @@ from camoufoxd.browser.chromium.tabs.acting import ActingTab
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.downloads import BrowserDownloads
 from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
+from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.interface import NavigatedAway, SessionData, TabPurpose
 from camoufoxd.guard.guard import Guard
 
@@ -50,9 +51,10 @@ _MAX_FAILURES_IN_A_ROW = 8
 
 
 class Chromium:
-    def __init__(self, options: Options, guard: Guard) -> None:
+    def __init__(self, options: Options, guard: Guard, blocklist: Blocklist | None) -> None:
         self._options = options
         self._guard = guard
+        self._blocklist = blocklist
         self._scope = trio.CancelScope()
         self._ready = trio.Event()
         self.ended = trio.Event()
@@ -205,6 +207,8 @@ class Chromium:
         self._contexts.catch_up(session)
         target.begin(purpose, block_media=self._options.block_media)
         target.traffic.credentials = Credentials(self._options.sites, lambda: target.url)
+        if purpose == "read":
+            target.traffic.blocklist = self._blocklist
         self._uses += 1
         return ActingTab(
             target, self._guard, self._contexts, session, partial(self._release, session)

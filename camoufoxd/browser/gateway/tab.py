@@ -83,6 +83,9 @@ class GatewayTab:
     async def frame(self, index: int) -> None:
         return None
 
+    def is_blocked(self, url: str) -> bool:
+        return False
+
     async def expose_closed_roots(self) -> bool:
         return False
 
@@ -178,6 +181,9 @@ class GatewayTab:
 
     async def reload_without_stuck_resources(self, seconds: float) -> int:
         return 0
+
+    async def reload_without_blocking(self) -> bool:
+        return False
 
     async def pause(self, seconds: float) -> None:
         await trio.sleep(seconds)

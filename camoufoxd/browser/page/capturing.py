@@ -103,6 +103,8 @@ async def _html(where: Frame, whole: Capture, document: float | None, **options:
 
 
 async def _frame_html(parent: Frame, index: int, address: str, whole: Capture) -> str:
+    if parent.is_blocked(address):
+        return ""
     if len(whole.sources) <= _MAX_FRAMES:
         # A frame that hangs, fails or navigates is left unread, and the rest is still given.
         with trio.move_on_after(_FRAME_SECONDS), suppress(NavigatedAway, CamoufoxError):

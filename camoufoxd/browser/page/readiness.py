@@ -82,6 +82,13 @@ class Readiness:
         limit = _STUCK_AGAIN_SECONDS if was_before else max(self._limits.budget * _STUCK_FACTOR, 1)
         return not (state.parsed and state.styled) and now - self._began >= limit
 
+    def is_empty(self, state: PageState, activity: Activity, verdict: Verdict | None) -> bool:
+        """Whether it has come to rest with next to no content, or with a placeholder for it."""
+        is_working = activity.due or activity.scripts or state.timers.due or not state.complete
+        if is_working and verdict is None:
+            return False
+        return state.waiting or (self._is_teaser(state) and not state.has_fields)
+
     def are_timers_running(self, state: PageState, now: float) -> bool:
         """Whether timers are still changing the text, or the browser cannot rule that out."""
         if self._follows_action(state):
@@ -137,8 +144,7 @@ class Readiness:
             return False
         if state.prose >= self._limits.min_chars:
             return True
-        is_teaser = state.chars < self._limits.min_chars / 3
-        if is_early and (activity.scripts or (activity.data and is_teaser)):
+        if is_early and (activity.scripts or (activity.data and self._is_teaser(state))):
             return False
         return state.chars >= THIN_CHARS and self._is_steady(now)
 
@@ -208,6 +214,9 @@ class Readiness:
         if timers.due or (timers.animating and self._has_just_ticked(now)):
             return True
         return timers.due_third_party > 0 and now - self._began < _THIRD_PARTY_SECONDS
+
+    def _is_teaser(self, state: PageState) -> bool:
+        return state.chars < self._limits.min_chars / 3
 
     def _follows_action(self, state: PageState) -> bool:
         return self._state_before is not None and self._state_before.document == state.document

@@ -110,6 +110,8 @@ async def settle(
                 continue
             if not activity.is_seen and not state.parsed and state.has_arrived:
                 return Settled(state, "unfinished", waited, is_stalled=True)
+        if readiness.is_empty(state, activity, verdict) and await tab.reload_without_blocking():
+            continue
         if verdict is None and now >= deadline and state.chars:
             verdict = readiness.final(state, activity, now)
         awaits_selector = state.selector == "absent" and waited < limits.selector_timeout

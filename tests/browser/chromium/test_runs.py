@@ -16,7 +16,7 @@ from tests.support.web import Reply, article
 async def local(nursery, web, chromium):
     guard = Guard(Policy.build(allow_hosts=[f"127.0.0.1:{web.http_port}"]))
     await nursery.start(guard.serve)
-    browser = LocalBrowser(nursery, Options(None, True, True, True, 0), guard)
+    browser = LocalBrowser(nursery, Options(None, True, True, True, 0), guard, None)
     await browser.prepare(print)
     web.route("http://127.0.0.1/", article())
     yield browser

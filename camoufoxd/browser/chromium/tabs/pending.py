@@ -5,13 +5,13 @@ import time
 from collections import Counter
 from math import inf
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import trio
 
 from camoufoxd.browser.chromium.devtools import Params
 from camoufoxd.browser.interface import Activity
 from camoufoxd.web.response import header_dict
+from camoufoxd.web.sites import is_roughly_same_site
 
 # A long poll looks like slow data, so no request holds up a full page for longer than this.
 _DUE_SECONDS = 2
@@ -139,7 +139,7 @@ class Pending:
             has_twin = any(other.signature == signature for other in self._requests.values())
             if self._times_asked[signature] > (2 if has_twin else 1):
                 self._polled.add(signature)
-        is_same_site = _domain(sent["url"]) == _domain(params.get("documentURL", ""))
+        is_same_site = is_roughly_same_site(sent["url"], params.get("documentURL", ""))
         self._requests[request] = _Request(kind, signature, trio.current_time(), is_same_site)
 
     def end(self, request: str) -> None:
@@ -165,8 +165,3 @@ def _unless_cache_buster(number: re.Match[str]) -> str:
     value = float(number[0])
     is_now = any(abs(seconds - time.time()) < 60 for seconds in (value, value / 1000))
     return "" if 0 < value < 1 or is_now else number[0]
-
-
-def _domain(url: str) -> list[str]:
-    """Near enough to the site, without the slow list of public suffixes."""
-    return (urlsplit(url).hostname or "").split(".")[-2:]

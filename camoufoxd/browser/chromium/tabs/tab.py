@@ -26,6 +26,7 @@ from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import stored
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response
+from camoufoxd.web.urls import host_of
 
 _SHOWS_A_PAGE = (
     "/^(http|data|about:srcdoc)/.test(location.href) && /html|plain/.test(document.contentType)"
@@ -65,6 +66,9 @@ class LocalFrame:
             target, target.frame_sessions.get(node["frameId"], session), node["frameId"]
         )
         return inner if await inner.evaluate(_SHOWS_A_PAGE) else None
+
+    def is_blocked(self, url: str) -> bool:
+        return host_of(url) in self._target.traffic.blocked_trackers
 
     async def expose_closed_roots(self) -> bool:
         return await expose_closed_roots(self._target, self._session, self._frame_id)
@@ -121,12 +125,25 @@ class LocalTab(LocalFrame):
         if stuck := target.traffic.admission.stuck(seconds):
             # A request that is out cannot be failed, so the page loads again without it.
             target.traffic.admission.given_up |= stuck
-            loads = target.documents
-            with suppress(NavigatedAway):
-                await target.call("Page.stopLoading")
-                await target.call("Page.reload")
-            await target.wait_for(lambda: target.documents != loads, 2)
+            await self._reload()
         return len(stuck)
+
+    async def reload_without_blocking(self) -> bool:
+        traffic = self._target.traffic
+        if not traffic.blocked_trackers:
+            return False
+        traffic.blocklist = None
+        traffic.blocked_trackers.clear()
+        await self._reload()
+        return True
+
+    async def _reload(self) -> None:
+        target = self._target
+        loads = target.documents
+        with suppress(NavigatedAway):
+            await target.call("Page.stopLoading")
+            await target.call("Page.reload")
+        await target.wait_for(lambda: target.documents != loads, 2)
 
     async def pause(self, seconds: float) -> None:
         # The page was not done at first sight, so it may be waiting to be painted.

@@ -1,4 +1,4 @@
-"""Follows a tab's requests. It blocks media, and takes over the responses that are files."""
+"""Follows a tab's requests. It blocks media and trackers, and takes over files."""
 
 from base64 import b64decode
 from collections.abc import Callable
@@ -13,11 +13,13 @@ from camoufoxd.browser.chromium.tabs.admission import Admission
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.pending import Pending
 from camoufoxd.browser.chromium.tabs.recorder import Recorder
+from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.interface import TabPurpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response, header_dict
+from camoufoxd.web.urls import host_of
 
 _MAX_REMEMBERED = 2000
 _MAX_ERROR_BYTES = 2**20
@@ -61,6 +63,9 @@ class Traffic:
         self._blocked: tuple[str, ...] = ()
         if purpose == "read":
             self._blocked = ("Ping", *_MEDIA) if block_media else ("Ping",)
+        self.blocklist: Blocklist | None = None
+        # Their hosts.
+        self.blocked_trackers: set[str] = set()
         self.admission = Admission(guard, nursery, main_frame)
         self.credentials = Credentials()
         self.pending = Pending()
@@ -156,6 +161,9 @@ class Traffic:
         accepts = paused["request"]["headers"].get("Accept", "")
         if ("Image" if kind == "Other" and accepts.startswith("image/") else kind) in self._blocked:
             refuse()
+        elif not is_top and self._is_tracker(paused["request"]["url"]):
+            # Any other reason would start a process to show an error page in a frame.
+            answer("Fetch.failRequest", errorReason="Aborted")
         elif "responseStatusCode" not in paused and "responseErrorReason" not in paused:
             added = self.credentials.headers_for(paused, self._main_frame)
             if is_top or added:
@@ -188,6 +196,13 @@ class Traffic:
                 self._nursery.start_soon(self._take, session, paused, headers)
             else:
                 answer("Fetch.continueRequest")
+
+    def _is_tracker(self, url: str) -> bool:
+        if not (self.blocklist and self.hops and self.blocklist.blocks(url, self.hops[-1])):
+            return False
+        if len(self.blocked_trackers) < _MAX_REMEMBERED:
+            self.blocked_trackers.add(host_of(url))
+        return True
 
     async def _keep_error_body(
         self, session: str, paused: Params, resume: Callable[[], None]

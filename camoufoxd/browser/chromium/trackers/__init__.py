@@ -1,0 +1,1 @@
+"""Which hosts serve ads or track visitors."""
