@@ -103,8 +103,9 @@ def gateway_kept_cookies() -> str:
 
 
 @NoteKind
-def secret_stored(name: str, site: str) -> str:
-    return f"Stored {name}. Agents can type it on {site} and its subdomains, by that name."
+def secret_stored(name: str, site: str, is_seed: bool) -> str:
+    what = "its current code" if is_seed else "it"
+    return f"Stored {name}. Agents can type {what} on {site} and its subdomains, by that name."
 
 
 @NoteKind

@@ -1,9 +1,10 @@
 """The open pages: each belongs to whoever holds its id."""
 
 import secrets
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from typing import NamedTuple
 
 import trio
 from msgspec.structs import replace
@@ -20,6 +21,8 @@ from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
 
 MAX_PAGES = 16
+# A program may appear as many clients, as when it starts a shell for each command.
+_MAX_PAGES_OF_A_PROGRAM = 13
 # So that a call on a closed page can be told why it closed.
 _MAX_CLOSE_REASONS = 1000
 
@@ -29,15 +32,23 @@ def is_covered(shown: LoadedPage) -> bool:
     return modal_open() in shown.document.full.notes
 
 
+class Owner(NamedTuple):
+    """Whose share an open page counts against."""
+
+    session: str
+    client: str
+    agent: str
+
+
 class OpenPage:
     def __init__(
-        self, guarded_tab: GuardedTab, session: str, agent: str, raw: RawPage, shown: LoadedPage
+        self, guarded_tab: GuardedTab, owner: Owner, raw: RawPage, shown: LoadedPage
     ) -> None:
         self.id = f"p_{secrets.token_hex(12)}"
         self.guarded_tab = guarded_tab
-        self.session = session
-        # Who opened it.
-        self.agent = agent
+        self.owner = owner
+        self.session = owner.session
+        self.agent = owner.agent
         # The last capture, which may be of a file that an action led to.
         self.raw = raw
         self.latest = shown
@@ -102,7 +113,7 @@ class OpenPages:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions = sessions
         self._open: dict[str, OpenPage] = {}
-        self._opening: Counter[str] = Counter()
+        self._opening: list[Owner] = []
         self._close_reasons: OrderedDict[str, str] = OrderedDict()
 
     def __len__(self) -> int:
@@ -112,20 +123,25 @@ class OpenPages:
         return iter(list(self._open.values()))
 
     @contextmanager
-    def room_for_one(self, session: str, session_limit: int) -> Iterator[None]:
+    def room_for_one(self, owner: Owner, session_limit: int) -> Iterator[None]:
         """Reserves a place for a page while it is being opened."""
-        counts = self._opening + Counter(page.session for page in self._open.values())
-        if counts.total() >= MAX_PAGES or counts[session] >= session_limit:
-            raise CamoufoxError(
-                "busy",
-                f"Too many pages are open (at most {session_limit} in a session, {MAX_PAGES} in "
-                "all). Close one that you have finished with, or use `read`.",
-            )
-        self._opening[session] += 1
+        owners = self._owners()
+        free = MAX_PAGES - len(owners)
+        if free <= 0 or sum(each.session == owner.session for each in owners) >= session_limit:
+            raise _busy(f"at most {session_limit} in a session, {MAX_PAGES} in all")
+        # Whoever holds as many as are left has had a fair share. So the last go to those with none.
+        of_client = sum(each.client == owner.client for each in owners)
+        of_program = sum(each.agent == owner.agent for each in owners)
+        if of_client >= free or of_program >= _MAX_PAGES_OF_A_PROGRAM:
+            raise _busy(f"you have your share of the {MAX_PAGES}, and the rest are for others")
+        self._opening.append(owner)
         try:
             yield
         finally:
-            self._opening -= Counter([session])
+            self._opening.remove(owner)
+
+    def _owners(self) -> list[Owner]:
+        return [*self._opening, *(page.owner for page in self)]
 
     def add(self, page: OpenPage) -> None:
         """Takes over the page's tab, and keeps its session from expiring."""
@@ -134,9 +150,7 @@ class OpenPages:
         self._open[page.id] = page
 
     def any_in(self, session: str) -> bool:
-        return bool(self._opening[session]) or any(
-            p.session == session for p in self._open.values()
-        )
+        return any(owner.session == session for owner in self._owners())
 
     def find(self, page_id: str) -> OpenPage | None:
         return self._open.get(page_id.strip())
@@ -183,6 +197,13 @@ class OpenPages:
         for page in self:
             if not page.lock.locked() and clock.ms_since(page.last_used) >= idle_ms:
                 self.end(page, f"it was swept after {duration(idle_ms)} idle (pages.idleMs)")
+
+
+def _busy(limit: str) -> CamoufoxError:
+    return CamoufoxError(
+        "busy",
+        f"Too many pages are open ({limit}). Close one that you have finished with, or use `read`.",
+    )
 
 
 def _gone(reason: str) -> CamoufoxError:

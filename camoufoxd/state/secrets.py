@@ -1,6 +1,7 @@
 """The passwords that agents may type but not see."""
 
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,16 +14,22 @@ from camoufoxd.notes.kind import Note
 from camoufoxd.state.private_files import Damaged, PrivateFiles
 from camoufoxd.state.session import file_name
 from camoufoxd.web.credentials import scope_of
+from camoufoxd.web.masking import is_distinctive
 from camoufoxd.web.sites import site_of
+from camoufoxd.web.totp import Totp
 
 MAX_SECRETS = 200
 MAX_CHARS = 4096
+# A code must last until the agent, which may be a slow model, has sent the form.
+_CODE_SECONDS = 6
 
 
-class Secret(msgspec.Struct, frozen=True):
+class Secret(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     site: str
     value: str
+    # If set, the value is a seed, and what is typed is its current code.
+    totp: Totp | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.@-]{1,100}", self.name):
@@ -33,9 +40,33 @@ class Secret(msgspec.Struct, frozen=True):
             raise ValueError(f"The value must have 1 to {MAX_CHARS} characters")
         if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", self.value):
             raise ValueError("The value must be one line, with no control characters")
+        if self.totp:
+            # Raises for a seed that is damaged.
+            self.totp.code(self.value, 0)
 
     def __repr__(self) -> str:
         return f"Secret({self.name})"
+
+    def seconds_to_fresh_code(self) -> float:
+        """How long to wait before typing, so that a code does not expire on its way."""
+        if not self.totp:
+            return 0
+        left = self.totp.seconds_left(time.time())
+        return left if left < min(_CODE_SECONDS, self.totp.period / 3) else 0
+
+    def text_to_type(self) -> str:
+        return self.totp.code(self.value, time.time()) if self.totp else self.value
+
+    def masked_at(self, url: str) -> set[str]:
+        """What answers from that address must not show."""
+        if not self.is_for(url):
+            return {self.value} if is_distinctive(self.value) else set()
+        if not self.totp:
+            return {self.value}
+        # Sites show a seed in groups of four, and accept the last code for a while.
+        grouped = " ".join(re.findall(".{1,4}", self.value))
+        last_code = self.totp.code(self.value, time.time() - self.totp.period)
+        return {self.value, grouped, self.text_to_type(), last_code}
 
     def is_for(self, url: str) -> bool:
         """On its host or below it, but one given for github.io is for nobody's page there."""
@@ -83,7 +114,7 @@ class Secrets:
         async with self._changing:
             if self._files:
                 self._files.require_replaceable(file_name(secret.name))
-                tree = msgspec.structs.asdict(secret)
+                tree = msgspec.to_builtins(secret)
                 await trio.to_thread.run_sync(self._files.write, file_name(secret.name), tree)
             self.by_name[secret.name] = secret
 

@@ -15,6 +15,7 @@ from camoufoxd.state.private_files import Damaged, NewerFormat
 from camoufoxd.state.session import Session as Session
 from camoufoxd.state.session_files import SessionFiles, note_for
 
+# Those with an open page or a running call do not count, so they never keep another out.
 MAX_SESSIONS = 8
 _REMEMBERED_LOSSES = 1000
 
@@ -99,11 +100,7 @@ class Sessions:
         async with self._lock:
             if name not in self._named:
                 session = self._load(name) or Session(name)
-                if len(self._named) >= MAX_SESSIONS:
-                    if not (idle := self._idle()):
-                        raise CamoufoxError(
-                            "busy", f"All {MAX_SESSIONS} sessions are in use. Close a page of one."
-                        )
+                if len(idle := self._idle()) >= MAX_SESSIONS:
                     # Evict a kept session first, since it loses nothing.
                     first = min(idle, key=lambda each: (not each.is_kept, each.last_used))
                     await self._drop(first, notes.evicted(MAX_SESSIONS))

@@ -60,6 +60,7 @@ class Exported(Result):
 class Secret(Wire):
     name: str
     site: str
+    totp: bool = False
 
 
 class Secrets(Result):

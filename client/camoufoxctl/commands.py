@@ -124,7 +124,13 @@ COMMANDS = {
         Flag("action", "`set` reads the value from stdin", choices=["set", "list", "forget"]),
         Flag("name", "what agents call it", nargs="*", metavar="NAME"),
         Flag("--site", "for `set`: the host on which it may be typed", metavar="HOST"),
-        examples=["secret set wiki --site wiki.example.com", "secret list", "secret forget wiki"],
+        _switch("--totp", "for `set`: the value is a base32 seed or an otpauth: address"),
+        examples=[
+            "secret set wiki --site wiki.example.com",
+            "secret set wiki-code --site wiki.example.com --totp",
+            "secret list",
+            "secret forget wiki",
+        ],
     ),
     "stop": Command("managing.stop", "Stop the daemon", examples=["stop"]),
     "restart": Command(

@@ -128,7 +128,11 @@ class Typist:
     async def replace_with_secret(self, value: str, origin: str) -> StepResult:
         self._text = value
         await self._run("start")
-        if await script.run(self._frame, "secret", str, origin=origin, value=value) != "typed":
+        outcome = await script.run(self._frame, "secret", str, origin=origin, value=value)
+        if outcome == "spread":
+            await self._run("finish")
+            return StepResult()
+        if outcome != "typed":
             raise action_failed("The page navigated just then. Nothing was typed.")
         field = await self._read_back()
         await self._run("finish")

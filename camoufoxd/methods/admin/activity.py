@@ -117,7 +117,8 @@ def _shown(url: str, typed_words: Collection[str], secrets: Secrets) -> str:
             each if _words(unquote(each)).isdisjoint(typed_words) else _LEFT_OUT
             for each in segments
         ]
-    values = tuple(secret.value for secret in secrets.by_name.values())
+    stored = secrets.by_name.values()
+    values = tuple(value for each in stored for value in (each.value, *each.masked_at(origin)))
     return mask("/".join([origin, *segments]), values)[0][:_MAX_ADDRESS_CHARS]
 
 

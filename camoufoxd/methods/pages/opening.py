@@ -13,7 +13,7 @@ from camoufoxd.methods.pages.showing import add_text, frame_of
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import error_status
-from camoufoxd.state.open_pages import OpenPage, OpenPages
+from camoufoxd.state.open_pages import OpenPage, OpenPages, Owner
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import parse
@@ -32,6 +32,7 @@ async def open_page(
 ) -> Page:
     destination = parse(params.url)
     session = params.session or ""
+    owner = Owner(session, call.clients[0], call.agent or call.clients[0])
     workers.warm()
 
     async def load(guarded_tab: GuardedTab) -> OpenPage:
@@ -59,7 +60,7 @@ async def open_page(
         elif shown.status and shown.status >= 400:
             shown.notes.append(error_status(shown.status))
         session_notes.extend((await sessions.get(session)).take_news())
-        page = OpenPage(guarded_tab, session, call.agent, raw, shown)
+        page = OpenPage(guarded_tab, owner, raw, shown)
         page.hidden.update(call.masks.everywhere)
         pages.add(page)
         return page
@@ -73,7 +74,7 @@ async def open_page(
             load,
             session=session,
             purpose="page",
-            admit=lambda browser: pages.room_for_one(session, browser.max_pages_per_session),
+            admit=lambda browser: pages.room_for_one(owner, browser.max_pages_per_session),
         )
     answer = frame_of(page, page.latest)
     add_notes(answer, *session_notes, *selector_notes(page.latest, params.wait_for, call))

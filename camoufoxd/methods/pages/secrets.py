@@ -55,7 +55,10 @@ async def type_secret(
 ) -> StepResult:
     # Looked up again, since the page may have navigated while the field was awaited.
     page.documents_with_secret.add((await read_state(ready.tab, call.settle_limits)).document)
-    return await enter_secret(ready.tab, ready.aimer, ready.aim, secret.value, origin)
+    text = secret.text_to_type()
+    page.hidden.add(text)
+    page.typed_words.add(text.casefold())
+    return await enter_secret(ready.tab, ready.aimer, ready.aim, text, origin)
 
 
 async def require_nothing_secret(guarded_tab: GuardedTab, call: Call) -> None:

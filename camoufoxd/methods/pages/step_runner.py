@@ -156,6 +156,7 @@ class StepRunner:
             if step.secret:
                 secret = self._secrets[step.secret]
                 origin = await require_fit_for_secret(ready, secret)
+                await trio.sleep(secret.seconds_to_fresh_code())
                 await self.step_log.note_sending(number)
                 result = await type_secret(page, self._call, ready, secret, origin)
             else:

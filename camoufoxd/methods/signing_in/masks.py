@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.state.open_pages import OpenPages
+from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.secrets import Secrets
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.credentials import Sites, SiteSettings, basic_token, login_in, settings_for
@@ -34,7 +34,8 @@ def masks_for(
     urls = list(_urls([given.get("url"), given.get("site"), *(given.get("urls") or ()), *gone_to]))
     hidden: set[str] = set()
     session = given.get("session")
-    if page := pages.find(given.get("pageId") or ""):
+    page = pages.find(given.get("pageId") or "")
+    if page:
         hidden |= page.hidden
         session = page.session
         urls.append(page.baseline.url)
@@ -50,13 +51,16 @@ def masks_for(
     hidden |= {each.value for each in secrets if is_distinctive(each.value) or each.name in typed}
     for settings in sites.values():
         hidden |= _header_values(settings, _DISTINCTIVE_HEADER)
-    return Masks(frozenset(hidden), partial(_used_at, stored, sites), tuple(urls))
+    return Masks(frozenset(hidden), partial(_used_at, stored, sites, page), tuple(urls))
 
 
-def _used_at(stored: Secrets, sites: Sites, url: str) -> set[str]:
+def _used_at(stored: Secrets, sites: Sites, page: OpenPage | None, url: str) -> set[str]:
     """Looks at the secrets anew each time, since one may be set while a long `gather` runs."""
     secrets = list(stored.by_name.values())
-    values = {each.value for each in secrets if each.is_for(url) or is_distinctive(each.value)}
+    values = {value for each in secrets for value in each.masked_at(url)}
+    if page:
+        # It gains a one-time code while the call runs.
+        values |= page.hidden
     if settings := settings_for(sites, url):
         values |= _header_values(settings, _SHORTEST_HEADER)
     return values

@@ -12,7 +12,7 @@ from camoufoxd.notes.store import purge_failed, purged
 from camoufoxd.state.secrets import Secret, Secrets
 from camoufoxd.web.addresses import bracketed
 from camoufoxd.web.credentials import scope_of
-from camoufoxd.web.masking import is_distinctive
+from camoufoxd.web.totp import parse_seed
 
 
 class SecretName(Params):
@@ -22,6 +22,7 @@ class SecretName(Params):
 class NewSecret(SecretName):
     site: str
     value: str
+    totp: bool = False
 
 
 async def store(params: NewSecret, *, services: Services) -> Result:
@@ -30,21 +31,20 @@ async def store(params: NewSecret, *, services: Services) -> Result:
         scheme = "https://" if scope.needs_tls else ""
         port = f":{scope.port}" if scope.port else ""
         site = f"{scheme}{bracketed(scope.host)}{port}"
+    if not params.totp and params.value.strip().lower().startswith("otpauth:"):
+        raise CamoufoxError("unsupported", "That is a seed: add --totp. Nothing was stored.")
     try:
-        secret = Secret(params.name, site, params.value)
+        value, totp = parse_seed(params.value) if params.totp else (params.value, None)
+        secret = Secret(params.name, site, value, totp)
     except ValueError as error:
         raise CamoufoxError("unsupported", f"{error}. Nothing was stored.") from None
     await services.secrets.put(secret)
     result = Result()
-    add_notes(result, notes.secret_stored(secret.name, secret.site))
-
-    def masked_at(url: str) -> tuple[str, ...]:
-        return (secret.value,) if is_distinctive(secret.value) or secret.is_for(url) else ()
-
+    add_notes(result, notes.secret_stored(secret.name, secret.site, params.totp))
     # What is kept was converted without masking this value.
     services.caches.clear()
     await _apply_config(services)
-    count = await services.repository.purge_showing(masked_at)
+    count = await services.repository.purge_showing(lambda url: tuple(secret.masked_at(url)))
     if count is None:
         add_notes(result, purge_failed())
     elif count:
@@ -68,6 +68,8 @@ async def _apply_config(services: Services) -> None:
 
 async def list_all(_: Params, *, secrets: Secrets) -> control.Secrets:
     stored = sorted(secrets.by_name.items())
-    result = control.Secrets(secrets=[control.Secret(name, each.site) for name, each in stored])
+    result = control.Secrets(
+        secrets=[control.Secret(name, each.site, bool(each.totp)) for name, each in stored]
+    )
     add_notes(result, *secrets.problems())
     return result

@@ -17,11 +17,13 @@ def secret(arguments: Namespace) -> int:
         raise UsageError("`set` and `forget` take one name; the value comes from stdin")
     if (action == "set") != bool(arguments.site):
         raise UsageError("--site HOST goes with `secret set`, which needs it")
+    if arguments.totp and action != "set":
+        raise UsageError("--totp goes with `secret set`")
     if action == "list":
         return report(call("secret.list", Secrets, {}), arguments, _listing)
     params = {"name": names[0], "site": arguments.site}
     if action == "set":
-        params["value"] = _value()
+        params |= {"value": _value(), "totp": arguments.totp}
     return report(call(f"secret.{action}", Result, params), arguments, only_notes)
 
 
@@ -40,5 +42,8 @@ def _value() -> str:
 
 
 def _listing(result: Secrets) -> str:
-    rows = [f"{each.name:<20} {each.site}" for each in result.secrets]
+    rows = [
+        f"{each.name:<20} {each.site}{' (one-time codes)' if each.totp else ''}"
+        for each in result.secrets
+    ]
     return "\n".join([*(rows or ["No secrets."]), *result.notes])

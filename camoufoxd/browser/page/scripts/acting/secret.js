@@ -56,7 +56,31 @@ function conceal(original) {
 }
 
 /**
- * Without `value`, returns the origin. With it, returns "typed", or "moved" if the field is gone.
+ * The boxes of a code that has one for each character, from this one on. Empty for any other field.
+ * @param {HTMLInputElement} first
+ * @param {number} count
+ */
+function boxesFrom(first, count) {
+  const inputs = [...rootOf(first).querySelectorAll("input")];
+  const boxes = inputs.slice(inputs.indexOf(first)).slice(0, count);
+  return boxes.length === count && boxes.every((box) => box.maxLength === 1) ? boxes : [];
+}
+
+/**
+ * Not by keys, which would follow the focus if a page around this one took it.
+ * @param {HTMLInputElement} field
+ * @param {string} text
+ */
+function fill(field, text) {
+  conceal(field);
+  setNativeValue(field, text);
+  announceChange(field);
+  field.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
+}
+
+/**
+ * Without `value`, returns the origin. With it, returns "typed", "spread" if it went into several
+ * boxes, or "moved" if the field is gone.
  * @param {{ origin?: string, value?: string }} request
  */
 export function main({ origin, value }) {
@@ -66,10 +90,12 @@ export function main({ origin, value }) {
   const isOwn = [location.origin, "null"].includes(field.ownerDocument.location.origin);
   if (value === undefined) return isOwn ? location.origin : "";
   if (location.origin !== origin || !isOwn) return "moved";
-  conceal(field);
-  // Not by keys, which would follow the focus if a page around this one took it.
-  setNativeValue(field, value);
-  announceChange(field);
-  field.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
+  const boxes = boxesFrom(field, value.length);
+  for (const [place, box] of boxes.entries()) {
+    box.focus();
+    fill(box, value.charAt(place));
+  }
+  if (boxes.length) return "spread";
+  fill(field, value);
   return "typed";
 }
