@@ -36,7 +36,7 @@ def assemble(layout: Layout, chosen: Sequence[int]) -> View:
         previous = block
 
     anchors = _anchor_offsets(layout, chosen, offsets, texts=parts[1::2])
-    return View("".join(parts), _sections(headings, size), anchors)
+    return View("".join(parts), sections_of(headings, size), anchors)
 
 
 def _anchor_offsets(
@@ -64,7 +64,7 @@ def _anchor_offsets(
     return anchors
 
 
-def _sections(headings: Sequence[tuple[str, int, int]], size: int) -> list[Section]:
+def sections_of(headings: Sequence[tuple[str, int, int]], size: int) -> list[Section]:
     """Takes (title, level, offset). A section ends at the next heading of its level or above."""
     sections: list[Section] = []
     open_sections: list[Section] = []

@@ -1,7 +1,10 @@
 """A page as a flat list of Markdown blocks, each linked to the elements that contained it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from camoufoxd.content.markdown.tables import PageTable
 
 Kind = Literal["text", "heading", "code", "table", "maths", "line", "verbatim", "markup"]
 # Blocks of these kinds are joined as they are, with no blank line between them. "verbatim" is a
@@ -75,3 +78,5 @@ class Layout:
     # Parents come before their children. Boxes without blocks are left out.
     boxes: list[Box] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
+    # What the table blocks of a web page were made from.
+    tables: list["PageTable"] = field(default_factory=list)

@@ -30,3 +30,7 @@ class Document(Struct):
     author: str | None = None
     # The address that the page gives for its next page or chapter.
     next_page: str | None = None
+    # As JSON Lines. None unless they were asked for.
+    records: View | None = None
+    # Of its tables and lists, by which the next page's are recognised.
+    shapes: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from camoufox_client.wire import Control
 from camoufoxd.content.blocks import Layout
+from camoufoxd.content.records.record import Record
 from camoufoxd.notes.kind import Note
 
 
@@ -21,3 +22,7 @@ class Draft:
     published: str | None = None
     author: str | None = None
     next_page: str | None = None
+    # None unless they were asked for.
+    records: list[Record] | None = None
+    # See `Document.shapes`.
+    shapes: tuple[str, ...] = ()

@@ -22,6 +22,8 @@ class ConvertOptions(Struct, frozen=True):
     records: bool = False
     # A CSS selector for the part to read.
     target: str | None = None
+    # For records: `Document.shapes` of the page before this one.
+    known_shapes: tuple[str, ...] = ()
 
 
 def convert_page(
@@ -57,6 +59,10 @@ def _draft(
                 converted.notes.append(no_tree())
             if options.html:
                 converted.notes.append(no_markup())
+            if options.records:
+                from camoufoxd.content.records.collect import add_file_records
+
+                add_file_records(converted, url, given.content_type, options.known_shapes)
             return converted
         given = converted
     given = rejoin_split(given, hidden)
@@ -66,6 +72,10 @@ def _draft(
     whole = given
     if options.target:
         given = narrow(draft, whole, url, options.target, images=options.images)
+    if options.records:
+        from camoufoxd.content.records.collect import add_page_records
+
+        add_page_records(draft, given, url, options.known_shapes, is_targeted=bool(options.target))
     if options.html or options.snapshot:
         draft.notes = [note for note in draft.notes if note.kind is not unnamed_icons]
     if options.html:

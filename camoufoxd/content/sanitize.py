@@ -6,8 +6,9 @@ from camoufox_client.wire import Hit, Link
 from camoufoxd.content.assemble import assemble
 from camoufoxd.content.blocks import Block
 from camoufoxd.content.dates import iso_date
-from camoufoxd.content.document import Document
+from camoufoxd.content.document import Document, View
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.records import lines
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes.content import main_content_only
 from camoufoxd.notes.kind import Note
@@ -32,6 +33,10 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
 
     title = cleaner.clean(draft.title)[:_MAX_NAME_CHARS]
     author = draft.author and cleaner.clean(draft.author)[:_MAX_NAME_CHARS]
+    records = None
+    if draft.records is not None:
+        records = View(lines.write(draft.records, cleaner.clean))
+        records.notes = [*cleaner.notes(), *draft.notes]
     # Main content first, so that its notes count only what it holds.
     _clean(kept, cleaner, uncounted)
     main_notes = cleaner.notes()
@@ -69,6 +74,8 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
         published=published,
         author=author,
         next_page=draft.next_page and uncounted.clean(draft.next_page),
+        records=records,
+        shapes=draft.shapes,
     )
 
 

@@ -40,6 +40,14 @@ def frame(stored: LoadedPage, view: View) -> Page:
 def add_slice(
     page: Page, text: str, offset: int, params: Slice, config: Config, reserved: int = 0
 ) -> None:
+    page.text = cut(text, params, config, offset, reserved)
+    describe_slice(page, text, offset, offset + len(page.text), params, config, reserved)
+
+
+def describe_slice(
+    page: Page, text: str, offset: int, end: int, params: Slice, config: Config, reserved: int = 0
+) -> None:
+    """Says that the answer holds `text[offset:end]`, and what cut it there."""
     if offset > len(text):
         raise CamoufoxError(
             "unsupported",
@@ -47,9 +55,7 @@ def add_slice(
             "Use a smaller one.",
         )
     limit = char_limit(params, config)
-    page.text = cut(text, params, config, offset, reserved)
     page.offset = offset
-    end = offset + len(page.text)
     if end == len(text):
         if offset:
             add_notes(page, notes.end_of_text(offset))

@@ -44,7 +44,7 @@ async def read_view(
     else:
         _add_text(page, view, anchor, params, call)
     if params.links:
-        await _add_links(page, stored, params, call)
+        await add_links(page, stored, params, call)
     if params.schema:
         page.extracted, extraction_notes = extraction.extract(dict(params.schema), document.refs)
         add_notes(page, *extraction_notes)
@@ -63,7 +63,7 @@ def _add_outline(page: Page, view: View, params: Part, call: Call) -> None:
     add_notes(page, *headings.notes)
 
 
-async def _add_links(page: Page, stored: LoadedPage, params: Part, call: Call) -> None:
+async def add_links(page: Page, stored: LoadedPage, params: Part, call: Call) -> None:
     kept = links = stored.document.links
     if params.same_site:
         # In a thread, since the first use loads the public suffix list.

@@ -56,14 +56,14 @@ class LoadedPage(Struct, kw_only=True):
         """Every string of the page's own that an answer can show."""
         document = self.document
         texts = [self.url, document.title, document.author or "", document.full.text]
-        texts.append(document.next_page or "")
+        texts += [document.next_page or "", document.records.text if document.records else ""]
         return "\n".join(texts + [f"{link.text} {link.url}" for link in document.links])
 
     def shows_any(self, secrets: tuple[str, ...]) -> bool:
         return bool(secrets) and mask(self.all_text(), secrets)[1] > 0
 
     def size(self) -> int:
-        views = list(filter(None, [self.document.full, self.document.main]))
+        views = list(filter(None, [self.document.full, self.document.main, self.document.records]))
         items = sum(len(view.anchors) + len(view.sections) for view in views)
         items += len(self.document.links) + len(self.document.refs) + 10
         return sum(sys.getsizeof(view.text) for view in views) + items * _BYTES_PER_ITEM

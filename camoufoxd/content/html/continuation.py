@@ -7,8 +7,16 @@ from urllib.parse import parse_qs, urlsplit
 from camoufoxd.content.html.dom import Element, squeeze, text_of
 from camoufoxd.content.html.urls import Resolver
 
-_NEXT = re.compile(r"\W*(?:go to )?(?:next|older)(?: page| posts| entries| results)?\W*|[›»>→]")
-_PAGE_NUMBER = re.compile(r"(?:[/_-](?:page|p)?[/_-]?(\d{1,4}))?(?:\.html?)?/?$")
+_NEXT_WORDS = (
+    "next|older|weiter|nächste|suivante?|siguiente|successiva|próxima|volgende|далее"
+    "|次へ|次のページ|下一页"
+)
+_MAY_SAY_NEXT = re.compile(_NEXT_WORDS, re.IGNORECASE)
+_NEXT = re.compile(
+    rf"\W*(?:go to |page |página )?(?:{_NEXT_WORDS})(?: (?:page|posts|entries|results|seite))?\W*"
+    r"|[›»>→]"
+)
+_PAGE_NUMBER = re.compile(r"(?:[/_-](?:page|p|index)?[/_-]?(\d{1,4})|/index)?(?:\.html?)?/?$")
 _PAGE_PARAMETER = re.compile(r"p|pg|.*page.*|start|offset|after|cursor")
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _PAYWALL_PROMPT = re.compile(
@@ -35,7 +43,8 @@ def next_page(root: Element, url: str, *, is_dated: bool) -> str | None:
         is_next_number = words == str(_page_number(url) + 1) == str(_page_number(target))
         if (says_next or is_next_number) and continues(url, target):
             return target
-        if (is_declared and not is_dated) or words == "next page":
+        is_named = len(words) > 1 and _NEXT.fullmatch(words) and _may_continue(url, target)
+        if ((is_declared or is_named) and not is_dated) or words == "next page":
             declared = declared or target
     return declared
 
@@ -51,6 +60,11 @@ def continues(url: str, target: str) -> bool:
     if stem == here.path.rstrip("/"):
         return _page_number(target) == 2
     return stem == _PAGE_NUMBER.sub("", here.path) and _page_number(target) == _page_number(url) + 1
+
+
+def _may_continue(url: str, target: str) -> bool:
+    has_same_path = urlsplit(url).path == urlsplit(target).path
+    return has_same_path or _page_number(target) == _page_number(url) + 1
 
 
 def declares_paywall(root: Element) -> bool:
@@ -69,7 +83,7 @@ def _links_on_host(root: Element, urls: Resolver, url: str) -> Iterator[tuple[El
     for link in root.iter("link", "a"):
         words = text_of(link).strip()
         names = " ".join([words, *(link.get(key, "") for key in ("rel", "class", "aria-label"))])
-        if len(words) <= 4 or "next" in names.lower() or "older" in names.lower():
+        if len(words) <= 4 or _MAY_SAY_NEXT.search(names):
             target = urls.target(link.get("href", "#").strip())
             if target and target != url and urlsplit(target).netloc == host:
                 yield link, target

@@ -203,7 +203,7 @@ class _Renderer(InlineRenderer):
                 if row.get("data-cfx-struck") is not None:
                     cell.set("data-cfx-struck", "")
                 self._visit(cell)
-                cells.append(tables.cell_of(cell, _cell_text(blocks[start:]), rows_left))
+                cells.append(tables.cell_of(cell, blocks[start:], rows_left))
                 inner += blocks[start:]
                 del blocks[start:]
             for anchor in anchors[first_anchor:]:
@@ -223,6 +223,7 @@ class _Renderer(InlineRenderer):
             block = self._emit("table", text, " ".join(b.plain for b in inner))
             block.links = [link for b in inner for link in b.links]
             block.link_chars = sum(b.link_chars for b in inner)
+            self.layout.tables.append(tables.PageTable(table, block, rows))
 
     def _field(self, element: Element) -> None:
         value = fields.shown_value(element)
@@ -239,10 +240,3 @@ class _Renderer(InlineRenderer):
 @lru_cache(maxsize=2048)
 def _is_special_class(names: str) -> bool:
     return _SPECIAL_CLASS.search(names) is not None
-
-
-def _cell_text(blocks: list[Block]) -> str:
-    return "\n".join(
-        code.inline_code(block.plain.strip()) if block.kind == "code" else block.text
-        for block in blocks
-    )

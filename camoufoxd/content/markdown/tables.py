@@ -1,10 +1,12 @@
 """Which tables hold data, and how their cells become a Markdown grid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from camoufoxd.content.blocks import Block
 from camoufoxd.content.html.dom import Element, integer, squeeze, text_of
+from camoufoxd.content.markdown.code import inline_code
 
 _LONG_CELL = 1000
 _LONG_NAME = 60
@@ -21,6 +23,14 @@ class Cell:
     is_header: bool = False
     columns: int = 1
     rows: int = 1
+    blocks: Sequence[Block] = ()
+
+
+@dataclass(slots=True)
+class PageTable:
+    element: Element
+    block: Block
+    rows: list[list[Cell]]
 
 
 def rows_of(parent: Element) -> Iterator[Element]:
@@ -83,11 +93,14 @@ def is_regular(parent: Element) -> bool:
     return True
 
 
-def cell_of(element: Element, text: str, rows_left: int) -> Cell:
+def cell_of(element: Element, blocks: list[Block], rows_left: int) -> Cell:
     columns = min(max(integer(element.get("colspan"), 1), 1), _MAX_COLUMN_SPAN)
     # A span of 0 reaches to the end of the group.
     rows = min(integer(element.get("rowspan"), 1) or rows_left, rows_left)
-    return Cell(escape_cell(text), element.tag == "th", columns, rows)
+    text = "\n".join(
+        inline_code(block.plain.strip()) if block.kind == "code" else block.text for block in blocks
+    )
+    return Cell(escape_cell(text), element.tag == "th", columns, rows, blocks)
 
 
 def escape_cell(text: str) -> str:
@@ -96,21 +109,21 @@ def escape_cell(text: str) -> str:
 
 def as_lines(rows: list[list[Cell]]) -> str:
     """A table inside a cell, where Markdown allows no grid: a line to a row."""
-    lines = ("; ".join(line) for line in _spread(rows))
+    lines = ("; ".join(line) for line in spread(rows))
     # The outer cell escapes them again.
     return "\n".join(lines).replace("\\|", "|")
 
 
 def grid(rows: list[list[Cell]]) -> str:
     """A Markdown table, whose header is the first row."""
-    lines = _spread(rows)
+    lines = spread(rows)
     width = max(map(len, lines))
     lines[0] += [""] * (width - len(lines[0]))
     lines.insert(1, ["---"] * width)
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _spread(rows: list[list[Cell]]) -> list[list[str]]:
+def spread(rows: list[list[Cell]]) -> list[list[str]]:
     """Repeats a cell in each row that it spans, and a header in each column, so that every row
     can be read alone."""
     budget = 10_000 + _FILL_PER_CELL * sum(map(len, rows))

@@ -17,6 +17,7 @@ from lxml import etree
 from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.blocks import heading_block, table_block
+from camoufoxd.content.files.header_rows import count_title_rows
 from camoufoxd.content.files.office.cell_formats import CellFormats
 from camoufoxd.content.files.office.merged_cells import repeated
 from camoufoxd.content.files.office.package import Package, attribute, local_name, reporting_damage
@@ -30,7 +31,6 @@ _TRUE = ("1", "true")
 _MAX_COLUMNS = 16_384
 # A longer run of empty rows or columns is shortened to one.
 _MAX_EMPTY_RUN = 5
-_MAX_TITLE_ROWS = 10
 _NUMBERS_AT_ONCE = 20_000
 _ESCAPED = re.compile(r"_x([0-9A-C][0-9A-F]{3})_")
 
@@ -59,10 +59,8 @@ def from_workbook(package: Package) -> Draft:
 
 
 def _titles_and_table(rows: list[list[str]]) -> list[Block]:
-    """Lines of one cell above the first row of several are titles, and not the table's header."""
-    starts = (at for at, row in enumerate(rows[:_MAX_TITLE_ROWS]) if sum(map(bool, row)) > 1)
-    header = next(starts, 0)
-    titles = [Block("text", text) for row in rows[:header] for text in row if text]
+    header = count_title_rows(rows)
+    titles = [Block("text", " ".join(filter(None, row))) for row in rows[:header] if any(row)]
     return [*titles, table_block(rows[header:])]
 
 

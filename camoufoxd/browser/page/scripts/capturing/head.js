@@ -5,8 +5,8 @@ import { attributeHtml, escapeHtml, mark } from "./html.js";
 
 const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created|content_tier/i;
 const COMMENTS = "[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]";
-const DECLARING =
-  ':is(meta,script[type*="ld+json" i],input[type=hidden],[itemscope],[itemprop]):not([itemscope] *)';
+const DECLARING = ":is(meta,script,input[type=hidden],[itemscope],[itemprop]):not([itemscope] *)";
+const DECLARING_SCRIPT = /ld\+json|sku/i;
 
 /** @param {Element} meta */
 function metaHtml(meta) {
@@ -31,7 +31,9 @@ function linkedDataHtml({ textContent }) {
 
 /** All that the page declares, shown or not, as one attribute for content/records/declared.py. */
 function declaredHtml() {
-  const markup = select(document, DECLARING).map((element) => element.outerHTML);
+  const markup = select(document, DECLARING)
+    .filter((each) => each.localName !== "script" || DECLARING_SCRIPT.test(each.outerHTML))
+    .map((each) => each.outerHTML);
   return `<meta${mark("declared", markup.join(""))}>`;
 }
 

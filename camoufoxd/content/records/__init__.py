@@ -1,0 +1,1 @@
+"""A page's data as records: what it declares, its tables and its repeated cards."""

@@ -1,0 +1,213 @@
+"""Finds lists of repeated cards, such as results, products and posts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Set
+from dataclasses import dataclass
+from itertools import islice
+
+from camoufoxd.content.dates import iso_date
+from camoufoxd.content.html.dom import Element, squeeze
+from camoufoxd.content.html.tags import HEADINGS
+from camoufoxd.content.html.urls import Resolver
+from camoufoxd.content.records.money import money_in
+from camoufoxd.content.records.page_text import PageText, is_in_menu
+from camoufoxd.content.records.prices import current_prices
+from camoufoxd.content.records.record import Group, Record, shape_of
+
+_NO_CARDS = frozenset(
+    {"p", "td", "th", "html", "body", "main", "option", "button", "label", *HEADINGS}
+)
+_MIN_CARDS = 3
+# The share of like elements that must be cards, and of a card's text that makes it a row of cards.
+_MOST = 0.6
+_MAX_TITLE_CHARS = 300
+_MAX_UNLINKED_CARD_CHARS = 1500
+# Classes that differ between the cards of one list.
+_STATE = re.compile(r"odd|even|first|last|active|selected|featured|sticky|(?:is|has)-.*")
+_CARD_NAME = re.compile(r"card|product|result|post|quote|review|comment|listing|job|event", re.I)
+_TITLE_NAME = re.compile(r"title|name|headline", re.IGNORECASE)
+_DATE = re.compile(
+    r"\b(?:\d{4}[-/.]\d\d[-/.]\d\d|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
+    r"|\d\d?(?:st|nd|rd|th)? [A-Z][a-z]{2,8}\.?,? \d{4})\b"
+)
+
+
+@dataclass(slots=True)
+class Card:
+    element: Element
+    fields: dict[str, str]
+
+
+@dataclass(slots=True)
+class CardList:
+    shape: str
+    cards: list[Card]
+
+    def group(self) -> Group:
+        return Group(self.shape, [Record({}, list(card.fields.items())) for card in self.cards])
+
+
+class CardFinder:
+    def __init__(self, page: PageText, urls: Resolver, *, is_targeted: bool) -> None:
+        """With `is_targeted` the caller has pointed at a list, so plain links count too."""
+        self._page = page
+        self._urls = urls
+        self._is_targeted = is_targeted
+
+    def lists(self, tables: Set[Element], known_shapes: Collection[str]) -> list[CardList]:
+        """In the page's order. A list that is known from an earlier page may have one card."""
+        in_tables = {inner for table in tables for inner in table.iter()}
+        alike: defaultdict[tuple[str, ...], list[Element]] = defaultdict(list)
+        for element, (start, end) in self._page.spans.items():
+            if end > start and element.tag not in _NO_CARDS and element not in in_tables:
+                alike[_path(element)].append(element)
+        found = []
+        for path, elements in alike.items():
+            shape = shape_of("list", path)
+            if cards := self._cards(elements, is_known=shape in known_shapes):
+                found.append(CardList(shape, cards))
+        return sorted(self._without_nested(found), key=lambda each: self._start(each.cards[0]))
+
+    def _start(self, card: Card) -> int:
+        return self._page.spans[card.element][0]
+
+    def _cards(self, elements: list[Element], *, is_known: bool) -> list[Card]:
+        are_siblings = len({each.getparent() for each in elements}) < len(elements)
+        if not (are_siblings or is_known):
+            return []
+        elements = [each for each in elements if self._is_targeted or not is_in_menu(each)]
+        cards = [Card(each, self._fields(each)) for each in elements if self._page.of(each)]
+        sure = [card for card in cards if self._is_card(card)]
+        # A carousel repeats its cards.
+        distinct = list({tuple(card.fields.items()): card for card in cards}.values())
+        if is_known:
+            return distinct
+        is_plain = self._is_targeted or all(
+            c.element.tag == "article" or "price" in c.fields for c in sure
+        )
+        names = {(card.fields["title"], card.fields.get("url")) for card in sure}
+        if len(names) < (2 if is_plain else _MIN_CARDS) or len(sure) < _MOST * len(cards):
+            return []
+        return distinct
+
+    def _is_card(self, card: Card) -> bool:
+        """A card says more than its links do, unlike a menu, and is not a part of a text."""
+        element = card.element
+        fields = card.fields
+        if self._is_targeted:
+            return True
+        text = self._page.of(element)
+        has_facts = not fields.keys().isdisjoint(("price", "lowPrice", "date"))
+        has_heading = next(element.iter(*HEADINGS), None) is not None
+        is_named = element.tag == "article" or bool(_CARD_NAME.search(element.get("class", "")))
+        if "url" not in fields:
+            is_short = "\n" in text and len(text) <= _MAX_UNLINKED_CARD_CHARS
+            return is_short and (is_named or (has_heading and has_facts))
+        links = self._links(element)
+        linked_chars = sum(len(self._page.of(link)) for link in links)
+        if len(set(links.values())) > 2 and not has_facts:
+            unlinked = len(text) - linked_chars - len(links)
+            return unlinked > len(fields["title"]) + 10 and (has_heading or "\n" in text)
+        has_picture = element.find(".//img") is not None
+        if "text" not in fields:
+            return has_facts or (has_picture and (has_heading or is_named))
+        return has_facts or "\n" in text or text.startswith(fields["title"])
+
+    def _links(self, card: Element) -> dict[Element, str]:
+        links = (link for link in card.iter("a") if link in self._page.spans)
+        targets = {link: self._urls.target(link.get("href", "#").strip()) for link in links}
+        return {link: url for link, url in targets.items() if url and url.startswith("http")}
+
+    def _fields(self, card: Element) -> dict[str, str]:
+        text = self._page.of(card)
+        links = self._links(card)
+        title, url = self._title(card, links)
+        fields = {"title": title, "url": url}
+        prices = current_prices(self._page, *self._page.spans[card])
+        # An amount in a sentence is not the card's price, and of two prices neither is sure.
+        prices = [each for each in prices if self._is_on_short_line(each.money.start, title)]
+        if len({each.money.amount for each in prices}) == 1:
+            fields |= prices[0].fields()
+        fields["date"] = _date(card, text)
+        rest = squeeze(text).replace(title, "", 1).replace("~~~~", "")
+        fields["text"] = squeeze(rest)
+        return {key: value for key, value in fields.items() if value or key == "title"}
+
+    def _is_on_short_line(self, offset: int, title: str) -> bool:
+        text = self._page.text
+        line = text[text.rfind("\n", 0, offset) + 1 : text.find("\n", offset)]
+        return line != title and len(line.replace(title, "")) <= 80
+
+    def _title(self, card: Element, links: dict[Element, str]) -> tuple[str, str]:
+        """Its title and address. A picture's link and the title's often lead to the same page."""
+
+        def words(element: Element) -> str:
+            return squeeze(self._page.of(element))
+
+        def is_title(element: Element) -> bool:
+            text = words(element)
+            is_price = any(money.end - money.start > len(text) / 2 for money in money_in(text[:40]))
+            return 0 < len(text) <= _MAX_TITLE_CHARS and not is_price
+
+        named = [e for e in card.iterdescendants() if _TITLE_NAME.search(e.get("class", ""))]
+        # The innermost, since a wrapper may be named for the title in it.
+        named = [e for e in named if not any(inner in named for inner in e.iterdescendants())]
+        named.sort(key=lambda each: -len(words(each)))
+        titles = list(filter(is_title, [*card.iter(*HEADINGS), *named]))
+        for title in titles:
+            for link in (*title.iter("a"), *title.iterancestors("a")):
+                if link in links:
+                    return words(title), links[link]
+        targets = list(links.values())
+        longest = max(
+            links, key=lambda link: (targets.count(links[link]), len(words(link))), default=None
+        )
+        first_line = self._page.of(card).partition("\n")[0]
+        if longest is None:
+            return words(titles[0]) if titles else first_line[:_MAX_TITLE_CHARS], ""
+        if titles and titles[0].tag in HEADINGS:
+            # A link in its text is not where the card leads.
+            leads_there = len(set(targets)) == 1 or targets.count(links[longest]) > 1
+            return words(titles[0]), links[longest] if leads_there else ""
+        lines = (squeeze(line) for line in self._page.of(longest).split("\n"))
+        title_text = words(titles[0]) if titles and not words(longest) else max(lines, key=len)
+        return title_text or first_line[:_MAX_TITLE_CHARS], links[longest]
+
+    def _without_nested(self, lists: list[CardList]) -> list[CardList]:
+        """Of a list inside another, the inner one stays if the outer only arranges it in rows."""
+        owners = {card.element: at for at, each in enumerate(lists) for card in each.cards}
+        dropped = set()
+        for at, inner in enumerate(lists):
+            holders: defaultdict[int, dict[Element, list[Card]]] = defaultdict(dict)
+            for card in inner.cards:
+                for outer in card.element.iterancestors():
+                    if owners.get(outer, at) != at:
+                        holders[owners[outer]].setdefault(outer, []).append(card)
+            for outer_at, held in holders.items():
+                cards = [card for each in held.values() for card in each]
+                inner_chars = sum(len(self._page.of(card.element)) for card in cards)
+                outer_chars = sum(len(self._page.of(element)) for element in held)
+                names = {card.fields.get("url") or card.fields["title"] for card in cards}
+                is_row = len(names) >= 2 * len(held) and inner_chars > _MOST * outer_chars
+                dropped.add(outer_at if is_row else at)
+        return [each for at, each in enumerate(lists) if at not in dropped]
+
+
+def _path(element: Element) -> tuple[str, ...]:
+    """Equal for the cards of one list, also where they stand in several rows."""
+    return tuple(map(_name, (element, *islice(element.iterancestors(), 2))))
+
+
+def _name(element: Element) -> str:
+    classes = (each for each in element.get("class", "").split() if not _STATE.fullmatch(each))
+    return f"{element.tag!s}.{re.sub(r'[0-9]+', '', next(classes, ''))}"
+
+
+def _date(card: Element, text: str) -> str:
+    stated = [time.get("datetime", "") for time in card.iter("time")]
+    shown = (
+        re.sub(r"(?<=\d)(?:st|nd|rd|th)|(?<=[a-z])\.", "", each) for each in _DATE.findall(text)
+    )
+    dates = set(filter(None, map(iso_date, shown)))
+    return next(filter(None, map(iso_date, stated)), dates.pop() if len(dates) == 1 else "")

@@ -1,0 +1,179 @@
+"""A record for each row of a page's or a file's tables."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from camoufoxd.content.blocks import Block, Layout
+from camoufoxd.content.files.blocks import TableBlock
+from camoufoxd.content.files.header_rows import count_header_rows, count_title_rows, is_figure
+from camoufoxd.content.markdown.tables import Cell, PageTable, spread
+from camoufoxd.content.records.page_text import is_in_menu
+from camoufoxd.content.records.record import Group, Record, Value, shape_of
+
+_MARKDOWN_TABLE = re.compile(r"^(\|.*)\n\|(?: *:?-+:? *\|)+ *\n((?:\|.*\n?)*)", re.MULTILINE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_MARKDOWN = re.compile(r"\\([^\w\s]|_)|\*\*|\[([^\[\]]*)\]\(https?://[^\s()]*\)")
+_PDF_PAGE = re.compile(r"--- Page (\d+) of")
+
+
+@dataclass(slots=True)
+class Table:
+    header: list[list[str]]
+    rows: list[list[str]]
+    origin: dict[str, str]
+    # The first link in each row, where it has one.
+    links: dict[int, str] = field(default_factory=dict)
+    title_rows: int = 0
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.header + self.rows), default=0)
+
+
+def of_grid(rows: Sequence[list[str]], origin: dict[str, str]) -> Table:
+    """For a file's cells, which do not say which of them are the header."""
+    titles = count_title_rows(rows)
+    filled = [row for row in rows[titles:] if any(row)]
+    count = count_header_rows(filled)
+    header = [_filled_rightwards(row) for row in filled[: max(count - 1, 0)]]
+    header += filled[len(header) : count]
+    return Table(header, filled[count:], origin, title_rows=sum(map(any, rows[:titles])))
+
+
+def _filled_rightwards(row: list[str]) -> list[str]:
+    """A name over several columns stands only in the first of them."""
+    filled: list[str] = []
+    for cell in row:
+        filled.append(cell or (filled[-1] if filled else ""))
+    return filled
+
+
+def in_file(layout: Layout) -> Iterator[Table]:
+    origin: dict[str, str] = {}
+    for block in layout.blocks:
+        if page := block.level and _PDF_PAGE.match(block.text):
+            origin = origin | {"@page": page[1]}
+        elif block.level:
+            origin = origin | {"@heading": block.plain}
+        if isinstance(block, TableBlock):
+            yield of_grid(block.rows, origin)
+        elif block.kind in ("line", "verbatim"):
+            for header, body in _MARKDOWN_TABLE.findall(block.text.replace("\r\n", "\n")):
+                yield of_grid(list(map(_markdown_cells, [header, *body.split("\n")])), origin)
+
+
+def _markdown_cells(line: str) -> list[str]:
+    cells = _CELL_BORDER.split(line.strip().removeprefix("|").removesuffix("|"))
+    return [_MARKDOWN.sub(r"\1\2", cell).replace("<br>", "\n").strip() for cell in cells]
+
+
+def in_page(layout: Layout) -> Iterator[Table]:
+    tables = {table.block: table for table in layout.tables}
+    heading = ""
+    previous = None
+    for block in layout.blocks:
+        if block.level or block.box.tag == "caption":
+            heading = block.plain
+        if block not in tables or is_in_menu(tables[block].element):
+            continue
+        table = _of_page_table(tables[block], {"@heading": heading} if heading else {})
+        # A header that stays in view while the rows scroll is often a table of its own.
+        if previous and not previous.rows and not table.header and previous.width == table.width:
+            table.header = previous.header
+        previous = table
+        yield table
+
+
+def _of_page_table(table: PageTable, origin: dict[str, str]) -> Table:
+    rows = table.rows
+    titles = next((at for at, row in enumerate(rows) if len(row) > 1), 0)
+    if titles:
+        origin = {"@heading": _text(rows[titles - 1][0].blocks)}
+    rows = rows[titles:]
+    # Spans are filled with each cell's number, since `spread` shortens a long text that it repeats.
+    texts = {"": ""}
+    numbered = []
+    for row in rows:
+        numbered.append(
+            [Cell(str(len(texts) + at), True, c.columns, c.rows) for at, c in enumerate(row)]
+        )
+        texts |= {new.text: _text(old.blocks) for new, old in zip(numbered[-1], row, strict=True)}
+    grid = [[texts[number] for number in line] for line in spread(numbered)]
+    count = next((at for at, row in enumerate(rows) if not _is_header(row)), 1)
+    count = count or int(table.element.find("thead/tr") is not None and not titles)
+    if not count and not any(cell.is_header for row in rows for cell in row):
+        count = int(_names_columns(rows[0], grid))
+    links = {
+        at: url
+        for at, row in enumerate(rows[count:])
+        if (url := next((url for c in row for b in c.blocks for _, url in b.links), ""))
+    }
+    return Table(grid[:count], grid[count:], origin, links)
+
+
+def _text(blocks: Sequence[Block]) -> str:
+    """Without Markdown, except that struck-out text stays marked."""
+    return "\n".join(
+        _MARKDOWN.sub(r"\1\2", block.text) if "~~" in block.text else block.plain
+        for block in blocks
+    )
+
+
+def _is_header(row: list[Cell]) -> bool:
+    """A name beside an empty cell is a row of data."""
+    named = [cell for cell in row if cell.text]
+    is_marked = len(row) > 1 and all(cell.is_header for cell in named)
+    return is_marked and (row[-1].is_header or len(named) > 1)
+
+
+def _names_columns(first: list[Cell], grid: list[list[str]]) -> bool:
+    """For a table that marks no header. Two columns of words are often names and their values."""
+    if any(map(is_figure, grid[0])) or not all(grid[0][1:]):
+        return False
+    if all(cell.text.startswith("**") for cell in first if cell.text):
+        return True
+    if any(block.links for cell in first for block in cell.blocks):
+        return False
+    return len(first) > 2 or all(re.match(r"\W*\d", row[-1]) for row in grid[1:] if row)
+
+
+def grouped(tables: Sequence[Table]) -> list[Group]:
+    """A table that goes on over the pages of a PDF is one group."""
+    groups: list[Group] = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    previous = None
+    for table in tables:
+        names = _column_names(table)
+        records = list(_records(table, names))
+        if not records:
+            continue
+        page = table.origin.get("@page")
+        goes_on = previous and previous.header == table.header and previous.width == table.width
+        if not (previous and goes_on and page != previous.origin.get("@page")):
+            groups.append(Group(shape_of("table", (names, seen[names]))))
+            seen[names] += 1
+        groups[-1].records += records
+        previous = table
+    return groups
+
+
+def _column_names(table: Table) -> tuple[str, ...]:
+    def name(column: int) -> str:
+        parts = (" ".join(row[column].split()) for row in table.header if column < len(row))
+        return " / ".join(dict.fromkeys(filter(None, parts)))
+
+    return tuple(map(name, range(table.width)))
+
+
+def _records(table: Table, names: tuple[str, ...]) -> Iterator[Record]:
+    filled = {at for row in table.rows for at, cell in enumerate(row) if cell}
+    columns = [at for at, name in enumerate(names) if name or at in filled]
+    for number, row in enumerate(table.rows):
+        # A long table may repeat its header.
+        if any(row) and row not in table.header:
+            cells = row + [""] * (len(names) - len(row))
+            fields: list[tuple[str, Value]] = [(names[at], cells[at]) for at in columns]
+            link = {"@link": table.links[number]} if number in table.links else {}
+            yield Record(table.origin | link, fields)
