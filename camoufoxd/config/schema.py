@@ -39,6 +39,9 @@ class EngineSetting(Struct, frozen=True):
     name: str
     enabled: bool = True
     url: str | None = None
+    key: str | None = None
+    # The user gave it its place, by listing it or by giving its key.
+    is_users_choice: bool = False
 
 
 class Read(Section, frozen=True):
@@ -66,6 +69,7 @@ class Store(Section, frozen=True):
 
 class Search(Section, frozen=True):
     max_results: Annotated[int, Meta(ge=1, le=MAX_RESULTS)] = MAX_RESULTS
+    hedge_ms: Positive = 1_000
 
 
 class Network(Section, frozen=True):
@@ -101,6 +105,7 @@ class Untrusted(Section, frozen=True):
 class Config(Section, frozen=True):
     gateway_url: str | None = None
     api_key: str | None = None
+    brave_api_key: str | None = None
     timeout_ms: Positive = 30_000
     blocked_hosts: tuple[str, ...] = ()
     # A bare name is pi-camoufox-gateway's short form.
@@ -177,14 +182,22 @@ def parse(tree: dict[str, Any]) -> Config:
     _check_relations(config)
     _check_engines(config)
     check_sites(config.sites)
-    api_key = (config.api_key or "").strip() or None
-    if api_key and not re.fullmatch(r"[ -~]+", api_key):
-        raise ValueError("apiKey has a character that a header cannot carry")
     executable = config.browser.executable
     if executable is not None and (not executable.strip() or "\0" in executable):
         raise ValueError("browser.executable must name a program, or be left out")
-    url = gateway_url(config.gateway_url)
-    return msgspec.structs.replace(config, gateway_url=url, api_key=api_key)
+    return msgspec.structs.replace(
+        config,
+        gateway_url=gateway_url(config.gateway_url),
+        api_key=_header_value("apiKey", config.api_key),
+        brave_api_key=_header_value("braveApiKey", config.brave_api_key),
+    )
+
+
+def _header_value(key: str, written: str | None) -> str | None:
+    value = (written or "").strip()
+    if not re.fullmatch(r"[ -~]*", value):
+        raise ValueError(f"{key} has a character that a header cannot carry")
+    return value or None
 
 
 def _without_retired_keys(tree: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from camoufoxd.guard.policy import Policy
 _VARIABLES = {
     "CAMOUFOX_GATEWAY_URL": "gatewayUrl",
     "CAMOUFOX_API_KEY": "apiKey",
+    "CAMOUFOX_BRAVE_API_KEY": "braveApiKey",
     "CAMOUFOX_ALLOW_PRIVATE_HOSTS": "network.allowPrivateHosts",
 }
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
@@ -31,6 +32,7 @@ _FILE_ONLY = (
     "untrusted",
     "gatewayUrl",
     "apiKey",
+    "braveApiKey",
     "engines",
     "browser.executable",
     "browser.sandbox",
@@ -230,7 +232,7 @@ def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _masked(key: str, value: Any) -> Any:
     if key.startswith("sites."):
         return sites.masked(value)
-    if key == "apiKey":
+    if key in ("apiKey", "braveApiKey"):
         return value and "***"
     if isinstance(value, list | tuple):
         return [_masked(key, each) for each in value]

@@ -11,6 +11,7 @@ from camoufoxd.methods.params import invalid_params
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.search import site_is_a_host
 from camoufoxd.search.query import has_path, parse_query
+from camoufoxd.search.registry import enabled_engines
 from camoufoxd.search.searcher import Searcher
 
 
@@ -47,10 +48,10 @@ async def search_within(
 
 async def capture(call: Call, params: Recording, *, searcher: Searcher) -> Capture:
     if params.query:
-        with call.time_limit():
-            engines = call.config.engine_settings
-            web = searcher.web(call)
-            loaded = await searcher.chain.record(web, params.engine, params.query, engines)
+        (setting,) = enabled_engines(call.config, params.engine)
+        loaded = await searcher.chain.record(
+            searcher.web(call), setting, params.query, call.timeout
+        )
         return Capture(url=loaded.url or "", body=loaded.body)
     with suppress(KeyError):
         return Capture(body=searcher.chain.last_unparsed[params.engine])

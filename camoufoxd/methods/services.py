@@ -71,7 +71,12 @@ class Services:
             self.cache, SingleFlight(nursery, on_join), self.web_client, workers
         )
         self.searcher = Searcher(
-            self.cache, SingleFlight(nursery, on_join), self.web_client, workers
+            self.cache,
+            SingleFlight(nursery, on_join),
+            self.web_client,
+            workers,
+            guard,
+            folders and folders.state,
         )
         self.caches = Caches(
             cache=self.cache,

@@ -12,6 +12,13 @@ def engine_unverified(engine: str) -> str:
 
 
 @NoteKind
+def one_site_only(site: str) -> str:
+    return (
+        f"This is no search of the web: {site} is a last resort, and finds only its own articles."
+    )
+
+
+@NoteKind
 def filters_unmet(engine: str, filters: list[str]) -> str:
     named = " and ".join(f"`{name}`" for name in filters)
     return (

@@ -1,4 +1,4 @@
-"""Web search: `chain` asks the engines in turn, and `engines/` has a parser for each.
+"""Web search: `chain` races the engines, and `engines/` has a parser for each.
 
 All network access goes through the `Web` interface, which tests replace.
 """

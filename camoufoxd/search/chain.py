@@ -1,221 +1,152 @@
-"""Asks one engine after another until one has results, and reports why the others failed."""
+"""Puts the engines in order, races them, and reports who served and why the others did not."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import trio
-from msgspec import Struct
 
 from camoufox_client.wire import Attempt, CamoufoxError, Search
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
-from camoufoxd.search.classify import Outcome, classify
-from camoufoxd.search.engine import Engine
+from camoufoxd.search.asking import FATAL, Asker, Inquiry
+from camoufoxd.search.classify import Outcome
+from camoufoxd.search.hedging import race
+from camoufoxd.search.last_worked import LastWorked, Winner
 from camoufoxd.search.links import is_wrapper
 from camoufoxd.search.query import SearchQuery
-from camoufoxd.search.rate_limit import RateLimiter
-from camoufoxd.search.registry import enabled_engines, engine_for
 from camoufoxd.search.results import SearchResults
 from camoufoxd.search.web import LoadedPage, Web
 
-# Every other engine would fail in the same way.
-_FATAL = ("gateway_unreachable", "gateway_unauthorized")
-
-
-class _Search(Struct):
-    web: Web
-    question: SearchQuery
-    timeout: float
-    deadline: float
-
-    @property
-    def whole_limit(self) -> str:
-        return f"limit for the whole search ({2000 * self.timeout:.0f} ms, twice timeoutMs)"
+# For how long an engine that stood in goes before those that the user put first, or pays for.
+STAND_IN_SECONDS = 900
+_WHOLE_LIMIT = "limit for the whole search"
 
 
 class EngineChain:
-    """There is one in the daemon, so that all clients share each engine's rate limit."""
-
-    def __init__(self, now: Callable[[], float] = time.time) -> None:
-        self._limiters: defaultdict[str, RateLimiter] = defaultdict(lambda: RateLimiter(now))
-        # Plain HTTP has its own back-off, since an engine that blocks it may still answer a
-        # browser.
-        self._http_limiters: defaultdict[str, RateLimiter] = defaultdict(lambda: RateLimiter(now))
-        # For each engine, the latest page behind a parse_error.
-        self.last_unparsed: dict[str, str] = {}
+    def __init__(self, folder: Path | None = None, now: Callable[[], float] = time.time) -> None:
+        self._now = now
+        self._asker = Asker(now)
+        self._last_worked = LastWorked(folder)
+        self.last_unparsed = self._asker.last_unparsed
 
     def resting(self) -> dict[str, str]:
-        return {
-            name: limiter.rest_until_iso
-            for name, limiter in self._limiters.items()
-            if limiter.is_resting
-        }
+        limiters = self._asker.limiters.items()
+        return {name: limiter.rest_until_iso for name, limiter in limiters if limiter.is_resting}
 
     def forget(self) -> None:
-        self._limiters.clear()
-        self._http_limiters.clear()
-        self.last_unparsed.clear()
+        self._asker.forget()
+        self._last_worked.save(None)
 
     async def search(
         self,
         web: Web,
         question: SearchQuery,
+        settings: Sequence[EngineSetting],
         *,
-        engines: Sequence[EngineSetting] | None,
-        engine: str | None,
         timeout: float,
+        hedge: float,
     ) -> SearchResults:
-        """All the organic results of the first engine that answers. `timeout` is in seconds."""
-        try:
-            settings = enabled_engines(engines, engine, web.can_fetch)
-        except CamoufoxError as error:
-            raise CamoufoxError(error.code, error.message, Search(query=question.words)) from None
-        last_resort = None
-        if all(self._limiters[setting.name].is_resting for setting in settings):
-            last_resort = min(settings, key=lambda setting: self._limiters[setting.name].rest_until)
-            settings.sort(key=lambda setting: setting is last_resort)
+        """All the organic results of the first engine to answer. Times are in seconds."""
+        among = tuple(setting.name for setting in settings)
+        inquiries = [Inquiry(setting, question) for setting in settings]
+        winner = self._standing_winner(settings, among)
+        for inquiry in inquiries:
+            if winner and inquiry.name == winner.engine:
+                inquiry.preferred_route = winner.route
+        inquiries.sort(key=lambda each: (each.is_last_resort, each.preferred_route is None))
+        self._wake_one_if_all_rest(inquiries)
 
-        call = _Search(web, question, timeout, trio.current_time() + 2 * timeout)
-        failures: list[tuple[str, Outcome]] = []
-        for setting in settings:
-            try:
-                outcome = await self._try(call, setting, even_if_resting=setting is last_resort)
-            except CamoufoxError as error:
-                outcome = Outcome(error.code, error.message)
-            if outcome.code is None:
-                return _success(question, setting.name, outcome, failures)
-            failures.append((setting.name, outcome))
-            if outcome.code in _FATAL:
-                break
-        for name, outcome in failures:
-            if outcome.hits:
-                others = [failure for failure in failures if failure[1] is not outcome]
-                return _success(question, name, outcome, others)
-        raise _failure(call, failures)
+        with trio.move_on_after(2 * timeout) as whole:
+            await race(inquiries, lambda each: self._asker.ask(web, each, timeout), hedge)
+        # Doubtful results serve only where there are no others.
+        with_hits = [each for each in inquiries if each.outcome.hits]
+        with_hits.sort(key=lambda each: (each.outcome.code is not None, each.is_last_resort))
+        served = next(iter(with_hits), None)
+        limit = f"{_WHOLE_LIMIT} ({2000 * timeout:.0f} ms, twice timeoutMs)"
+        failures = _failures(inquiries, served, limit if whole.cancelled_caught else None)
+        if served is None:
+            raise _failure(question, failures)
+        if len(among) > 1 and served.route and _should_lead(served, inquiries[0]):
+            self._last_worked.save(Winner(served.name, served.route, among, self._now()))
+        return _success(served, failures)
 
     async def record(
-        self, web: Web, engine: str, query: str, engines: Sequence[EngineSetting] | None
+        self, web: Web, setting: EngineSetting, query: str, timeout: float
     ) -> LoadedPage:
-        """Loads an engine's results page for `capture`, whatever it shows. The caller sets the
-        deadline."""
-        (setting,) = enabled_engines(engines, engine, web.can_fetch)
-        engine_spec = engine_for(setting)
-        await self._limiters[engine].wait_for_turn(
-            engine_spec.seconds_between_queries, even_if_resting=True
-        )
-        outcome, loaded = await self._ask(web, setting, engine_spec, SearchQuery(query))
-        if loaded is None:
-            raise CamoufoxError(outcome.code or "navigation_failed", outcome.reason)
-        return loaded
+        """Loads an engine's results page for `capture`, whatever it shows."""
+        inquiry = Inquiry(setting, SearchQuery(query), even_if_resting=True)
+        await self._asker.ask(web, inquiry, timeout)
+        if inquiry.page is None:
+            raise CamoufoxError(inquiry.outcome.code or "navigation_failed", inquiry.outcome.reason)
+        return inquiry.page
 
-    async def _try(
-        self, call: _Search, setting: EngineSetting, *, even_if_resting: bool
-    ) -> Outcome:
-        """Asks one engine, unless its rate limit or the search's deadline forbids it."""
-        engine = engine_for(setting)
-        limiter = self._limiters[setting.name]
-        if len(engine.query_for(call.question)) > engine.max_query_chars:
-            limit = engine.max_query_chars
-            return Outcome("unsupported", f"The query is too long for it; the limit is {limit}.")
-        if limiter.is_resting and not even_if_resting:
-            return _resting(limiter)
-        if trio.current_time() >= call.deadline:
-            return Outcome("timeout", f"Not asked: the {call.whole_limit} had run out.")
-        # Capped, so that a short timeoutMs does not refuse a lone caller's next query.
-        gap = min(engine.seconds_between_queries, call.timeout / 2)
-        if limiter.expected_wait(gap) > call.timeout:
-            return Outcome("busy", "Not asked: too many searches are queued. Try again shortly.")
+    def _standing_winner(
+        self, settings: Sequence[EngineSetting], among: tuple[str, ...]
+    ) -> Winner | None:
+        winner = self._last_worked.winner
+        if winner is None or winner.among != among:
+            return None
+        has_expired = settings[0].is_users_choice and self._now() - winner.since > STAND_IN_SECONDS
+        return None if has_expired else winner
 
-        with trio.move_on_at(call.deadline):
-            if not await limiter.wait_for_turn(gap, even_if_resting=even_if_resting):
-                return _resting(limiter)
-            call.web.progress(f"Searching {setting.name}")
-            with trio.move_on_after(call.timeout):
-                outcome, _ = await self._ask(call.web, setting, engine, call.question)
-                return outcome
-            if trio.current_time() < call.deadline:
-                return Outcome(
-                    "timeout",
-                    f"The limit for one engine ({1000 * call.timeout:.0f} ms, timeoutMs) ran out.",
-                )
-        return Outcome("timeout", f"The {call.whole_limit} ran out.")
-
-    async def _ask(
-        self, web: Web, setting: EngineSetting, engine: Engine, question: SearchQuery
-    ) -> tuple[Outcome, LoadedPage | None]:
-        """Loads and classifies an engine's page, by plain HTTP first if it can, and then in a
-        tab."""
-        url = engine.address(question, static=web.can_fetch, base=setting.url)
-        limiter = self._limiters[setting.name]
-        http_limiter = self._http_limiters[setting.name]
-        asked_at = trio.current_time()
-        supports_http = web.can_fetch and engine.static_url is not None
-
-        async def load(*, in_tab: bool) -> tuple[Outcome, LoadedPage | None]:
-            try:
-                if in_tab:
-                    loaded = await web.render(url, ready=engine.ready, or_fetch=not supports_http)
-                elif engine.static_url and engine.form_headers:
-                    form = engine.form(question)
-                    loaded = await web.post(engine.static_url, engine.form_headers, form)
-                else:
-                    loaded = await web.fetch(url, trusted=engine.domain is None)
-            except CamoufoxError as error:
-                return Outcome(error.code, error.message), None
-            outcome = await web.compute(classify, setting.name, url, loaded, question)
-            if outcome.code == "parse_error":
-                self.last_unparsed[setting.name] = loaded.body
-            return outcome, loaded
-
-        # An engine is only asked during its rest as a last resort. Tabs have then failed too, so
-        # the cheaper way goes first.
-        http_first = supports_http and (limiter.is_resting or not http_limiter.is_resting)
-        outcome, loaded = await load(in_tab=engine.domain is not None and not http_first)
-        if http_first:
-            _update_limiter(http_limiter, outcome, asked_at)
-        if http_first and not (outcome.answered or outcome.hits or outcome.code == "host_blocked"):
-            web.progress(f"Plain HTTP failed; opening {setting.name} in the browser")
-            plain = outcome
-            plain_page = loaded
-            outcome, loaded = await load(in_tab=True)
-            # Report the first failure where the tab's says less: it did not load, or did not parse.
-            hides_wall = outcome.code == "parse_error" and plain.code == "consent_wall"
-            if hides_wall or (loaded is None and plain_page is not None):
-                reason = f"{plain.reason} A tab failed too ({outcome.code}): {outcome.reason}"
-                outcome = Outcome(plain.code, reason)
-                loaded = plain_page
-
-        _update_limiter(limiter, outcome, asked_at)
-        if outcome.code == "consent_wall" and limiter.is_resting:
-            outcome.reason += f" It is resting until {limiter.rest_until_iso}."
-        return outcome, loaded
+    def _wake_one_if_all_rest(self, inquiries: list[Inquiry]) -> None:
+        """The one that is due back first."""
+        limiters = self._asker.limiters
+        engines = [each for each in inquiries if not each.is_last_resort] or inquiries
+        if all(limiters[each.name].is_resting for each in engines):
+            woken = min(engines, key=lambda each: limiters[each.name].rest_until)
+            woken.even_if_resting = True
+            inquiries.sort(key=lambda each: (each.is_last_resort, each is woken))
 
 
-def _update_limiter(limiter: RateLimiter, outcome: Outcome, asked_at: float) -> None:
-    if outcome.answered:
-        limiter.record_answer(asked_at)
-    elif outcome.code == "consent_wall":
-        limiter.record_wall(asked_at)
+def _should_lead(served: Inquiry, leader: Inquiry) -> bool:
+    """A leader keeps its place if it was only busy, or had nothing for this one query."""
+    if not served.has_won:
+        return False
+    if served is leader:
+        return served.has_failed_a_route
+    if leader.asked_at is None:
+        return leader.outcome.code == "consent_wall"
+    was_overtaken_in_queue = not leader.has_ended and leader.seconds_queued > 0.1
+    return not (leader.outcome.answered or leader.outcome.hits or was_overtaken_in_queue)
 
 
-def _resting(limiter: RateLimiter) -> Outcome:
-    return Outcome(
-        "consent_wall", f"Not asked: resting until {limiter.rest_until_iso}, after a wall."
-    )
+def _failures(
+    inquiries: list[Inquiry], served: Inquiry | None, limit: str | None
+) -> list[tuple[Inquiry, Outcome]]:
+    """Each that failed, or was too slow. `limit` names the time limit, if that ended the search."""
+    failures = []
+    came_after_winner = False
+    for inquiry in inquiries:
+        if inquiry is served:
+            came_after_winner = inquiry.has_won
+        elif inquiry.outcome.code is None:
+            continue
+        elif inquiry.has_ended or inquiry.has_failed_a_route:
+            failures.append((inquiry, inquiry.outcome))
+        elif limit:
+            start = "Not asked: the" if inquiry.asked_at is None else "The"
+            failures.append((inquiry, Outcome("timeout", f"{start} {limit} ran out.")))
+        elif inquiry.asked_at is not None and not came_after_winner:
+            seconds = trio.current_time() - inquiry.asked_at
+            reason = f"Stopped after {seconds:.1f} s; naming it in `engine` waits longer."
+            failures.append((inquiry, Outcome("timeout", reason)))
+    return failures
 
 
-def _attempts(failures: list[tuple[str, Outcome]]) -> list[Attempt]:
-    return [Attempt(name, outcome.code or "", outcome.reason) for name, outcome in failures]
+def _attempts(failures: list[tuple[Inquiry, Outcome]]) -> list[Attempt]:
+    return [Attempt(each.name, outcome.code or "", outcome.reason) for each, outcome in failures]
 
 
-def _success(
-    question: SearchQuery, name: str, outcome: Outcome, failures: list[tuple[str, Outcome]]
-) -> SearchResults:
+def _success(served: Inquiry, failures: list[tuple[Inquiry, Outcome]]) -> SearchResults:
+    name, outcome = served.name, served.outcome
     engine = registry.load(name)
     result_notes = list(outcome.notes)
-    if unmet := [each for each in question.filters if each in engine.filtering(question).unmet]:
+    if engine.is_one_site:
+        result_notes.append(notes.one_site_only(engine.index))
+    if unmet := engine.unmet_filters(served.question, served.route):
         result_notes.append(notes.filters_unmet(name, unmet))
     if not outcome.verified:
         result_notes.append(notes.engine_unverified(name))
@@ -228,18 +159,20 @@ def _success(
         verified=outcome.verified,
         tried=_attempts(failures),
         notes=result_notes,
+        route=served.route,
     )
 
 
-def _failure(call: _Search, failures: list[tuple[str, Outcome]]) -> CamoufoxError:
+def _failure(question: SearchQuery, failures: list[tuple[Inquiry, Outcome]]) -> CamoufoxError:
     """One error for all the engines' failures, with the code that is most useful to the caller."""
-    out_of_time = trio.current_time() >= call.deadline
 
-    def importance(failure: tuple[str, Outcome]) -> tuple[bool, ...]:
-        outcome = failure[1]
+    def importance(failure: tuple[Inquiry, Outcome]) -> tuple[bool, ...]:
+        inquiry, outcome = failure
         return (
-            outcome.code in _FATAL,
-            out_of_time and call.whole_limit in outcome.reason,
+            outcome.code in FATAL,
+            # That one site has nothing does not mean that the web has nothing.
+            not inquiry.is_last_resort,
+            _WHOLE_LIMIT in outcome.reason,
             outcome.answered,
             outcome.code == "consent_wall",
             outcome.code == "parse_error",
@@ -247,14 +180,14 @@ def _failure(call: _Search, failures: list[tuple[str, Outcome]]) -> CamoufoxErro
             outcome.code != "empty_results",
         )
 
-    name, outcome = max(failures, key=importance)
-    message = f"{name}: {outcome.reason}"
+    inquiry, outcome = max(failures, key=importance)
+    message = f"{inquiry.name}: {outcome.reason}"
     if len(failures) > 1:
-        codes = ", ".join(f"{name}: {outcome.code}" for name, outcome in failures)
+        codes = ", ".join(f"{each.name}: {outcome.code}" for each, outcome in failures)
         message = f"No engine gave results ({codes}). {message}"
     if outcome.code == "consent_wall":
         message += " Wait until then, or read a site that you know directly."
     elif outcome.code == "timeout":
         message += " Try again, pick an `engine`, or raise timeoutMs."
-    result = Search(query=call.question.words, tried=_attempts(failures))
+    result = Search(query=question.words, tried=_attempts(failures))
     return CamoufoxError(outcome.code or "internal_error", message, result)

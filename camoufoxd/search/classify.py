@@ -56,11 +56,13 @@ def classify(name: str, asked_url: str, loaded: LoadedPage, question: SearchQuer
     parsed = engine.parse(loaded.body)
     if hits := _organic(engine, parsed.hits, page_url.href):
         return replace(_check_relevance(hits, question), verified=bool(loaded.url))
+    if parsed.rejects_key:
+        return Outcome("config_error", "It rejected the key. Correct braveApiKey in your config.")
     if parsed.walled:
         return _wall(engine, _WALL_REASON)
     if loaded.status in engine.wall_statuses:
         return _wall(engine, f"It refused the query with HTTP {loaded.status}.")
-    if loaded.status and loaded.status >= 400:
+    if loaded.status and loaded.status >= 300:
         return Outcome("http_error", f"It sent HTTP {loaded.status}. {engine.http_error_advice}")
     if parsed.failure:
         return Outcome("http_error", parsed.failure)

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
-from urllib.parse import parse_qsl, urlencode
+from typing import Literal
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from msgspec import Struct
 
 from camoufox_client.wire import Hit
 from camoufoxd.search.query import SearchQuery
+
+# How an engine is reached: by the ddgs library, by our own HTTP client, or in the browser.
+Route = Literal["ddgs", "http", "tab"]
 
 NEVER_MATCHES = re.compile("(?!)")
 # A "bang", such as !w or w!, which sends the search to another site.
@@ -20,6 +24,7 @@ class Parsed(Struct):
     hits: list[Hit] = []
     walled: bool = False
     says_no_results: bool = False
+    rejects_key: bool = False
     # Why it could not search, in our words.
     failure: str | None = None
 
@@ -30,6 +35,10 @@ class EngineFilters(Struct):
     parameters: dict[str, str | None] = {}
     # The filters that these parameters would not enforce.
     unmet: tuple[str, ...] = ()
+    # For filters that it takes only from cookies: by filter, the cookie. A tab is not given them.
+    cookies: dict[str, str] = {}
+    # In place of the host in the engine's `url`.
+    host: str | None = None
 
 
 def _no_filters(question: SearchQuery) -> EngineFilters:
@@ -38,16 +47,23 @@ def _no_filters(question: SearchQuery) -> EngineFilters:
 
 class Engine(Struct, frozen=True, kw_only=True):
     parse: Callable[[str], Parsed]
+    # Whose crawl the results come from.
+    index: str
+    # It finds only its own pages, so it is a last resort.
+    is_one_site: bool = False
+    # In the order in which they are tried.
+    routes: tuple[Route, ...]
     # The registrable domain that answers, where "name.*" takes any public suffix.
     # None for an engine that the user runs, at the `url` in their config.
     domain: str | None
-    # The results page, whose parameter `q` is the query. Relative for an engine that the user runs.
+    # The results page. Relative for an engine that the user runs.
     url: str
-    # Used instead where plain HTTP is allowed: fetched first, and opened in a tab if refused.
+    # Used instead where plain HTTP is allowed.
     static_url: str | None = None
-    # With these, that fetch is a POST of the parameters and of `form_fields`.
-    form_headers: dict[str, str] = {}
-    form_fields: dict[str, str] = {}
+    query_parameter: str = "q"
+    # For the route "http". The header that carries the user's key, if it needs one.
+    headers: dict[str, str] = {}
+    key_header: str | None = None
     filtering: Callable[[SearchQuery], EngineFilters] = _no_filters
     # The words of a query that it would obey instead of looking for, such as a !bang.
     command: re.Pattern[str] = NEVER_MATCHES
@@ -69,24 +85,42 @@ class Engine(Struct, frozen=True, kw_only=True):
     # The query parameters in which a clear wrapper may hold its target.
     target_parameters: tuple[str, ...] = ()
 
+    def usable_routes(self, can_fetch: bool) -> list[Route]:
+        """With a gateway only tabs may reach the web. The user's own engine is not on the web."""
+        return [route for route in self.routes if route == "tab" or can_fetch or not self.domain]
+
     def query_for(self, question: SearchQuery) -> str:
         words = [f"'{w}'" if self.command.fullmatch(w) else w for w in question.words.split(" ")]
-        return " ".join([*words, f"site:{question.site}"] if question.site else words)
+        if question.site and not self.is_one_site:
+            words.append(f"site:{question.site}")
+        return " ".join(words)
 
     def address(self, question: SearchQuery, *, static: bool, base: str | None = None) -> str:
         url = self.static_url if static and self.static_url else self.url
-        page, _, fixed = url.partition("?")
+        page = url.partition("?")[0]
+        theirs = ""
         if self.domain is None and base:
             # People give the home page or the endpoint, some with parameters of their own.
             home, _, theirs = base.partition("?")
             page = home.rstrip("/").removesuffix(page) + page
-            fixed = f"{theirs}&{fixed}"
-        return f"{page}?{self._encoded(question, dict(parse_qsl(fixed, keep_blank_values=True)))}"
+        if host := self.filtering(question).host:
+            page = urlsplit(page)._replace(netloc=host).geturl()
+        parameters = dict(parse_qsl(theirs, keep_blank_values=True)) | self.parameters(question)
+        return f"{page}?{urlencode(parameters, errors='replace')}"
 
-    def form(self, question: SearchQuery) -> bytes:
-        return self._encoded(question, self.form_fields).encode()
-
-    def _encoded(self, question: SearchQuery, defaults: dict[str, str]) -> str:
-        ours = {"q": self.query_for(question), **self.filtering(question).parameters}
+    def parameters(self, question: SearchQuery) -> dict[str, str]:
+        """Those of `url`, the query and the filters."""
+        ours = {self.query_parameter: self.query_for(question)} | self.filtering(
+            question
+        ).parameters
         given = {name: value for name, value in ours.items() if value is not None}
-        return urlencode(defaults | given, errors="replace")
+        return dict(parse_qsl(self.url.partition("?")[2])) | given
+
+    def headers_for(self, question: SearchQuery) -> dict[str, str]:
+        cookies = "; ".join(self.filtering(question).cookies.values())
+        return self.headers | {"Cookie": cookies} if cookies else self.headers
+
+    def unmet_filters(self, question: SearchQuery, route: Route | None) -> list[str]:
+        filters = self.filtering(question)
+        unmet = [*filters.unmet, *(() if route == "http" else filters.cookies)]
+        return [name for name in question.filters if name in unmet]

@@ -44,7 +44,7 @@ def target_of(engine: Engine, link: str, page_url: str) -> str | None:
         return None
     if is_at(engine.opaque_wrapper, url):
         return url.href
-    if web_url(link) is None and not link.startswith("//"):
+    if web_url(link) is None and not link.startswith("//") and not engine.is_one_site:
         return None  # Relative, so the engine's own.
     return link if _PLAIN_URL.fullmatch(link) else url.href
 

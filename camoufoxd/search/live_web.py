@@ -5,10 +5,11 @@ from typing import TypeVar, TypeVarTuple
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
-from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
 from camoufoxd.content.html.dom import decode_html
+from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.web_client import WebClient
+from camoufoxd.search.ddgs_route import ask_with_ddgs
 from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint, parse
@@ -19,37 +20,44 @@ Args = TypeVarTuple("Args")
 
 
 class LiveWeb:
-    def __init__(self, call: Call, web_client: WebClient, workers: Workers) -> None:
+    def __init__(self, call: Call, web_client: WebClient, workers: Workers, guard: Guard) -> None:
         self._call = call
         self._web_client = web_client
         self._workers = workers
+        self._guard = guard
         self.can_fetch = call.config.allows_plain_http
 
-    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
-        response = await self._web_client.fetch(self._call, url, follow=follow, trusted=trusted)
+    async def fetch(
+        self,
+        url: str,
+        *,
+        follow: bool = True,
+        trusted: bool = False,
+        headers: Mapping[str, str] | None = None,
+    ) -> LoadedPage:
+        response = await self._web_client.fetch(
+            self._call, url, follow=follow, trusted=trusted, headers=headers
+        )
         return await self._decoded(response)
 
-    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> LoadedPage:
-        response = await self._web_client.fetch(self._call, url, headers=headers, body=body)
-        return await self._decoded(response)
+    async def ask_with_ddgs(
+        self, name: str, url: str, query: str, parameters: Mapping[str, str]
+    ) -> LoadedPage:
+        return await ask_with_ddgs(self._guard, name, url, query, parameters)
 
     async def _decoded(self, response: Response) -> LoadedPage:
         body = await self._workers.run(decode_html, response.body, response.content_type)
         return LoadedPage(response.url, response.status, body, response.location)
 
-    async def render(
-        self, url: str, *, ready: str | None = None, or_fetch: bool = True
-    ) -> LoadedPage:
+    async def render(self, url: str, *, ready: str | None = None) -> LoadedPage:
         async def work(guarded_tab: GuardedTab) -> LoadedPage:
             raw = await guarded_tab.capture(self._call, selector=ready, plain=True)
-            return LoadedPage(raw.response.url, raw.response.status, raw.html or "")
+            if raw.html is None:
+                return await self._decoded(raw.response)
+            return LoadedPage(raw.response.url, raw.response.status, raw.html)
 
         try:
             return await self._web_client.in_tab(self._call, parse(url), work)
-        except NoBrowser:
-            if not or_fetch:
-                raise
-            return await self.fetch(url)
         except CamoufoxError as error:
             # An error with no body, which may be how an engine says "too many".
             if status := getattr(error.result, "http_status", None):

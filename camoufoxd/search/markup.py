@@ -1,13 +1,17 @@
-"""The few things that every parser does with HTML."""
+"""The few things that every parser does with HTML or JSON."""
 
 import re
 from functools import cache
+from typing import TypeVar
 
+import msgspec
 from lxml import etree, html
 from lxml.cssselect import CSSSelector
 from lxml.html import HtmlElement
 
 from camoufox_client.wire import Hit
+
+T = TypeVar("T")
 
 _PARSER = html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
 _BLOCKS = frozenset(("br", "div", "p", "li", "td", "tr", "h1", "h2", "h3", "h4", "section"))
@@ -23,6 +27,13 @@ def parse_html(body: str, *, without: str = "") -> HtmlElement:
         element.tag = "template"  # `drop_tree` raises if a control character follows.
     etree.strip_elements(page, "script", "style", "noscript", "template", "svg", with_tail=False)
     return page
+
+
+def parse_json(body: str, shape: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(body.encode(errors="replace"), type=shape)
+    except (msgspec.DecodeError, RecursionError):
+        return None
 
 
 def find_all(root: HtmlElement, selector: str) -> list[HtmlElement]:
@@ -55,6 +66,11 @@ def text_of(root: HtmlElement | None, *, without: str = "") -> str:
         else:
             parts.append(element.text or "")
     return " ".join("".join(parts).split())
+
+
+def text_in(fragment: str) -> str:
+    """The text of a snippet that an API gives as HTML."""
+    return text_of(parse_html(fragment))
 
 
 def hit_from(link: HtmlElement, snippet: HtmlElement | None) -> Hit:

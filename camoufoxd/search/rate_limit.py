@@ -40,7 +40,7 @@ class RateLimiter:
         ahead = self._queue.statistics().tasks_waiting + self._queue.locked()
         return max(0, self._last_asked + gap - trio.current_time()) + ahead * gap
 
-    async def wait_for_turn(self, gap: float, *, even_if_resting: bool) -> bool:
+    async def wait_for_turn(self, gap: float, even_if_resting: bool) -> bool:
         """Waits until `gap` after the previous query. False if a rest began meanwhile."""
         async with self._queue:
             if even_if_resting or not self.is_resting:

@@ -2,28 +2,36 @@
 
 import importlib
 import pkgutil
-from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Config, EngineSetting, web_address
 from camoufoxd.search import engines as engine_modules
 from camoufoxd.search.engine import Engine
 
-_BEST_FIRST = ("google", "duckduckgo", "brave", "mojeek")
-_FOUND = [module.name for module in pkgutil.iter_modules(engine_modules.__path__)]
+_BEST_FIRST = ("brave-api", "google", "duckduckgo", "startpage", "yahoo", "brave", "mojeek")
+_FOUND = [module.name.replace("_", "-") for module in pkgutil.iter_modules(engine_modules.__path__)]
 
 NAMES: tuple[str, ...] = (*_BEST_FIRST, *sorted(set(_FOUND) - set(_BEST_FIRST)))
 
 
 def load(name: str) -> Engine:
-    engine: Engine = importlib.import_module(f"{engine_modules.__name__}.{name}").ENGINE
+    module = importlib.import_module(f"{engine_modules.__name__}.{name.replace('-', '_')}")
+    engine: Engine = module.ENGINE
     return engine
 
 
-def default_order(can_fetch: bool) -> list[str]:
-    """The engines that need no set-up. Where plain HTTP is allowed, those that take it lead."""
-    public = [name for name in NAMES if load(name).domain]
-    return sorted(public, key=lambda name: not (can_fetch and load(name).static_url))
+def default_order(can_fetch: bool, has_key: bool = False) -> list[str]:
+    """The engines that can be asked with no more set-up. Those that need no browser lead."""
+    first_routes = {
+        name: routes[0]
+        for name in NAMES
+        if (engine := load(name)).domain
+        and (routes := engine.usable_routes(can_fetch))
+        and (has_key or not engine.key_header)
+    }
+    return sorted(first_routes, key=lambda n: (load(n).is_one_site, first_routes[n] == "tab"))
 
 
 def check_engines(config: Config) -> None:
@@ -38,14 +46,22 @@ def check_engines(config: Config) -> None:
             raise ValueError(f"engines: {setting.name} takes no url")
 
 
-def enabled_engines(
-    engines: Sequence[EngineSetting] | None, engine: str | None, can_fetch: bool
-) -> list[EngineSetting]:
+def enabled_engines(config: Config, engine: str | None = None) -> list[EngineSetting]:
     """The engines to ask, in order: those in the config, or only the caller's `engine`."""
+    key = config.brave_api_key
+    engines = config.engine_settings
     if engines is None:
-        names = default_order(can_fetch) if engine is None else [engine]
-        engines = [EngineSetting(name) for name in names]
-    enabled = [setting for setting in engines if setting.enabled]
+        names = default_order(config.allows_plain_http, bool(key)) if engine is None else [engine]
+        engines = tuple(EngineSetting(name) for name in names)
+    enabled = [
+        replace(
+            setting,
+            key=key if setting.name == "brave-api" else None,
+            is_users_choice=config.engines is not None or setting.name == "brave-api",
+        )
+        for setting in engines
+        if setting.enabled
+    ]
     if engine is None:
         if not enabled:
             raise CamoufoxError(
@@ -63,7 +79,7 @@ def enabled_engines(
     )
 
 
-def engine_for(setting: EngineSetting) -> Engine:
+def engine_for(setting: EngineSetting, can_fetch: bool) -> Engine:
     """Raises for an entry of the config that cannot be used. The chain then tries the next."""
     if setting.name not in NAMES:
         raise _unknown(setting.name)
@@ -73,6 +89,16 @@ def engine_for(setting: EngineSetting) -> Engine:
             "config_error",
             f'It needs an address: add {{"name": "{setting.name}", "url": "https://…"}} '
             "to `engines` in your config.",
+        )
+    if not engine.usable_routes(can_fetch):
+        raise CamoufoxError(
+            "unsupported",
+            "It cannot be asked in a tab, and nothing may go round the gateway. Use another one.",
+        )
+    if engine.key_header and not setting.key:
+        raise CamoufoxError(
+            "config_error",
+            "It needs a key from api-dashboard.search.brave.com: set braveApiKey in your config.",
         )
     return engine
 

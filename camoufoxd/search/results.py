@@ -11,7 +11,7 @@ from camoufoxd.config.schema import MAX_RESULTS
 from camoufoxd.notes import search as notes
 from camoufoxd.notes.kind import Note, counted
 from camoufoxd.search import registry
-from camoufoxd.search.engine import Engine
+from camoufoxd.search.engine import Engine, Route
 from camoufoxd.search.links import (
     host_of,
     is_at,
@@ -35,6 +35,7 @@ class SearchResults(Struct, frozen=True):
     verified: bool = True
     tried: list[Attempt] = []
     notes: list[Note] = []
+    route: Route | None = None
 
 
 def select(found: SearchResults, n: int, blocks_host: Callable[[str], bool]) -> SearchResults:

@@ -1,13 +1,15 @@
 """A search from start to end: the engine chain, behind the cache that all clients share."""
 
 from collections.abc import Hashable
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from camoufox_client.wire import Hit, Search
+from camoufox_client.wire import CamoufoxError, Hit, Search
 from camoufoxd.call import Call
 from camoufoxd.content.sanitize import sanitize_hits
+from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
@@ -36,15 +38,32 @@ class Searcher:
         loads: SingleFlight[Hashable, SearchResults],
         web_client: WebClient,
         workers: Workers,
+        guard: Guard,
+        folder: Path | None,
     ) -> None:
         self._cache = cache
         self._web_client = web_client
         self._workers = workers
+        self._guard = guard
         self.loads = loads
-        self.chain = EngineChain()
+        self.chain = EngineChain(folder)
 
     def web(self, call: Call) -> LiveWeb:
-        return LiveWeb(call, self._web_client, self._workers)
+        return LiveWeb(call, self._web_client, self._workers, self._guard)
+
+    async def ask(
+        self, call: Call, query: SearchQuery, engine: str | None, seconds_per_engine: float
+    ) -> SearchResults:
+        """What the engines say now, not yet cleaned."""
+        try:
+            settings = registry.enabled_engines(call.config, engine)
+        except CamoufoxError as error:
+            raise CamoufoxError(error.code, error.message, Search(query=query.words)) from None
+        self._workers.warm()
+        hedge = call.config.search.hedge_ms / 1000
+        return await self.chain.search(
+            self.web(call), query, settings, timeout=seconds_per_engine, hedge=hedge
+        )
 
     async def search(
         self,
@@ -58,17 +77,16 @@ class Searcher:
         resolve: bool = False,
     ) -> Search:
         async def load(shared: Call) -> SearchResults:
-            self._workers.warm()
-            return await self.chain.search(
-                self.web(shared), query, engines=engines, engine=engine, timeout=seconds_per_engine
-            )
+            return await self.ask(shared, query, engine, seconds_per_engine)
 
         def save(found: SearchResults) -> None:
+            # A last resort's results are not kept, since the next search may reach a real engine.
+            if registry.load(found.engine).is_one_site:
+                return
             size = len(msgspec.json.encode([found.hits, found.tried]))
             self._cache.put(key, found, _SIZE_FACTOR * size)
 
-        engines = call.config.engine_settings
-        key = (query, engine, engines, config_key(call))
+        key = (query, engine, call.config.engine_settings, config_key(call))
         answer = Search()
         entry = None if fresh else self._cache.get(key, SearchResults, call.config.cache.serp_ms)
         if entry and _is_allowed(entry.value, call):

@@ -24,22 +24,27 @@ class Web(Protocol):
     def can_fetch(self) -> bool:
         """Whether plain HTTP may be used beside this browser."""
 
-    async def fetch(self, url: str, *, follow: bool = True, trusted: bool = False) -> LoadedPage:
+    async def fetch(
+        self,
+        url: str,
+        *,
+        follow: bool = True,
+        trusted: bool = False,
+        headers: Mapping[str, str] | None = None,
+    ) -> LoadedPage:
         """Plain HTTP under the guard.
 
         `trusted` is for an address from the user's config: it may be private, and is the one
         fetch allowed without `can_fetch`.
         """
 
-    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> LoadedPage: ...
-
-    async def render(
-        self, url: str, *, ready: str | None = None, or_fetch: bool = True
+    async def ask_with_ddgs(
+        self, name: str, url: str, query: str, parameters: Mapping[str, str]
     ) -> LoadedPage:
-        """The DOM of a tab, once the page has settled or the selector `ready` matches.
+        """The page that ddgs gets from its engine `name`, with `parameters` added to its own."""
 
-        With `or_fetch`, plain HTTP serves where there is no browser.
-        """
+    async def render(self, url: str, *, ready: str | None = None) -> LoadedPage:
+        """The DOM of a tab, once the page has settled or the selector `ready` matches."""
 
     async def land(self, url: str) -> str:
         """Where a tab ends up after leaving the host of `url`."""

@@ -12,6 +12,7 @@ from tests.support.web import FIXTURES, Reply, article, html, redirect
 PAGES = {
     "google": ["https://www.google.com/search"],
     "duckduckgo": ["https://html.duckduckgo.com/html/", "https://duckduckgo.com/"],
+    "startpage": ["https://www.startpage.com/sp/search"],
     "brave": ["https://search.brave.com/search"],
     "mojeek": ["https://www.mojeek.com/search"],
 }
@@ -35,7 +36,12 @@ def engines(daemon, web):
     words = ["reset"] if daemon.client.status().resting else ["cache", "clear"]
     assert daemon.ctl(*words).returncode == 0
     serve()
-    return serve
+    # One engine at a time, so that a busy machine cannot change which one serves.
+    base = daemon.base_config
+    daemon.base_config = base | {"search": {"hedgeMs": 600_000}}
+    daemon.configure()
+    yield serve
+    daemon.base_config = base
 
 
 def test_the_default_engine_and_its_way_in(client, daemon, browser, engines, web):
@@ -61,7 +67,10 @@ def test_each_engine_can_be_picked(client, engines):
 
 
 def test_the_chain_moves_on_and_rests_a_walled_engine(client, daemon, engines, web):
-    daemon.configure(engines=list(PAGES), read={"waitForSettleMs": 400, "waitForTimeoutMs": 400})
+    daemon.configure(
+        engines=["google", "duckduckgo", "brave", "mojeek"],
+        read={"waitForSettleMs": 400, "waitForTimeoutMs": 400},
+    )
     web.route("https://www.google.com/sorry/index", Reply(fixture("google-wall"), 429))
     engines(
         google=redirect("/sorry/index"),
@@ -72,7 +81,7 @@ def test_the_chain_moves_on_and_rests_a_walled_engine(client, daemon, engines, w
     assert found.engine == "mojeek"
     assert [each.code for each in found.tried] == ["consent_wall", "empty_results", "parse_error"]
     assert list(client.status().resting) == ["google"]
-    assert "resting until" in client.search("tide table").tried[0].message
+    assert client.search("tide table").tried == []
     assert len(web.hits(PAGES["google"][0])) == 1
     saved = daemon.home / "brave.html"
     assert daemon.ctl("capture", "brave", "-o", saved).returncode == 0
@@ -105,15 +114,13 @@ def test_results_count_only_on_the_engines_own_domain(client, engines, web):
 @pytest.mark.parametrize("browser", ["chromium"])
 def test_duckduckgo_is_asked_in_the_browser_if_plain_http_is_refused(client, daemon, engines, web):
     def site(request):
-        return fixture("duckduckgo-static") if request.method == "GET" else Reply("", 202)
+        return Reply("", 202) if "l" in request.query else fixture("duckduckgo-static")
 
     engines(duckduckgo=site)
     for query in ("tide gauge", "tide table"):
-        found = client.search(query)
-        assert (found.engine, found.results) == ("duckduckgo", ORGANIC)
-    plain, *in_tabs = web.hits(PAGES["duckduckgo"][0])
-    assert (plain.method, plain.headers["Sec-Fetch-Mode"]) == ("POST", "navigate")
-    assert [request.method for request in in_tabs] == ["GET", "GET"]
+        assert client.search(query, engine="duckduckgo").results == ORGANIC
+    # Only ddgs sends `l`.
+    assert ["l" in each.query for each in web.hits(PAGES["duckduckgo"][0])] == [True, False, False]
     daemon.ctl("reset")
 
 

@@ -7,6 +7,9 @@ from urllib.parse import urlsplit
 import trio
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.config.schema import Config
+from camoufoxd.search.query import SearchQuery
+from camoufoxd.search.registry import enabled_engines
 from camoufoxd.search.web import LoadedPage
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "search"
@@ -15,6 +18,18 @@ FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "search"
 def fixture(name: str) -> str:
     (path,) = FIXTURES.glob(f"{name}.*")
     return path.read_text("utf-8")
+
+
+async def search(chain, web, query="tide gauge", *, engine=None, timeout=30, **config):
+    question = SearchQuery(query) if isinstance(query, str) else query
+    config = Config(gateway_url=None if web.can_fetch else "http://gateway.test", **config)
+    settings = enabled_engines(config, engine)
+    hedge = config.search.hedge_ms / 1000
+    return await chain.search(web, question, settings, timeout=timeout, hedge=hedge)
+
+
+def tried(found):
+    return [(attempt.engine, attempt.code) for attempt in found.tried]
 
 
 class FakeWeb:
@@ -27,20 +42,24 @@ class FakeWeb:
         self.answers, self.can_fetch, self.seconds = answers, can_fetch, seconds
         self.requests: list[tuple[str, str]] = []
         self.times: list[float] = []
+        self.headers = []
+        # By host, in place of `seconds`.
+        self.slow = {}
 
     @property
     def hosts(self):
         return [urlsplit(url).hostname for _, url in self.requests]
 
-    async def fetch(self, url, *, follow=True, trusted=False):
+    async def fetch(self, url, *, follow=True, trusted=False, headers=None):
         assert self.can_fetch or trusted
+        self.headers.append(headers)
         return await self._load("trusted" if trusted else "fetch" if follow else "peek", url)
 
-    async def post(self, url, headers, body):
+    async def ask_with_ddgs(self, name, url, query, parameters):
         assert self.can_fetch
-        return await self._load("post", url)
+        return await self._load("ddgs", url)
 
-    async def render(self, url, *, ready=None, or_fetch=True):
+    async def render(self, url, *, ready=None):
         return await self._load("render", url)
 
     async def land(self, url):
@@ -60,7 +79,7 @@ class FakeWeb:
         keys = [key for key in (url, f"{method} {host}", host) if key in self.answers]
         if not keys:
             await trio.sleep_forever()
-        await trio.sleep(self.seconds)
+        await trio.sleep(self.slow.get(host, self.seconds))
         answer = self.answers[keys[0]]
         if isinstance(answer, CamoufoxError):
             raise answer

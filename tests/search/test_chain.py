@@ -4,15 +4,17 @@ import pytest
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.config.schema import EngineSetting
+from camoufoxd.config.schema import Engine, EngineSetting, Search
 from camoufoxd.notes import search as notes
-from camoufoxd.search.chain import EngineChain
+from camoufoxd.search.chain import STAND_IN_SECONDS, EngineChain
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.web import LoadedPage
-from tests.search.fakes import FakeWeb, fixture
+from tests.search import fakes
+from tests.search.fakes import FakeWeb, fixture, tried
 
 GOOGLE, DUCK, STATIC = "www.google.com", "duckduckgo.com", "html.duckduckgo.com"
 BRAVE, MOJEEK = "search.brave.com", "www.mojeek.com"
+FOUR = ("google", "duckduckgo", "brave", "mojeek")
 WALLS = {GOOGLE: "google-wall", DUCK: "duckduckgo-wall", BRAVE: "brave-wall", MOJEEK: "mojeek-wall"}
 
 
@@ -35,20 +37,17 @@ def chain(clock):
     return EngineChain(now=clock)
 
 
-async def search(chain, web, query="tide gauge", *, engines=None, engine=None, timeout=30):
-    question = SearchQuery(query) if isinstance(query, str) else query
-    return await chain.search(web, question, engines=engines, engine=engine, timeout=timeout)
+async def search(chain, web, query="tide gauge", *, engines=FOUR, engine=None, **options):
+    """One at a time, unless a test asks for hedging."""
+    options.setdefault("search", Search(hedge_ms=10**9))
+    return await fakes.search(chain, web, query, engines=engines, engine=engine, **options)
 
 
 async def failure(chain, web, **options):
     with pytest.raises(CamoufoxError) as raised:
         await search(chain, web, **options)
-    assert raised.value.result.results == []
+    assert not raised.value.result or raised.value.result.results == []
     return raised.value
-
-
-def tried(found):
-    return [(attempt.engine, attempt.code) for attempt in found.tried]
 
 
 async def test_the_first_engine_serves(chain, autojump_clock):
@@ -106,30 +105,33 @@ async def test_no_results_is_the_answer_only_if_an_engine_said_so(chain, autojum
 
 async def test_a_query_too_long_for_one_engine_goes_to_the_next(chain, autojump_clock):
     web = FakeWeb({GOOGLE: "google-results"}, can_fetch=True)
-    assert tried(await search(chain, web, "a" * 500)) == [("duckduckgo", "unsupported")]
+    assert tried(await search(chain, web, "a" * 500, engines=("duckduckgo", "google"))) == [
+        ("duckduckgo", "unsupported")
+    ]
     assert web.hosts == [GOOGLE]
 
 
 @pytest.mark.parametrize(
     ("plain", "methods"),
     [
-        ("duckduckgo-static", ["post"]),
-        ("duckduckgo-wall", ["post", "render"]),
-        (CamoufoxError("navigation_failed", "Reset."), ["post", "render"]),
+        ("duckduckgo-static", ["ddgs"]),
+        ("duckduckgo-wall", ["ddgs", "render"]),
+        (CamoufoxError("navigation_failed", "Reset."), ["ddgs", "render"]),
     ],
 )
 async def test_duckduckgo_is_fetched_first_where_that_is_allowed(
     chain, autojump_clock, plain, methods
 ):
-    web = FakeWeb({f"post {STATIC}": plain, STATIC: "duckduckgo-static"}, can_fetch=True)
-    found = await search(chain, web)
+    web = FakeWeb({f"ddgs {STATIC}": plain, STATIC: "duckduckgo-static"}, can_fetch=True)
+    found = await search(chain, web, engine="duckduckgo")
     assert (found.engine, found.tried, chain.resting()) == ("duckduckgo", [], {})
     assert [method for method, _ in web.requests] == methods
+    assert web.times == [0, 2][: len(methods)]
 
 
 @pytest.mark.parametrize("tab", [CamoufoxError("browser_unavailable", "None."), "unknown-layout"])
 async def test_a_wall_is_not_lost_when_the_tab_fails_too(chain, autojump_clock, tab):
-    web = FakeWeb({f"post {STATIC}": "duckduckgo-wall", STATIC: tab}, can_fetch=True)
+    web = FakeWeb({f"ddgs {STATIC}": "duckduckgo-wall", STATIC: tab}, can_fetch=True)
     error = await failure(chain, web, engine="duckduckgo")
     assert (error.code, list(chain.resting())) == ("consent_wall", ["duckduckgo"])
     assert "A tab failed too" in error.message
@@ -137,9 +139,9 @@ async def test_a_wall_is_not_lost_when_the_tab_fails_too(chain, autojump_clock, 
 
 async def test_unusable_entries_are_passed_over_and_searxng_is_trusted(chain, autojump_clock):
     engines = [
-        EngineSetting("bing"),
-        EngineSetting("google", enabled=False),
-        EngineSetting("searxng", url="http://searx.test:8888"),
+        Engine("bing"),
+        Engine("google", enabled=False),
+        Engine("searxng", url="http://searx.test:8888"),
     ]
     web = FakeWeb({"searx.test": "searxng-results"})
     found = await search(chain, web, engines=engines)
@@ -150,9 +152,9 @@ async def test_unusable_entries_are_passed_over_and_searxng_is_trusted(chain, au
 @pytest.mark.parametrize(
     ("engines", "engine", "words"),
     [
-        (None, "bing", "unknown engine 'bing'. Choose from google, duckduckgo"),
-        ([EngineSetting("brave", enabled=False)], "brave", "disabled in your config"),
-        ([EngineSetting("google")], "brave", "disabled in your config"),
+        (None, "bing", "unknown engine 'bing'. Choose from brave-api, google, duckduckgo"),
+        ([Engine("brave", enabled=False)], "brave", "disabled in your config"),
+        ([Engine("google")], "brave", "disabled in your config"),
         ([], None, "Every engine is disabled"),
         (None, "searxng", "needs an address"),
     ],
@@ -175,9 +177,11 @@ async def test_a_resting_engine_costs_no_time_and_comes_back(chain, autojump_clo
     web = FakeWeb({GOOGLE: "google-wall", DUCK: "duckduckgo-results"})
     await search(chain, web)
     assert chain.resting() == {"google": "1970-01-01T00:03:00Z"}
-    assert "until 1970-01-01T00:03:00Z" in (await search(chain, web)).tried[0].message
+    error = await failure(chain, FakeWeb(WALLS), engines=("google", "brave"))
+    assert "Not asked: resting until 1970-01-01T00:03:00Z" in error.result.tried[0].message
+    await search(chain, web)
     assert web.hosts == [GOOGLE, DUCK, DUCK]
-    clock.seconds = 180
+    clock.seconds = STAND_IN_SECONDS + 1
     web.answers[GOOGLE] = "google-results"
     assert (await search(chain, web)).engine == "google"
 
@@ -232,27 +236,26 @@ async def test_an_unparsed_page_is_kept_until_forgotten(chain, autojump_clock):
 
 
 async def test_record_returns_whatever_the_engine_showed(chain, autojump_clock):
-    assert (await chain.record(FakeWeb(WALLS), "brave", "a", None)).body == fixture("brave-wall")
+    brave = EngineSetting("brave")
+    assert (await chain.record(FakeWeb(WALLS), brave, "a", 30)).body == fixture("brave-wall")
     with pytest.raises(CamoufoxError, match="host_blocked"):
-        await chain.record(
-            FakeWeb({BRAVE: CamoufoxError("host_blocked", "No.")}), "brave", "a", None
-        )
+        await chain.record(FakeWeb({BRAVE: CamoufoxError("host_blocked", "No.")}), brave, "a", 30)
 
 
 async def test_a_refusal_of_plain_http_is_remembered(chain, autojump_clock, clock):
     refusal = LoadedPage(f"https://{STATIC}/html/", 202, "")
-    web = FakeWeb({f"post {STATIC}": refusal, STATIC: "duckduckgo-static"}, can_fetch=True)
+    web = FakeWeb({f"ddgs {STATIC}": refusal, STATIC: "duckduckgo-static"}, can_fetch=True)
     for clock.seconds in (0, 179, 180, 539):
-        assert (await search(chain, web)).engine == "duckduckgo"
+        assert (await search(chain, web, engine="duckduckgo")).hits
     methods = [method for method, _ in web.requests]
-    assert methods == ["post", "render", "render", "post", "render", "render"]
+    assert methods == ["ddgs", "render", "render", "ddgs", "render", "render"]
 
 
 async def test_with_no_browser_a_chosen_engine_is_still_asked(chain, autojump_clock):
     no_browser = CamoufoxError("browser_unavailable", "None.")
-    web = FakeWeb({f"post {STATIC}": "duckduckgo-wall", STATIC: no_browser}, can_fetch=True)
+    web = FakeWeb({f"ddgs {STATIC}": "duckduckgo-wall", STATIC: no_browser}, can_fetch=True)
     await failure(chain, web, engine="duckduckgo")
-    web.answers[f"post {STATIC}"] = "duckduckgo-static"
+    web.answers[f"ddgs {STATIC}"] = "duckduckgo-static"
     assert (await search(chain, web, engine="duckduckgo")).hits
 
 
@@ -267,6 +270,7 @@ async def test_unrelated_results_are_only_a_last_resort(chain, autojump_clock):
     assert (found.engine, found.notes) == ("brave", [])
     assert tried(found) == [("google", "empty_results"), ("duckduckgo", "consent_wall")]
     web.answers[BRAVE] = about_cakes("brave")
+    chain.forget()
     found = await search(chain, web)
     assert (found.engine, len(found.hits), found.notes) == ("google", 3, [notes.unrelated()])
     assert [name for name, _ in tried(found)] == ["duckduckgo", "brave", "mojeek"]

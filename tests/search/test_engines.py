@@ -1,3 +1,4 @@
+import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -13,7 +14,7 @@ from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.web import LoadedPage
 from tests.search.fakes import fixture
 
-PUBLIC = ["google", "duckduckgo", "brave", "mojeek"]
+PUBLIC = ["google", "duckduckgo", "startpage", "brave", "mojeek"]
 ORGANIC = [
     Hit(
         "How tide gauges work",
@@ -40,10 +41,14 @@ def outcome(name, body, *, url=None, status=200):
 
 @pytest.mark.parametrize(
     "page",
-    [*(f"{name}-results" for name in registry.NAMES), "duckduckgo-static", "duckduckgo-lite"],
+    [
+        *(f"{name}-results" for name in registry.NAMES if name != "wikipedia"),
+        "duckduckgo-static",
+        "duckduckgo-lite",
+    ],
 )
 def test_only_organic_results_come_out(page):
-    assert outcome(page.split("-")[0], fixture(page)).hits == ORGANIC
+    assert outcome(page.rpartition("-")[0], fixture(page)).hits == ORGANIC
 
 
 @pytest.mark.parametrize("name", PUBLIC)
@@ -158,7 +163,7 @@ def test_what_counts_as_a_duplicate():
 def test_a_query_arrives_intact(name):
     query = '潮位 "C++" & C# 100%'
     url = registry.load(name).address(SearchQuery(query), static=False, base="http://searx.test")
-    assert parse_qs(urlsplit(url).query)["q"] == [query]
+    assert parse_qs(urlsplit(url).query)[registry.load(name).query_parameter] == [query]
 
 
 @pytest.mark.parametrize("base", ["http://h/x?language=de", "http://h/x/search/?language=de"])
@@ -168,8 +173,44 @@ def test_searxng_takes_its_home_page_or_its_endpoint(base):
 
 
 def test_default_order():
-    assert registry.default_order(can_fetch=False) == PUBLIC
-    assert registry.default_order(can_fetch=True) == ["duckduckgo", "google", "brave", "mojeek"]
+    assert registry.default_order(can_fetch=False, has_key=True) == [*PUBLIC, "wikipedia"]
+    local = ["duckduckgo", "startpage", "yahoo", "brave", "mojeek", "google", "wikipedia"]
+    assert registry.default_order(can_fetch=True) == local
+    assert registry.default_order(can_fetch=True, has_key=True) == ["brave-api", *local]
+
+
+def test_yahoo_keeps_escapes_in_urls_and_angle_brackets_in_text():
+    body = (
+        fixture("yahoo-results").replace("dover", "a%2526b").replace("Harbour l", "Vec&lt;T&gt; l")
+    )
+    hit = outcome("yahoo", body).hits[1]
+    assert (hit.title, hit.url[-10:]) == ("Vec<T> levels", "port=a%26b")
+    assert outcome("yahoo", fixture("yahoo-no-results")).answered
+    assert outcome("yahoo", "", url="https://consent.yahoo.com/v2/a").code == "consent_wall"
+
+
+def test_wikipedias_articles_are_in_the_edition_that_answered():
+    found = outcome("wikipedia", fixture("wikipedia-results"), url="https://de.wikipedia.org/w/a")
+    assert [hit.url for hit in found.hits] == [
+        "https://de.wikipedia.org/wiki/Tide_gauge",
+        "https://de.wikipedia.org/wiki/Why%3F_(tide_%26_time)",
+    ]
+    assert found.hits[0].snippet == 'A tide gauge measures "sea level"'
+    assert outcome("wikipedia", '{"error": {"code": "busy"}}').code == "http_error"
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "code"),
+    [
+        (200, None, "empty_results"),
+        (422, "SUBSCRIPTION_TOKEN_INVALID", "config_error"),
+        (422, "VALIDATION", "http_error"),
+        (402, "USAGE_LIMIT_EXCEEDED", "consent_wall"),
+    ],
+)
+def test_what_braves_api_says_without_results(status, error, code):
+    answer = {"type": "ErrorResponse", "error": {"code": error}} if error else {"type": "search"}
+    assert outcome("brave-api", json.dumps(answer), status=status).code == code
 
 
 def test_searxng_with_unresponsive_engines_has_failed():

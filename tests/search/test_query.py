@@ -62,7 +62,7 @@ def test_what_is_no_filter_is_refused_by_name(name, bad):
         ),
         ("duckduckgo", {"df": "w", "kl": "ch-de"}, ()),
         ("brave", {"tf": "pw"}, ("language", "region")),
-        ("mojeek", {"since": f"{date.today() - timedelta(7):%Y%m%d}", "lb": "de", "arc": "ch"}, ()),
+        ("mojeek", {"since": f"{date.today() - timedelta(7):%Y%m%d}"}, ()),
         ("searxng", {"format": "json", "time_range": "week", "language": "de-CH"}, ()),
     ],
 )
@@ -90,6 +90,31 @@ def test_duckduckgo_has_only_regions(language, region, kl, unmet):
     said = registry.load("duckduckgo").filtering(question).unmet
     assert sent("duckduckgo", question).get("kl") == kl
     assert [name for name in question.filters if name in said] == unmet
+
+
+@pytest.mark.parametrize(
+    ("name", "filters", "parameters", "unmet"),
+    [
+        ("startpage", ("year", "de", None), {"with_date": "y"}, ["language"]),
+        ("yahoo", ("week", None, "ch"), {"btf": "w"}, ["region"]),
+        ("yahoo", ("year", None, None), {}, ["since"]),
+        ("brave-api", ("day", "ja", "jp"), {"freshness": "pd", "search_lang": "jp"}, []),
+        ("brave-api", (None, "pt-BR", "ao"), {"search_lang": "pt-br"}, ["region"]),
+        ("brave-api", (None, "sw", "uk"), {"country": "GB"}, ["language"]),
+        ("wikipedia", ("day", "de", "ch"), {}, ["since", "region"]),
+    ],
+)
+def test_a_filter_is_sent_or_said_to_be_unmet(name, filters, parameters, unmet):
+    question = ask("tide", None, *filters)
+    assert parameters.items() <= sent(name, question).items()
+    assert registry.load(name).unmet_filters(question, "http") == unmet
+
+
+def test_mojeek_takes_language_and_region_as_cookies_which_a_tab_lacks():
+    mojeek, question = registry.load("mojeek"), ask(language="de", region="CH")
+    assert mojeek.headers_for(question) == {"Cookie": "lb=de; arc=ch"}
+    assert mojeek.unmet_filters(question, "http") == []
+    assert mojeek.unmet_filters(question, "tab") == ["language", "region"]
 
 
 def test_a_filter_replaces_the_one_in_searxngs_address():

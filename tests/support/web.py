@@ -30,7 +30,11 @@ HOSTS = [
     "duckduckgo.com",
     "*.duckduckgo.com",
     "search.brave.com",
+    "api.search.brave.com",
     "www.mojeek.com",
+    "www.startpage.com",
+    "search.yahoo.com",
+    "*.wikipedia.org",
 ]
 # Enough for a page to count as finished at first sight.
 PROSE = "".join(

@@ -11,8 +11,7 @@ import trio
 
 from camoufox_client.control import Check, Checks
 from camoufox_client.declaring import Params
-from camoufox_client.methods import SearchParams
-from camoufox_client.wire import CamoufoxError, Search
+from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import Browser, NavigatedAway, Tab
 from camoufoxd.browser.page.capturing import capture
 from camoufoxd.browser.page.settling import read_state
@@ -21,7 +20,7 @@ from camoufoxd.call import Call
 from camoufoxd.content.files.pdf import tesseract
 from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.loading.request import PageRequest
-from camoufoxd.methods.search import search
+from camoufoxd.methods.admin.engine_checks import engine_answers
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes.files import why_no_ocr
@@ -30,7 +29,6 @@ from camoufoxd.web.urls import parse
 
 _LOOPBACK = "127.0.0.1"
 _REAL_PAGE = "https://www.example.com/"
-_QUERY = "python documentation"
 # The page is put in a blank tab, since a remote gateway could reach no server of ours.
 _PAGE = "<head><title>Check-up</title></head><body><main><h1>Check-up</h1><p></p></main></body>"
 _SHOW_PAGE = """(() => {
@@ -83,9 +81,8 @@ class _Doctor:
 
     async def _online(self, call: Call) -> list[Check]:
         wanted: dict[str, Callable[[Call], Awaitable[str]]] = {"web": self._real_page_loads}
-        can_fetch = call.config.allows_plain_http
-        for engine in enabled_engines(call.config.engine_settings, None, can_fetch):
-            wanted[engine.name] = partial(self._engine_answers, engine.name)
+        for engine in enabled_engines(call.config):
+            wanted[engine.name] = partial(engine_answers, self._services.searcher, engine.name)
         done: dict[str, Check] = {}
 
         async def run(name: str) -> None:
@@ -200,12 +197,6 @@ class _Doctor:
             raise CamoufoxError(error.code, f"{error.message} {advice}") from None
         return f"Read {_REAL_PAGE} via {page.served_by}: {len(page.view.text)} characters."
 
-    async def _engine_answers(self, engine: str, call: Call) -> str:
-        found = await search(
-            call, SearchParams(_QUERY, engine=engine, fresh=True), searcher=self._services.searcher
-        )
-        return f"Results: {len(found.results)}."
-
 
 class _Canary:
     """A private address of our own, to which no connection should come."""
@@ -248,9 +239,7 @@ async def _run_check(call: Call, name: str, check: Callable[[Call], Awaitable[st
     except _Skipped as reason:
         return Check(name, "skipped", str(reason))
     except CamoufoxError as error:
-        tried = error.result.tried if isinstance(error.result, Search) else []
-        causes = [each.message for each in tried if each.message not in error.message]
-        return Check(name, "failed", " ".join([*causes, error.message]), error.code)
+        return Check(name, "failed", error.message, error.code)
 
 
 @contextmanager

@@ -78,20 +78,11 @@ ENGINE = Engine(
     filtering=filtering,
     # A backslash goes straight to the first result.
     command=re.compile(rf"{BANG}|\\\S*"),
+    index="Bing",
+    routes=("ddgs", "tab"),
     domain="duckduckgo.com",
     url="https://duckduckgo.com/",
     static_url="https://html.duckduckgo.com/html/",
-    # As a browser sends them from the static site's own form.
-    form_headers={
-        "Content-Type": "application/x-www-form-urlencoded",
-        "Origin": "https://html.duckduckgo.com",
-        "Referer": "https://html.duckduckgo.com/",
-        "Sec-Fetch-Dest": "document",
-        "Sec-Fetch-Mode": "navigate",
-        "Sec-Fetch-Site": "same-origin",
-        "Sec-Fetch-User": "?1",
-    },
-    form_fields={"b": "", "kl": "wt-wt"},
     ready=f"[data-layout=organic] h2, #links .result__a, {_LITE_TITLE}, {_NO_RESULTS}, {_WALL}",
     max_query_chars=499,
     wall_statuses=(202, 403, 418, 429),

@@ -95,6 +95,8 @@ def filtering(question: SearchQuery) -> EngineFilters:
 ENGINE = Engine(
     parse=parse,
     filtering=filtering,
+    index="Google",
+    routes=("tab",),
     domain="google.*",
     url="https://www.google.com/search",
     # These follow the results, which arrive in pieces.

@@ -27,12 +27,17 @@ def parse(body: str) -> Parsed:
 
 def filtering(question: SearchQuery) -> EngineFilters:
     since = question.since and f"{date.today() - timedelta(DAYS[question.since]):%Y%m%d}"
-    return EngineFilters({"since": since, "lb": question.language, "arc": question.region})
+    # As URL parameters, `lb` and `arc` get the query refused.
+    cookies = {"language": f"lb={question.language}", "region": f"arc={question.region}"}
+    wanted = {name: cookie for name, cookie in cookies.items() if name in question.filters}
+    return EngineFilters({"since": since}, cookies=wanted)
 
 
 ENGINE = Engine(
     parse=parse,
     filtering=filtering,
+    index="Mojeek",
+    routes=("http", "tab"),
     domain="mojeek.com",
     url="https://www.mojeek.com/search",
     ready=f".results-standard, .serp-results .results, {_WALL}",

@@ -6,6 +6,7 @@ import msgspec
 
 from camoufox_client.wire import Hit
 from camoufoxd.search.engine import Engine, EngineFilters, Parsed
+from camoufoxd.search.markup import parse_json
 from camoufoxd.search.query import SearchQuery
 
 _CAUSES = ("CAPTCHA", "timeout", "too many requests", "access denied")
@@ -24,9 +25,8 @@ class _Answer(msgspec.Struct):
 
 
 def parse(body: str) -> Parsed:
-    try:
-        answer = msgspec.json.decode(body.encode(errors="replace"), type=_Answer)
-    except (msgspec.DecodeError, RecursionError):
+    answer = parse_json(body, _Answer)
+    if answer is None:
         return Parsed()
     hits = [
         Hit(_one_line(result.title or result.url), result.url, _one_line(result.content))
@@ -64,6 +64,8 @@ ENGINE = Engine(
     filtering=filtering,
     # These choose its engines, its language and its timeout.
     command=re.compile(r"!\S*|:[\w-]+|<\d+"),
+    index="those of its own engines",
+    routes=("http",),
     domain=None,
     url="/search?format=json",
     seconds_between_queries=1,

@@ -1,0 +1,34 @@
+"""The part of `doctor --online` that asks each search engine, and says what to do if it fails."""
+
+from camoufox_client.wire import CamoufoxError, Search
+from camoufoxd.call import Call
+from camoufoxd.search import registry
+from camoufoxd.search.asking import ROUTE_NAMES
+from camoufoxd.search.query import SearchQuery
+from camoufoxd.search.searcher import Searcher
+
+_QUERY = SearchQuery("python documentation")
+_UNREACHABLE = "Check that your firewall or proxy lets this engine through."
+_ADVICE = {
+    "consent_wall": "It refuses this address or browser, and a search goes on to the next engine. "
+    "If none works, try another network, a gateway, or braveApiKey.",
+    "empty_results": "This query has results, so it may be misleading programs. Try again later.",
+    "navigation_failed": _UNREACHABLE,
+    "timeout": _UNREACHABLE,
+}
+
+
+async def engine_answers(searcher: Searcher, name: str, call: Call) -> str:
+    engine = registry.load(name)
+    try:
+        found = await searcher.ask(call, _QUERY, name, call.timeout)
+    except CamoufoxError as error:
+        # The message's own advice is for a caller who wants results.
+        tried = error.result.tried if isinstance(error.result, Search) else []
+        parts = [tried[0].message if tried else error.message]
+        if not (error.code == "consent_wall" and engine.wall_advice):
+            parts.append(_ADVICE.get(error.code, ""))
+        raise CamoufoxError(error.code, " ".join(parts).strip()) from None
+    assert found.route
+    seen = f"Results: {found.carried}, through {ROUTE_NAMES[found.route]}. Index: {engine.index}."
+    return " ".join([seen, *map(str, found.notes)])
