@@ -15,9 +15,13 @@ const standIns = {
 const world = GATEWAY_WORLD === "main" ? "main" : "utility";
 const evaluation = "this._frame.evaluateExpression(progress2, params2.expression, { ";
 const editsForFirefox = [
-  // Released Firefoxes lack this command; a harmless one takes its place.
-  ['"emulation.setMediaFeaturesOverride"', '"browsingContext.getTree"'],
   [evaluation, `${evaluation}world: "${world}", `],
+  // A stock Firefox gives a download an id of its own, and saves it under its suggested name.
+  ["if (!event.navigation)\n", "if (!(event.navigation = event.download ?? event.navigation))\n"],
+  [
+    "event.url, event.suggestedFilename",
+    "event.url, event.suggestedFilename, event.suggestedFilename",
+  ],
 ];
 registerHooks({
   resolve: (name, context, next) =>
@@ -29,8 +33,7 @@ registerHooks({
     if (!FIREFOX || !url.endsWith("/coreBundle.js")) return loaded;
     let source = String(loaded.source);
     for (const [from, to] of editsForFirefox) {
-      if (!source.includes(from))
-        throw new Error(`made for playwright-core 1.66, which has ${from}`);
+      if (!source.includes(from)) throw new Error(`This playwright-core lacks ${from}`);
       source = source.replaceAll(from, to);
     }
     return { ...loaded, source };

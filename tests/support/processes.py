@@ -18,7 +18,7 @@ import httpx
 import psutil
 import pytest
 
-from camoufox_client import CamoufoxError, Client
+from camoufox_client import CamoufoxError, Client, gateway_versions
 from camoufoxd.browser.chromium import executable
 
 HERE = Path(__file__).parent
@@ -177,8 +177,8 @@ class Daemon:
 class Gateway:
     """camofox-browser from npm, unchanged, on Chromium or Gecko. `tests/run` installs it."""
 
-    def __init__(self, chromium_folder, proxy_port, version="1.17.0", lean=True, **variables):
-        package = GATEWAYS / f"gateway-{version}" / "node_modules/@askjo/camofox-browser"
+    def __init__(self, chromium_folder, proxy_port, lean=True, **variables):
+        package = GATEWAYS / gateway_versions.NAME / "node_modules/@askjo/camofox-browser"
         if not package.exists():
             pytest.skip("the gateway is not installed: run tests/run, with Node 22.19 or later")
         self.home = Path(tempfile.mkdtemp(prefix="cfxg", dir="/tmp"))

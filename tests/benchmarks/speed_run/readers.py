@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx
 
-from camoufox_client import Client
+from camoufox_client import Client, gateway_versions
 from camoufoxd.browser.chromium import executable
 from tests.benchmarks.process_tree import end_descendants
 from tests.benchmarks.speed_run import peers
@@ -79,7 +79,7 @@ class Stage:
             with suppress(httpx.TransportError):
                 return httpx.get(f"{_GATEWAY}/health", verify=False).json().get("browserConnected")
 
-        folder = self.tools / "gateway-1.17.0"
+        folder = self.tools / gateway_versions.NAME
         self.start(_GATEWAY_LAUNCHER, "run", folder, stdout=subprocess.DEVNULL)
         eventually(is_up, 60)
 
