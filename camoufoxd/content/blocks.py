@@ -1,10 +1,11 @@
 """A page as a flat list of Markdown blocks, each linked to the elements that contained it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from camoufoxd.content.markdown.tables import PageTable
+    from camoufoxd.content.html.dom import Element
 
 Kind = Literal["text", "heading", "code", "table", "maths", "line", "verbatim", "markup"]
 # Blocks of these kinds are joined as they are, with no blank line between them. "verbatim" is a
@@ -73,10 +74,26 @@ class Anchor:
 
 
 @dataclass(slots=True)
+class Cell:
+    text: str
+    is_header: bool = False
+    columns: int = 1
+    rows: int = 1
+    blocks: Sequence[Block] = ()
+
+
+@dataclass(slots=True)
+class PageTable:
+    element: "Element"
+    block: Block
+    rows: list[list[Cell]]
+
+
+@dataclass(slots=True)
 class Layout:
     blocks: list[Block] = field(default_factory=list)
     # Parents come before their children. Boxes without blocks are left out.
     boxes: list[Box] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     # What the table blocks of a web page were made from.
-    tables: list["PageTable"] = field(default_factory=list)
+    tables: list[PageTable] = field(default_factory=list)

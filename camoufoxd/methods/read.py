@@ -12,7 +12,9 @@ from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
+from camoufoxd.methods.next_pages import NextPages
 from camoufoxd.methods.params import invalid_params
+from camoufoxd.methods.read_records import group_named, read_records
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes.files import some_pages_only
 from camoufoxd.notes.kind import add_notes
@@ -32,7 +34,8 @@ async def read(
             refs=bool(params.schema),
             html=params.format == "html",
             images=params.images,
-            target=params.target,
+            records=params.format == "records",
+            target=None if group_named(params) else params.target,
         ),
         session=params.session or "",
         render=params.render,
@@ -42,6 +45,7 @@ async def read(
         is_continuation=bool(params.offset),
         max_age_ms=params.max_age_ms,
     )
+    next_pages = NextPages(call, params, source) if params.max_pages else None
     result = await source.get(call, request)
     if params.find and any(note.kind is some_pages_only for note in result.page.view.notes):
         # A long PDF is converted again, this time the pages that have the words.
@@ -49,7 +53,12 @@ async def read(
             request, destination=parse(f"{request.address}#search={quote(params.find)}")
         )
         result = await source.get(call, request)
-    page = await read_view(workers, call, result.page, request.destination.fragment, params)
+    if next_pages:
+        result = await next_pages.follow(request, result)
+    if records := result.page.document.records:
+        page = await read_records(workers, call, result.page, records, params)
+    else:
+        page = await read_view(workers, call, result.page, request.destination.fragment, params)
     add_notes(page, *result.notes, *store.take_news())
     page.from_cache = result.age_ms is not None
     page.age_ms = result.age_ms or 0
@@ -66,13 +75,17 @@ def _check(params: ReadParams, call: Call) -> None:
     ):
         if value is not None and not value.strip():
             raise invalid_params(f"{name} is empty")
-    if params.target:
+    if params.target and not group_named(params):
         target.compiled(params.target)
     if params.outline and params.format == "html":
         raise invalid_params(
             'outline lists the headings of the text, so it cannot go with format: "html"'
         )
-    if params.find and (params.outline or params.offset):
+    if params.format == "records" and (params.outline or params.schema):
+        raise invalid_params('format: "records" takes no outline or schema')
+    if params.max_pages and (params.format in ("snapshot", "html") or params.schema):
+        raise invalid_params("maxPages joins Markdown or records, and takes no schema")
+    if params.find and (params.outline or params.offset) and params.format != "records":
         raise invalid_params("find searches the whole page, so it takes no outline or offset")
     if params.scroll and params.render is False:
         raise invalid_params("scroll needs a browser, so it cannot go with render: false")

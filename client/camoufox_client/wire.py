@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, cast
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 VERSION = "0.2.0"
 # No host name looks like this, so one argument can take a page id or a URL.
@@ -39,7 +39,7 @@ Code = Literal[
     "parse_error",
     "pending",
 ]
-Format = Literal["markdown", "snapshot", "html"]
+Format = Literal["markdown", "records", "snapshot", "html"]
 ViewFormat = Literal["markdown", "snapshot", "html", "log", "requests"]
 Since = Literal["day", "week", "month", "year"]
 Dialog = Literal["accept", "dismiss"]
@@ -148,6 +148,11 @@ class Page(Result):
     saved_to: str | None = None
     size: int | None = None
     content_type: str | None = None
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """Those in `text`, after a read with `format="records"`."""
+        return [json.decode(line) for line in self.text.splitlines()]
 
 
 class Download(Result):

@@ -1,10 +1,11 @@
 """The table of commands. Parsers, help and the command reference are all made from it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 from camoufox_client.declaring import Params, arguments_of
 from camoufox_client.methods import METHODS
+from camoufox_client.wire import Format
 from camoufoxctl.flags import Flag, flag_for
 
 
@@ -53,6 +54,17 @@ _OUTPUT_FILE = Flag("-o --output", "the file to write, or - for stdout", metavar
 COMMANDS = {
     # Every method is a command. Those that follow here do more than call it and print the answer.
     **{name: _for_method(name) for name in METHODS},
+    "read": _for_method(
+        "read",
+        "web.read",
+        Flag(
+            "--format",
+            "records is JSON Lines, csv the largest table or list, and snapshot the "
+            "accessibility tree (default markdown)",
+            choices=[*get_args(Format), "csv"],
+        ),
+        replaced=["format"],
+    ),
     "search": _for_method(
         "search",
         "web.search",

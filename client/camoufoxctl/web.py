@@ -20,6 +20,14 @@ def call_method(arguments: Namespace) -> int:
     )
 
 
+def read(arguments: Namespace) -> int:
+    if arguments.format != "csv":
+        return call_method(arguments)
+    from camoufoxctl.spreadsheet import print_csv
+
+    return print_csv(params_from(arguments, METHODS["read"].params), arguments)
+
+
 def search(arguments: Namespace) -> int:
     arguments.query = " ".join(arguments.query)
     return call_method(arguments)

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from camoufoxd.content.blocks import Anchor, Block, Box, Indent, Kind, Layout
+from camoufoxd.content.blocks import Anchor, Block, Box, Cell, Indent, Kind, Layout, PageTable
 from camoufoxd.content.html.dom import Element
 from camoufoxd.content.html.editing import anchors_in
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
@@ -190,7 +190,7 @@ class _Renderer(InlineRenderer):
         boxes = self.layout.boxes
         start = len(blocks)
         box_count = len(boxes)
-        rows: list[list[tables.Cell]] = []
+        rows: list[list[Cell]] = []
         inner: list[Block] = []
         spanned = 0
         self._table_depth += 1
@@ -223,7 +223,7 @@ class _Renderer(InlineRenderer):
             block = self._emit("table", text, " ".join(b.plain for b in inner))
             block.links = [link for b in inner for link in b.links]
             block.link_chars = sum(b.link_chars for b in inner)
-            self.layout.tables.append(tables.PageTable(table, block, rows))
+            self.layout.tables.append(PageTable(table, block, rows))
 
     def _field(self, element: Element) -> None:
         value = fields.shown_value(element)

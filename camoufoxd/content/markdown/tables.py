@@ -1,10 +1,9 @@
 """Which tables hold data, and how their cells become a Markdown grid."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import groupby
 
-from camoufoxd.content.blocks import Block
+from camoufoxd.content.blocks import Block, Cell
 from camoufoxd.content.html.dom import Element, integer, squeeze, text_of
 from camoufoxd.content.markdown.code import inline_code
 
@@ -15,22 +14,6 @@ _GROUP_ORDER = {"thead": -1, "tfoot": 1}
 # Spans are written out, so a few bytes of HTML could otherwise ask for millions of cells.
 _FILL_PER_CELL = 200
 _MAX_REPEAT_CHARS = 200
-
-
-@dataclass(slots=True)
-class Cell:
-    text: str
-    is_header: bool = False
-    columns: int = 1
-    rows: int = 1
-    blocks: Sequence[Block] = ()
-
-
-@dataclass(slots=True)
-class PageTable:
-    element: Element
-    block: Block
-    rows: list[list[Cell]]
 
 
 def rows_of(parent: Element) -> Iterator[Element]:
@@ -123,9 +106,9 @@ def grid(rows: list[list[Cell]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def spread(rows: list[list[Cell]]) -> list[list[str]]:
+def spread(rows: list[list[Cell]], *, fills_columns: bool = False) -> list[list[str]]:
     """Repeats a cell in each row that it spans, and a header in each column, so that every row
-    can be read alone."""
+    can be read alone. A header that is alone in its row is a title, unless `fills_columns`."""
     budget = 10_000 + _FILL_PER_CELL * sum(map(len, rows))
     # By column: the text of a cell from an earlier row, and the row at which its span ends.
     row_spans: dict[int, tuple[str, int]] = {}
@@ -140,7 +123,8 @@ def spread(rows: list[list[Cell]]) -> list[list[str]]:
             while len(line) in row_spans:
                 line.append(row_spans[len(line)][0])
             repeat = cell.text if len(cell.text) <= _MAX_REPEAT_CHARS else "(as above)"
-            continuation = repeat if cell.is_header and len(row) > 1 else ""
+            fills = fills_columns or len(row) > 1
+            continuation = repeat if cell.is_header and fills else ""
             for column in range(cell.columns if budget > 0 else 1):
                 if cell.rows > 1:
                     row_spans[len(line)] = (continuation if column else repeat, number + cell.rows)

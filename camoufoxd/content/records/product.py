@@ -150,7 +150,9 @@ class ProductPage:
             found = shown.fields()
             if product.text("currency") and (is_declared or not shown.money.currency):
                 found.pop("currency", None)
-            if not is_declared:
+            if is_declared:
+                del found["price"]
+            else:
                 origin["priceFrom"] = "visible"
                 if stale := product.fields.pop("price", None):
                     product.fields["declaredPrice"] = stale

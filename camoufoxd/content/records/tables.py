@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from camoufoxd.content.blocks import Block, Layout
+from camoufoxd.content.blocks import Block, Cell, Layout, PageTable
 from camoufoxd.content.files.blocks import TableBlock
 from camoufoxd.content.files.header_rows import count_header_rows, count_title_rows, is_figure
-from camoufoxd.content.markdown.tables import Cell, PageTable, spread
+from camoufoxd.content.markdown.tables import spread
 from camoufoxd.content.records.page_text import is_in_menu
 from camoufoxd.content.records.record import Group, Record, Value, shape_of
 
@@ -92,15 +92,7 @@ def _of_page_table(table: PageTable, origin: dict[str, str]) -> Table:
     if titles:
         origin = {"@heading": _text(rows[titles - 1][0].blocks)}
     rows = rows[titles:]
-    # Spans are filled with each cell's number, since `spread` shortens a long text that it repeats.
-    texts = {"": ""}
-    numbered = []
-    for row in rows:
-        numbered.append(
-            [Cell(str(len(texts) + at), True, c.columns, c.rows) for at, c in enumerate(row)]
-        )
-        texts |= {new.text: _text(old.blocks) for new, old in zip(numbered[-1], row, strict=True)}
-    grid = [[texts[number] for number in line] for line in spread(numbered)]
+    grid = _filled(rows)
     count = next((at for at, row in enumerate(rows) if not _is_header(row)), 1)
     count = count or int(table.element.find("thead/tr") is not None and not titles)
     if not count and not any(cell.is_header for row in rows for cell in row):
@@ -111,6 +103,22 @@ def _of_page_table(table: PageTable, origin: dict[str, str]) -> Table:
         if (url := next((url for c in row for b in c.blocks for _, url in b.links), ""))
     }
     return Table(grid[:count], grid[count:], origin, links)
+
+
+def _filled(rows: list[list[Cell]]) -> list[list[str]]:
+    """Each cell's text in every place that it spans, unless that is the table's whole width."""
+    width = sum(cell.columns for cell in rows[0])
+    # `spread` gets numbers, since it shortens a long text that it repeats.
+    texts = {"": ""}
+    numbered = []
+    for row in rows:
+        cells = []
+        for cell in row:
+            number = str(len(texts))
+            texts[number] = _text(cell.blocks)
+            cells.append(Cell(number, cell.columns < width, cell.columns, cell.rows))
+        numbered.append(cells)
+    return [[texts[number] for number in line] for line in spread(numbered, fills_columns=True)]
 
 
 def _text(blocks: Sequence[Block]) -> str:
