@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import ada_url
 import msgspec
 from msgspec import Meta, Struct, field
 
@@ -13,6 +12,7 @@ from camoufoxd.config.sites import check_sites
 from camoufoxd.config.validation import convert
 from camoufoxd.guard.policy import DEFAULT_BLOCKED_PORTS
 from camoufoxd.web.credentials import SiteSettings
+from camoufoxd.web.whatwg import URL, is_url
 
 MAX_RESULTS = 10
 _LARGEST = 10**13
@@ -225,9 +225,9 @@ def gateway_url(written: str | None) -> str | None:
 
 
 def web_address(key: str, written: str) -> str:
-    if not re.match(r"\s*https?://", written, re.IGNORECASE) or not ada_url.check_url(written):
+    if not re.match(r"\s*https?://", written, re.IGNORECASE) or not is_url(written):
         raise ValueError(f"{key} must be a whole address that starts with http:// or https://")
-    return ada_url.normalize_url(written)
+    return URL(written).href
 
 
 def _check_relations(config: Config) -> None:

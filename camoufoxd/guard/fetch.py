@@ -11,7 +11,6 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import ada_url
 import trio
 from msgspec.structs import replace
 
@@ -30,7 +29,8 @@ from camoufoxd.web.credentials import (
 )
 from camoufoxd.web.response import Response, header_dict
 from camoufoxd.web.sites import site_of
-from camoufoxd.web.urls import Destination, parse
+from camoufoxd.web.urls import MAX_URL_CHARS, Destination, parse
+from camoufoxd.web.whatwg import URL
 
 if TYPE_CHECKING:
     from camoufoxd.guard.connections import Connections, Exchange
@@ -132,7 +132,7 @@ class Fetcher:
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
         jar, owner = ({}, None) if cookies is None else (cookies, _JarKey(cookies))
         while len(hops) <= MAX_REDIRECTS:
-            address = ada_url.URL(here.url)
+            address = URL(here.url)
             if login := login_in(here.url):
                 given["Authorization"] = f"Basic {basic_token(login)}"
                 here = replace(here, url=without_credentials(here.url))
@@ -171,7 +171,7 @@ class Fetcher:
                     while await exchange.read():
                         pass
             here = _redirect_target(location)
-            if ada_url.URL(here.url).origin != address.origin:
+            if URL(here.url).origin != address.origin:
                 trusted = False
                 given = {}
                 body = None
@@ -230,13 +230,14 @@ def _location(head: Response, base: str) -> str | None:
         return None
     target = quote(head.headers["location"].encode("latin-1"), safe=string.punctuation)
     if "#" not in target:
-        target += ada_url.URL(base).hash
-    try:
-        return ada_url.join_url(base, target)
-    except ValueError:
-        raise CamoufoxError(
-            "blocked_url", "The site redirected to an invalid URL. Use another source."
-        ) from None
+        target += URL(base).hash
+    # The length comes first, since a very long host takes seconds to parse.
+    if len(target) <= MAX_URL_CHARS:
+        with suppress(ValueError):
+            return URL(target, base).href
+    raise CamoufoxError(
+        "blocked_url", "The site redirected to an invalid or too long URL. Use another source."
+    )
 
 
 def _redirect_target(location: str) -> Destination:

@@ -1,6 +1,5 @@
 """Classifies an engine's page: results, a wall (a captcha or a block), no results, or an error."""
 
-from ada_url import URL
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -21,6 +20,7 @@ from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
 from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.sites import suffixes
+from camoufoxd.web.whatwg import URL
 
 _WALL_REASON = "It showed a consent page or a captcha."
 

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Hashable
 from urllib.parse import parse_qs
 
-from ada_url import URL
-
 from camoufox_client.wire import Hit
 from camoufoxd.search.engine import Engine
+from camoufoxd.web.whatwg import URL
 
 _PLAIN_URL = re.compile(r"https?://[^\s\\]+")
 # A fragment names a place in a page, unless it is the route of a single-page application.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
-import ada_url
+from camoufoxd.web.whatwg import URL
 
 Address = IPv4Address | IPv6Address
 
@@ -71,9 +71,9 @@ def _canonical_host(text: str) -> str | None:
     if _NOT_IN_A_HOST.search(text):
         return None
     try:
-        host = ada_url.URL(f"http://{bracketed(text.strip('[]'))}/").hostname
+        host = URL(f"http://{bracketed(text.strip('[]'))}/").hostname
         # Again, because `0x7f.1..` is a name until its dots are gone.
-        host = ada_url.URL(f"http://{host.rstrip('.')}/").hostname
+        host = URL(f"http://{host.rstrip('.')}/").hostname
     except ValueError:
         return None
     if host.startswith("["):

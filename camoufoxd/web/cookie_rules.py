@@ -9,11 +9,10 @@ import time
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
-import ada_url
-
 from camoufoxd.web.addresses import as_address, is_within
 from camoufoxd.web.cookies import Cookie, Jar, jar_of
 from camoufoxd.web.sites import site_of
+from camoufoxd.web.whatwg import URL
 
 MAX_COOKIES = 3300
 MAX_FOR_A_DOMAIN = 180
@@ -24,7 +23,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffd]")
 
 def header_for(jar: Jar, url: str) -> str:
     """SameSite plays no part: a read is like an address that a person typed."""
-    address = ada_url.URL(url)
+    address = URL(url)
     host = address.hostname
     path = address.pathname
     is_secure = _is_secure(address)
@@ -48,7 +47,7 @@ def needs_suffixes(line: str) -> bool:
 
 def store(jar: Jar, url: str, line: str) -> None:
     """Applies one Set-Cookie header, unless a browser would ignore it."""
-    address = ada_url.URL(url)
+    address = URL(url)
     if (cookie := _parsed(line, address)) is None:
         return
     (key,) = jar_of([cookie])
@@ -65,7 +64,7 @@ def store(jar: Jar, url: str, line: str) -> None:
         del jar[next(iter(jar))]
 
 
-def _parsed(line: str, address: ada_url.URL) -> Cookie | None:
+def _parsed(line: str, address: URL) -> Cookie | None:
     pairs = [[side.strip() for side in part.partition("=")[::2]] for part in line.split(";")]
     name, value = pairs[0]
     attributes = {key.lower(): text for key, text in pairs[1:]}
@@ -108,7 +107,7 @@ def _parsed(line: str, address: ada_url.URL) -> Cookie | None:
     return cookie
 
 
-def _domain(written: str, address: ada_url.URL) -> str | None:
+def _domain(written: str, address: URL) -> str | None:
     """The cookie's domain, with a leading dot if it covers subdomains. None if it is refused."""
     host, domain = address.hostname, written.lower().removeprefix(".")
     if not domain:
@@ -138,7 +137,7 @@ def _covers(domain: str, host: str) -> bool:
     return is_within(host, domain[1:]) if domain.startswith(".") else host == domain
 
 
-def _is_secure(address: ada_url.URL) -> bool:
+def _is_secure(address: URL) -> bool:
     host = address.hostname
     if address.protocol == "https:" or is_within(host, "localhost"):
         return True

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-import ada_url
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.web.addresses import canonical_host, is_private
+from camoufoxd.web.whatwg import URL
 
 MAX_URL_CHARS = 8192
 DEFAULT_PORTS = {"http:": 80, "https:": 443, "ws:": 80, "wss:": 443}
@@ -40,7 +40,7 @@ def parse(text: str) -> Destination:
     if _FILE_PATH.match(text):
         raise _blocked(f"That is a path with no host. {_EXAMPLE}")
     try:
-        url = ada_url.URL(text if _SCHEME.match(text) else _with_scheme(text))
+        url = URL(text if _SCHEME.match(text) else _with_scheme(text))
     except ValueError:
         raise _blocked(f"That is not a valid URL. {_EXAMPLE}") from None
     if url.protocol not in ("http:", "https:"):
@@ -56,7 +56,7 @@ def parse(text: str) -> Destination:
 def endpoint(url: str) -> tuple[str, int] | None:
     """Host and port of an absolute http, https, ws or wss URL that a browser reported."""
     try:
-        parsed = ada_url.URL(url.encode(errors="replace").decode())
+        parsed = URL(url.encode(errors="replace").decode())
     except ValueError:
         return None
     if parsed.protocol not in DEFAULT_PORTS:
@@ -77,11 +77,11 @@ def invalid_host() -> CamoufoxError:
 
 def _with_scheme(bare: str) -> str:
     # Dev servers seldom have a certificate. Read as http, a typed `:443` stays visible.
-    plain = ada_url.URL(f"http://{bare}")
+    plain = URL(f"http://{bare}")
     return plain.href if is_private(plain.hostname) and plain.port != "443" else f"https://{bare}"
 
 
-def _port(url: ada_url.URL) -> int:
+def _port(url: URL) -> int:
     return int(url.port) if url.port else DEFAULT_PORTS[url.protocol]
 
 
@@ -97,8 +97,9 @@ def _blocked(message: str) -> CamoufoxError:
 def as_pages_see_it(url: str) -> str:
     """`location.href` has no password, and no text to highlight."""
     try:
-        url = ada_url.replace_url(url, username="", password="")
+        parsed = URL(url)
     except ValueError:
         return url
-    address, _, fragment = url.partition("#")
+    parsed.username = parsed.password = ""
+    address, _, fragment = parsed.href.partition("#")
     return f"{address}#{fragment.partition(':~:')[0]}"

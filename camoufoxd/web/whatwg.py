@@ -24,3 +24,11 @@ class URL(upa_url.URL):  # type: ignore[misc]
         # A lone surrogate gives a `TypeError`.
         except (RuntimeError, TypeError):
             raise ValueError("not a valid URL") from None
+
+
+def is_url(text: str) -> bool:
+    try:
+        URL(text)
+    except ValueError:
+        return False
+    return True

@@ -1,8 +1,7 @@
 """Where a page's links lead."""
 
-from ada_url import join_url
-
 from camoufoxd.content.html.dom import Element
+from camoufoxd.web.whatwg import URL
 
 _SCHEMES = ("http://", "https://", "mailto:", "tel:")
 _MAX_URL_CHARS = 2000
@@ -35,6 +34,6 @@ class Resolver:
 
 def _join(base: str, href: str) -> str:
     try:
-        return join_url(base, href)
+        return URL(href, base).href
     except ValueError:
         return ""

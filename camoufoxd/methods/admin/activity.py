@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Annotated, Any, get_args
 from urllib.parse import unquote
 
-import ada_url
 import trio
 from msgspec import Meta
 
@@ -22,6 +21,7 @@ from camoufoxd.state.secrets import Secrets
 from camoufoxd.web.masking import mask
 from camoufoxd.web.tokens import looks_random
 from camoufoxd.web.urls import parse
+from camoufoxd.web.whatwg import URL
 
 # Short, because an upgrade waits for the calls in flight.
 _WAIT_SECONDS = 3
@@ -124,7 +124,7 @@ def _shown(url: str, typed_words: Collection[str], secrets: Secrets) -> str:
 
 @lru_cache(maxsize=256)
 def _public_parts(url: str) -> tuple[str, ...]:
-    parsed = ada_url.URL(parse(url.encode(errors="replace").decode()).url)
+    parsed = URL(parse(url.encode(errors="replace").decode()).url)
     # What follows a semicolon is a parameter, such as Java's session id.
     segments = [each.partition(";")[0] for each in parsed.pathname.split("/")[1:]]
     return parsed.origin, *(_LEFT_OUT if looks_random(unquote(each)) else each for each in segments)
