@@ -40,6 +40,8 @@ class Call(Struct, frozen=True):
     masks: Masks = Masks()
     # Its loads follow only a site's public links. See `loading/crawl_cookies.py`.
     is_crawl: bool = False
+    # The browser that `WebClient.prepare_browser` has made ready for it.
+    prepared_browser: object = None
     # Who asked, as the activity log names them.
     agent: str = ""
 

@@ -35,6 +35,8 @@ class RawPage(Struct):
     notes: list[Note] = []
     state: PageState | None = None
     next_ref: int = 0
+    # It came by a plain request, and a browser would have rendered it.
+    is_unrendered: bool = False
 
 
 async def checked_sources(

@@ -6,7 +6,7 @@ from lxml import etree
 
 from camoufoxd.content.blocks import Anchor, Block, Layout
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.html import continuation
+from camoufoxd.content.html import continuation, shell
 from camoufoxd.content.html.challenge import MAX_CHALLENGE_CHARS, is_challenge
 from camoufoxd.content.html.dom import Element, parse, title_of
 from camoufoxd.content.html.markup import markup_of
@@ -34,6 +34,7 @@ def from_html(html: str, url: str, *, images: bool = False) -> Draft:
     published, author = published_and_author(root)
     next_page = continuation.next_page(root, url, is_dated=bool(published))
     is_for_subscribers = continuation.declares_paywall(root)
+    hints = shell.hints_in(root)
     layout = render(root, url, images=images)
     main = select_main_content(layout, title)
     if images:
@@ -42,6 +43,7 @@ def from_html(html: str, url: str, *, images: bool = False) -> Draft:
     text = " ".join(block.plain for block in layout.blocks)
     # Parsed again, because `render` has removed hidden elements, and a challenge's often are.
     draft.challenge = len(text) <= MAX_CHALLENGE_CHARS and is_challenge(parse(html), title, text)
+    draft.is_shell = shell.is_shell(hints, layout.blocks, [layout.blocks[at] for at in main])
     draft.links = _links(draft)
     draft.notes = _notes(layout)
     if next_page and continuation.continues(url, next_page):

@@ -24,6 +24,8 @@ class Document(Struct):
     links: list[Link] = []
     # The page is a bot check or waiting room, not what was asked for.
     challenge: bool = False
+    # If this was converted unrendered, its content may be missing. See `html/shell.py`.
+    is_shell: bool = False
     refs: list[Control] = []
     # As the page states them; the date in ISO 8601.
     published: str | None = None

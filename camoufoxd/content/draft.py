@@ -19,6 +19,7 @@ class Draft:
     refs: list[Control] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     challenge: bool = False
+    is_shell: bool = False
     published: str | None = None
     author: str | None = None
     next_page: str | None = None

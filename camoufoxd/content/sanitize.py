@@ -70,6 +70,7 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
         main=main,
         links=links,
         challenge=draft.challenge,
+        is_shell=draft.is_shell,
         refs=refs,
         published=published,
         author=author,

@@ -19,7 +19,6 @@ from camoufoxd.notes.pages import still_working
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.credentials import without_credentials
-from camoufoxd.web.masking import MASKED
 from camoufoxd.workers.pool import Workers
 
 _ERROR_BODY_CHARS = 1000
@@ -58,9 +57,8 @@ async def convert(
         settled_in_ms=round(raw.seconds * 1000),
         notes=[*raw.notes, *cleaner.notes()],
         selector=raw.state.selector if raw.state else None,
+        facts=LoadFacts(sources=raw.sources),
     )
-    is_masked = bool(secrets) and MASKED in page.all_text()
-    page.facts = LoadFacts(sources=raw.sources, has_masked_secret=is_masked)
     if response.status == 404 and raw.state and raw.state.is_drawn_by_script:
         view = page.view
         heads = [document.title, view.text[:_OPENING_CHARS], *(s.title for s in view.sections[:2])]

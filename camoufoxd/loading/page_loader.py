@@ -1,6 +1,5 @@
-"""Loads a page anew, in a browser or by plain HTTP, and records the facts of that load."""
+"""Loads a page anew, in a browser or by a plain request."""
 
-import hashlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -8,60 +7,71 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.guarded_tab import GuardedTab
+from camoufoxd.browser.guarded_tab import GuardedTab, StrangersView
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
 from camoufoxd.loading.converting import convert, require_content, selector_notes
+from camoufoxd.loading.facts import Evidence, FactFinder
+from camoufoxd.loading.plain_client import NeedsBrowser, PlainClient, is_refusal
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.notes import loading as notes
 from camoufoxd.notes.store import unchanged
-from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.loaded_page import LoadedPage, anchor_in
 from camoufoxd.state.sessions import Sessions
-from camoufoxd.web.credentials import settings_for
-from camoufoxd.web.sites import sites_of
-from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import endpoint
 from camoufoxd.workers.pool import Workers
 
 # How long a bot check gets to pass by itself, and how often the page is looked at meanwhile.
 _CHALLENGE_SECONDS = 10
-_CHALLENGE_POLL_SECONDS = 0.4
+CHALLENGE_POLL_SECONDS = 0.4
 # No bot check has this much text.
 _MAX_CHALLENGE_CHARS = 1500
-_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+# A second request, without cookies, may take this share of the time that is left.
+_STRANGER_SHARE = 0.5
 
 
 class PageLoader:
     def __init__(
-        self, web_client: WebClient, workers: Workers, sessions: Sessions, build: Callable[[], str]
+        self,
+        web_client: WebClient,
+        plain_client: PlainClient,
+        workers: Workers,
+        sessions: Sessions,
+        build: Callable[[], str],
     ) -> None:
         """`build` names the installed code."""
         self._web_client = web_client
+        self._plain_client = plain_client
         self._workers = workers
         self._sessions = sessions
-        self._build = build
+        self._finder = FactFinder(sessions, web_client.crawl_cookies, build)
 
-    async def prepare(self, call: Call, request: PageRequest, limit: trio.CancelScope) -> None:
+    async def prepare(self, call: Call, request: PageRequest, limit: trio.CancelScope) -> Call:
         """Does the part of a load that must not count against `limit`."""
         if request.render is not False:
             with suppress(NoBrowser):
-                await self._web_client.prepare_browser(call, request.destination, limit)
+                return await self._web_client.prepare_browser(call, request.destination, limit)
+        return call
 
     async def load(
-        self, call: Call, request: PageRequest, old_copy: LoadedPage | None
+        self, call: Call, request: PageRequest, old_copy: LoadedPage | None, *, is_attempt: bool
     ) -> PageResult:
-        """The site is asked whether `old_copy` still holds, where that can be trusted."""
+        """The site is asked whether `old_copy` still holds, where that can be trusted.
+
+        An attempt is a plain request that raises `NeedsBrowser` unless its answer will do.
+        """
         self._workers.warm()
         with self._sessions.holding(request.session):
             try:
-                result = await self._load(call, request, old_copy)
+                result = await self._load(call, request, old_copy, is_attempt)
                 require_content(result.page)
             except CamoufoxError as error:
+                if is_attempt and (is_refusal(error) or error.code == "busy"):
+                    raise NeedsBrowser from None
                 self._web_client.backoff.explain(error, request.address)
                 raise
             result.notes += (await self._sessions.get(request.session)).take_news()
@@ -70,8 +80,13 @@ class PageLoader:
         return result
 
     async def _load(
-        self, call: Call, request: PageRequest, old_copy: LoadedPage | None
+        self, call: Call, request: PageRequest, old_copy: LoadedPage | None, is_attempt: bool
     ) -> PageResult:
+        if is_attempt:
+            result = await self._fetch(call, request, old_copy, is_attempt=True)
+            if _needs_rendering(request, result.page):
+                raise NeedsBrowser
+            return result
         if request.render is False:
             return await self._fetch(call, request, old_copy)
         try:
@@ -80,7 +95,7 @@ class PageLoader:
             return await self._fetch(call, request, None, why_unrendered=error.message)
 
     async def _render(self, call: Call, request: PageRequest) -> LoadedPage:
-        async def read_tab(tab: GuardedTab) -> tuple[RawPage, LoadFacts, LoadedPage | None]:
+        async def read_tab(tab: GuardedTab) -> Evidence:
             async def capture() -> RawPage:
                 return await tab.capture(
                     call,
@@ -95,19 +110,19 @@ class PageLoader:
                 raw, page = await self.past_challenge(call, raw, capture, url, request.options)
             if raw.verdict == "unfinished" or (page and page.document.challenge):
                 tab.is_reusable = False
-            if request.session and call.config.allows_plain_http:
-                # The session's next read may be a plain one, which needs this one's cookies.
+            if call.is_crawl and call.config.allows_plain_http:
+                # The crawl's next request may be a plain one, which needs this one's cookies.
                 await tab.tab.take_events()
-            return raw, await self._facts_in_tab(call, request, raw, tab, stored_hosts), page
+            seen = Evidence(raw, stored_hosts, page=page)
+            await self._look_in_tab(call, request, seen, tab)
+            return seen
 
         url = request.destination.url
-        stored_hosts = self._hosts_with_storage()
-        raw, facts, page = await self._web_client.in_tab(
+        stored_hosts = self._finder.hosts_with_storage()
+        seen = await self._web_client.in_tab(
             call, request.destination, read_tab, session=request.session, fresh=request.fresh
         )
-        if page is None:
-            page = await convert(self._workers, call, raw, url, request.options)
-        return _with_facts(page, facts)
+        return await self._page_of(call, request, seen)
 
     async def past_challenge(
         self,
@@ -118,115 +133,119 @@ class PageLoader:
         options: ConvertOptions,
     ) -> tuple[RawPage, LoadedPage]:
         """Converts the page, and captures it again while it is a bot check that may yet pass."""
-        give_up_at = min(
-            trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2
-        )
+        give_up_at = challenge_deadline()
         page = await convert(self._workers, call, raw, url, options)
         if page.document.challenge:
             call.progress("Waiting for a challenge to pass")
         while page.document.challenge and trio.current_time() < give_up_at:
-            await trio.sleep(_CHALLENGE_POLL_SECONDS)
+            await trio.sleep(CHALLENGE_POLL_SECONDS)
             raw = await capture()
             page = await convert(self._workers, call, raw, url, options)
         return raw, page
 
     async def _fetch(
-        self, call: Call, request: PageRequest, old: LoadedPage | None, why_unrendered: str = ""
-    ) -> PageResult:
-        destination = request.destination
-        raw = None
-        # "Not modified" is true of the source. Our text of it may still be out of date.
-        if old and old.facts.validators and old.facts.converter == self._converter(call, old.url):
-            raw = await self._web_client.unrendered(
-                call, destination, request.session, old.facts.validators
-            )
-            address = (raw.response.url or "").partition("#")[0]
-            if raw.response.status == 304 and address == old.url.partition("#")[0]:
-                facts = await self._facts(call, request, raw, set())
-                facts = replace(facts, validators=old.facts.validators)
-                return PageResult(replace(old, facts=facts), [unchanged()])
-        if raw is None or raw.response.status == 304:
-            raw = await self._web_client.unrendered(call, destination, request.session)
-        raw.notes.append(notes.unrendered(why_unrendered))
-        page = await convert(self._workers, call, raw, destination.url, request.options)
-        return PageResult(_with_facts(page, await self._facts(call, request, raw, set())), [])
-
-    async def _facts_in_tab(
         self,
         call: Call,
         request: PageRequest,
-        raw: RawPage,
-        tab: GuardedTab,
-        stored_hosts: set[str],
-    ) -> LoadFacts:
-        """Adds what only the tab can tell, where that decides whether the page is stored."""
-        facts = await self._facts(call, request, raw, stored_hosts)
-        if not call.config.store.enabled or not policy.uses_disk(request):
-            return facts
-        if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
-            facts = replace(facts, may_be_personal=True)
-        can_compare = raw.state and not _has_foreign_frame(raw)
-        if policy.privacy_of(facts) == "unproven" and request.may_ask_twice and can_compare:
-            seen = await tab.ask_as_stranger()
-            control = f"{facts.cache_control or ''}, {seen.cache_control}"
-            facts = replace(facts, is_same_for_strangers=seen.is_same, cache_control=control)
-        return facts
-
-    async def _facts(
-        self, call: Call, request: PageRequest, raw: RawPage, stored_hosts: set[str]
-    ) -> LoadFacts:
-        response = raw.response
-        urls = [request.destination.url, response.url or request.destination.url]
-        is_unrendered = raw.served_by == "http"
-        if response.identified_to is None:
-            may_be_personal = True
-            cache_control = None
-        else:
-            identified_to = {*response.identified_to}
-            identified_to |= {source.url for source in raw.sources if source.host in stored_hosts}
-            is_crawls_own = call.is_crawl and self._web_client.crawl_cookies.account_for(
-                identified_to
+        old: LoadedPage | None,
+        why_unrendered: str = "",
+        *,
+        is_attempt: bool = False,
+    ) -> PageResult:
+        async def get(headers: dict[str, str] | None = None) -> RawPage:
+            return await self._plain_client.get(
+                call,
+                request.destination.url,
+                request.session,
+                headers,
+                has_fallback=is_attempt,
+                wants_file=is_attempt and not request.is_for_index,
             )
-            may_be_personal = bool(identified_to) and not is_crawls_own
-            cache_control = response.headers.get("cache-control", "")
-        headers = response.headers if is_unrendered else {}
-        return LoadFacts(
-            sources=raw.sources,
-            session=request.session,
-            has_secret_address=any(map(may_hold_token, [*urls, *response.hops])),
-            is_known_to_site=await self._is_known_to(call, [each.url for each in raw.sources]),
-            may_be_personal=may_be_personal,
-            cache_control=cache_control,
-            validators={
-                ask: headers[name] for name, ask in _VALIDATORS.items() if headers.get(name)
-            },
-            is_unrendered=is_unrendered,
-            converter=self._converter(call, urls[-1]),
+
+        raw = None
+        # "Not modified" is true of the source. Our text of it may still be out of date.
+        is_current = old and old.facts.converter == self._finder.converter(call, old.url)
+        if old and is_current and old.facts.validators:
+            raw = await get(old.facts.validators)
+            address = (raw.response.url or "").partition("#")[0]
+            if raw.response.status == 304 and address == old.url.partition("#")[0]:
+                raw.is_unrendered = old.facts.is_unrendered
+                facts = await self._finder.facts(call, request, Evidence(raw))
+                facts = replace(facts, validators=old.facts.validators)
+                return PageResult(replace(old, facts=facts), [unchanged()])
+        if raw is None or raw.response.status == 304:
+            raw = await get()
+        if raw.is_unrendered:
+            raw.notes.append(notes.unrendered(why_unrendered))
+        return PageResult(await self._page_of(call, request, Evidence(raw), is_attempt), [])
+
+    async def _page_of(
+        self, call: Call, request: PageRequest, seen: Evidence, is_attempt: bool = False
+    ) -> LoadedPage:
+        raw = seen.raw
+        url = request.destination.url
+        page = seen.page = seen.page or await convert(
+            self._workers, call, raw, url, request.options
         )
+        page.facts = await self._finder.facts(call, request, seen)
+        is_wanted = (page.status or 200) < 400 and not (
+            is_attempt and _needs_rendering(request, page)
+        )
+        if (
+            raw.html is None
+            and is_wanted
+            and policy.may_ask_as_stranger(call.config, request, page.facts)
+        ):
+            seen.stranger = await self._ask_as_stranger(call, request, raw, page)
+            page.facts = await self._finder.facts(call, request, seen)
+        return page
 
-    async def _is_known_to(self, call: Call, urls: list[str]) -> bool:
-        if any(settings_for(call.config.sites, url) for url in urls):
-            return True
-        signed_in = self._sessions.shared.signed_in
-        return bool(signed_in) and not signed_in.isdisjoint(await sites_of(urls))
+    async def _look_in_tab(
+        self, call: Call, request: PageRequest, seen: Evidence, tab: GuardedTab
+    ) -> None:
+        """Adds what only the tab can tell, where that decides whether the page is stored."""
+        if not call.config.store.enabled or not policy.uses_disk(request) or seen.raw.html is None:
+            return
+        facts = await self._finder.facts(call, request, seen)
+        if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
+            seen.has_site_database = True
+            facts = await self._finder.facts(call, request, seen)
+        if policy.may_ask_as_stranger(call.config, request, facts) and not _has_foreign_frame(
+            seen.raw
+        ):
+            seen.stranger = await tab.ask_as_stranger()
 
-    def _hosts_with_storage(self) -> set[str]:
-        return {place[0] for place in map(endpoint, self._sessions.shared.storage.origins) if place}
+    async def _ask_as_stranger(
+        self, call: Call, request: PageRequest, raw: RawPage, page: LoadedPage
+    ) -> StrangersView | None:
+        """For a file or an unrendered page: whether a request without cookies gets the same."""
+        url = raw.response.url or request.destination.url
+        seconds = (trio.current_effective_deadline() - trio.current_time()) * _STRANGER_SHARE
+        with trio.move_on_after(max(seconds, 0)), suppress(CamoufoxError):
+            other = await self._plain_client.get(call, url, None)
+            is_same = other.response.body == raw.response.body
+            if not is_same and other.is_unrendered:
+                # Many pages have a token that differs at each request, and is no part of the text.
+                theirs = await convert(self._workers, call, other, url, request.options)
+                is_same = theirs.all_text() == page.all_text()
+            return StrangersView(is_same, other.response.headers.get("cache-control", ""))
+        return None
 
-    def _converter(self, call: Call, url: str) -> str:
-        # Sixteen bits show that the secrets have changed, and are too few to confirm a guess.
-        secrets = hashlib.sha256(repr(call.masks.on(url)).encode()).hexdigest()[:4]
-        return f"{self._build()}-{secrets}"
+
+def challenge_deadline() -> float:
+    return min(trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2)
+
+
+def _needs_rendering(request: PageRequest, page: LoadedPage) -> bool:
+    """An error page may be an application too, which draws its content despite a 404."""
+    is_enough = request.is_for_index or (page.status or 200) >= 400
+    return page.facts.is_unrendered and (page.document.is_shell or not is_enough)
 
 
 def _has_foreign_frame(raw: RawPage) -> bool:
     """Whether some text is from a frame of another origin, which the page's scripts cannot see."""
     own = set(map(endpoint, [raw.response.url or "", *raw.response.hops]))
     return any((source.host, source.port) not in own for source in raw.sources)
-
-
-def _with_facts(page: LoadedPage, facts: LoadFacts) -> LoadedPage:
-    return replace(page, facts=replace(facts, has_masked_secret=page.facts.has_masked_secret))
 
 
 def _set_route(page: LoadedPage, request: PageRequest) -> None:

@@ -38,6 +38,12 @@ def uses_disk(request: PageRequest) -> bool:
     return not request.session and request.options == ConvertOptions() and not request.scroll
 
 
+def may_ask_as_stranger(config: Config, request: PageRequest, facts: LoadFacts) -> bool:
+    """Whether a second request, without cookies, could get the page stored."""
+    could_store = config.store.enabled and uses_disk(request)
+    return could_store and request.may_ask_twice and privacy_of(facts) == "unproven"
+
+
 def may_store(request: PageRequest, page: LoadedPage) -> bool:
     return (
         uses_disk(request)
@@ -67,6 +73,8 @@ def may_answer(request: PageRequest, page: LoadedPage, age_ms: int) -> bool:
     if not page.serves(request.destination.fragment):
         return False
     if request.render and page.facts.is_unrendered and not request.is_continuation:
+        return False
+    if request.is_for_index and page.facts.is_unrendered and page.document.is_shell:
         return False
     if request.is_continuation:
         return True

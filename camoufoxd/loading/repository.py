@@ -64,8 +64,9 @@ class PageRepository:
     def lookup_in_memory(self, call: Call, request: PageRequest) -> PageResult | None:
         if not (max_age_ms := policy.max_age_ms(request, "memory", call.config)):
             return None
-        for route in _routes(request):
-            entry = self._cache.get(page_key(call, request, route), LoadedPage, max_age_ms)
+        for route, is_rendered in _variants(request):
+            key = page_key(call, request, route)._replace(is_rendered=is_rendered)
+            entry = self._cache.get(key, LoadedPage, max_age_ms)
             # It may be only a frame that the guard now refuses, and a new load finds that out.
             if entry and entry.value.is_allowed(call.policy):
                 age_ms = entry.age_ms
@@ -75,9 +76,10 @@ class PageRepository:
 
     async def copy_to_revalidate(self, call: Call, request: PageRequest) -> LoadedPage | None:
         """The stored copy of any age, for a plain read. Scripts may change a rendered page."""
-        if request.render is not False or request.fresh or not policy.uses_disk(request):
+        is_plain = request.render is False or request.is_for_index
+        if not is_plain or request.fresh or not policy.uses_disk(request):
             return None
-        record = await self._from_disk(call, request)
+        record = await self._from_disk(call, replace(request, render=False))
         return record.page if record else None
 
     def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[LoadedPage]]:
@@ -109,10 +111,14 @@ class PageRepository:
         await self._store.flush()
 
     def save(self, call: Call, request: PageRequest, page: LoadedPage) -> None:
-        self._cache.put(page_key(call, request, page.route), page, page.size())
+        in_memory = page_key(call, request, page.route)
+        if request.is_for_index and page.facts.is_unrendered:
+            # Under this key, it never answers a default read.
+            in_memory = in_memory._replace(is_rendered=False)
+        self._cache.put(in_memory, page, page.size())
         key = _store_key(call, request, page.route)
         if policy.may_store(request, page):
-            key = key._replace(is_rendered=not page.facts.is_unrendered)
+            key = key._replace(is_rendered=key.is_rendered and not page.facts.is_unrendered)
             self._store.put(key, Record(page, time.time()))
         elif policy.uses_disk(request) and policy.privacy_of(page.facts) == "marked private":
             self._delete_from_disk(key)
@@ -161,8 +167,9 @@ class PageRepository:
         if not self._store.is_on or settings_for(call.config.sites, request.address):
             return None
         with trio.move_on_after(_DISK_SECONDS):
-            for route in _routes(request):
-                record = await self._store.get(_store_key(call, request, route), sites_of)
+            for route, is_rendered in _variants(request):
+                key = _store_key(call, request, route)._replace(is_rendered=is_rendered)
+                record = await self._store.get(key, sites_of)
                 if record and record.page.serves(request.destination.fragment):
                     return record if may_show(call, record.page) else None
         return None
@@ -203,6 +210,12 @@ def stored_config_key(call: Call) -> str:
 def _store_key(call: Call, request: PageRequest, route: str) -> StoreKey:
     address = f"{request.address}#{route}" if route else request.address
     return StoreKey(address, stored_config_key(call), is_rendered=request.render is not False)
+
+
+def _variants(request: PageRequest) -> list[tuple[str, bool]]:
+    """The `route` and `is_rendered` of each copy that may answer, the best first."""
+    kinds = [True, False] if request.is_for_index else [request.render is not False]
+    return [(route, is_rendered) for is_rendered in kinds for route in _routes(request)]
 
 
 def _routes(request: PageRequest) -> list[str]:

@@ -12,7 +12,7 @@ class PageRequest(Struct, frozen=True):
     destination: Destination
     options: ConvertOptions = ConvertOptions()
     session: str = ""
-    # None renders the page unless no browser starts.
+    # None renders a page unless no browser starts, and gets a file in the quickest way.
     render: bool | None = None
     fresh: bool = False
     wait_for: str | None = None
@@ -23,6 +23,8 @@ class PageRequest(Struct, frozen=True):
     max_age_ms: int | None = None
     # It is one of the many pages of a `gather`.
     is_gathered: bool = False
+    # It is only to be searched, so an unrendered copy will do unless that is a shell.
+    is_for_index: bool = False
     # The site may be asked a second time, without cookies, to learn if the page is public.
     may_ask_twice: bool = False
 

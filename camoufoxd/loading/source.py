@@ -1,10 +1,13 @@
 """Where a page comes from: the repository if it may, or else one load for all who ask."""
 
 from collections.abc import Awaitable, Callable, Set
+from typing import NamedTuple
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
+from camoufoxd.loading.first_client import FirstClient
 from camoufoxd.loading.page_loader import PageLoader
+from camoufoxd.loading.plain_client import GONE, NeedsBrowser
 from camoufoxd.loading.repository import PageKey, PageRepository, page_key
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.single_flight import SingleFlight
@@ -12,12 +15,20 @@ from camoufoxd.notes.loading import offsets_moved
 from camoufoxd.web.sites import site_of
 
 
+class LoadKey(NamedTuple):
+    page: PageKey
+    # Only callers who would accept the same answers may share a plain attempt.
+    is_attempt: bool
+    accepts_unrendered: bool
+
+
 class PageSource:
     def __init__(
-        self, pages: PageRepository, loads: SingleFlight[PageKey, PageResult], loader: PageLoader
+        self, pages: PageRepository, loads: SingleFlight[LoadKey, PageResult], loader: PageLoader
     ) -> None:
         self._pages = pages
         self._loader = loader
+        self._first_client = FirstClient()
         self.loads = loads
 
     async def get(
@@ -33,8 +44,10 @@ class PageSource:
         if result := self._pages.lookup_in_memory(call, request):
             return result
         with call.time_limit() as limit:
-            await self._loader.prepare(call, request, limit)
-            result = await self._load_once(call, request)
+            result = await self._try_plain_request(call, request)
+            if result is None:
+                call = await self._loader.prepare(call, request, limit)
+                result = await self._load_once(call, request, is_attempt=False)
         # A shared load may have begun under a looser policy.
         result.page.check(call.policy)
         if request.is_continuation:
@@ -45,16 +58,30 @@ class PageSource:
         """Also keeps the loads under way from being joined or saved."""
         self._pages.invalidate(session, sites)
         self.loads.disown(
-            lambda key: key.session == session and (sites is None or site_of(key.address) in sites)
+            lambda key: (
+                key.page.session == session
+                and (sites is None or site_of(key.page.address) in sites)
+            )
         )
 
-    async def _load_once(self, call: Call, request: PageRequest) -> PageResult:
+    async def _try_plain_request(self, call: Call, request: PageRequest) -> PageResult | None:
+        """None if it is the browser's turn."""
+        if not self._first_client.is_plain(call, request):
+            return None
+        try:
+            result = await self._load_once(call, request, is_attempt=True)
+        except NeedsBrowser:
+            result = None
+        self._first_client.record(request, needed_browser=result is None)
+        return result
+
+    async def _load_once(self, call: Call, request: PageRequest, *, is_attempt: bool) -> PageResult:
         async def load(shared: Call) -> PageResult:
             old_copy = await self._pages.copy_to_revalidate(shared, request)
             try:
-                return await self._loader.load(shared, request, old_copy)
+                return await self._loader.load(shared, request, old_copy, is_attempt=is_attempt)
             except CamoufoxError as error:
-                if getattr(error.result, "http_status", None) in (404, 410):
+                if getattr(error.result, "http_status", None) in GONE:
                     self._pages.remove_gone(shared, request)
                 raise
 
@@ -62,10 +89,12 @@ class PageSource:
             self._pages.save(call, request, result.page)
 
         fragment = request.destination.fragment
-        plain_key = page_key(call, request, "")
-        route_key = page_key(call, request, fragment)
+        plain_page = page_key(call, request, "")
+        route_page = page_key(call, request, fragment)
+        plain_key = LoadKey(plain_page, is_attempt, is_attempt and request.is_for_index)
+        route_key = plain_key._replace(page=route_page)
         if request.fresh:
-            self.loads.disown(lambda key: key in (plain_key, route_key))
+            self.loads.disown(lambda key: key.page in (plain_page, route_page))
             self._pages.discard_from_memory(call, request)
         # Whether any other fragment is a route shows only once the page has loaded.
         key = route_key if fragment.startswith(("/", "!")) else plain_key

@@ -9,7 +9,7 @@ from contextlib import (
     nullcontext,
 )
 from math import inf
-from typing import TypeVar
+from typing import TypedDict, TypeVar, Unpack
 
 import trio
 from msgspec.structs import replace
@@ -18,7 +18,6 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import Browser, Location, Screen, TabLost, TabPurpose
 from camoufoxd.browser.page.script import is_html
-from camoufoxd.browser.raw_page import RawPage, checked_sources
 from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
@@ -39,6 +38,17 @@ T = TypeVar("T")
 _MAX_FETCHES = 64
 _MAX_LARGE_BODIES = 8
 _SMALL_BYTES = 2 * 2**20
+# A browser that hangs must not hold up a plain request.
+_COLLECT_SECONDS = 1
+
+
+class RequestOptions(TypedDict, total=False):
+    """See `Fetcher.open`."""
+
+    follow: bool
+    trusted: bool
+    headers: Mapping[str, str] | None
+    body: bytes | None
 
 
 class WebClient:
@@ -56,8 +66,11 @@ class WebClient:
 
     async def prepare_browser(
         self, call: Call, destination: Destination, limit: trio.CancelScope
-    ) -> None:
-        """Stops the clock of `limit` while a browser is being found or downloaded."""
+    ) -> Call:
+        """Stops the clock of `limit` while a browser is being found or downloaded.
+
+        Returns the call to go on with, which spares `in_tab` doing this again.
+        """
         _require_openable(call, destination)
         async with self._browsers.use(call.snapshot) as browser:
             seconds_left = limit.deadline - trio.current_time()
@@ -66,6 +79,7 @@ class WebClient:
                 await browser.prepare(call.progress)
             finally:
                 limit.deadline = trio.current_time() + seconds_left
+            return replace(call, prepared_browser=browser)
 
     async def in_tab(
         self,
@@ -109,7 +123,8 @@ class WebClient:
         if purpose == "page" and not session:
             self.crawl_cookies.clear()
         async with self._browsers.use(call.snapshot) as browser:
-            await browser.prepare(call.progress)
+            if browser is not call.prepared_browser:
+                await browser.prepare(call.progress)
             await self._guard.check_allowed(destination.host, destination.port)
             with admit(browser), self._sessions.holding(session):
                 return await retry_after_short_pause(call, attempt)
@@ -144,40 +159,24 @@ class WebClient:
         self._record_backoff(tab.tab.last_navigation(), url, may_wait)
 
     async def fetch(
-        self,
-        call: Call,
-        url: str,
-        *,
-        follow: bool = True,
-        trusted: bool = False,
-        headers: Mapping[str, str] | None = None,
-        body: bytes | None = None,
-        session: str | None = None,
+        self, call: Call, url: str, *, session: str | None = None, **options: Unpack[RequestOptions]
     ) -> Response:
-        """A whole answer, as `stream` gets it."""
-        async with self.stream(
-            call, url, follow=follow, trusted=trusted, headers=headers, body=body, session=session
-        ) as arriving:
-            limit = MAX_HTML_BYTES if is_html(arriving.head.content_type) else MAX_FILE_BYTES
-            start = bytearray()
-            while max(len(start), arriving.length or 0) <= _SMALL_BYTES:
-                if not (piece := await arriving.read()):
-                    return replace(arriving.head, body=bytes(start))
-                start += piece
-            async with self._large_bodies.take(call.clients, _MAX_LARGE_BODIES, queue_seconds()):
-                return await arriving.whole(limit, bytes(start))
+        async with self.stream(call, url, session=session, **options) as arriving:
+            return await self.whole(call, arriving)
+
+    async def whole(self, call: Call, arriving: Arriving) -> Response:
+        limit = MAX_HTML_BYTES if is_html(arriving.head.content_type) else MAX_FILE_BYTES
+        start = bytearray()
+        while max(len(start), arriving.length or 0) <= _SMALL_BYTES:
+            if not (piece := await arriving.read()):
+                return replace(arriving.head, body=bytes(start))
+            start += piece
+        async with self._large_bodies.take(call.clients, _MAX_LARGE_BODIES, queue_seconds()):
+            return await arriving.whole(limit, bytes(start))
 
     @asynccontextmanager
     async def stream(
-        self,
-        call: Call,
-        url: str,
-        *,
-        follow: bool = True,
-        trusted: bool = False,
-        headers: Mapping[str, str] | None = None,
-        body: bytes | None = None,
-        session: str | None = None,
+        self, call: Call, url: str, *, session: str | None = None, **options: Unpack[RequestOptions]
     ) -> AsyncIterator[Arriving]:
         """A plain request, which a `body` makes a POST. The caller sets the time limit.
 
@@ -202,14 +201,7 @@ class WebClient:
             async with AsyncExitStack() as request:
                 arriving = await request.enter_async_context(
                     self._fetcher.open(
-                        url,
-                        follow=follow,
-                        trusted=trusted,
-                        headers=headers,
-                        body=body,
-                        cookies=cookies,
-                        turn=turn,
-                        sites=call.config.sites,
+                        url, cookies=cookies, turn=turn, sites=call.config.sites, **options
                     )
                 )
                 if session is not None:
@@ -223,14 +215,19 @@ class WebClient:
             cookies = None
             if session is not None:
                 held.enter_context(self._sessions.holding(session))
-                cookies = (await self._session_for(parse(url), session)).cookies
+                cookies = (await self._session_for(call, parse(url), session)).cookies
             yield await retry_after_short_pause(call, attempt)
 
-    async def _session_for(self, destination: Destination, name: str) -> Session:
+    async def _session_for(self, call: Call, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
         if name:
             await self._guard.check_allowed(destination.host, destination.port)
-        return await self._sessions.get(name)
+        session = await self._sessions.get(name)
+        # A tab may have signed in just now. A crawl's own tabs hand their cookies over instead.
+        if self._browsers.current and not call.is_crawl:
+            with trio.move_on_after(_COLLECT_SECONDS):
+                await self._browsers.current.collect(session)
+        return session
 
     def _record_backoff(self, answer: Response | Location, asked: str, may_wait: bool) -> None:
         """Raises only if the request will be repeated. Otherwise the body may say why it failed."""
@@ -253,19 +250,6 @@ class WebClient:
         is_anonymous = call.is_crawl and self.crawl_cookies.account_for(identified_to)
         if not is_anonymous or any(map(may_hold_token, hops)):
             self.crawl_cookies.forget([*hops, *others])
-
-    async def unrendered(
-        self,
-        call: Call,
-        destination: Destination,
-        session: str,
-        headers: Mapping[str, str] | None = None,
-    ) -> RawPage:
-        call.progress("Fetching the page")
-        got = await self.fetch(call, destination.url, session=session, headers=headers)
-        return RawPage(
-            got, "http", await checked_sources(self._guard, call, got.hops, was_dialled_here=True)
-        )
 
 
 def _require_openable(call: Call, destination: Destination) -> None:

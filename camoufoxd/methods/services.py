@@ -12,6 +12,7 @@ from camoufoxd.crawl.site_files import SiteFiles
 from camoufoxd.crawl.unfinished import UnfinishedJobs
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.page_loader import PageLoader
+from camoufoxd.loading.plain_client import PlainClient
 from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.source import PageSource
@@ -61,7 +62,10 @@ class Services:
         self.web_client.crawl_cookies.is_session_interactive = lambda: (
             self.pages.any_in("") or "" in self.logins
         )
-        self.page_loader = PageLoader(self.web_client, workers, self.sessions, lambda: self.build)
+        plain_client = PlainClient(nursery, self.web_client, guard)
+        self.page_loader = PageLoader(
+            self.web_client, plain_client, workers, self.sessions, lambda: self.build
+        )
         self.repository = PageRepository(self.cache, self.store)
         on_join = self.web_client.tabs.hand_out
         self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)

@@ -23,7 +23,7 @@ class LoadFacts(Struct, frozen=True, kw_only=True):
     cache_control: str | None = ""
     # The conditional headers that ask whether the page has changed.
     validators: dict[str, str] = {}
-    # It came by plain HTTP, so no script has run.
+    # It is a page that came by a plain request, so no script has run. A file never is.
     is_unrendered: bool = False
     has_masked_secret: bool = False
     # Names the code and the secrets that the text was converted with.

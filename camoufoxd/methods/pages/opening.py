@@ -67,7 +67,7 @@ async def open_page(
 
     session_notes: list[Note] = []
     with call.time_limit() as limit:
-        await web_client.prepare_browser(call, destination, limit)
+        call = await web_client.prepare_browser(call, destination, limit)
         page = await web_client.in_tab(
             call,
             destination,

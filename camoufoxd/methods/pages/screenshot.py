@@ -100,7 +100,7 @@ async def screenshot(
         destination = parse(params.url)
         screen = None if params.screen is None else parse_screen(params.screen)
         with call.time_limit() as limit:
-            await web_client.prepare_browser(call, destination, limit)
+            call = await web_client.prepare_browser(call, destination, limit)
             shot = await web_client.in_tab(
                 call, destination, load_and_take_screenshot, purpose="picture", screen=screen
             )

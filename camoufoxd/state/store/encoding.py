@@ -44,6 +44,9 @@ class _Page(Struct):
     validators: dict[str, str]
     converter: str = ""
     next_page: str | None = None
+    # Without it, whatever came by plain HTTP counts as unrendered.
+    is_unrendered: bool | None = None
+    is_shell: bool = False
 
 
 _decoder = msgspec.json.Decoder(_Page)
@@ -72,6 +75,8 @@ def encode(page: LoadedPage) -> bytes:
         route=page.route,
         validators=page.facts.validators,
         converter=page.facts.converter,
+        is_unrendered=page.facts.is_unrendered,
+        is_shell=document.is_shell,
     )
     return zlib.compress(msgspec.json.encode(record), 1)
 
@@ -81,6 +86,9 @@ def decode(data: bytes) -> LoadedPage:
         return View(view.text, view.sections, view.anchors, list(map(stored_note, view.notes)))
 
     record = _decoder.decode(zlib.decompress(data))
+    is_unrendered = record.is_unrendered
+    if is_unrendered is None:
+        is_unrendered = record.served_by == "http"
     return LoadedPage(
         document=Document(
             title=record.title,
@@ -90,6 +98,7 @@ def decode(data: bytes) -> LoadedPage:
             published=record.published,
             author=record.author,
             next_page=record.next_page,
+            is_shell=record.is_shell,
         ),
         url=record.url,
         status=record.status,
@@ -104,7 +113,7 @@ def decode(data: bytes) -> LoadedPage:
         facts=LoadFacts(
             sources=record.sources,
             validators=record.validators,
-            is_unrendered=record.served_by == "http",
+            is_unrendered=is_unrendered,
             converter=record.converter,
         ),
     )

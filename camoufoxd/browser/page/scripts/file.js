@@ -34,7 +34,15 @@ async function fetchAgain(url, maxBytes) {
     () => null,
   );
   // The address may answer only once, or the file's security policy may forbid the request.
-  if (!response?.ok) return shownText(maxBytes);
+  return response?.ok ? bodyOf(response, maxBytes) : shownText(maxBytes);
+}
+
+/**
+ * @param {Response} response
+ * @param {number} maxBytes
+ * @returns {Promise<Fetched>}
+ */
+export async function bodyOf(response, maxBytes) {
   const contentType = response.headers.get("content-type") ?? "";
   const reader = response.body?.getReader();
   const chunks = [];
