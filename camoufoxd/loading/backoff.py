@@ -45,13 +45,17 @@ class HostBackoff:
     def __init__(self) -> None:
         # By host, the status that asked for the pause and the time at which it ends.
         self._pauses: dict[str, tuple[int, float]] = {}
+        # The hosts whose pause came with a bot check, which a person may pass in an open page.
+        self._challenged: set[str] = set()
 
     def pause_for(self, url: str) -> HostPaused | None:
         status, until = self._pauses.get(host_of(url), (0, -math.inf))
         left = until - clock.now()
         return HostPaused(status, left) if left > 0 else None
 
-    def check(self, url: str) -> None:
+    def check(self, url: str, *, is_open_page: bool = False) -> None:
+        if is_open_page and host_of(url) in self._challenged:
+            return
         if pause := self.pause_for(url):
             raise pause
 
@@ -73,6 +77,14 @@ class HostBackoff:
         status = getattr(error.result, "http_status", None)
         if pause and error.code == "http_error" and status in _STATUSES:
             error.message = pause.message
+        elif pause and error.code == "challenge":
+            self._challenged = {host_of(url), *filter(self._pauses.get, self._challenged)}
+
+    def lift_challenge(self, url: str) -> None:
+        """After a person has been there. A pause that came with no bot check stays."""
+        if (host := host_of(url)) in self._challenged:
+            self._challenged.remove(host)
+            self._pauses.pop(host, None)
 
     def clear(self) -> None:
         self._pauses.clear()

@@ -99,13 +99,13 @@ class WebClient:
         """
 
         async def attempt(may_wait: bool) -> T:
-            self.backoff.check(url)
+            self.backoff.check(url, is_open_page=purpose == "page")
             async with self.tabs.take(
                 call.clients, browser.max_reads, queue_seconds(), host_of(url)
             ):
                 retries = 0
                 while True:
-                    self.backoff.check(url)
+                    self.backoff.check(url, is_open_page=purpose == "page")
                     try:
                         async with self._tab(call, browser, session, purpose) as tab:
                             if screen:
