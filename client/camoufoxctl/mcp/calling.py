@@ -48,6 +48,8 @@ class CancellableCall(Generic[R]):
             return "A browser is still being downloaded. Try again, or read with render false."
         if self._call.method == "act":
             return "It may have taken effect in part: `view` the page with fresh."
+        if self._call.method == "gather":
+            return "Make the same call again: it goes on from the pages that it has read."
         if self._call.method == "download":
             return "`camoufoxctl download URL` in a shell has no such limit."
         return "Try again, or use another source."

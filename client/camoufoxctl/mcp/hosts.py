@@ -27,13 +27,13 @@ _PATH_VARIABLES = (
 class HostProfile(NamedTuple):
     # False where the model would get `structuredContent` in place of the prose and the picture.
     takes_structured: bool = True
-    # The time limit for a call: a little less than the host's own.
-    seconds: int | None = None
+    # The time limit for a call: a little less than the 60 s that MCP's SDKs and most hosts allow.
+    seconds: int | None = 55
 
 
 _KNOWN = {
     "claude-code": HostProfile(takes_structured=False),
-    "codex": HostProfile(takes_structured=False, seconds=55),
+    "codex": HostProfile(takes_structured=False),
 }
 
 

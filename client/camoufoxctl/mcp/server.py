@@ -12,11 +12,13 @@ from camoufoxctl.mcp.budget import Budget
 from camoufoxctl.mcp.calling import CancellableCall
 from camoufoxctl.mcp.hosts import HostProfile, inherit_path_variables, profile_of, recover_proxies
 from camoufoxctl.mcp.protocol import INVALID_PARAMS, Json, ProtocolError, Request, Session
-from camoufoxctl.mcp.tools import INSTRUCTIONS, TOOLS, definitions, structured
+from camoufoxctl.mcp.tools import INSTRUCTIONS, TOOLS, decoded, definitions, structured
 from camoufoxctl.mcp.uploads import confined
 from camoufoxctl.terminal import UsageError
 
 _DAY_SECONDS = 86_400
+# What `act` may take beyond its timeoutMs, to settle the page and answer.
+_ANSWER_SECONDS = 10
 
 
 def serve(arguments: Namespace) -> int:
@@ -60,17 +62,21 @@ class _Server:
     def _result(
         self, tool: Method[..., Result], arguments: Json, request: Request, seconds: int | None
     ) -> Result:
+        # First, so that no upload passes the check as a string.
+        arguments = decoded(tool.params, arguments)
         try:
             budget = Budget(tool.name, tool.result, confined(arguments, self._folder))
         except CamoufoxError as error:
             return failure(tool.result, arguments, error)
-        # A caller that asks for more than the host's usual limit may know that it was raised.
-        timeout_ms = arguments.get("timeoutMs")
-        if seconds and isinstance(timeout_ms, int) and timeout_ms > seconds * 1000:
-            seconds = None
+        shortened = _shorten_wait(budget.params, seconds)
         result = CancellableCall(Exchange(tool.name, budget.params, tool.result), request).run(
             seconds
         )
+        if shortened and result.error:
+            result.notes.append(
+                f"timeoutMs was cut to {shortened}, since hosts give up on longer calls. To wait "
+                "longer, repeat the step that was waiting."
+            )
         budget.fit(result)
         return result
 
@@ -80,3 +86,15 @@ class _Server:
             self._results == "structured" if self._results else usual.takes_structured,
             usual.seconds if self._seconds is None else self._seconds or None,
         )
+
+
+def _shorten_wait(params: Json, seconds: int | None) -> int | None:
+    """Lowers `timeoutMs`, so that the daemon ends the wait and says which steps were done."""
+    asked = params.get("timeoutMs")
+    if not seconds or not isinstance(asked, int | float):
+        return None
+    most = max(seconds - _ANSWER_SECONDS, 1) * 1000
+    if asked <= most:
+        return None
+    params["timeoutMs"] = most
+    return most

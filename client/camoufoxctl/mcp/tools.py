@@ -3,6 +3,7 @@
 The input schemas only describe: the daemon judges the arguments.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -52,6 +53,24 @@ def definitions(*, is_structured: bool) -> list[dict[str, Any]]:
             definition["outputSchema"] = _output_schema(method.result)
         found.append(definition)
     return found
+
+
+def decoded(params: type[Params], arguments: dict[str, Any]) -> Any:
+    """Some hosts and models send a list or an object as a string of JSON."""
+    return _decoded(arguments, _input_schema(params, is_described=False))
+
+
+def _decoded(value: Any, schema: dict[str, Any]) -> Any:
+    wanted = {"array": list, "object": dict}.get(schema.get("type", ""))
+    if wanted and isinstance(value, str):
+        # What is not that is left as it came, for the daemon to refuse by name.
+        with suppress(ValueError, RecursionError):
+            value = msgspec.json.decode(value, type=wanted)
+    if isinstance(value, list) and "items" in schema:
+        return [_decoded(each, schema["items"]) for each in value]
+    if isinstance(value, dict) and (fields := schema.get("properties")):
+        return {name: _decoded(each, fields.get(name, {})) for name, each in value.items()}
+    return value
 
 
 def structured(result: Result) -> dict[str, Any]:

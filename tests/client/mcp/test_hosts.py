@@ -10,8 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from camoufox_client.methods import ActParams
 from camoufox_client.wire import CamoufoxError
 from camoufoxctl.mcp.hosts import profile_of
+from camoufoxctl.mcp.tools import decoded
 from camoufoxctl.mcp.uploads import confined
 from tests.support.processes import BIN, eventually
 from tests.support.web import LAB, Reply, article
@@ -46,11 +48,29 @@ def test_a_host_that_would_hide_the_fence_gets_prose_alone(
 
 
 def test_a_call_ends_before_the_host_would_give_up(daemon, connect_agent, web, client):
-    assert profile_of("codex-mcp-client").seconds < 60
+    assert all(profile_of(host).seconds < 60 for host in ("codex-mcp-client", "claude-code", "x"))
     with connect_agent(daemon, "--time-limit", "1") as agent:
         answer = agent.call("read", url=web.page(Reply(article(), gate=web.gate())))
         assert answer.content[0].text.startswith("timeout: The call was ended after 1 s")
         eventually(lambda: client.status().tabs.reading == 0)
+
+
+def test_a_long_wait_is_cut_and_says_how_to_go_on(daemon, connect_agent, client):
+    with connect_agent(daemon, "--time-limit", "11") as agent, client.open(f"{LAB}/form") as page:
+        waiting = {"action": "wait_for", "target": "#never", "timeoutMs": 120_000}
+        answer = agent.call("act", pageId=page.page_id, **waiting)
+    assert "timeoutMs was cut to 1000" in answer.content[0].text
+    assert "The call was ended" not in answer.content[0].text
+
+
+def test_a_list_or_object_may_come_as_a_string(agent):
+    found = agent.call("gather", urls=json.dumps([f"{LAB}/static"])).structured_content
+    assert [page["url"] for page in found["pages"]] == [f"{LAB}/static"]
+    assert "urls must be" in agent.call("gather", urls='{"a": 1}').content[0].text
+    upload = json.dumps([{"action": "upload", "files": json.dumps(["/etc/hostname"])}])
+    assert "not under the working" in agent.call("act", pageId="p", steps=upload).content[0].text
+    text = {"text": "[1]", "steps": ['{"text": "{}", "values": "[\\"[2]\\"]"}']}
+    assert decoded(ActParams, text) == {"text": "[1]", "steps": [{"text": "{}", "values": ["[2]"]}]}
 
 
 def test_the_daemon_and_config_are_found_without_their_variables(own_daemon):
