@@ -50,13 +50,16 @@ async def race(
         await trio.lowlevel.checkpoint_if_cancelled()
 
     def next_is_due() -> float:
-        is_under_way = latest in running and not latest.has_failed_a_route
-        return running[latest] + hedge if is_under_way else -inf
+        if latest not in running or latest.has_failed_a_route:
+            return -inf
+        # After one failure more are likely, and a wall in a tab is slow to show.
+        has_any_failed = any(each.has_failed_a_route or each.has_ended for each in inquiries)
+        return running[latest] + (hedge / 3 if has_any_failed else hedge)
 
     def all_are_overdue() -> float:
         # An engine that was queued behind other searches, or started late, is not slow yet.
         return max(
-            max(began + PATIENCE_SECONDS + inquiry.seconds_queued, started + 2 * hedge)
+            max(began + PATIENCE_SECONDS + inquiry.seconds_queued, started + 1.5 * hedge)
             for inquiry, started in running.items()
         )
 

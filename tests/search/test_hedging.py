@@ -41,6 +41,13 @@ async def test_walls_and_a_hang_cost_under_five_seconds(autojump_clock, hanging,
     assert trio.current_time() < 4.5
 
 
+async def test_so_do_walls_that_are_slow_to_show(autojump_clock):
+    web = world(hangs=["duckduckgo"])
+    web.seconds, web.slow = 1, {WIKIPEDIA: 0.3}
+    assert (await search(EngineChain(), web)).engine == "wikipedia"
+    assert trio.current_time() < 5
+
+
 async def test_a_quick_engine_is_the_only_one_asked(autojump_clock):
     web = world(works=HOSTS)
     await search(EngineChain(), web)
