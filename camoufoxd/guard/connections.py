@@ -6,7 +6,7 @@ connection serves one request at a time, and only for the very route that was ju
 """
 
 import ssl
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -22,6 +22,10 @@ from camoufoxd.guard.streams import STREAM_ERRORS, Headers, start_tls, system_tr
 IDLE_SECONDS = 30
 MAX_IDLE = 64
 
+# OpenSSL's codes for a chain in which an issuer is missing.
+_NO_ISSUER = (2, 20, 21)
+# Each holds a copy of the system's authorities.
+_MAX_COMPLETED = 16
 _NOT_HTTP = (httpcore.ProtocolError, httpcore.ConnectionNotAvailable, h2.exceptions.H2Error)
 _FAILURES = (*STREAM_ERRORS, *_NOT_HTTP, ValueError)
 
@@ -104,8 +108,11 @@ class _Connection:
 
 
 class Connections:
-    def __init__(self, guard: Dialer) -> None:
+    def __init__(self, guard: Dialer, fetch_issuer: Callable[[str], Awaitable[bytes]]) -> None:
         self._guard = guard
+        self._fetch_issuer = fetch_issuer
+        # For the sites that send only a part of their chain of certificates.
+        self._completed_trust: dict[tuple[str, int], ssl.SSLContext] = {}
         self._idle: dict[_Connection, trio.CancelScope] = {}
 
     @asynccontextmanager
@@ -123,11 +130,15 @@ class Connections:
         secure = route.secure
         origin = httpcore.Origin(b"https" if secure else b"http", b"checked", route.port)
         trust = None
-        if secure:
-            trust = _unverified_context() if any_certificate else await system_trust(http2=True)
-        key = (route, trust, owner)
-        reused = self._take_idle(key)
+        if secure and any_certificate:
+            trust = _unverified_context()
+        elif secure:
+            completed = self._completed_trust.get((route.host, route.port))
+            trust = completed or await system_trust(http2=True)
+        reused = self._take_idle((route, trust, owner))
+        may_complete = True
         while True:
+            key = (route, trust, owner)
             connection = reused or _Connection(
                 key, await self._guard.connect(route, plain_http=not secure), origin, trust
             )
@@ -139,7 +150,11 @@ class Connections:
                         response = await connection.http.handle_async_request(
                             _request(link, origin, target, headers, body)
                         )
-                    except _FAILURES:
+                    except _FAILURES as error:
+                        if may_complete and _lacks_issuer(error):
+                            may_complete = False
+                            if trust := await self._complete_trust(route):
+                                continue
                         if not reused or link.cut_by:
                             raise
                         # The site closed the idle connection just as we reused it.
@@ -157,6 +172,19 @@ class Connections:
                     self._keep_idle(connection)
                 else:
                     connection.close()
+
+    async def _complete_trust(self, route: Route) -> ssl.SSLContext | None:
+        from camoufoxd.guard.intermediates import trust_with_issuers  # Seldom needed.
+
+        # A handshake that failed does not tell the certificate. Nothing is sent on this one.
+        with await self._guard.connect(route) as link:
+            unverified = await start_tls(link.stream, route.host, _unverified_context())
+            certificate = unverified.getpeercert(binary_form=True) or b""
+        if trust := await trust_with_issuers(certificate, self._fetch_issuer):
+            if len(self._completed_trust) >= _MAX_COMPLETED:
+                del self._completed_trust[next(iter(self._completed_trust))]
+            self._completed_trust[route.host, route.port] = trust
+        return trust
 
     def _take_idle(self, key: Hashable) -> _Connection | None:
         for connection in reversed(self._idle):
@@ -184,6 +212,11 @@ class Connections:
         finally:
             if self._idle.get(connection) is scope:
                 self._drop(connection)
+
+
+def _lacks_issuer(error: Exception) -> bool:
+    cause = error.__cause__
+    return isinstance(cause, ssl.SSLCertVerificationError) and cause.verify_code in _NO_ISSUER
 
 
 @cache

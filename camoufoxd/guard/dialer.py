@@ -249,7 +249,10 @@ class Dialer:
 def connection_failed(route: Route, error: BaseException) -> CamoufoxError:
     advice = "Check the URL's scheme, host and port, or use another source."
     if isinstance(error.__cause__, ssl.SSLCertVerificationError):
-        advice = "Use another source. A company's own CA goes in the system's store."
+        advice = (
+            "Use another source. For a company's own CA, set SSL_CERT_FILE and run "
+            "`camoufoxctl restart`."
+        )
     where = authority(route.host, route.port) + (" through the proxy" if route.upstream else "")
     return CamoufoxError(
         "navigation_failed", f"The connection to {where} failed: {describe(error)}. {advice}"

@@ -27,6 +27,7 @@ from camoufoxd.web.credentials import (
     settings_for,
     without_credentials,
 )
+from camoufoxd.web.file_names import own_compression
 from camoufoxd.web.response import Response, header_dict
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import MAX_URL_CHARS, Destination, parse
@@ -50,6 +51,9 @@ _DEFAULT_HEADERS = {
 _REDIRECTS = (301, 302, 303, 307, 308)
 # For the body of a redirect, which is read only so that its connection can be used again.
 _DRAIN_SECONDS = 0.05
+_MAX_ISSUER_BYTES = 64 * 1024
+# Enough of a gzip stream to unpack its first bytes.
+_PEEK_BYTES = 4096
 
 Turn = Callable[[Destination], AbstractAsyncContextManager[object]]
 
@@ -60,6 +64,8 @@ class Arriving:
     def __init__(self, head: Response, exchange: "Exchange") -> None:
         self.head = head
         self._exchange = exchange
+        self._encodings = decompression.encodings_in(head)
+        self._peeked = b""
         self._decompressor: decompression.Decompressor | None = None
         self._pieces: Iterator[bytes] = iter(())
 
@@ -70,19 +76,34 @@ class Arriving:
         if self.head.status in (204, 304) or self.head.location:
             return 0
         is_known = re.fullmatch(r"[0-9]{1,20}", headers.get("content-length", ""))
-        return int(is_known[0]) if is_known and "content-encoding" not in headers else None
+        return int(is_known[0]) if is_known and not self._encodings else None
+
+    async def keep_own_compression(self) -> None:
+        """Makes `read` give a file such as a `.tar.gz` as it was published.
+
+        Servers often name that file's own compression as the Content-Encoding. Others compress it
+        once more, under the same header, which only the bytes can tell.
+        """
+        if self._encodings[:1] != [own_compression(self.head)]:
+            return
+        while len(self._peeked) < _PEEK_BYTES and (data := await self._exchange.read()):
+            self._peeked += data
+        if self._encodings != ["gzip"] or not decompression.holds_gzip(self._peeked):
+            del self._encodings[0]
 
     async def read(self) -> bytes:
         """The next piece, decompressed. Empty at the end."""
         await trio.lowlevel.checkpoint()
         while not (piece := next(filter(None, self._pieces), b"")):
-            data = b"" if self.head.location else await self._exchange.read()
+            data = b"" if self.head.location else self._peeked or await self._exchange.read()
+            self._peeked = b""
             if not data:
                 if self._decompressor and not self._decompressor.is_finished():
                     raise decompression.damaged()
                 break
-            encoding = self.head.headers.get("content-encoding", "")
-            self._decompressor = self._decompressor or decompression.decompressor_for(encoding)
+            self._decompressor = self._decompressor or decompression.decompressor_for(
+                self._encodings
+            )
             self._pieces = self._decompressor.feed(data) if self._decompressor else iter([data])
         return piece
 
@@ -123,7 +144,7 @@ class Fetcher:
         redirect leaves the origin. `turn` is entered around each request.
         """
         if self._connections is None:
-            made = await trio.to_thread.run_sync(_connections, self._guard)
+            made = await trio.to_thread.run_sync(self._new_connections)
             self._connections = self._connections or made
         here = parse(url)
         hops: list[str] = []
@@ -182,6 +203,15 @@ class Fetcher:
             f"The site redirected more than {MAX_REDIRECTS} times. Use another source.",
         )
 
+    def _new_connections(self) -> "Connections":
+        from camoufoxd.guard.connections import Connections  # Slow to import.
+
+        return Connections(self._guard, self._fetch_issuer)
+
+    async def _fetch_issuer(self, url: str) -> bytes:
+        async with self.open(url, follow=False) as arriving:
+            return (await arriving.whole(_MAX_ISSUER_BYTES)).body
+
 
 class _JarKey:
     """Makes a cookie jar hashable by identity, to key its connections."""
@@ -194,12 +224,6 @@ class _JarKey:
 
     def __hash__(self) -> int:
         return id(self._jar)
-
-
-def _connections(guard: Dialer) -> "Connections":
-    from camoufoxd.guard.connections import Connections  # Slow to import.
-
-    return Connections(guard)
 
 
 def _title_case(headers: Mapping[str, str]) -> dict[str, str]:

@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.web.response import Response
 
 ACCEPTED = "gzip, deflate, br"
+GZIP_MAGIC = b"\x1f\x8b"
+# S3 repeats `aws-chunked` from the upload, though it sends the plain file.
+_NO_COMPRESSION = ("identity", "none", "utf-8", "utf8", "binary", "aws-chunked")
 _PIECE_BYTES = 256 * 1024
 
 
@@ -17,16 +21,29 @@ class Decompressor(Protocol):
     def is_finished(self) -> bool: ...
 
 
-def decompressor_for(encoding: str) -> Decompressor | None:
+def encodings_in(response: Response) -> list[str]:
+    """The compressions that its Content-Encoding names, innermost first."""
+    named = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
+    return [each.removeprefix("x-") for each in named if each not in _NO_COMPRESSION]
+
+
+def decompressor_for(encodings: list[str]) -> Decompressor | None:
     """None where the body is not compressed."""
-    encoding = encoding.strip().lower()
-    if encoding in ("gzip", "x-gzip", "deflate"):
+    if encodings in (["gzip"], ["deflate"]):
         return _Zlib()
-    if encoding == "br":
+    if encodings == ["br"]:
         return _Brotli()
-    if encoding in ("", "identity", "none", "utf-8"):
-        return None
-    raise damaged()
+    if encodings:
+        raise damaged()
+    return None
+
+
+def holds_gzip(start: bytes) -> bool:
+    """Whether the gzip stream that starts so has another inside it."""
+    try:
+        return zlib.decompressobj(31).decompress(start, len(GZIP_MAGIC)) == GZIP_MAGIC
+    except zlib.error:
+        return False
 
 
 def damaged() -> CamoufoxError:

@@ -19,6 +19,7 @@ _STEM_AND_SUFFIX = re.compile(r"(.*?)((?:\.[A-Za-z0-9]{1,8}){0,2})")
 # Not the `email` package, which prefers the plain name and ends an unquoted one at a space.
 _ENCODED_NAME = re.compile(r"""filename\*\s*=\s*"?([\w-]*)'[\w-]*'([^;"]+)""", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r'filename\s*=\s*(?:"((?:\\"|[^"])*)"|([^;]*))', re.IGNORECASE)
+_GZIP_TYPES = ("application/gzip", "application/x-gzip", "application/x-gtar-compressed")
 _MEDIA_TYPE = re.compile(r"[a-z]{1,20}/[a-z0-9.+_-]{1,80}")
 
 
@@ -56,6 +57,20 @@ def type_of(response: Response, name: str, head: bytes) -> str:
     if by_name and not compression and by_bytes in (None, "application/zip"):
         return by_name
     return by_bytes or UNKNOWN_TYPE
+
+
+def own_compression(response: Response) -> str | None:
+    """The compression that belongs to the file, by its name or type, as a Content-Encoding."""
+    declared = _declared_type(response)
+    if declared in _GZIP_TYPES:
+        return "gzip"
+    # A link with a telling name often redirects to an address without one.
+    for name in (name_of(response), *(urlsplit(hop).path for hop in response.hops)):
+        inner, compression = mimetypes.guess_type(name.lower())
+        # A web page about the file, or one that asks for a login, may have the file's address.
+        if compression and (declared != "text/html" or inner == declared):
+            return compression
+    return None
 
 
 def _declared_type(response: Response) -> str:
