@@ -95,3 +95,16 @@ def resolved_to_blocked(count: int) -> str:
 @NoteKind
 def resolved_to_same(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to the same page as another."
+
+
+@NoteKind
+def engines_working(engines: list[str]) -> str:
+    return f"Search works from here, through {', '.join(engines)}. One engine is enough."
+
+
+@NoteKind
+def no_engine_works() -> str:
+    return (
+        "No engine searches the web from here. Set braveApiKey to a key from "
+        "api-dashboard.search.brave.com, add your own SearXNG to `engines`, or try a gateway."
+    )

@@ -200,7 +200,7 @@ COMMANDS = {
         ),
         Flag(
             "--time-limit",
-            "seconds for a call; 0 is none (default: 55 under Codex, else 0)",
+            "seconds for a call; 0 is none (default: 55)",
             type=int,
             metavar="N",
         ),

@@ -10,18 +10,10 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.search.fakes import fixture
+from tests.search.test_hedging import HOSTS, WIKIPEDIA
 from tests.support.processes import Daemon, write_chromium
 from tests.support.web import Reply, Web
 
-HOSTS = {
-    "duckduckgo": "html.duckduckgo.com",
-    "startpage": "www.startpage.com",
-    "yahoo": "search.yahoo.com",
-    "brave": "search.brave.com",
-    "mojeek": "www.mojeek.com",
-    "google": "www.google.com",
-    "wikipedia": "en.wikipedia.org",
-}
 # The engine that hangs, and the one that works.
 CASES = [
     ("duckduckgo", "mojeek"),
@@ -33,7 +25,7 @@ CASES = [
 
 def serve(web, hangs, works):
     web.reset()
-    for name, host in HOSTS.items():
+    for name, host in (HOSTS | {"wikipedia": WIKIPEDIA}).items():
         works_here = name in (works, "wikipedia")
         reply = fixture(f"{name}-results") if works_here else Reply("Slow down", 429)
         web.route(f"https://{host}/*", Reply(gate=web.gate()) if name == hangs else reply)

@@ -20,7 +20,7 @@ from camoufoxd.call import Call
 from camoufoxd.content.files.pdf import tesseract
 from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.loading.request import PageRequest
-from camoufoxd.methods.admin.engine_checks import engine_answers
+from camoufoxd.methods.admin.engine_checks import engine_answers, search_verdict
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes.files import why_no_ocr
@@ -75,9 +75,10 @@ class _Doctor:
                 checks.append(Check(name, "skipped", "It needs the browser."))
             else:
                 checks.append(await _run_check(call, name, check))
-        if params.online:
-            checks += await self._online(call)
-        return Checks(checks=checks)
+        if not params.online:
+            return Checks(checks=checks)
+        checks += await self._online(call)
+        return Checks(checks=checks, notes=[search_verdict(checks)])
 
     async def _online(self, call: Call) -> list[Check]:
         wanted: dict[str, Callable[[Call], Awaitable[str]]] = {"web": self._real_page_loads}

@@ -1,7 +1,9 @@
 """The part of `doctor --online` that asks each search engine, and says what to do if it fails."""
 
+from camoufox_client.control import Check
 from camoufox_client.wire import CamoufoxError, Search
 from camoufoxd.call import Call
+from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
 from camoufoxd.search.asking import ROUTE_NAMES
 from camoufoxd.search.query import SearchQuery
@@ -10,10 +12,10 @@ from camoufoxd.search.searcher import Searcher
 _QUERY = SearchQuery("python documentation")
 _UNREACHABLE = "Check that your firewall or proxy lets this engine through."
 _ADVICE = {
-    "consent_wall": "It refuses this address or browser, and a search goes on to the next engine. "
-    "If none works, try another network, a gateway, or braveApiKey.",
+    "consent_wall": "It blocks this address or browser. Try again then, or from another network.",
     "empty_results": "This query has results, so it may be misleading programs. Try again later.",
     "navigation_failed": _UNREACHABLE,
+    "parse_error": "A newer camoufoxd or ddgs may know the layout.",
     "timeout": _UNREACHABLE,
 }
 
@@ -32,3 +34,9 @@ async def engine_answers(searcher: Searcher, name: str, call: Call) -> str:
     assert found.route
     seen = f"Results: {found.carried}, through {ROUTE_NAMES[found.route]}. Index: {engine.index}."
     return " ".join([seen, *map(str, found.notes)])
+
+
+def search_verdict(checks: list[Check]) -> str:
+    passed = [each.name for each in checks if each.state == "ok" and each.name in registry.NAMES]
+    working = [name for name in passed if not registry.load(name).is_one_site]
+    return str(notes.engines_working(working) if working else notes.no_engine_works())

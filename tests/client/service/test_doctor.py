@@ -133,5 +133,7 @@ def test_online_tries_a_page_and_each_engine(user, web):
         "searxng": "ok",
     }
     assert "429" in report.failure("duckduckgo")
+    assert "another network" in report.failure("duckduckgo")
+    assert "Search works from here, through searxng." in report.notes
     assert "\nresting   duckduckgo until 20" in user.ctl("status").stdout
     assert web.hits(page)
