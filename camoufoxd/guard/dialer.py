@@ -83,6 +83,8 @@ class Dialer:
         self._resolver = Resolver()
         # The ports that the guard itself listens on.
         self._own_ports: set[int] = set()
+        # Those of the running `camoufoxctl watch` commands.
+        self.watch_ports: list[int] = []
         self._links: set[Link] = set()
         self._failures: dict[Endpoint, tuple[float, Code, str]] = {}
         self._dialled: dict[Endpoint, tuple[str, ...]] = {}
@@ -173,6 +175,11 @@ class Dialer:
         addresses = await self._resolver.resolve(name, timeout)
         await self._resolver.learn_prefixes(addresses or ())
         self._policy_for(trusted).check(name, port, self._resolver.unwrapped(addresses or ()))
+        # An upstream proxy might resolve a name to this machine, if it has no address here.
+        if port in self.watch_ports and (not addresses or any(map(is_this_machine, addresses))):
+            raise CamoufoxError(
+                "blocked_url", f"Port {port} is the user's watch page, which is not for agents."
+            )
         return addresses
 
     def _plan(
