@@ -5,7 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
-from camoufoxd.crawl.scope import Scope, canonical_path
+from camoufoxd.crawl.patterns import PageFilter
+from camoufoxd.crawl.scope import Scope, canonical_path, twin_name
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATED = re.compile(
@@ -27,22 +28,46 @@ class Frontier:
     path that repeats is suspect: it is read last, and only while such pages lead to ordinary ones.
     """
 
-    def __init__(self, scope: Scope, allows: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        allows: Callable[[str], bool],
+        wanted: PageFilter | None = None,
+        *,
+        has_twins: bool = False,
+    ) -> None:
+        """With `has_twins`, the site offers its pages as Markdown too, and only one is read."""
         self.scope = scope
+        self._wanted = wanted or PageFilter()
+        self._has_twins = has_twins
         self._allows = allows
         self.ordinary: deque[str] = deque()
         self.suspect: deque[str] = deque()
+        # Pages that `include` does not name, but which may link to some that it does.
+        self.detours: deque[str] = deque()
         self._seen: set[str] = set()
+        # By `twin_name`: the pages that were taken, and those that were left out for them.
+        self._taken: set[tuple[str, bool]] = set()
+        self._twins: dict[str, str] = {}
         self._fruitless: Counter[str] = Counter()
         self._variants: Counter[str] = Counter()
-        # How many links robots.txt forbade, and how many were left out as a trap's.
-        self.forbidden = self.endless = 0
+        # How many links robots.txt forbade, were left out as a trap's, and `exclude` named.
+        self.forbidden = self.endless = self.excluded = 0
 
     def __len__(self) -> int:
         return len(self.ordinary) + len(self.suspect)
 
     def mark_seen(self, url: str) -> None:
         self._seen.add(canonical_path(url))
+        self._taken.add(twin_name(url))
+
+    def replace_by_twin(self, url: str) -> bool:
+        """For a page that failed. Returns whether its other version is now to be read."""
+        name = twin_name(url)
+        self._taken.discard(name)
+        if twin := self._twins.pop(name[0], None):
+            self.ordinary.append(twin)
+        return bool(twin)
 
     def add_listed(self, links: Iterable[str]) -> None:
         """The site's own list of its pages has no traps."""
@@ -89,11 +114,23 @@ class Frontier:
         for url in filter(None, map(self.scope.page_at, links)):
             if (name := canonical_path(url)) not in self._seen and len(self._seen) < _MAX_SEEN:
                 self._seen.add(name)
-                if self._allows(url):
-                    new.append(url)
-                else:
+                if self._wanted.excludes(url):
+                    self.excluded += 1
+                elif not self._allows(url):
                     self.forbidden += 1
+                elif not self._wanted.accepts(url):
+                    self.detours.append(url)
+                elif not self._has_twins or self._take_unless_twin(url):
+                    new.append(url)
         return new
+
+    def _take_unless_twin(self, url: str) -> bool:
+        name, is_markdown = twin_name(url)
+        if (name, not is_markdown) in self._taken:
+            self._twins[name] = url
+            return False
+        self._taken.add((name, is_markdown))
+        return True
 
 
 def may_be_trap(url: str) -> bool:

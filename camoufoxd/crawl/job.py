@@ -19,7 +19,7 @@ from camoufoxd.web.urls import host_of
 
 log = logging.getLogger(__name__)
 
-Load = Callable[[str], Awaitable[PageResult]]
+Load = Callable[["JobPage"], Awaitable[PageResult]]
 
 _MAX_HELD_BYTES = 256 * 2**20
 _POLL_SECONDS = 0.25
@@ -32,11 +32,15 @@ _TIMEOUT_SHARE = 0.7
 @dataclass(eq=False)
 class JobPage:
     url: str
+    # No unrendered copy will do for it.
+    must_render: bool = False
     page: LoadedPage | None = None
     error: Error | None = None
+    # Another try would fail in the same way.
+    is_dead: bool = False
     from_cache: bool = False
     loaded_at: float = 0
-    # Set only while it is loading.
+    # Set only while it is loading, and not while it waits for its turn.
     began: float | None = None
     # It turned out to repeat another page, or to lie outside the site.
     is_dropped: bool = False
@@ -49,16 +53,27 @@ class JobPage:
     def is_done(self) -> bool:
         return bool(self.page or self.error or self.is_dropped)
 
+    def take(self, result: PageResult) -> None:
+        self.page = result.page
+        self.from_cache = result.age_ms is not None
+        self.loaded_at = clock.now() - (result.age_ms or 0) / 1000
+
 
 class GatherJob:
     """Loads a fixed list of pages. `Crawl` overrides the last three methods to find more."""
 
-    def __init__(self, nursery: trio.Nursery, urls: list[str], max_loads: int) -> None:
+    def __init__(
+        self, nursery: trio.Nursery, urls: list[str], max_loads: int, asked_pages: int | None = None
+    ) -> None:
         self._nursery = nursery
         self.max_loads = max_loads
-        self.items = [JobPage(url) for url in urls]
+        # The call's `maxPages`.
+        self.asked_pages = asked_pages
+        self.items = [JobPage(url) for url in urls[:asked_pages]]
         self.fixed_notes: list[Note] = []
         self.held_bytes = 0
+        # When it was first found to have nothing left to load.
+        self.finished_at: float | None = None
         self._loads: dict[JobPage, trio.CancelScope] = {}
         self._load_ended = trio.lowlevel.ParkingLot()
 
@@ -97,7 +112,7 @@ class GatherJob:
                     await self._load_ended.park()
         finally:
             for item, scope in self._loads.items():
-                if trio.current_time() - (item.began or 0) >= too_long:
+                if item.began is not None and trio.current_time() - item.began >= too_long:
                     item.error = Error("timeout", "The page did not load in time. Try `read`.")
                     scope.cancel()
 
@@ -135,16 +150,15 @@ class GatherJob:
     async def _load_until_done(self, item: JobPage, load: Load) -> None:
         while not item.is_done:
             try:
-                result = await load(item.url)
+                result = await load(item)
             except CamoufoxError as error:
                 if error.code == "busy":
                     await trio.sleep(_POLL_SECONDS)
                 else:
                     item.error = Error(error.code, error.message)
+                    item.is_dead = _is_lasting(error)
                 continue
-            item.page = result.page
-            item.from_cache = result.age_ms is not None
-            item.loaded_at = clock.now() - (result.age_ms or 0) / 1000
+            item.take(result)
             self.held_bytes += result.page.size()
 
     def process_loaded(self) -> None:
@@ -158,3 +172,10 @@ class GatherJob:
         """Called when the job holds too much text to load any more."""
         while waiting:
             waiting.pop().error = Error("too_large", str(notes.too_much_text()))
+
+
+def _is_lasting(error: CamoufoxError) -> bool:
+    status = getattr(error.result, "http_status", None) or 0
+    if error.code == "http_error":
+        return status < 500 and status not in (408, 429)
+    return error.code in ("unreadable_content", "too_large", "empty_page")

@@ -9,6 +9,7 @@ from camoufoxd.web.urls import MAX_URL_CHARS
 
 _FILE = re.compile(r"\.[a-z]{2,5}$", re.IGNORECASE)
 _INDEX = re.compile(r"/(index\.(html?|php))?$")
+_TWIN_ENDING = re.compile(r"(/index)?(\.html?)?(\.md)?$")
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|webm|ogg|wav|flac|woff2?"
     r"|[ot]tf|eot|css|m?js|map|wasm|zip|t?gz|bz2|xz|zst|tar|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso"
@@ -62,6 +63,15 @@ def canonical_path(url: str) -> str:
     address = ada_url.URL(url)
     query = "&".join(sorted(address.search[1:].split("&")))
     return f"{_INDEX.sub('', address.pathname)}?{query}{_route(address.hash)}"
+
+
+def twin_name(url: str) -> tuple[str, bool]:
+    """A name that a page shares with its Markdown version, and whether this is that version.
+
+    By the convention of llms.txt, `/a.md`, `/a.html.md` and `/a/index.md` are such versions.
+    """
+    path, _, rest = canonical_path(url).partition("?")
+    return f"{_TWIN_ENDING.sub('', path)}?{rest}", path.endswith(".md")
 
 
 def _route(fragment: str) -> str:

@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING, NamedTuple
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.guarded_tab import GuardedTab
+from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
+from camoufoxd.crawl.patterns import PageFilter
 from camoufoxd.crawl.scope import Scope
 from camoufoxd.crawl.sitemaps import Sitemap, absolute, parse_sitemap
+from camoufoxd.loading.browser_files import file_by_browser
+from camoufoxd.loading.plain_client import PlainClient, is_refusal, is_refusing
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.web_client import WebClient
+from camoufoxd.notes import gather as notes
+from camoufoxd.notes.kind import Note
 from camoufoxd.state.cache import Cache
 from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
-from camoufoxd.web.urls import parse
+from camoufoxd.web.urls import Destination, parse
 from camoufoxd.workers.pool import Workers
 
 if TYPE_CHECKING:
@@ -37,6 +42,8 @@ class _FileKey(NamedTuple):
 
 class Robots(NamedTuple):
     rules: "Protego"
+    # The status with which the site kept the file from us, so that there are no rules.
+    refused_with: int | None
 
     def allows(self, url: str) -> bool:
         return self.rules.can_fetch(url, AGENT)
@@ -46,17 +53,26 @@ class Robots(NamedTuple):
         return self.rules.crawl_delay(AGENT) or 0
 
 
+class Listing(NamedTuple):
+    pages: list[str]
+    # Its llms.txt names Markdown versions of pages.
+    has_twins: bool
+    notes: list[Note]
+
+
 class SiteFiles:
     def __init__(
         self,
         cache: Cache,
         loads: SingleFlight[_FileKey, Response],
         web_client: WebClient,
+        plain_client: PlainClient,
         workers: Workers,
     ) -> None:
         self._cache = cache
         self.loads = loads
         self._web_client = web_client
+        self._plain_client = plain_client
         self._workers = workers
 
     def invalidate(self, session: str, sites: Set[str] | None) -> None:
@@ -77,12 +93,19 @@ class SiteFiles:
                 "may be crawled. Try again later, or name the pages in `urls`.",
             )
         body = response.body[:_ROBOTS_BYTES] if _is_found(response) else b""
-        return await trio.to_thread.run_sync(_parse_robots, body, abandon_on_cancel=True)
+        rules = await trio.to_thread.run_sync(_parse_robots, body, abandon_on_cancel=True)
+        return Robots(rules, response.status if is_refusing(response.status) else None)
 
     async def pages(
-        self, call: Call, scope: Scope, robots: Robots, session: str, enough: int
-    ) -> tuple[list[str], int]:
-        """The pages in llms.txt and the sitemaps, and how many of those files went unread."""
+        self,
+        call: Call,
+        scope: Scope,
+        robots: Robots,
+        session: str,
+        wanted: PageFilter,
+        enough: int,
+    ) -> Listing:
+        """The pages in llms.txt and the sitemaps."""
         folders = dict.fromkeys([scope.origin + scope.path, scope.origin])
         named = absolute(list(robots.rules.sitemaps), f"{scope.origin}/")
         guessed = [f"{folder}/llms.txt" for folder in folders]
@@ -93,17 +116,20 @@ class SiteFiles:
         read: dict[str, Sitemap | None] = {}
         pages: list[str] = []
         absent: set[str] = set()
+        too_large: set[str] = set()
 
         async def read_file(url: str) -> None:
             try:
                 response = await self._get(call, url, session)
                 if _is_found(response):
                     read[url] = await self._workers.run(
-                        parse_sitemap, response.body, response.url or url, scope
+                        parse_sitemap, response.body, response.url or url, scope, wanted
                     )
                 was_answered = not _is_unavailable(response)
             except CamoufoxError as error:
                 was_answered = error.code not in ("timeout", "busy")
+                if error.code == "too_large":
+                    too_large.add(url)
             if was_answered and url in guessed:
                 absent.add(url)
 
@@ -121,8 +147,15 @@ class SiteFiles:
                     waiting += listed.sitemaps
                 unread = (url for url in dict.fromkeys(waiting) if url not in read)
                 waiting = sorted(unread, key=lambda url: f"{scope.path}/" not in url)
-        failed = sum(listed is None and url not in absent for url, listed in read.items())
-        return pages, failed + (len(waiting) if len(pages) <= enough else 0)
+        failed = {url for url, listed in read.items() if listed is None} - absent - too_large
+        remarks = [notes.lists_too_large(len(too_large))] if too_large else []
+        if unread_count := len(failed) + (len(waiting) if len(pages) <= enough else 0):
+            remarks.append(notes.lists_unread(unread_count))
+        for_models = (
+            listed for url, listed in read.items() if listed and url.endswith("/llms.txt")
+        )
+        has_twins = any(page.endswith(".md") for listed in for_models for page in listed.pages)
+        return Listing(pages, has_twins, remarks)
 
     async def _get(self, call: Call, url: str, session: str) -> Response:
         destination = parse(url)
@@ -132,16 +165,25 @@ class SiteFiles:
             return entry.value
 
         async def load(shared: Call) -> Response:
-            if call.config.allows_plain_http:
-                return await self._web_client.fetch(shared, url, session=session)
+            if not call.config.allows_plain_http:
+                return await self._by_browser(shared, destination, session)
+            refused = None
             try:
-                return await self._web_client.in_tab(
-                    shared, destination, lambda tab: _file_from_tab(tab, shared), session=session
-                )
+                response = (
+                    await self._plain_client.get(shared, url, session, has_fallback=True)
+                ).response
+                if not is_refusing(response.status):
+                    return response
+                refused = response
             except CamoufoxError as error:
-                if status := getattr(error.result, "http_status", None):
-                    return Response(url, status, {}, b"")
-                raise
+                if not is_refusal(error):
+                    raise
+            try:
+                return await self._by_browser(shared, destination, session)
+            except NoBrowser:
+                if refused is None:
+                    raise
+                return refused
 
         def store(response: Response) -> None:
             if not _is_unavailable(response):
@@ -149,12 +191,14 @@ class SiteFiles:
 
         return await self.loads.get(key, load, store, call)
 
-
-async def _file_from_tab(tab: GuardedTab, call: Call) -> Response:
-    raw = await tab.capture(call, plain=True)
-    if raw.html is not None and _is_found(raw.response):
-        raw.response.body = (await tab.shown_file()).body
-    return raw.response
+    async def _by_browser(self, call: Call, destination: Destination, session: str) -> Response:
+        try:
+            raw = await file_by_browser(self._web_client, self._workers, call, destination, session)
+        except CamoufoxError as error:
+            if status := getattr(error.result, "http_status", None):
+                return Response(destination.url, status, {}, b"")
+            raise
+        return raw.response
 
 
 def _is_found(response: Response) -> bool:
@@ -165,7 +209,7 @@ def _is_unavailable(response: Response) -> bool:
     return response.status == 429 or (response.status or 200) >= 500
 
 
-def _parse_robots(body: bytes) -> Robots:
+def _parse_robots(body: bytes) -> "Protego":
     from protego import Protego  # Most daemons never crawl.
 
-    return Robots(Protego.parse(body.decode("utf-8-sig", errors="replace")))
+    return Protego.parse(body.decode("utf-8-sig", errors="replace"))

@@ -3,10 +3,13 @@
 import re
 import zlib
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import ada_url
 
+from camoufoxd.content.limits import too_large
+from camoufoxd.crawl.patterns import PageFilter
 from camoufoxd.crawl.scope import Scope
 
 # The protocol's own limit.
@@ -20,17 +23,25 @@ class Sitemap(NamedTuple):
     sitemaps: list[str]
 
 
-def parse_sitemap(body: bytes, url: str, scope: Scope) -> Sitemap | None:
+def parse_sitemap(
+    body: bytes, url: str, scope: Scope, wanted: PageFilter | None = None
+) -> Sitemap | None:
     """From llms.txt, or a sitemap as XML, text or gzip. None if it is none of those."""
     from lxml import etree  # The daemon imports this module only to name the function.
 
+    def pages(links: list[str]) -> list[str]:
+        found = filter(None, map(scope.page_at, absolute(links, url)))
+        return list(islice(filter((wanted or PageFilter()).accepts, found), _MAX_PAGES))
+
     try:
         if body.startswith(b"\x1f\x8b"):
-            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _MAX_BYTES)
+            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _MAX_BYTES + 1)
+        if len(body) > _MAX_BYTES:
+            raise too_large("sitemap", _MAX_BYTES)
         body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
         if not body.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
             links = [a or b for a, b in _LINK.findall(body.decode(errors="replace"))]
-            return Sitemap(_pages(links, url, scope), [])
+            return Sitemap(pages(links), [])
         root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
     except (zlib.error, etree.XMLSyntaxError):
         return None
@@ -39,7 +50,7 @@ def parse_sitemap(body: bytes, url: str, scope: Scope) -> Sitemap | None:
         return None
     links = [(place.text or "").strip() for place in root.iterfind("{*}*/{*}loc")]
     if kind == "urlset":
-        return Sitemap(_pages(links, url, scope), [])
+        return Sitemap(pages(links), [])
     return Sitemap([], absolute(links[:_MAX_PAGES], url))
 
 
@@ -49,7 +60,3 @@ def absolute(links: list[str], base: str) -> list[str]:
         with suppress(ValueError):
             found.append(ada_url.join_url(base, link))
     return found
-
-
-def _pages(links: list[str], base: str, scope: Scope) -> list[str]:
-    return list(filter(None, map(scope.page_at, absolute(links, base))))[:_MAX_PAGES]

@@ -15,7 +15,7 @@ from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.state.cache import Cache, Entry
 from camoufoxd.state.loaded_page import LoadedPage
-from camoufoxd.state.store.reader import Reader, Record, StoreKey
+from camoufoxd.state.store.reader import Listed, Reader, Record, StoreKey
 from camoufoxd.state.store.store import Store
 from camoufoxd.web.credentials import settings_for
 from camoufoxd.web.masking import MASKED
@@ -105,6 +105,20 @@ class PageRepository:
     async def search(self, query: Callable[[Reader | None], T]) -> T:
         """Runs `query` on the pages on disk, in a thread."""
         return await self._store.search(query)
+
+    async def listing(self) -> list[Listed]:
+        """The pages on disk."""
+        return await self._store.search(lambda reader: reader.listing() if reader else [])
+
+    async def only_unrendered(self, call: Call, max_age_ms: int) -> set[str]:
+        """The addresses of which the disk has no rendered copy that young, but another."""
+        config = stored_config_key(call)
+        since = time.time() - max_age_ms / 1000
+        listed = await self.listing()
+        keys = [
+            each.key for each in listed if each.key.config_key == config and each.loaded_at > since
+        ]
+        return {key.address for key in keys} - {key.address for key in keys if key.is_rendered}
 
     async def flush(self) -> None:
         """Returns once the pages saved so far are on disk."""

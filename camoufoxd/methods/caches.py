@@ -3,8 +3,8 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
+from camoufoxd.crawl.kept_jobs import KeptJobs
 from camoufoxd.crawl.site_files import SiteFiles
-from camoufoxd.crawl.unfinished import UnfinishedJobs
 from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.source import PageSource
 from camoufoxd.search.searcher import Searcher
@@ -17,14 +17,14 @@ class Caches:
     source: PageSource
     site_files: SiteFiles
     searcher: Searcher
-    unfinished_jobs: UnfinishedJobs
+    kept_jobs: KeptJobs
     crawl_cookies: CrawlCookies
 
     def invalidate(self, session: str, sites: Set[str] | None) -> None:
         """Drops a session's copies from those sites, or from all, which may have changed for it."""
         self.source.invalidate(session, sites)
         self.site_files.invalidate(session, sites)
-        self.unfinished_jobs.invalidate(session, sites)
+        self.kept_jobs.invalidate(session, sites)
         if not session:
             self.crawl_cookies.clear()
 
@@ -32,5 +32,5 @@ class Caches:
         """Also drops whatever is on its way in. Returns how many entries the cache had."""
         for loads in (self.source.loads, self.site_files.loads, self.searcher.loads):
             loads.disown(lambda key: True)
-        self.unfinished_jobs.clear()
+        self.kept_jobs.clear()
         return self.cache.drop(lambda key, entry: True)

@@ -5,13 +5,13 @@ from math import inf
 import trio
 
 from camoufox_client.methods import DownloadParams
-from camoufox_client.wire import CamoufoxError, Download, Page
+from camoufox_client.wire import CamoufoxError, Download
 from camoufoxd.browser.failures import http_failure
-from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import NoBrowser
-from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES
+from camoufoxd.loading.browser_files import file_by_browser
+from camoufoxd.loading.plain_client import is_refusal
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
 from camoufoxd.notes.kind import add_notes
@@ -19,6 +19,7 @@ from camoufoxd.state.downloads import Downloads
 from camoufoxd.web.file_names import name_of
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, parse
+from camoufoxd.workers.pool import Workers
 
 # A large file may take long, but each piece of this size must come within the call's time.
 _PIECE_BYTES = 256 * 1024
@@ -26,21 +27,26 @@ _PROGRESS_SECONDS = 0.5
 
 
 async def download(
-    call: Call, params: DownloadParams, *, web_client: WebClient, downloads: Downloads
+    call: Call,
+    params: DownloadParams,
+    *,
+    web_client: WebClient,
+    workers: Workers,
+    downloads: Downloads,
 ) -> Download:
     destination = parse(params.url)
     session = params.session or ""
     call.policy.check(destination.host, destination.port)
     if not call.config.allows_plain_http:
-        return await _by_browser(web_client, downloads, call, destination, session)
+        return await _by_browser(web_client, workers, downloads, call, destination, session)
     try:
         return await _by_http(web_client, downloads, call, destination, session)
     except CamoufoxError as error:
         # Some sites hand files only to a browser.
-        if not (isinstance(error.result, Page) and error.result.http_status == 403):
+        if not is_refusal(error):
             raise
         try:
-            return await _by_browser(web_client, downloads, call, destination, session)
+            return await _by_browser(web_client, workers, downloads, call, destination, session)
         except NoBrowser:
             raise error from None
 
@@ -70,23 +76,17 @@ async def _by_http(
 
 
 async def _by_browser(
-    web_client: WebClient, downloads: Downloads, call: Call, destination: Destination, session: str
+    web_client: WebClient,
+    workers: Workers,
+    downloads: Downloads,
+    call: Call,
+    destination: Destination,
+    session: str,
 ) -> Download:
-    async def take(tab: GuardedTab) -> RawPage:
-        call.progress("Fetching the file")
-        raw = await tab.capture(call, plain=True)
-        _require_success(raw.response)
-        if raw.html is not None:
-            # What the site sent, not what the browser made of it.
-            sent = await tab.shown_file()
-            raw.response.body = sent.body
-            raw.response.headers = raw.response.headers | sent.headers
-        return raw
-
     try:
         with call.time_limit() as limit:
-            await web_client.prepare_browser(call, destination, limit)
-            raw = await web_client.in_tab(call, destination, take, session=session)
+            call = await web_client.prepare_browser(call, destination, limit)
+            raw = await file_by_browser(web_client, workers, call, destination, session)
     except CamoufoxError as error:
         if error.code != "too_large":
             raise
@@ -95,6 +95,7 @@ async def _by_browser(
             f"The file is larger than the {MAX_FILE_BYTES >> 20} MB that can be saved through a "
             "browser, so nothing was saved. Fetch it with another tool.",
         ) from None
+    _require_success(raw.response)
     answer = await save(downloads, call, raw, session)
     add_notes(answer, *raw.notes)
     return answer

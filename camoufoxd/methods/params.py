@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.call import Call
 from camoufoxd.config.validation import convert
 
 P = TypeVar("P", bound=Params)
@@ -22,3 +23,8 @@ def check(given: object, params: type[P]) -> P:
 def invalid_params(problem: str) -> CamoufoxError:
     """The protocol documents `unsupported` as the code of a bad argument too."""
     return CamoufoxError("unsupported", f"{problem}. Correct the call; nothing was loaded.")
+
+
+def require_render_option(call: Call, render: bool | None) -> None:
+    if render is False and not call.config.allows_plain_http:
+        raise invalid_params("render: false would bypass the gateway, which carries every request")

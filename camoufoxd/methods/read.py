@@ -13,7 +13,7 @@ from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.next_pages import NextPages
-from camoufoxd.methods.params import invalid_params
+from camoufoxd.methods.params import invalid_params, require_render_option
 from camoufoxd.methods.read_records import group_named, read_records
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes.files import some_pages_only
@@ -89,5 +89,4 @@ def _check(params: ReadParams, call: Call) -> None:
         raise invalid_params("find searches the whole page, so it takes no outline or offset")
     if params.scroll and params.render is False:
         raise invalid_params("scroll needs a browser, so it cannot go with render: false")
-    if params.render is False and not call.config.allows_plain_http:
-        raise invalid_params("render: false would bypass the gateway, which carries every request")
+    require_render_option(call, params.render)

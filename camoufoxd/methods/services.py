@@ -8,8 +8,8 @@ from camoufoxd.browser.interface import Browser
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.config.schema import Config
 from camoufoxd.config.settings import ConfigSnapshot, Settings
+from camoufoxd.crawl.kept_jobs import KeptJobs
 from camoufoxd.crawl.site_files import SiteFiles
-from camoufoxd.crawl.unfinished import UnfinishedJobs
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.plain_client import PlainClient
@@ -69,10 +69,10 @@ class Services:
         self.repository = PageRepository(self.cache, self.store)
         on_join = self.web_client.tabs.hand_out
         self.source = PageSource(self.repository, SingleFlight(nursery, on_join), self.page_loader)
-        self.unfinished_jobs = UnfinishedJobs()
+        self.kept_jobs = KeptJobs()
         self.store.is_loading = lambda: self.source.loads.is_busy
         self.site_files = SiteFiles(
-            self.cache, SingleFlight(nursery, on_join), self.web_client, workers
+            self.cache, SingleFlight(nursery, on_join), self.web_client, plain_client, workers
         )
         self.searcher = Searcher(
             self.cache,
@@ -87,7 +87,7 @@ class Services:
             source=self.source,
             site_files=self.site_files,
             searcher=self.searcher,
-            unfinished_jobs=self.unfinished_jobs,
+            kept_jobs=self.kept_jobs,
             crawl_cookies=self.web_client.crawl_cookies,
         )
         self.gatherer = Gatherer(
@@ -96,10 +96,11 @@ class Services:
             repository=self.repository,
             site_files=self.site_files,
             searcher=self.searcher,
-            unfinished_jobs=self.unfinished_jobs,
+            kept_jobs=self.kept_jobs,
             crawl_cookies=self.web_client.crawl_cookies,
             sessions=self.sessions,
             browsers=self.browsers,
+            workers=workers,
         )
         self._applied: ConfigSnapshot | None = None
         # For `status`.
@@ -127,7 +128,7 @@ class Services:
             config = self._applied.config
             self.cache.drop_older_than(max(config.cache.page_ms, config.cache.serp_ms))
             self.store.tidy()
-            self.unfinished_jobs.sweep()
+            self.kept_jobs.sweep()
             self.pages.sweep(config.pages.idle_ms)
             await self.sessions.sweep(config.pages.session_idle_ms)
 

@@ -59,6 +59,51 @@ def lists_unread(count: int) -> str:
 
 
 @NoteKind
+def lists_too_large(count: int) -> str:
+    return (
+        f"Of the site's sitemaps, {count} could not be read for being too large, so pages that "
+        "nothing links to may be missing."
+    )
+
+
+@NoteKind
+def robots_refused(status: int) -> str:
+    return (
+        f"The site would not hand over its robots.txt (HTTP {status}), so it was crawled as if it "
+        "had no rules."
+    )
+
+
+@NoteKind
+def filtered_out(count: int) -> str:
+    return (
+        f"Left out by `include` or `exclude`: {counted(count, 'page')}, with any that only they "
+        "link to."
+    )
+
+
+@NoteKind
+def none_included() -> str:
+    return "No page fits `include` and `exclude`. They take globs such as /api/* or *.pdf."
+
+
+@NoteKind
+def searched_unrendered(count: int) -> str:
+    return (
+        f"{counted(count, 'page')} went unrendered, so text that scripts would add was not "
+        "searched. With `site`, `render: true` renders all."
+    )
+
+
+@NoteKind
+def not_rendered(count: int) -> str:
+    return (
+        f"Left out: the passages of {counted(count, 'page')} that matched but could not be "
+        "rendered now. Try again, or search their unrendered copies with `render: false`."
+    )
+
+
+@NoteKind
 def incomplete(count: int) -> str:
     return f"{counted(count, 'page')} may lack content; `read` says why, and how to get it."
 

@@ -30,6 +30,8 @@ _MOST_IDLE_CALLS = 3
 def gather(arguments: Namespace) -> int:
     params = params_from(arguments, GatherParams)
     folder = None if arguments.output is None else _folder(arguments.output)
+    if folder and params["render"] is None:
+        params["render"] = True
     bar = _Bar(is_shown=sys.stderr.isatty())
     try:
         result = call("gather", Gathered, params, progress=bar.show)
@@ -39,7 +41,7 @@ def gather(arguments: Namespace) -> int:
             was_done = done
             done = sum(not _is_pending(page) for page in result.pages)
             idle = 0 if done > was_done else idle + 1
-        saved = _save(result, folder, arguments.session, bar) if folder else 0
+        saved = _save(result, folder, arguments, bar) if folder else 0
     finally:
         bar.end()
     if not folder or result.error:
@@ -77,12 +79,12 @@ def _folder(output: str) -> Path:
     return folder
 
 
-def _save(result: Gathered, folder: Path, session: str | None, bar: _Bar) -> int:
+def _save(result: Gathered, folder: Path, arguments: Namespace, bar: _Bar) -> int:
     pages = [page for page in result.pages if not page.error]
     names = _file_names([page.url for page in pages])
     saved = 0
     for page in pages:
-        if (text := _whole_text(page, session)) is None:
+        if (text := _whole_text(page, arguments)) is None:
             continue
         facts: dict[str, object] = {"url": page.url, "title": page.title}
         if page.notes:
@@ -99,11 +101,12 @@ def _save(result: Gathered, folder: Path, session: str | None, bar: _Bar) -> int
     return saved
 
 
-def _whole_text(page: GatheredPage, session: str | None) -> str | None:
+def _whole_text(page: GatheredPage, arguments: Namespace) -> str | None:
     """None if it failed, which `page` then says."""
     params = {
         "url": page.asked or page.url,
-        "session": session,
+        "session": arguments.session,
+        "render": False if arguments.render is False else None,
         "maxChars": _SLICE_CHARS,
         "maxAgeMs": page.age_ms + _AGE_MARGIN_MS,
     }

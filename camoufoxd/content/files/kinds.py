@@ -17,7 +17,7 @@ from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.fetched import Fetched
 from camoufoxd.content.files.pdf.screenshot import is_pdf
-from camoufoxd.content.files.text import sectioned
+from camoufoxd.content.files.text import links_in, sectioned
 from camoufoxd.content.html.dom import decode_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
 
@@ -44,6 +44,7 @@ class File:
     body: bytes
     # The whole header, which may be empty.
     content_type: str
+    url: str
     path: PurePosixPath
     fragment: str
     deadline: float
@@ -69,7 +70,7 @@ class FileType(NamedTuple):
 
 def from_file(fetched: Fetched, url: str) -> Draft | str:
     path = PurePosixPath(urlsplit(url).path.lower())
-    return _convert(File(path=path, **fetched._asdict()))
+    return _convert(File(url=url, path=path, **fetched._asdict()))
 
 
 def _convert(file: File) -> Draft | str:
@@ -98,6 +99,11 @@ def _is_html(file: File) -> bool:
 
 def _is_markdown(file: File) -> bool:
     return "markdown" in file.media_type or file.path.suffix in (".md", ".markdown", ".mdx")
+
+
+def _markdown(file: File) -> Draft:
+    text = file.text
+    return Draft(sectioned(text, "verbatim"), links=links_in(text, file.url))
 
 
 # The converters' libraries are slow to load, so that waits until one is needed.
@@ -155,6 +161,6 @@ FILE_TYPES = {
     "binary": FileType(_is_binary, _refuse),
     "HTML": FileType(_is_html, lambda file: file.text),
     "PDF by its Content-Type": FileType(lambda file: file.media_type == "application/pdf", _pdf),
-    "Markdown": FileType(_is_markdown, lambda file: Draft(sectioned(file.text, "verbatim"))),
+    "Markdown": FileType(_is_markdown, _markdown),
     "text": FileType(lambda file: True, lambda file: Draft(Layout([Block("verbatim", file.text)]))),
 }

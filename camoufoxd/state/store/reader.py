@@ -36,6 +36,13 @@ class Record(NamedTuple):
         return round(abs(time.time() - self.loaded_at) * 1000)
 
 
+class Listed(NamedTuple):
+    key: StoreKey
+    # Roughly what it takes on disk, with its part of the index.
+    size: int
+    loaded_at: float
+
+
 class DamagedPage(Exception):
     def __init__(self, number: int) -> None:
         self.number = number
@@ -107,6 +114,15 @@ class Reader:
             return 0
         query = "SELECT total(at) FROM invalidations WHERE site = ?"
         return float(self.db.execute(query, [site_digest(site)]).fetchone()[0])
+
+    def listing(self) -> list[Listed]:
+        query = "SELECT id, address, made_under, is_complete, bytes, loaded_at FROM pages"
+        listed = []
+        for number, address, config_key, is_rendered, size, loaded_at in self.db.execute(query):
+            with _decoding(number):
+                key = StoreKey(address, config_key, bool(is_rendered))
+                listed.append(Listed(key, int(size), float(loaded_at)))
+        return [each for each in listed if each.key not in self._deleted]
 
     def counts(self) -> tuple[int, int]:
         """Of pages, and of passages."""

@@ -1,4 +1,4 @@
-"""The `gather` jobs that a deadline interrupted, kept so that the same call can continue them."""
+"""`gather` jobs between calls: those that ran out of time, and crawls for a next question."""
 
 from collections.abc import Hashable, Set
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from camoufoxd.state import clock
 from camoufoxd.web.sites import site_of
 
 _KEEP_MS = 600_000
-# Past either limit, the job that was interrupted longest ago is dropped.
+# Past either limit, the job that was used longest ago is dropped.
 _MAX_JOBS = 64
 _MAX_BYTES = 512 * 2**20
 
@@ -19,9 +19,9 @@ class JobKey(NamedTuple):
     choice: Hashable
 
 
-class UnfinishedJobs:
+class KeptJobs:
     def __init__(self) -> None:
-        # Each with the time at which it was interrupted, oldest first.
+        # Each with the time at which it was last used, oldest first.
         self._jobs: dict[JobKey, tuple[GatherJob, float]] = {}
 
     def put(self, key: JobKey, job: GatherJob) -> None:
