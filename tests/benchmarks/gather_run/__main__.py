@@ -2,12 +2,22 @@
 
 ../shared/miniweb/miniweb .venv/bin/python -m tests.benchmarks.gather_run site
 .venv/bin/python -m tests.benchmarks.gather_run scale
+
+`manual FOLDER` and `markdown FOLDER` run in miniweb too, with MINIWEB_SITES=$(mktemp -d).
 """
 
 import argparse
+from pathlib import Path
 
-from tests.benchmarks.gather_run import scale, site
+from tests.benchmarks.gather_run import scale, site, speed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-parser.add_argument("trial", choices=["site", "scale"])
-{"site": site.run, "scale": scale.run}[parser.parse_args().trial]()
+trials = parser.add_subparsers(required=True)
+for name, trial in {"site": site.run, "scale": scale.run}.items():
+    trials.add_parser(name).set_defaults(run=trial)
+for trial in (speed.manual, speed.markdown):
+    with_folder = trials.add_parser(trial.__name__)
+    with_folder.set_defaults(run=trial)
+    with_folder.add_argument("folder", type=Path)
+arguments = vars(parser.parse_args())
+arguments.pop("run")(**arguments)
