@@ -19,6 +19,8 @@ from camoufoxd.web.urls import host_of
 
 # Every other engine would fail in the same way.
 FATAL = ("gateway_unreachable", "gateway_unauthorized")
+# An engine may block a program by never answering. After this long, a tab gets the next query.
+_STALLED_SECONDS = 3
 ROUTE_NAMES: dict[Route, str] = {"ddgs": "ddgs", "http": "plain HTTP", "tab": "a tab"}
 
 
@@ -143,6 +145,10 @@ class Asker:
             outcome = await web.compute(classify, name, url, page, inquiry.question)
         except CamoufoxError as error:
             outcome = Outcome(error.code, error.message)
+        except trio.Cancelled:
+            if route != "tab" and trio.current_time() - asked_at >= _STALLED_SECONDS:
+                self._plain_limiters[name].record_wall(asked_at)
+            raise
         if page and outcome.code == "parse_error":
             self.last_unparsed[name] = page.body
         if route != "tab":

@@ -48,6 +48,12 @@ async def test_so_do_walls_that_are_slow_to_show(autojump_clock):
     assert trio.current_time() < 5
 
 
+async def test_a_route_that_hangs_gives_way_to_a_tab(autojump_clock):
+    chain, web = EngineChain(), world(hangs=["duckduckgo"])
+    web.answers[f"render {HOSTS['duckduckgo']}"] = "duckduckgo-static"
+    assert [(await search(chain, web)).engine for _ in range(2)] == ["wikipedia", "duckduckgo"]
+
+
 async def test_a_quick_engine_is_the_only_one_asked(autojump_clock):
     web = world(works=HOSTS)
     await search(EngineChain(), web)
