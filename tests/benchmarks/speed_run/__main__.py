@@ -11,7 +11,7 @@ import psutil
 
 from camoufox_client import CamoufoxError
 from tests.benchmarks.process_tree import adopt_orphans, hardware
-from tests.benchmarks.speed_run import peers, report, trials
+from tests.benchmarks.speed_run import peers, real_web, report, trials
 from tests.benchmarks.speed_run.readers import READERS, Stage
 from tests.benchmarks.speed_run.sites import Invalid
 
@@ -61,7 +61,9 @@ def main():
     needed = [name for target in asked.targets for name in report.NEEDS[target]]
     names = list(dict.fromkeys([*asked.readers, *needed]))
     if asked.install:
-        return peers.install(asked.tools, names)
+        if any(name in trials.ON_REAL_WEB for name in names):
+            real_web.install(asked.tools)
+        return peers.install(asked.tools, [trials.ON_REAL_WEB.get(name, name) for name in names])
     if not os.environ.get("MINIWEB"):
         return "This runs only inside miniweb: use tests/benchmarks/speed."
     for name in list(os.environ):
@@ -76,7 +78,8 @@ def main():
     except (Invalid, CamoufoxError) as error:
         return f"No result: {error}"
     about = f"{hardware()}. Rounds: {asked.rounds}. CPU in use beforehand: {busy:.0f}%."
-    parts = [report.targets_table(figures, asked.targets), report.readers_table(figures), about]
+    targets = report.targets_table(figures, asked.targets)
+    parts = [targets, report.real_web_table(figures), report.readers_table(figures), about]
     print("\n\n".join(filter(None, parts)))
 
 

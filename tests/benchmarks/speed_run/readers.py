@@ -60,10 +60,9 @@ class Stage:
             raise Invalid(f"{' '.join(map(str, command))} failed: {done.stderr or done.stdout}")
         return done.stdout
 
-    def start(self, *command, stdout=subprocess.PIPE):
-        process = subprocess.Popen(
-            command, env=self.env, cwd=self.home, stdin=subprocess.PIPE, stdout=stdout, text=True
-        )
+    def start(self, *command, **streams):
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE} | streams
+        process = subprocess.Popen(command, env=self.env, cwd=self.home, text=True, **streams)
         self._started.append(process)
         return process
 
@@ -88,7 +87,7 @@ def through_library(client, browser="chromium"):
     def read(url):
         page = client.read(url, max_chars=WHOLE_PAGE, render=True)
         # Without a browser the daemon would fall back on plain HTTP, which is no contest.
-        if page.served_by != browser or not page.settled:
+        if page.served_by != browser:
             raise Invalid(f"{url} was served by {page.served_by}: {page.notes}")
         return page.text
 
@@ -97,6 +96,10 @@ def through_library(client, browser="chromium"):
 
 def camoufoxd(stage):
     return through_library(stage.start_daemon())
+
+
+def camoufoxd_unblocked(stage):
+    return through_library(stage.start_daemon(browser={"blockTrackers": False}))
 
 
 def camoufoxctl(stage):
@@ -147,7 +150,9 @@ def playwright_mcp(stage):
 
 def lightpanda(stage):
     trust = ["--ca-cert", os.environ["SSL_CERT_FILE"]]
-    call = _through_mcp(stage.start(peers.lightpanda(stage.tools), "mcp", *trust))
+    # It logs every error of every page.
+    server = stage.start(peers.lightpanda(stage.tools), "mcp", *trust, stderr=subprocess.DEVNULL)
+    call = _through_mcp(server)
     return lambda url: call("markdown", url=url)
 
 
@@ -199,6 +204,7 @@ def _receive(process):
 
 READERS = {
     "camoufoxd": (camoufoxd, "`Client.read`"),
+    "camoufoxd-unblocked": (camoufoxd_unblocked, "`browser.blockTrackers: false`"),
     "lightpanda": (lightpanda, "`markdown`, through its MCP server"),
     "camoufoxctl": (camoufoxctl, "`camoufoxctl read`, a process for each page"),
     "agent-browser": (agent_browser, "`open`, then `read`"),

@@ -1,20 +1,24 @@
 """The targets, and the Markdown tables that judge the figures by them."""
 
+from itertools import product
 from statistics import median
 
 from tests.benchmarks.speed_run.readers import READERS
+from tests.benchmarks.speed_run.real_web import GROUPS
 from tests.benchmarks.speed_run.sites import PAGES
 from tests.benchmarks.speed_run.trials import (
     AGENTS,
     IDLE_MS,
     IDLE_SECONDS,
+    ON_REAL_WEB,
     SLOW_PAGES,
     SLOW_SECONDS,
 )
 
 # What must be measured for each target.
 NEEDS = {
-    "lightpanda": ["camoufoxd", "lightpanda"],
+    "lightpanda": ["camoufoxd on real pages", "lightpanda on real pages"],
+    "real": list(ON_REAL_WEB),
     "rendered": ["camoufoxd", "agent-browser"],
     "gateway": ["camoufoxd-on-gateway", "gateway"],
     "cached": ["camoufoxd", "agent-browser", "cached"],
@@ -51,8 +55,15 @@ def _ratio(what, ours, theirs, limit, unit="ms"):
 
 
 def _lightpanda(of):
-    ours, theirs = of("camoufoxd", "first"), of("lightpanda", "first")
-    yield _ratio("First read / Lightpanda", ours, theirs, 1)
+    ours, theirs = (of(trial, "saved ms") for trial in NEEDS["lightpanda"])
+    yield _ratio("First read of a saved page / Lightpanda", ours, theirs, 0.8)
+
+
+def _real_web(of):
+    ours, theirs = (
+        of(f"{name} on real pages", "saved ms") for name in ("camoufoxd", "agent-browser")
+    )
+    yield _ratio("First read of a saved page / agent-browser", ours, theirs, 1)
 
 
 def _rendered(of):
@@ -109,6 +120,7 @@ def _idle(of):
 
 _ROWS = {
     "lightpanda": _lightpanda,
+    "real": _real_web,
     "rendered": _rendered,
     "gateway": _gateway,
     "cached": _cached,
@@ -131,6 +143,19 @@ def targets_table(of, targets):
         for *cells, is_met in _ROWS[name](of)
     ]
     return _table(["What", "Measured", "Ratio", "Limit", "Result"], rows)
+
+
+def real_web_table(of):
+    columns = list(product(GROUPS, ("ms", "requests", "text")))
+    heads = [
+        f"{group.title()}: {'% of text' if what == 'text' else what}" for group, what in columns
+    ]
+    rows = [
+        (name, *(_number(of(trial, f"{group} {what}")) for group, what in columns))
+        for trial, name in ON_REAL_WEB.items()
+        if trial in of.rounds
+    ]
+    return _table(["Reader", *heads], rows)
 
 
 def readers_table(of):

@@ -5,13 +5,14 @@ import random
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from statistics import median, quantiles
+from functools import partial
+from statistics import fmean, median, quantiles
 
 import psutil
 
-from camoufox_client import Client
+from camoufox_client import CamoufoxError, Client
 from tests.benchmarks.process_tree import cpu_seconds, descendants, megabytes, with_role
-from tests.benchmarks.speed_run import sites
+from tests.benchmarks.speed_run import real_web, sites
 from tests.benchmarks.speed_run.readers import CTL, READERS, WHOLE_PAGE, through_library
 from tests.benchmarks.speed_run.sites import PAGES, Invalid
 
@@ -58,6 +59,26 @@ def reading(name, stage):
         "chars": sum(map(len, texts)),
         "repeat": median(_lap(name, read)[0]),
     }
+
+
+def reading_real_web(name, stage):
+    def attempt(url):
+        try:
+            return read(url)
+        except (Invalid, CamoufoxError) as error:
+            print(f"{name} failed on {url}: {str(error)[:100]}", file=sys.stderr)
+            return ""
+
+    read = READERS[name][0](stage)
+    _warm(read)
+    figures = {}
+    for group, pages in real_web.serve(stage.tools).items():
+        requests_before = len(sites.control()["hits"])
+        times, texts = zip(*(_timed(attempt, page["url"]) for page in pages), strict=True)
+        figures[f"{group} ms"] = median(times)
+        figures[f"{group} requests"] = len(sites.control()["hits"]) - requests_before
+        figures[f"{group} text"] = 100 * fmean(map(real_web.recall, pages, texts))
+    return figures
 
 
 def _cached_read(client, url):
@@ -174,7 +195,13 @@ def letting_go(stage):
     return {"after": waited, "memory": memory, "next": _lap("camoufoxd", read, PAGES[1:2])[0][0]}
 
 
+# The readers that can be tried on real pages, by the name of that trial.
+ON_REAL_WEB = {
+    f"{name} on real pages": name
+    for name in ("camoufoxd", "camoufoxd-unblocked", "lightpanda", "agent-browser", "playwright")
+}
 TRIALS = {
+    **{trial: partial(reading_real_web, name) for trial, name in ON_REAL_WEB.items()},
     "cached": cached,
     "command line": command_line,
     "crowd": crowd,
