@@ -216,8 +216,11 @@ class Tab(Frame, Protocol):
     async def reload_without_blocking(self) -> bool:
         """Reloads with ads and trackers. False if none was blocked, and so nothing was done."""
 
-    async def pause(self, seconds: float) -> None:
-        """Waits that long, or less if the page is seen to move on."""
+    async def pause(self, seconds: float, *, paints: bool = True) -> None:
+        """Waits that long, or less if the page is seen to move on.
+
+        A read's page may get no animation frames until the first pause that `paints`.
+        """
 
     async def location(self) -> Location: ...
 

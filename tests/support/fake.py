@@ -56,7 +56,7 @@ class FakeTab:
     async def reload_without_blocking(self):
         return False
 
-    async def pause(self, seconds):
+    async def pause(self, seconds, paints=True):
         await trio.sleep(seconds)
 
     async def location(self):

@@ -232,6 +232,8 @@ class Chromium:
                 busy = self._creating + sum(map(_is_busy, self._targets.values()))
                 # With a busy tab on every core, another only slows them all.
                 is_tab_coming = self._parking >= self._waiting or busy + self._parking >= _CORES
+                # Reads in a row take turns on two tabs, so that none waits for a wipe.
+                is_tab_coming &= len(self._targets) > 1
                 should_wait = may_reuse and is_tab_coming and now() < min(wait_until, latest)
                 if busy < _MAX_BUSY_TABS and not should_wait:
                     return None

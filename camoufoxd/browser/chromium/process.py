@@ -57,6 +57,12 @@ _NETWORK_IN_PROCESS = "NetworkServiceInProcess2"
 # A `keepalive` request outlives its page by 30 s. Six that hang take all the connections to their
 # host, and the next page there would time out.
 _SHORT_KEEPALIVE = "KeepAliveInBrowserMigration:disconnected_loader_timeout_seconds/3"
+# Chromium holds back a page's later scripts until those in its head have arrived, so as to paint
+# sooner. That costs a read one more round trip.
+_ALL_REQUESTS_AT_ONCE = (
+    "--force-fieldtrials=RendererSideResourceScheduler/Wide",
+    "--force-fieldtrial-params=RendererSideResourceScheduler.Wide:tight_limit/1024",
+)
 
 # A shell that waits for a line on its input, so that the reaper is in place before the browser
 # starts. Chromium wants its DevTools pipe on descriptors 3 and 4.
@@ -116,6 +122,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
         *confinement.flags(guard_port),
         *_LIMITS,
         *_QUIET,
+        *_ALL_REQUESTS_AT_ONCE,
         f"--enable-features={','.join(features)}",
         f"--disable-features={','.join(_FEATURES_OFF)}",
         "--remote-debugging-pipe",

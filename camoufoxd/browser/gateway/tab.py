@@ -185,7 +185,7 @@ class GatewayTab:
     async def reload_without_blocking(self) -> bool:
         return False
 
-    async def pause(self, seconds: float) -> None:
+    async def pause(self, seconds: float, *, paints: bool = True) -> None:
         await trio.sleep(seconds)
 
     async def location(self) -> Location:

@@ -44,6 +44,10 @@ class Timers(Wire):
     since_action: int = 0
     # Those of `since_action` whose code has run before.
     repeating: int = 0
+    # Those that wait for the page to be painted.
+    need_frame: int = 0
+    # The time until the last of those that are due has run.
+    due_in_ms: int = 0
     # The browser cannot list them, and knows only that the page has just set some.
     are_unknown: bool = False
 

@@ -17,7 +17,7 @@ _LOAD_EVENT_SECONDS = 0.5
 _EFFECT_SECONDS = 0.7
 # How long to wait for it where it has set a timer or begun an animation.
 _DELAYED_EFFECT_SECONDS = 1.5
-# An action has ended once this many looks, a frame apart, find nothing under way.
+# A page is at rest once this many looks, a frame apart, find nothing under way.
 _IDLE_LOOKS = 2
 # The longest pause within a streamed text.
 STREAM_GAP_SECONDS = 1.0
@@ -89,6 +89,13 @@ class Readiness:
             return False
         return state.waiting or (self._is_teaser(state) and not state.has_fields)
 
+    def may_await_painting(self, state: PageState) -> bool:
+        """Painting is costly, and a page that has its text seldom gets more by it."""
+        if self._state_before or state.timers.need_frame or state.frames:
+            return True
+        has_text = state.prose >= self._limits.min_chars and not (state.waiting or state.busy)
+        return state.parsed and state.styled and not has_text
+
     def are_timers_running(self, state: PageState, now: float) -> bool:
         """Whether timers are still changing the text, or the browser cannot rule that out."""
         if self._follows_action(state):
@@ -132,7 +139,11 @@ class Readiness:
         follows_action = self._follows_action(state)
         if not state.scripted and not follows_action:
             return True
-        if state.busy or state.waiting or activity.due:
+        is_full = state.prose >= self._limits.min_chars
+        is_idle = self._idle_looks >= _IDLE_LOOKS and not activity.sockets
+        # A spinner beside the text is left turning if nothing is under way that could stop it.
+        is_left_turning = is_full and is_idle and not (state.timers.pending or follows_action)
+        if state.busy or activity.due or (state.waiting and not is_left_turning):
             return False
         waited = now - self._began
         is_early = waited < _THIRD_PARTY_SECONDS
@@ -142,11 +153,11 @@ class Readiness:
             return self._has_action_ended(state, activity, now)
         if self._awaits_timers(state, now) or (not state.complete and waited < _LOAD_EVENT_SECONDS):
             return False
-        if state.prose >= self._limits.min_chars:
+        if is_full:
             return True
         if is_early and (activity.scripts or (activity.data and self._is_teaser(state))):
             return False
-        return state.chars >= THIN_CHARS and self._is_steady(now)
+        return state.chars >= THIN_CHARS and (is_idle or self._is_steady(now))
 
     def _has_action_ended(self, state: PageState, activity: Activity, now: float) -> bool:
         if activity.data or activity.scripts or self._is_streaming(state, activity, now):

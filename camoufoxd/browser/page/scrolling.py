@@ -34,6 +34,13 @@ class _Step(Wire):
     height: int
 
 
+class _Probe(Wire):
+    """What probe.js reports."""
+
+    size: int
+    has_timers: bool
+
+
 async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
     """Leaves every row that passed in the page. Returns a note if a limit ended the scrolling."""
     began = trio.current_time()
@@ -66,16 +73,24 @@ async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
 
 async def loads_more(tab: Tab) -> bool:
     """Whether the page's main list grows when its end comes into view."""
-    size = await script.run(tab, "probe", int)
+    # A pause makes the browser paint, and only then does the page hear of a scroll.
+    await tab.pause(0)
+    size = (await script.run(tab, "probe", _Probe)).size
     began = trio.current_time()
-    while True:
-        await tab.pause(0.05)
-        if await script.run(tab, "probe", int) > size:
+    idle_looks = 0
+    while idle_looks < 2:
+        await tab.pause(0.01)
+        probe = await script.run(tab, "probe", _Probe)
+        if probe.size > size:
             return True
+        activity = tab.activity()
+        is_idle = activity.is_seen and not (probe.has_timers or activity.due or activity.sockets)
+        idle_looks = idle_looks + 1 if is_idle else 0
         # A request that is still under way may bring the rows.
-        limit = _END_WAIT_SECONDS + 1 if tab.activity().due else _END_WAIT_SECONDS
+        limit = _END_WAIT_SECONDS + 1 if activity.due else _END_WAIT_SECONDS
         if trio.current_time() - began >= limit:
-            return False
+            break
+    return False
 
 
 def notes_on(gaps: Gaps, how: notes.Way) -> list[Note]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from math import inf
 
 import trio
 from msgspec import Struct
@@ -21,6 +22,7 @@ _MAX_ROWS = 30_000
 # Kept back from the call's deadline, to capture and convert in.
 _RESERVE_SECONDS = 1.0
 _OPEN_STREAM_SECONDS = 3
+_ACTIVITY_POLL_SECONDS = 0.005
 
 
 class Settled(Struct):
@@ -84,6 +86,7 @@ async def settle(
             thorough=is_late,
             watchText=state_before is not None,
             awaitsFrame=state_before is not None and tab.activity().is_seen,
+            awaitsQuickTimers=state_before is None and tab.activity().is_seen,
         )
         if file := await tab.take_file():
             return file
@@ -125,7 +128,15 @@ async def settle(
         if message not in reported and (awaits_selector or waited > 0.2):
             reported.add(message)
             progress(message)
-        await tab.pause(min(interval, limits.poll))
+        paints = awaits_selector or readiness.may_await_painting(state)
+        if activity.due and not state_before:
+            # No look can find the page finished before those requests have ended.
+            with trio.move_on_after(limits.poll):
+                while tab.activity().due:
+                    await tab.pause(_ACTIVITY_POLL_SECONDS, paints=paints)
+        else:
+            timers_end = state.timers.due_in_ms / 1000 or inf
+            await tab.pause(min(interval, limits.poll, timers_end), paints=paints)
         interval = min(interval * 1.5, 0.1 if waited < 1 else limits.poll)
 
 

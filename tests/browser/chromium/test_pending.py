@@ -45,3 +45,19 @@ async def test_a_script_of_the_site_that_does_not_come_is_outstanding(autojump_c
     pending = asking("https://example.com/app.js", "Script")
     await trio.sleep(3)
     assert (pending.activity().due, pending.activity().data) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_due"),
+    [
+        ({"Sec-Purpose": "prefetch"}, False),
+        ({"Next-Router-Prefetch": "1"}, False),
+        ({"Referer": "https://example.com/docs/prefetch"}, True),
+    ],
+)
+async def test_a_request_for_a_later_page_is_not_waited_for(headers, is_due):
+    pending = Pending()
+    request = {"url": "https://example.com/next", "headers": headers}
+    sent = {"requestId": "1", "type": "Fetch", "request": request}
+    pending.on_event("Network.requestWillBeSent", sent)
+    assert bool(pending.activity().due) == is_due

@@ -1,12 +1,6 @@
 """Hands closed shadow roots, which only DevTools can reach, to the scripts in our own world."""
 
-from contextlib import suppress
-
-import trio
-
-from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
-from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page.script import stored
 
 # dom.js reads the root from there. A root with only a frame in it, as a captcha has, is left alone.
@@ -15,35 +9,35 @@ _EXPOSE = """function () {
   this.host[Symbol.for("cfxClosedRoot")] = this;
   return true;
 }"""
+# Describes all the hosts in one call.
+_WITH_SHADOW_ROOTS = {
+    "serialization": "deep",
+    "additionalParameters": {"maxNodeDepth": 0, "includeShadowTree": "all"},
+}
 
 
 async def expose_closed_roots(target: DevToolsTarget, session: str, frame: str) -> bool:
     """Checks the hosts that the last capture listed. Returns whether any had such a root."""
-    hosts = await target.evaluate(session, frame, stored("hosts"), by_value=False)
-    listed = await target.call("Runtime.getProperties", session, objectId=hosts, ownProperties=True)
-    roots: list[int] = []
-
-    async def check(host: str) -> None:
-        with suppress(NavigatedAway, CamoufoxError):
-            node = (await target.call("DOM.describeNode", session, objectId=host))["node"]
-            for root in node.get("shadowRoots", ()):
-                if root["shadowRootType"] == "closed":
-                    roots.append(root["backendNodeId"])
-
-    async with trio.open_nursery() as nursery:
-        for each in listed["result"]:
-            if each["name"].isdecimal():
-                nursery.start_soon(check, each["value"]["objectId"])
-    if not roots:
-        return False
-    world = await target.call("Page.createIsolatedWorld", session, frameId=frame, worldName="cfx")
+    world = await target.world_in(session, frame)
+    hosts = await target.call(
+        "Runtime.evaluate",
+        session,
+        expression=stored("hosts"),
+        contextId=world,
+        serializationOptions=_WITH_SHADOW_ROOTS,
+    )
+    roots = []
+    for host in hosts["result"].get("deepSerializedValue", {}).get("value", []):
+        root = (host["value"].get("shadowRoot") or {}).get("value", {})
+        if root.get("mode") == "closed":
+            roots.append(root["backendNodeId"])
     is_any_exposed = False
     for root in roots:
         found = await target.call(
             "DOM.resolveNode",
             session,
             backendNodeId=root,
-            executionContextId=world["executionContextId"],
+            executionContextId=world,
         )
         # There is no handle for a node of another origin.
         if handle := found["object"].get("objectId"):

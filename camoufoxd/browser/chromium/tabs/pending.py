@@ -129,6 +129,8 @@ class Pending:
             self._has_asked = True
         if kind not in (*_DATA, "Script") or len(self._requests) >= _MAX_TRACKED:
             return
+        if _is_prefetch(sent):
+            return
         asked = sent["url"][:2000] + sent.get("postData", "")[:2000]
         signature = hash(_LONG_NUMBER.sub(_unless_cache_buster, asked))
         is_redirect = request in self._requests
@@ -151,6 +153,13 @@ class Pending:
             self._opaque.remove(request)
         elif ended and ended.kind in _DATA and ended.signature not in self._polled:
             self._data_came_at = trio.current_time()
+
+
+def _is_prefetch(request: Params) -> bool:
+    """Whether it says that it is for a later page: `Purpose: prefetch`, `Next-Router-Prefetch`."""
+    headers = header_dict(request.get("headers", {}).items())
+    purposes = (value for name, value in headers.items() if name.endswith("purpose"))
+    return any("prefetch" in word for word in (*headers, *purposes))
 
 
 def _is_whole(response: Params) -> bool:

@@ -145,9 +145,9 @@ class LocalTab(LocalFrame):
             await target.call("Page.reload")
         await target.wait_for(lambda: target.documents != loads, 2)
 
-    async def pause(self, seconds: float) -> None:
-        # The page was not done at first sight, so it may be waiting to be painted.
-        self._target.set_painting(True)
+    async def pause(self, seconds: float, *, paints: bool = True) -> None:
+        if paints:
+            self._target.set_painting(True)
         await self._target.next_milestone(seconds)
 
     async def location(self) -> Location:

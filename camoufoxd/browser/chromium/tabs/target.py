@@ -152,14 +152,15 @@ class DevToolsTarget:
                 raise NavigatedAway from None
         raise self.closed_with
 
+    async def world_in(self, session: str, frame: str) -> int:
+        """In an isolated world, the page can neither see our script nor change what it calls."""
+        if frame == self.id and self.world is not None:
+            return self.world
+        made = await self.call("Page.createIsolatedWorld", session, frameId=frame, worldName="cfx")
+        return int(made["executionContextId"])
+
     async def evaluate(self, session: str, frame: str, expression: str, *, by_value: bool) -> Any:
-        # In an isolated world, the page can neither see our script nor change what it calls.
-        world = self.world if frame == self.id else None
-        if world is None:
-            made = await self.call(
-                "Page.createIsolatedWorld", session, frameId=frame, worldName="cfx"
-            )
-            world = made["executionContextId"]
+        world = await self.world_in(session, frame)
         self.world = None
         documents = self.documents
         answer = await self.call(

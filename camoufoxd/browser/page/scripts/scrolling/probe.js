@@ -3,13 +3,17 @@
 
 import { pageBody, select } from "../dom.js";
 import { chiefList, paneOf } from "../lists.js";
+import { nextFrame } from "../settling/effects.js";
+import { pendingTimers } from "../settling/timers.js";
 import { isShown } from "../visibility.js";
 
-/** The list's number of rows or, where there is no list, the length of the text. */
-export function main() {
+/** `size` is the list's number of rows or, where there is no list, the length of the text. */
+export async function main() {
   const area = select(document, "main,[role=main]").find(isShown) ?? pageBody(document);
   const row = chiefList(area).at(0);
   const pane = row ? paneOf(row) : document.scrollingElement;
+  const size = row?.parentElement?.childElementCount ?? area.textContent.length;
   pane?.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
-  return row?.parentElement?.childElementCount ?? area.textContent.length;
+  await nextFrame();
+  return { size, hasTimers: Boolean(pendingTimers().sinceAction) };
 }

@@ -117,9 +117,12 @@ function mayLoadMore(area) {
   const listensToScrolling = select(document, "script:not([src])").some((script) =>
     /IntersectionObserver|onscroll|["']scroll["']/.test(script.textContent),
   );
-  const hasFetched = performance
-    .getEntriesByType("resource")
-    .some((entry) => /fetch|xml/.test(Reflect.get(entry, "initiatorType")));
+  // Most articles have fetched something, and their paragraphs are no feed.
+  const hasFetched =
+    last.localName !== "p" &&
+    performance
+      .getEntriesByType("resource")
+      .some((entry) => /fetch|xml/.test(Reflect.get(entry, "initiatorType")));
   if (listensToScrolling || hasFetched || area.querySelector(SENTINELS)) return true;
   // An empty box after a short list may be a sentinel too.
   const next = last.nextElementSibling ?? last.parentElement?.nextElementSibling;

@@ -15,7 +15,7 @@ import {
   hasSpinner,
   measureText,
 } from "./text.js";
-import { pendingTimers } from "./timers.js";
+import { outlastQuickTimers, pendingTimers } from "./timers.js";
 
 // A number field with arrows is called a spinner too.
 const PLACEHOLDERS =
@@ -36,6 +36,7 @@ const SPINNER_PAGE_CHARS = 200;
  * @property {boolean} [watchText] Notice any change of the text, not only of its length.
  * @property {boolean} [startsAction] An action is about to be sent.
  * @property {boolean} [awaitsFrame] Let the page draw a frame first.
+ * @property {boolean} [awaitsQuickTimers]
  */
 
 /** @param {string} selector */
@@ -92,6 +93,7 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
 export async function main(options) {
   if (options.startsAction) announceAction();
   if (options.awaitsFrame) await nextFrame();
+  if (options.awaitsQuickTimers) await outlastQuickTimers();
   const [navigation] = /** @type {(PerformanceNavigationTiming | undefined)[]} */ (
     performance.getEntriesByType("navigation")
   );

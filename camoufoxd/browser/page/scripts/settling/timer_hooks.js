@@ -22,6 +22,7 @@ const MAX_CALLBACKS = 2000;
  * @property {number} delay
  * @property {number} age How long its callback has been repeating, as a sum of delays.
  * @property {boolean} isOwn Whether a script of the page's own site set it.
+ * @property {boolean} needsFrame
  * @property {number} firesAt
  * @property {() => void} cancelTwin
  */
@@ -78,12 +79,19 @@ function track(id, callback, delay, kind) {
     history.age = Math.max(history.age, timer.age);
     if (kind !== "interval") timers.delete(id);
     else if (timer.age >= ANIMATION_MS) timer.cancelTwin();
+    else timer.firesAt = now() + delay;
   };
   const start = kind === "interval" ? setInterval : setTimeout;
   const cancel = kind === "frame" ? cancelAnimationFrame : clearTimeout;
   const twin = kind === "frame" ? requestAnimationFrame(onRun) : start(onRun, delay);
   /** @type {Timer} */
-  const timer = { ...history, delay, firesAt: now() + delay, cancelTwin: () => cancel(twin) };
+  const timer = {
+    ...history,
+    delay,
+    needsFrame: kind === "frame",
+    firesAt: now() + delay,
+    cancelTwin: () => cancel(twin),
+  };
   timers.set(id, timer);
 }
 
@@ -144,6 +152,8 @@ function report() {
     all.filter((timer) => timer.delay <= ANIMATION_STEP_MS && timer.age < ANIMATION_MS).length,
     recent.length + Number(hasHiddenWork),
     recent.filter((timer) => timer.age > 0 && timer.delay > FRAME_MS).length,
+    all.filter((timer) => timer.needsFrame).length,
+    Math.ceil(due.reduce((last, timer) => Math.max(last, timer.firesAt), drawnAt) - now()),
   ];
   return counts.join(" ");
 }

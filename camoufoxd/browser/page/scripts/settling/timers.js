@@ -6,6 +6,8 @@ import { LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // Where timers cannot be listed, a page that keeps setting new ones is waited for this long.
 const LONGEST_BLIND_WAIT_MS = 2200;
+const QUICK_MS = 30;
+const QUICK_ROUNDS = 5;
 
 /**
  * `Timers` in page_state.py says what each field means.
@@ -17,6 +19,8 @@ const LONGEST_BLIND_WAIT_MS = 2200;
  * @property {number} [animating]
  * @property {number} [sinceAction]
  * @property {number} [repeating]
+ * @property {number} [needFrame]
+ * @property {number} [dueInMs]
  * @property {boolean} [areUnknown]
  */
 
@@ -55,5 +59,16 @@ export function pendingTimers() {
     // A frame of another origin may have some too.
     sinceAction: total(5) + answers.filter((counts) => !counts).length,
     repeating: total(6),
+    needFrame: total(7),
+    dueInMs: Math.max(0, ...answers.map((counts) => Number(counts?.[8]) | 0)),
   };
+}
+
+/** Lets the timers that are about to fire do so, which is cheaper than another look. */
+export async function outlastQuickTimers() {
+  for (let round = 0; round < QUICK_ROUNDS; round++) {
+    const { due, needFrame, dueInMs = Infinity } = pendingTimers();
+    if (!due || needFrame || dueInMs > QUICK_MS) return;
+    await new Promise((resolve) => setTimeout(resolve, dueInMs));
+  }
 }
