@@ -16,7 +16,7 @@ from camoufox_client import Client, gateway_versions
 from camoufoxd.browser.chromium import executable
 from tests.benchmarks.process_tree import end_descendants
 from tests.benchmarks.speed_run import peers
-from tests.benchmarks.speed_run.sites import Invalid
+from tests.benchmarks.speed_run.sites import PAGES, Invalid
 from tests.support.processes import BIN, eventually
 
 HERE = Path(__file__).resolve().parent
@@ -87,7 +87,7 @@ def through_library(client, browser="chromium"):
     def read(url):
         page = client.read(url, max_chars=WHOLE_PAGE, render=True)
         # Without a browser the daemon would fall back on plain HTTP, which is no contest.
-        if page.served_by != browser:
+        if page.served_by != browser or (url in PAGES and not page.settled):
             raise Invalid(f"{url} was served by {page.served_by}: {page.notes}")
         return page.text
 

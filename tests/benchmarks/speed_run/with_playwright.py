@@ -6,21 +6,20 @@ import tempfile
 
 from playwright.sync_api import sync_playwright
 
-from camoufoxd.browser.chromium.process import _CONFINED, _FEATURES_OFF, _NETWORK_INSIDE, _QUIET
+from camoufoxd.browser.chromium import process
 
 
 def flags(profile):
-    # There is no guard here to resolve names.
-    ours = [flag for flag in (*_CONFINED, *_QUIET) if not flag.startswith("--host-resolver")]
     return [
-        *ours,
-        f"--disable-features={','.join(_FEATURES_OFF)}",
+        *process._QUIET,
+        *process._ALL_REQUESTS_AT_ONCE,
+        f"--disable-features={','.join(process._FEATURES_OFF)}",
         "--remote-debugging-pipe",
         "--headless",
         "--disable-gpu",
         "--no-sandbox",
         f"--user-data-dir={profile}",
-        _NETWORK_INSIDE,
+        f"--enable-features={process._NETWORK_IN_PROCESS}",
         # The daemon blocks images too, and this is Playwright's cheapest way.
         "--blink-settings=imagesEnabled=false",
     ]
