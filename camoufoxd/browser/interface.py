@@ -10,6 +10,7 @@ from camoufox_client.wire import BrowserStatus, CamoufoxError, Wire
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import Aim, Scriptable
+from camoufoxd.browser.remote import Remote
 from camoufoxd.call import Progress
 from camoufoxd.config.schema import Config
 from camoufoxd.web.cookies import Cookie, Jar
@@ -199,7 +200,7 @@ class Frame(Scriptable, Protocol):
         """Shows our scripts the closed shadow roots of the last capture's hosts. False if none."""
 
 
-class Tab(Frame, Protocol):
+class Tab(Frame, Remote, Protocol):
     # False where the browser may make its own connections.
     dials_through_guard: bool
 

@@ -17,9 +17,9 @@ from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.devtools import BROWSER, DevToolsError, Params, browser_lost
 from camoufoxd.browser.chromium.process import Options, Process, launched
-from camoufoxd.browser.chromium.tabs.acting import ActingTab
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.downloads import BrowserDownloads
+from camoufoxd.browser.chromium.tabs.remote import RemoteTab
 from camoufoxd.browser.chromium.tabs.target import DevToolsTarget
 from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.interface import NavigatedAway, SessionData, TabPurpose
@@ -186,7 +186,7 @@ class Chromium:
                 "browser_unavailable", "Chromium did not start. Run `camoufoxctl doctor`."
             )
 
-    async def open(self, session: SessionData, purpose: TabPurpose) -> ActingTab:
+    async def open(self, session: SessionData, purpose: TabPurpose) -> RemoteTab:
         self._in_use += 1
         self._changed.unpark_all()
         try:
@@ -210,7 +210,7 @@ class Chromium:
         if purpose == "read":
             target.traffic.blocklist = self._blocklist
         self._uses += 1
-        return ActingTab(
+        return RemoteTab(
             target, self._guard, self._contexts, session, partial(self._release, session)
         )
 

@@ -7,9 +7,9 @@ import trio
 
 from camoufox_client.control import USE_IMPORT
 from camoufox_client.wire import BrowserStatus, CamoufoxError
-from camoufoxd.browser.gateway.acting import ActingTab
 from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.handle import TabHandle
+from camoufoxd.browser.gateway.remote import RemoteTab
 from camoufoxd.browser.gateway.spare_tabs import SpareTabs
 from camoufoxd.browser.gateway.user import GatewayUser
 from camoufoxd.browser.interface import SessionData, Tab, TabPurpose
@@ -65,7 +65,7 @@ class GatewayBrowser:
     async def open(self, session: SessionData, purpose: TabPurpose) -> Tab:
         self._was_used = True
         self._main_user(session)
-        tab = ActingTab(self, session.name, await self._blank_tab(session.name), purpose)
+        tab = RemoteTab(self, session.name, await self._blank_tab(session.name), purpose)
         if purpose == "page":
             self.nursery.start_soon(tab.keep_alive)
         return tab
@@ -93,7 +93,11 @@ class GatewayBrowser:
         pass
 
     def require_window(self) -> None:
-        raise CamoufoxError("unsupported", f"A gateway can show no window. {USE_IMPORT}")
+        raise CamoufoxError(
+            "unsupported",
+            "A gateway can show no window. Add --watch to sign in on the watch page. "
+            f"Or: {USE_IMPORT}",
+        )
 
     def how_to_confine(self, config: Config) -> str | None:
         port = config.network.guard_port

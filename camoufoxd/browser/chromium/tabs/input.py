@@ -20,22 +20,24 @@ async def _send(target: DevToolsTarget, command: str, **params: object) -> None:
         await target.call(f"Input.{command}", None, **params)
 
 
-async def _mouse(target: DevToolsTarget, phase: str, x: float, y: float, **params: object) -> None:
+async def send_mouse(
+    target: DevToolsTarget, phase: str, x: float, y: float, **params: object
+) -> None:
     await _send(target, "dispatchMouseEvent", type=f"mouse{phase}", x=x, y=y, **params)
 
 
 async def point(
     target: DevToolsTarget, gesture: Gesture, aim: Aim, modifiers: tuple[str, ...] = ()
 ) -> None:
-    held = _bits(modifiers)
+    held = modifier_bits(modifiers)
     button = "right" if gesture == "right_click" else "left"
     try:
         # Some pages watch the keys themselves, instead of reading them from the click.
         await _send_modifiers(target, "rawKeyDown", modifiers, held)
-        await _mouse(target, "Moved", aim.x, aim.y, modifiers=held)
+        await send_mouse(target, "Moved", aim.x, aim.y, modifiers=held)
         for count in range({"hover": 0, "double_click": 2}.get(gesture, 1)):
             for phase in ("Pressed", "Released"):
-                await _mouse(
+                await send_mouse(
                     target, phase, aim.x, aim.y, button=button, clickCount=count + 1, modifiers=held
                 )
     finally:
@@ -43,7 +45,7 @@ async def point(
             await _send_modifiers(target, "keyUp", modifiers, 0)
 
 
-def _bits(modifiers: tuple[str, ...]) -> int:
+def modifier_bits(modifiers: tuple[str, ...]) -> int:
     return sum(MODIFIER_BITS[name] for name in set(modifiers))
 
 
@@ -60,10 +62,10 @@ async def drag(target: DevToolsTarget, start: Aim, find_end: Callable[[], Awaita
     target.dragged = None
     end = start
     await _send(target, "setInterceptDrags", enabled=True)
-    await _mouse(target, "Moved", start.x, start.y)
-    await _mouse(target, "Pressed", start.x, start.y, button="left", buttons=1, clickCount=1)
+    await send_mouse(target, "Moved", start.x, start.y)
+    await send_mouse(target, "Pressed", start.x, start.y, button="left", buttons=1, clickCount=1)
     try:
-        await _mouse(target, "Moved", start.x + 3, start.y + 5, button="left", buttons=1)
+        await send_mouse(target, "Moved", start.x + 3, start.y + 5, button="left", buttons=1)
         end = await find_end()
         # The last point is sent twice: some sortable lists react one move late.
         for step in [*range(1, _DRAG_STEPS + 1), _DRAG_STEPS]:
@@ -71,7 +73,7 @@ async def drag(target: DevToolsTarget, start: Aim, find_end: Callable[[], Awaita
             y = start.y + (end.y - start.y) * step / _DRAG_STEPS
             if target.dragged:
                 break
-            await _mouse(target, "Moved", x, y, button="left", buttons=1)
+            await send_mouse(target, "Moved", x, y, button="left", buttons=1)
             await trio.sleep(_FRAME_SECONDS)
         if data := target.dragged:
             for phase in ("dragEnter", "dragOver", "dragOver", "drop"):
@@ -79,7 +81,7 @@ async def drag(target: DevToolsTarget, start: Aim, find_end: Callable[[], Awaita
                 await trio.sleep(_FRAME_SECONDS)
     finally:
         with trio.move_on_after(1, shield=True):
-            await _mouse(target, "Released", end.x, end.y, button="left", clickCount=1)
+            await send_mouse(target, "Released", end.x, end.y, button="left", clickCount=1)
             await _send(target, "setInterceptDrags", enabled=False)
 
 
@@ -88,7 +90,7 @@ async def press(target: DevToolsTarget, chord: Chord) -> None:
         "key": " " if chord.key == "Space" else chord.key,
         "code": chord.code,
         "windowsVirtualKeyCode": chord.key_code,
-        "modifiers": _bits(chord.modifiers),
+        "modifiers": modifier_bits(chord.modifiers),
     }
     text = chord.text
     await _send(

@@ -31,6 +31,9 @@ class Recorder:
         self._document_start = 0
         self._credentials: dict[str, None] = {}
 
+    def clear(self) -> None:
+        self.records.clear()
+
     def log(self) -> RequestLog:
         return RequestLog([each.request for each in self.records.values()], list(self._credentials))
 

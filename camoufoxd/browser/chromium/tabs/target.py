@@ -29,6 +29,7 @@ _MILESTONES = frozenset(
         "Page.frameNavigated",
         "Page.fileChooserOpened",
         "Page.navigatedWithinDocument",
+        "Page.screencastFrame",
     }
 )
 _LARGE_BYTES = 3 * 2**20
@@ -63,6 +64,11 @@ class DevToolsTarget:
         self.dialogs: list[Dialog] = []
         # Whether to accept a dialog, and with what text.
         self.answer: tuple[bool, str | None] = (False, None)
+        # While a person has the tab, a dialog stays open for them to answer.
+        self.is_held = False
+        self.open_dialog: Params | None = None
+        self.screencasting = trio.Lock()
+        self.screencast_frame: Params | None = None
         # The session and the event of a file chooser that has opened.
         self.chooser: tuple[str, Params] | None = None
         self.dragged: Params | None = None
@@ -261,6 +267,10 @@ class DevToolsTarget:
             self.is_parsed = True
         elif name == "Page.javascriptDialogOpening":
             self._on_dialog(session, params)
+        elif name == "Page.javascriptDialogClosed":
+            self.open_dialog = None
+        elif name == "Page.screencastFrame":
+            self.screencast_frame = params
         elif name == "Target.attachedToTarget":
             self._on_attached(session, params["sessionId"], params["targetInfo"])
         elif name == "Target.detachedFromTarget":
@@ -279,10 +289,20 @@ class DevToolsTarget:
         # Dismissing "Leave this page?" would mean staying.
         if params["type"] == "beforeunload":
             accept = True
+        elif self.is_held:
+            self.open_dialog = params | {"session": session}
+            return
         elif len(self.dialogs) < _MAX_DIALOGS:
             self.dialogs.append(Dialog(params["type"], params["message"][:500], accept))
         text = params.get("defaultPrompt", "") if text is None else text
         self.devtools.post(session, "Page.handleJavaScriptDialog", accept=accept, promptText=text)
+
+    def answer_dialog(self, *, accept: bool, text: str) -> None:
+        if asked := self.open_dialog:
+            self.open_dialog = None
+            self.devtools.post(
+                asked["session"], "Page.handleJavaScriptDialog", accept=accept, promptText=text
+            )
 
     def _on_navigated(self, frame: Params) -> None:
         if frame["url"].startswith("http"):

@@ -24,7 +24,7 @@ function cssPath(element) {
  * in the field: they mask it, and screenshots are refused.
  * @param {HTMLInputElement} original
  */
-function conceal(original) {
+export function conceal(original) {
   const root = rootOf(original);
   const view = windowOf(original);
   const current = follow(original);

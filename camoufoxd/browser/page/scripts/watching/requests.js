@@ -2,6 +2,7 @@
 // that the browser tells any script.
 
 /** @import { Recorded } from "./request_hooks.js" */
+import { isStored, persistent } from "../state.js";
 import { ask } from "./asking.js";
 
 const MAX_URL_CHARS = 2000;
@@ -39,9 +40,16 @@ function fromTiming(entry) {
 
 /**
  * With an `id`, gives that request's `Bodies`, and otherwise the `RequestLog`.
- * @param {{ id?: string }} request
+ * With `clear`, leaves the requests so far out of later logs.
+ * @param {{ id?: string, clear?: boolean }} request
  */
-export function main({ id }) {
+export function main({ id, clear }) {
+  const start = () => persistent("requestLogStart", () => ({ time: 0 }));
+  if (clear) {
+    start().time = performance.now();
+    return true;
+  }
+  const startTime = isStored("requestLogStart") ? start().time : 0;
   /** @type {{ since?: number, requests?: Recorded[], authorizations?: string[] }} */
   const hooked = JSON.parse(ask(window, "cfx-requests") ?? "{}");
   const { requests = [], authorizations = [] } = hooked;
@@ -59,7 +67,9 @@ export function main({ id }) {
     const isHooked = entry.startTime >= (hooked.since ?? Infinity) && hookedUrls.has(entry.name);
     return !(isForData(entry) && isHooked) && !entry.name.endsWith("/favicon.ico");
   });
-  const all = [...others.map(fromTiming), ...requests].sort((a, b) => a.began - b.began);
+  const all = [...others.map(fromTiming), ...requests]
+    .filter((each) => each.began >= startTime)
+    .sort((a, b) => a.began - b.began);
   return {
     requests: all.map(({ sent, received, ...request }) => ({
       ...request,

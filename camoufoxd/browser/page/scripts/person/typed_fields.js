@@ -1,0 +1,57 @@
+// Keeps track of the fields whose text a person has changed, so that no agent is shown it.
+
+import { focusedElement } from "../acting/aimed.js";
+import { isTextControl } from "../acting/fields.js";
+import { conceal } from "../acting/secret.js";
+import { isFrame, isTag, queryAll } from "../dom.js";
+import { persistent, rememberFrames } from "../state.js";
+
+/**
+ * What each field held before the person typed.
+ * @returns {Map<HTMLInputElement | HTMLTextAreaElement, string>}
+ */
+const originals = () => persistent("valuesBeforePerson", () => new Map());
+
+const WITHOUT_TEXT = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+
+/** Returns whether the keys go to a frame of another origin, which is then the remembered one. */
+function watch() {
+  for (const field of queryAll("input,textarea")) {
+    if (isTextControl(field) && !WITHOUT_TEXT.test(field.type) && !originals().has(field)) {
+      originals().set(field, field.value);
+    }
+  }
+  const focused = focusedElement();
+  if (!focused || !isFrame(focused)) return false;
+  rememberFrames([focused]);
+  return true;
+}
+
+function changedFields() {
+  return [...originals()]
+    .filter(([field, original]) => field.value && field.value !== original)
+    .map(([field]) => field);
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+function newLines(field) {
+  const old = new Set(originals().get(field)?.split("\n"));
+  return field.value.split("\n").flatMap((line) => (old.has(line) ? [] : line.toWellFormed()));
+}
+
+/**
+ * "watch" comes before the person types. "read" gives the changed values, and "conceal" also
+ * makes their fields show dots from then on.
+ * @param {{ command: "watch" | "read" | "conceal" }} request
+ */
+export function main({ command }) {
+  const answer = { document: performance.timeOrigin, isInFrame: false };
+  if (command === "watch") return { ...answer, isInFrame: watch() };
+  const fields = changedFields();
+  const values = fields.flatMap(newLines);
+  if (command === "conceal") {
+    for (const field of fields) if (isTag(field, "input") && field.isConnected) conceal(field);
+    originals().clear();
+  }
+  return { ...answer, values };
+}
