@@ -88,7 +88,8 @@ class GatherJob:
 
     @property
     def hosts(self) -> set[str]:
-        return {item.host for item in self.items}
+        reached = {host_of(item.page.url) for item in self.items if item.page}
+        return reached | {item.host for item in self.items}
 
     def notes(self) -> list[Note]:
         return self.fixed_notes

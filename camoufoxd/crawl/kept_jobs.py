@@ -1,6 +1,6 @@
 """`gather` jobs between calls: those that ran out of time, and crawls for a next question."""
 
-from collections.abc import Hashable, Set
+from collections.abc import Callable, Hashable, Set
 from typing import NamedTuple
 
 from camoufoxd.crawl.job import GatherJob
@@ -39,6 +39,11 @@ class KeptJobs:
         for key, (job, _) in list(self._jobs.items()):
             is_affected = sites is None or any(site_of(f"https://{h}") in sites for h in job.hosts)
             if key.session == session and is_affected:
+                del self._jobs[key]
+
+    def erase(self, matches: Callable[[str], bool]) -> None:
+        for key, (job, _) in list(self._jobs.items()):
+            if any(matches(f"https://{host}") for host in job.hosts):
                 del self._jobs[key]
 
     def sweep(self) -> None:

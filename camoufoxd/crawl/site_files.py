@@ -1,6 +1,6 @@
 """A site's robots.txt, llms.txt and sitemaps, loaded as pages are: guarded, cached and shared."""
 
-from collections.abc import Hashable, Set
+from collections.abc import Callable, Hashable, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
@@ -76,13 +76,16 @@ class SiteFiles:
         self._workers = workers
 
     def invalidate(self, session: str, sites: Set[str] | None) -> None:
-        def is_stale(key: Hashable) -> bool:
-            if not isinstance(key, _FileKey) or key.session != session:
-                return False
-            return sites is None or site_of(key.url) in sites
+        self._drop(
+            lambda key: key.session == session and (sites is None or site_of(key.url) in sites)
+        )
 
-        self._cache.drop(lambda key, entry: is_stale(key))
-        self.loads.disown(is_stale)
+    def erase(self, matches: Callable[[str], bool]) -> None:
+        self._drop(lambda key: matches(key.url))
+
+    def _drop(self, matches: Callable[[_FileKey], bool]) -> None:
+        self._cache.drop(lambda key, entry: isinstance(key, _FileKey) and matches(key))
+        self.loads.disown(matches)
 
     async def robots(self, call: Call, scope: Scope, session: str) -> Robots:
         response = await self._get(call, f"{scope.origin}/robots.txt", session)

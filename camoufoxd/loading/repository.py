@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 # A disk that hangs must not hold up a read.
 _DISK_SECONDS = 2
+_COMPARISON_BYTES = 32 * 2**20
 
 
 class PageKey(NamedTuple):
@@ -38,10 +39,20 @@ class PageKey(NamedTuple):
     config_key: Hashable
 
 
+class Comparison(NamedTuple):
+    """The two copies of a read with `changes`."""
+
+    before: Record | None
+    after: Record
+
+
 class PageRepository:
     def __init__(self, cache: Cache, store: Store) -> None:
         self._cache = cache
         self._store = store
+        # These do not expire, so that a page that may not go to disk can be compared a day later.
+        self._comparisons = Cache()
+        self._comparisons.resize(_COMPARISON_BYTES)
 
     async def lookup(self, call: Call, request: PageRequest) -> PageResult | None:
         """A copy that may answer the request: from memory, or else from disk."""
@@ -81,6 +92,38 @@ class PageRepository:
             return None
         record = await self._from_disk(call, replace(request, render=False))
         return record.page if record else None
+
+    async def latest_copy(self, call: Call, request: PageRequest) -> Record | None:
+        """The newest finished copy of any age, even one that may no longer answer a read."""
+        copies = list(self.last_comparison(call, request) or ())
+        for route in _routes(request):
+            key = page_key(call, request, route)
+            if entry := self._cache.get(key, LoadedPage, call.config.store.keep_ms):
+                copies.append(Record(entry.value, time.time() - entry.age_ms / 1000))
+        if policy.uses_disk(request):
+            copies.append(await self._from_disk(call, request, even_if_invalidated=True))
+        usable = (
+            each
+            for each in copies
+            if each and each.page.verdict != "unfinished" and may_show(call, each.page)
+        )
+        return max(usable, key=lambda each: each.loaded_at, default=None)
+
+    def last_comparison(self, call: Call, request: PageRequest) -> Comparison | None:
+        key = page_key(call, request, request.destination.fragment)
+        entry = self._comparisons.get(key, Comparison, call.config.store.keep_ms)
+        if entry and all(may_show(call, each.page) for each in entry.value if each):
+            return entry.value
+        return None
+
+    def save_comparison(self, call: Call, request: PageRequest, comparison: Comparison) -> None:
+        size = sum(each.page.size() for each in comparison if each)
+        self._comparisons.put(
+            page_key(call, request, request.destination.fragment), comparison, size
+        )
+
+    def drop_comparisons(self, matches: Callable[[PageKey], bool]) -> None:
+        self._comparisons.drop(lambda key, _: isinstance(key, PageKey) and matches(key))
 
     def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[LoadedPage]]:
         """The pages of a session that a default read would be given now."""
@@ -162,19 +205,38 @@ class PageRepository:
             )
 
         self._cache.drop(is_stale)
+        if sites is None:
+            self.drop_comparisons(lambda key: key.session == session)
         if sites and not session:
             self._store.invalidate(sites)
 
+    async def erase(self, matches: Callable[[str], bool]) -> int | None:
+        """Removes every copy from or through those addresses. Returns what `Store.purge` does."""
+
+        def is_doomed(key: Hashable, entry: Entry[object]) -> bool:
+            held = entry.value.after.page if isinstance(entry.value, Comparison) else entry.value
+            if not isinstance(key, PageKey) or not isinstance(held, LoadedPage):
+                return False
+            return matches(key.address) or matches(held.url)
+
+        self._cache.drop(is_doomed)
+        self._comparisons.drop(is_doomed)
+        return await self._store.purge(lambda key, page: matches(key.address) or matches(page.url))
+
     async def purge_showing(self, secrets_at: Callable[[str], tuple[str, ...]]) -> int | None:
         """Removes from disk the pages that show one of the secrets given for their address."""
-        return await self._store.purge(lambda page: page.shows_any(secrets_at(page.url)))
+        return await self._store.purge(lambda _, page: page.shows_any(secrets_at(page.url)))
 
     async def purge_masked(self) -> None:
         """Version 0.1 stored pages with a secret masked, even where it was an ordinary word."""
-        await self._store.purge(lambda page: MASKED in page.document.full.text)
+        await self._store.purge(lambda _, page: MASKED in page.document.full.text)
 
-    async def _from_disk(self, call: Call, request: PageRequest) -> Record | None:
+    async def _from_disk(
+        self, call: Call, request: PageRequest, *, even_if_invalidated: bool = False
+    ) -> Record | None:
         def sites_of(record: Record) -> set[str]:
+            if even_if_invalidated:
+                return set()
             return {site_of(request.address), site_of(record.page.url)}
 
         # With the user's headers, the site may give another page than it gave a stranger.

@@ -10,10 +10,12 @@ from camoufoxd.call import Call
 from camoufoxd.content.html import target
 from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.content.snapshot import extraction
+from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.next_pages import NextPages
 from camoufoxd.methods.params import invalid_params, require_render_option
+from camoufoxd.methods.read_changes import read_changes
 from camoufoxd.methods.read_records import group_named, read_records
 from camoufoxd.methods.read_view import read_view
 from camoufoxd.notes.files import some_pages_only
@@ -24,7 +26,13 @@ from camoufoxd.workers.pool import Workers
 
 
 async def read(
-    call: Call, params: ReadParams, *, source: PageSource, workers: Workers, store: Store
+    call: Call,
+    params: ReadParams,
+    *,
+    source: PageSource,
+    repository: PageRepository,
+    workers: Workers,
+    store: Store,
 ) -> Page:
     _check(params, call)
     request = PageRequest(
@@ -45,6 +53,10 @@ async def read(
         is_continuation=bool(params.offset),
         max_age_ms=params.max_age_ms,
     )
+    if params.changes:
+        page = await read_changes(call, params, request, source, repository, workers)
+        add_notes(page, *store.take_news())
+        return page
     next_pages = NextPages(call, params, source) if params.max_pages else None
     result = await source.get(call, request)
     if params.find and any(note.kind is some_pages_only for note in result.page.view.notes):
@@ -87,6 +99,12 @@ def _check(params: ReadParams, call: Call) -> None:
         raise invalid_params("maxPages joins Markdown or records, and takes no schema")
     if params.find and (params.outline or params.offset) and params.format != "records":
         raise invalid_params("find searches the whole page, so it takes no outline or offset")
+    has_other_view = params.find or params.outline or params.schema or params.links
+    if params.changes and (has_other_view or params.max_pages or params.format == "records"):
+        raise invalid_params(
+            "changes compares one page's text, so it takes no find, outline, schema, links, "
+            "maxPages or records"
+        )
     if params.scroll and params.render is False:
         raise invalid_params("scroll needs a browser, so it cannot go with render: false")
     require_render_option(call, params.render)

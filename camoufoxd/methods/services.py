@@ -84,6 +84,7 @@ class Services:
         )
         self.caches = Caches(
             cache=self.cache,
+            repository=self.repository,
             source=self.source,
             site_files=self.site_files,
             searcher=self.searcher,

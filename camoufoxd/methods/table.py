@@ -8,7 +8,7 @@ from camoufox_client.declaring import Params
 from camoufox_client.wire import Result
 from camoufoxd.call import Call
 from camoufoxd.methods import download, gather, read, search
-from camoufoxd.methods.admin import activity, config, doctor, reset, status
+from camoufoxd.methods.admin import activity, cache, config, doctor, reset, status
 from camoufoxd.methods.pages import act, close, opening, screenshot, view
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in import login, secrets, sessions
@@ -63,7 +63,8 @@ HANDLERS = {
     "secret.list": Handler(secrets.list_all),
     "secret.forget": Handler(secrets.forget),
     "reset": Handler(reset.reset),
-    "cache.clear": Handler(reset.clear_cache),
+    "cache.list": Handler(cache.list_sites),
+    "cache.clear": Handler(cache.clear),
     "config.show": Handler(config.show),
     "config.set": Handler(config.change),
     "config.save": Handler(config.save),

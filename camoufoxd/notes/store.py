@@ -64,3 +64,25 @@ def unwritable(folder: str, reason: str) -> str:
 @NoteKind
 def not_cleared(reason: str) -> str:
     return f"The store of pages could not be deleted ({reason}). `status` shows where it is."
+
+
+@NoteKind
+def is_empty(*, is_off: bool) -> str:
+    return "The store is off (store.enabled)." if is_off else "No page is stored."
+
+
+@NoteKind
+def site_erased(site: str, pages: int) -> str:
+    if not pages:
+        return (
+            f"No page of {site} was on disk; `camoufoxctl cache list` names the sites that are. "
+            "Any in memory are gone."
+        )
+    return f"Erased {counted(pages, 'stored page')} of {site}, and its pages in memory."
+
+
+@NoteKind
+def site_not_erased() -> str:
+    return (
+        "The site's pages could not be erased from the disk. `camoufoxctl cache clear` deletes all."
+    )

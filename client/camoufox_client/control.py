@@ -87,3 +87,16 @@ class ActivityEntry(Wire):
 
 class Activity(Result):
     entries: list[ActivityEntry] = []
+
+
+class StoredSite(Wire):
+    site: str
+    pages: int
+    # An estimate, with the site's part of the index.
+    bytes: int
+    newest_ms: int
+    oldest_ms: int
+
+
+class StoredSites(Result):
+    sites: list[StoredSite] = []

@@ -143,6 +143,13 @@ class ReadParams(Part):
         about("follow next links, up to this many pages in all", for_model="Follow next links"),
     ] = None
     fresh: Fresh = False
+    changes: Annotated[
+        bool,
+        about(
+            "load anew, and give only what differs from the stored copy",
+            for_model="Only what differs from the last read",
+        ),
+    ] = False
     max_age_ms: Annotated[Offset | None, about("accept a stored copy this old", for_model="")] = (
         None
     )

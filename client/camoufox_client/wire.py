@@ -138,6 +138,8 @@ class Page(Result):
     author: str | None = None
     # The address that the page gives for its next page or chapter.
     next_page: str | None = None
+    # Of a read with `changes`: when the earlier copy was loaded, in ISO 8601, if there is one.
+    compared_with: str | None = None
     # Of an action: the elements it was done to, what it changed, and a script's result. It has
     # `text` only where it led to a new page.
     acted_on: list[Control] = []

@@ -1,10 +1,12 @@
-"""What an action changed in a page's text."""
+"""What has changed in a page's text: by an action, or between two loads."""
 
 import re
 from collections import Counter
 from difflib import SequenceMatcher, get_close_matches
 
 from msgspec import Struct
+
+from camoufoxd.content.document import View
 
 # A fenced block counts as one line, or a change in it would come out as a fragment.
 _LINE_OR_CODE_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1$|^[^\n]+", re.MULTILINE | re.DOTALL)
@@ -45,7 +47,7 @@ def compare(before: str, after: str, typed: dict[str, str]) -> Changes:
     refs_now = refs_in(after)
     for removed, inserted in _differences(old, new):
         added += inserted
-        gone += _not_replaced(removed, [new[at] for at in inserted], refs_now)
+        gone += _not_replaced([old[at] for at in removed], [new[at] for at in inserted], refs_now)
         first = inserted[0] if removed and inserted else 0
         if first and _is_bare(new[first]) and _is_bare(new[first - 1]):
             labels.append(first - 1)
@@ -55,6 +57,39 @@ def compare(before: str, after: str, typed: dict[str, str]) -> Changes:
     shown = sorted({*changed, *labels, *_headers(new, changed)})
     text = "\n".join(new[at] for at in shown)
     return Changes(text, [line for line in gone if missing[line]])
+
+
+def diff(before: View, after: View) -> str:
+    """The lines that are gone (-) and new (+), under their heading and their table's header."""
+    old, old_contexts = _lines_in_context(before)
+    new, new_contexts = _lines_in_context(after)
+    shown: list[str] = []
+    last: tuple[str, ...] = ()
+    for removed, inserted in _differences(old, new):
+        run = [("-", old[at], old_contexts[at]) for at in removed]
+        run += [("+", new[at], new_contexts[at]) for at in inserted]
+        if run and shown:
+            shown.append("")
+        for sign, line, context in run:
+            shown += (f"  {each}" for each in context if each not in (*last, line, ""))
+            shown.append(f"{sign} {line}")
+            last = context
+    return "\n".join(shown)
+
+
+def _lines_in_context(view: View) -> tuple[list[str], list[tuple[str, str]]]:
+    heading_offsets = {section.offset for section in view.sections}
+    lines = []
+    contexts = []
+    heading = header = ""
+    for found in re.finditer(r"^.*\S.*", view.text, re.MULTILINE):
+        line = found[0].rstrip()
+        if found.start() in heading_offsets:
+            heading = line
+        header = (header or line) if line.startswith("|") else ""
+        lines.append(line)
+        contexts.append((heading, header))
+    return lines, contexts
 
 
 def _lines(text: str) -> list[str]:
@@ -80,22 +115,27 @@ def _is_bare(line: str) -> bool:
     )
 
 
-def _differences(old: list[str], new: list[str]) -> list[tuple[list[str], list[int]]]:
-    """Each run of removed lines, with the indices of the lines that took its place."""
-    unmatched = Counter(old)
-    if sum(unmatched[line] for line in new) <= _MAX_PAIRS:
+def _differences(old: list[str], new: list[str]) -> list[tuple[list[int], list[int]]]:
+    """The indices of each run of removed lines, and of the lines that took its place."""
+    counts = Counter(old)
+    if sum(counts[line] for line in new) <= _MAX_PAIRS:
         opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         return [
-            (old[start:end], list(range(new_start, new_end)))
+            (list(range(start, end)), list(range(new_start, new_end)))
             for tag, start, end, new_start, new_end in opcodes
             if tag != "equal"
         ]
-    added = []
-    for at, line in enumerate(new):
+    return [([], _surplus(new, old)), (_surplus(old, new), [])]
+
+
+def _surplus(lines: list[str], others: list[str]) -> list[int]:
+    unmatched = Counter(others)
+    found = []
+    for at, line in enumerate(lines):
         unmatched[line] -= 1
         if unmatched[line] < 0:
-            added.append(at)
-    return [([], added), (list((+unmatched).elements()), [])]
+            found.append(at)
+    return found
 
 
 def _moved(old: list[str], new: list[str]) -> set[int]:

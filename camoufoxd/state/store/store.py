@@ -107,13 +107,15 @@ class Store:
             self._invalidations |= dict.fromkeys(sites, time.time())
             self._write_soon()
 
-    async def purge(self, matches: Callable[[LoadedPage], bool]) -> int | None:
+    async def purge(self, matches: Callable[[StoreKey, LoadedPage], bool]) -> int | None:
         """Removes the pages without trace, and counts them. None if that could not be done yet."""
 
         def find(reader: Reader) -> set[StoreKey]:
-            return {key for key, record in reader.records() if matches(record.page)}
+            return {key for key, record in reader.records() if matches(key, record.page)}
 
-        self._unsaved = {key: each for key, each in self._unsaved.items() if not matches(each.page)}
+        self._unsaved = {
+            key: each for key, each in self._unsaved.items() if not matches(key, each.page)
+        }
         began = clock.now()
         await self._write()
         keys = await self._read(find, self._search_threads) or set()
@@ -121,7 +123,7 @@ class Store:
         # Even with no match: the index may still have the words of a page that was replaced.
         self._must_scrub = True
         await self._write()
-        return None if self._failed_at >= began else len(keys)
+        return None if self._failed_at >= began else len({key.address for key in keys})
 
     async def get(self, key: StoreKey, sites_of: Callable[[Record], set[str]]) -> Record | None:
         """None also for a page that has expired, or if one of its sites was invalidated since."""
