@@ -59,6 +59,7 @@ async def _by_http(
         async with web_client.stream(call, destination.url, session=session) as arriving:
             response = arriving.head
             _require_success(response)
+            await arriving.keep_own_compression()
             head = b""
             pieces = 0
             reported_at = -inf

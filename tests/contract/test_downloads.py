@@ -4,6 +4,7 @@ import gzip
 import struct
 from pathlib import Path
 
+import brotli
 import pytest
 
 from tests.content.files.pdfs import document, picture, text
@@ -32,6 +33,26 @@ def test_any_file_is_saved_as_it_was_sent(client, web):
         assert Path(saved.saved_to).read_bytes() == body
         assert (saved.url, saved.size, saved.content_type) == (url, len(body), kind)
     assert "web page" in saved.notes[0]
+
+
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_file_keeps_the_compression_that_it_was_published_with(client, web):
+    packed, page = gzip.compress(DATA), article().encode()
+    for name, kind, encoding, sent, published in [
+        ("a.tar.gz", "application/x-tar", "gzip", packed, packed),
+        ("A.TGZ", "application/octet-stream", "x-gzip,aws-chunked", packed, packed),
+        ("latest", "application/gzip", "gzip", packed, packed),
+        ("a.tar.gz", "application/gzip", "gzip", gzip.compress(packed), packed),
+        ("a.tar.gz", "application/x-tar", "gzip, br", brotli.compress(packed), packed),
+        ("a.tar.xz", "application/x-tar", "gzip", packed, DATA),
+        ("a.csv", "text/csv", "gzip", packed, DATA),
+        ("a.csv", "text/csv", "aws-chunked", DATA, DATA),
+        ("a.tar.gz", "text/html", "gzip", gzip.compress(page), page),
+    ]:
+        reply = Reply(sent, type=kind, headers={"Content-Encoding": encoding})
+        # The address with the telling name leads to one without.
+        saved = client.download(web.page(redirect(web.page(reply)), suffix=f"/{name}"))
+        assert Path(saved.saved_to).read_bytes() == published, (name, kind, encoding)
 
 
 def test_a_name_neither_leaves_the_folder_nor_replaces_a_file(client, daemon, web):
