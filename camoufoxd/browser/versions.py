@@ -1,9 +1,11 @@
-"""The oldest camofox-browser that is supported."""
+"""The errors for a gateway of the wrong version."""
 
+from camoufox_client.gateway_versions import PLAYWRIGHT
 from camoufox_client.wire import BrowserStatus, CamoufoxError
 
 # Earlier ones report no HTTP status, and cannot hand over a file that is shown in a viewer.
 _OLDEST = (1, 17)
+_FIX = "Stop it and run `camoufoxctl gateway`, which installs versions that agree"
 
 
 def require_supported(status: BrowserStatus) -> None:
@@ -15,5 +17,13 @@ def require_supported(status: BrowserStatus) -> None:
         raise CamoufoxError(
             "gateway_error",
             f"The gateway is camofox-browser {status.version}, and {oldest} or later is needed. "
-            "Update it with `npm install -g @askjo/camofox-browser@latest`, and restart it.",
+            f"{_FIX}.",
         )
+
+
+def driver_mismatch() -> CamoufoxError:
+    return CamoufoxError(
+        "gateway_error",
+        "The gateway's browser refuses its commands, as Camoufox does when the gateway's "
+        f"playwright-core is too new. {_FIX}, or give it playwright-core {PLAYWRIGHT}.",
+    )

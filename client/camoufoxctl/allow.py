@@ -1,13 +1,11 @@
-"""`camoufoxctl allow`. It edits the file itself, so no method of the daemon loosens the guard."""
+"""`camoufoxctl allow`: opens one private host."""
 
-import json
 from argparse import Namespace
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from camoufox_client.control import Settings
-from camoufox_client.paths import write_atomically
 from camoufox_client.wire import Result
+from camoufoxctl.config_file import edited_config
 from camoufoxctl.terminal import UsageError, call, report
 
 
@@ -16,15 +14,11 @@ def allow(arguments: Namespace) -> int:
     shown = call("config.show", Settings, {})
     if shown.error:
         return report(shown, arguments)
-    file = Path(shown.path)
-    tree = json.loads(file.read_bytes()) if file.exists() else {}
-    hosts = tree.setdefault("network", {}).setdefault("allowHosts", [])
-    if host not in hosts:
-        hosts.append(host)
-        try:
-            write_atomically(shown.path, json.dumps(tree, indent=2, ensure_ascii=False) + "\n")
-        except OSError as error:
-            raise UsageError(f"{file} cannot be written: {error.strerror}") from None
+    file = shown.path
+    with edited_config(file) as tree:
+        hosts = tree.setdefault("network", {}).setdefault("allowHosts", [])
+        if host not in hosts:
+            hosts.append(host)
     note = f"{host} is in network.allowHosts in {file}. Remove it there to close it again."
     return report(Result(notes=[note]), arguments)
 

@@ -182,6 +182,12 @@ COMMANDS = {
         _switch("--online", "also read a real page and try each engine"),
         examples=["doctor", "doctor --online"],
     ),
+    "gateway": Command(
+        "gateway.gateway",
+        "Install the Camoufox gateway, switch to it, and run it behind the guard",
+        examples=["gateway"],
+        json=False,
+    ),
     "service": Command(
         "service.install.service",
         "Install or remove the systemd user service",

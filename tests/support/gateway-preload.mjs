@@ -2,7 +2,7 @@
 // system's Chromium, or a stock Firefox, where the Camoufox binary cannot be downloaded.
 import { createRequire, registerHooks } from "node:module";
 
-const { CHROMIUM, FIREFOX, GATEWAY_WORLD } = process.env;
+const { CHROMIUM, FIREFOX, GATEWAY_WORLD, NEWER_PLAYWRIGHT } = process.env;
 
 const standIns = {
   // Like the real one, it gives the proxy to the whole browser.
@@ -23,6 +23,9 @@ const editsForFirefox = [
     "event.url, event.suggestedFilename, event.suggestedFilename",
   ],
 ];
+// Camoufox refuses a script that comes with `userGesture`, and Playwright then blames a navigation.
+const sendsUserGesture = /"Runtime\.callFunction", \{[^}]*userGesture/;
+const refusal = 'Promise.reject(new Error("Execution context was destroyed")) ?? ';
 registerHooks({
   resolve: (name, context, next) =>
     name in standIns
@@ -30,9 +33,12 @@ registerHooks({
       : next(name, context),
   load(url, context, next) {
     const loaded = next(url, context);
-    if (!FIREFOX || !url.endsWith("/coreBundle.js")) return loaded;
+    if (!url.endsWith("/coreBundle.js")) return loaded;
     let source = String(loaded.source);
-    for (const [from, to] of editsForFirefox) {
+    const edits = FIREFOX ? [...editsForFirefox] : [];
+    if (NEWER_PLAYWRIGHT || sendsUserGesture.test(source))
+      edits.push([evaluation, refusal + evaluation]);
+    for (const [from, to] of edits) {
       if (!source.includes(from)) throw new Error(`This playwright-core lacks ${from}`);
       source = source.replaceAll(from, to);
     }

@@ -174,25 +174,34 @@ class Daemon:
         assert "Traceback" not in log, log
 
 
+def gateway_variables(chromium_folder, lean=True):
+    """What makes the gateway drive one of the machine's browsers in place of Camoufox."""
+    if not (GATEWAYS / gateway_versions.NAME / "installed").exists():
+        pytest.skip("the gateway is not installed: run tests/run, with Node 22.19 or later")
+    return {
+        "PATH": f"{GATEWAYS / 'node/bin'}:{os.environ['PATH']}",
+        "NODE_OPTIONS": f"--import {(HERE / 'gateway-preload.mjs').as_uri()}",
+        "NODE_COMPILE_CACHE": str(GATEWAYS / "node-cache"),
+        "CHROMIUM": str(chromium_folder / ("lean-chromium" if lean else "chromium")),
+        "FIREFOX": str(chromium_folder / "firefox") if ON_GECKO else "",
+        "GATEWAY_WORLD": "isolated" if IS_ISOLATED else "main",
+    }
+
+
 class Gateway:
     """camofox-browser from npm, unchanged, on Chromium or Gecko. `tests/run` installs it."""
 
     def __init__(self, chromium_folder, proxy_port, lean=True, **variables):
         package = GATEWAYS / gateway_versions.NAME / "node_modules/@askjo/camofox-browser"
-        if not package.exists():
-            pytest.skip("the gateway is not installed: run tests/run, with Node 22.19 or later")
+        stand_in = gateway_variables(chromium_folder, lean)
         self.home = Path(tempfile.mkdtemp(prefix="cfxg", dir="/tmp"))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._command = ["node", "--import", HERE / "gateway-preload.mjs", package / "server.js"]
+        self._command = ["node", package / "server.js"]
         self._env = {
-            "PATH": f"{GATEWAYS / 'node/bin'}:{os.environ['PATH']}",
+            **stand_in,
             "HOME": str(self.home),
             "TMPDIR": str(self.home),
-            "CHROMIUM": str(chromium_folder / ("lean-chromium" if lean else "chromium")),
-            "FIREFOX": str(chromium_folder / "firefox") if ON_GECKO else "",
-            "GATEWAY_WORLD": "isolated" if IS_ISOLATED else "main",
-            "NODE_COMPILE_CACHE": str(GATEWAYS / "node-cache"),
             "CAMOFOX_PORT": str(self.port),
             "CAMOFOX_BIND_HOST": "127.0.0.1",
             "CAMOFOX_CRASH_REPORT_ENABLED": "false",

@@ -15,6 +15,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import NavigatedAway, TabLost
+from camoufoxd.browser.versions import driver_mismatch
 
 Json = dict[str, Any]
 
@@ -183,6 +184,8 @@ def _failure(response: httpx.Response) -> Exception:
             "gateway_unauthorized",
             "The gateway rejected the key. Set apiKey (CAMOUFOX_API_KEY) to its access key.",
         )
+    if "is not described in this scheme" in str(answer.get("error")):
+        return driver_mismatch()
     if answer.get("code") == "navigation_race":
         # Only callers of these routes expect `NavigatedAway`, and look at the page again.
         if response.url.path.endswith(_PAGE_ROUTES):

@@ -6,7 +6,7 @@ call runs to its end in the daemon's nursery, and the close waits for them.
 
 import secrets
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
@@ -17,9 +17,13 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.gateway.api import Json, Rejected, SessionLost
 from camoufoxd.browser.gateway.background import BackgroundTask
 from camoufoxd.browser.gateway.user import GatewayUser
-from camoufoxd.browser.interface import TabLost
+from camoufoxd.browser.interface import NavigatedAway, TabLost
+from camoufoxd.browser.versions import driver_mismatch
 
 T = TypeVar("T")
+
+BLANK = "about:blank"
+_SCRIPT_TRIES = 3
 
 
 class TabHandle:
@@ -29,6 +33,7 @@ class TabHandle:
         # A group of its own finds the tab even where a failed open gave no id.
         self.group = secrets.token_hex(8)
         self.tab_id = ""
+        self._has_run_script = False
         self._in_flight: set[trio.Event] = set()
         user.groups.add(self.group)
 
@@ -109,6 +114,16 @@ class TabHandle:
         return f"/tabs/{quote(self.tab_id, safe='')}/{route}"
 
     async def call(self, method: str, route: str, **fields: object) -> Json:
+        try:
+            answer = await self._call(method, route, **fields)
+        except NavigatedAway:
+            if not self._has_run_script:
+                await self._require_scripts()
+            raise
+        self._has_run_script |= route == "evaluate"
+        return answer
+
+    async def _call(self, method: str, route: str, **fields: object) -> Json:
         work = partial(self.user.call, method, self.path(route), **fields)
         if route not in ("evaluate", "click"):
             return await self.run_to_completion(work)
@@ -116,6 +131,19 @@ class TabHandle:
         await self.wait_until_idle()
         await self.user.wait_for_slot()
         return await self.run_to_completion(partial(self.user.use_slot, work))
+
+    async def _require_scripts(self) -> None:
+        """Playwright reports a script that Camoufox refused as a navigation, with no cause.
+
+        A tab that stays blank has had none.
+        """
+        for _ in range(_SCRIPT_TRIES):
+            if (await self._call("GET", "stats")).get("url") != BLANK:
+                return
+            with suppress(NavigatedAway):
+                await self._call("POST", "evaluate", expression="0")
+                return
+        raise driver_mismatch()
 
     async def wait_until_idle(self) -> None:
         while self._in_flight:

@@ -121,9 +121,12 @@ class _Doctor:
         return f"Tesseract reads scanned PDF pages, in: {', '.join(languages)}."
 
     async def _browser_starts(self, call: Call) -> str:
-        async with self._blank_tab(call) as (browser, _):
+        async with self._blank_tab(call) as (browser, tab):
             status = await browser.status()
-        require_supported(status)
+            require_supported(status)
+            # A gateway whose parts do not agree opens tabs, but runs no script.
+            with suppress(NavigatedAway):
+                await tab.evaluate("0")
         name = " ".join(filter(None, [status.kind, status.version, status.address]))
         return f"{name} opened a tab."
 

@@ -1,12 +1,22 @@
 """A user's home with a stand-in for systemctl, so that no test reaches a real service manager."""
 
 import socket
-from contextlib import closing
+import subprocess
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import pytest
 
-from tests.support.processes import free_port
+from camoufox_client.gateway_versions import NAME
+from tests.support.processes import (
+    BIN,
+    GATEWAYS,
+    eventually,
+    free_port,
+    gateway_variables,
+    kill_tree,
+)
 
 _SYSTEMCTL = """#!/bin/sh
 echo "$*" >> "$HOME/systemctl.log"
@@ -36,3 +46,29 @@ def user(own_daemon):
         daemon.env["XDG_RUNTIME_DIR"] = str(runtime)
         daemon.units = Path(daemon.env["XDG_CONFIG_HOME"], "systemd", "user")
         yield daemon
+
+
+@pytest.fixture
+def gateway_command(chromium_folder):
+    """Runs `camoufoxctl gateway`, with the packages and the browser already downloaded."""
+
+    def is_up(url):
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{url}/health", trust_env=False).json()["browserConnected"]
+
+    @contextmanager
+    def running(user, url, **variables):
+        cache = user.home / ".cache"
+        for name in ("camoufoxd", "camoufox"):
+            (cache / name).mkdir(parents=True)
+        (cache / "camoufoxd" / NAME).symlink_to(GATEWAYS / NAME)
+        (cache / "camoufox" / "version.json").touch()
+        env = user.env | gateway_variables(chromium_folder) | variables
+        with subprocess.Popen([BIN / "camoufoxctl", "gateway"], env=env) as command:
+            try:
+                eventually(lambda: is_up(url), 60)
+                yield
+            finally:
+                kill_tree(command.pid)
+
+    return running

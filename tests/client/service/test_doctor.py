@@ -4,9 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import httpx
 import pytest
 
-from tests.support.processes import free_port
+from tests.support.processes import failure, free_port
 from tests.support.web import Reply, article
 
 PI_CONFIG = Path(__file__).parents[2] / "config" / "camoufox.json"
@@ -59,10 +60,24 @@ def test_a_gateway_is_checked_wherever_it_is(user, gateway, web):
     assert report.states["render"] == "skipped"
 
 
-def test_a_gateway_behind_the_guard_is_seen_to_be(user, own_gateway):
-    port = free_port()
-    user.configure(gatewayUrl=own_gateway(port).url, network={"guardPort": port})
-    assert Report(user).states == SOUND | {"confined": "ok"}
+def test_one_command_runs_a_gateway_behind_the_guard(user, gateway_command, web):
+    url = f"http://127.0.0.1:{free_port()}"
+    user.configure(gatewayUrl=url, network={"guardPort": free_port()})
+    # The gateway prefers this to PROXY_PORT.
+    with gateway_command(user, url, PROXY_PORTS=str(web.proxy_port)):
+        assert Report(user).states == SOUND | {"confined": "ok"}
+        assert user.client.read(web.page(article())).served_by == "gateway"
+        assert httpx.get(f"{url}/tabs?userId=a", trust_env=False).status_code == 401
+        assert "Stop any gateway" in user.ctl("gateway").stderr
+
+    user.configure(gatewayUrl="https://gateway.example.com")
+    assert "names another gateway" in user.ctl("gateway").stderr
+
+
+def test_a_playwright_that_camoufox_refuses_is_named(user, own_gateway, web):
+    user.configure(gatewayUrl=own_gateway(NEWER_PLAYWRIGHT="1", NODE_ENV="production").url)
+    assert "playwright-core is too new" in Report(user).failure("browser")
+    assert "playwright-core 1.60.0" in failure(user.client.read, web.page(article())).message
 
 
 @pytest.mark.parametrize(
