@@ -4,6 +4,7 @@ import re
 
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.interface import NetworkChanged
+from camoufoxd.guard.dialer import COMPANY_CA
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import endpoint
 
@@ -52,10 +53,12 @@ def navigation_failure(reason: str, url: str, guard: Guard, since: float) -> Cam
             (words for code, words in _CERTIFICATE_FAULTS if re.search(code, reason)),
             "is not valid",
         )
+        # A gateway's Camoufox has other codes, and does not read that variable.
+        advice = f" {COMPANY_CA}" if "AUTHORITY_INVALID" in reason else ""
         return CamoufoxError(
             "navigation_failed",
             f"The site's certificate {fault}{_detail(reason)}, so nothing was loaded. Trying again "
-            "will not help: use another source.",
+            f"will not help: use another source.{advice}",
         )
     return CamoufoxError(
         "navigation_failed",

@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple, Self
 
-import ada_url
-
 from camoufoxd.web.urls import MAX_URL_CHARS
+from camoufoxd.web.whatwg import URL
 
 _FILE = re.compile(r"\.[a-z]{2,5}$", re.IGNORECASE)
 _INDEX = re.compile(r"/(index\.(html?|php))?$")
@@ -29,13 +28,13 @@ class Scope(NamedTuple):
     @classmethod
     def around(cls, url: str) -> Self:
         """A file, such as `/docs/intro.html`, stands for its folder."""
-        address = ada_url.URL(url)
+        address = URL(url)
         path = address.pathname
         path = path.rpartition("/")[0] if _FILE.search(path) else path.rstrip("/")
         return cls(url[: url.index("/", len("https://"))], address.host, path)
 
     def holds(self, url: str) -> bool:
-        address = ada_url.URL(url)
+        address = URL(url)
         return address.host == self.host and f"{address.pathname}/".startswith(f"{self.path}/")
 
     def page_at(self, link: str) -> str | None:
@@ -43,7 +42,7 @@ class Scope(NamedTuple):
         if len(link) > MAX_URL_CHARS // 4 or not link.lower().startswith(("http://", "https://")):
             return None
         try:
-            address = ada_url.URL(link)
+            address = URL(link)
         except ValueError:
             return None
         path = address.pathname
@@ -60,7 +59,7 @@ class Scope(NamedTuple):
 
 def canonical_path(url: str) -> str:
     """The same for two ways to write one page's address."""
-    address = ada_url.URL(url)
+    address = URL(url)
     query = "&".join(sorted(address.search[1:].split("&")))
     return f"{_INDEX.sub('', address.pathname)}?{query}{_route(address.hash)}"
 

@@ -6,11 +6,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-import ada_url
-
 from camoufoxd.content.limits import too_large
 from camoufoxd.crawl.patterns import PageFilter
 from camoufoxd.crawl.scope import Scope
+from camoufoxd.web.whatwg import URL
 
 # The protocol's own limit.
 _MAX_BYTES = 50 * 2**20
@@ -58,5 +57,5 @@ def absolute(links: list[str], base: str) -> list[str]:
     found = []
     for link in filter(None, links):
         with suppress(ValueError):
-            found.append(ada_url.join_url(base, link))
+            found.append(URL(link, base).href)
     return found

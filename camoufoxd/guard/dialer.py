@@ -21,6 +21,7 @@ LOOKUP_SECONDS = 8
 LOOKUP_SECONDS_BEHIND_PROXY = 2
 CONNECT_SECONDS = 15
 MAX_REMEMBERED = 1024
+COMPANY_CA = "For a company's own CA, set SSL_CERT_FILE and run `camoufoxctl restart`."
 
 Endpoint = tuple[str, int]
 T = TypeVar("T")
@@ -256,10 +257,7 @@ class Dialer:
 def connection_failed(route: Route, error: BaseException) -> CamoufoxError:
     advice = "Check the URL's scheme, host and port, or use another source."
     if isinstance(error.__cause__, ssl.SSLCertVerificationError):
-        advice = (
-            "Use another source. For a company's own CA, set SSL_CERT_FILE and run "
-            "`camoufoxctl restart`."
-        )
+        advice = f"Use another source. {COMPANY_CA}"
     where = authority(route.host, route.port) + (" through the proxy" if route.upstream else "")
     return CamoufoxError(
         "navigation_failed", f"The connection to {where} failed: {describe(error)}. {advice}"

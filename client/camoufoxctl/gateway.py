@@ -60,7 +60,7 @@ def gateway(_: Namespace) -> int:
         f"All browsing needs it from now on, until you remove gatewayUrl from {file}.",
         file=sys.stderr,
     )
-    os.execve(node, [node, package / "server.js"], _environment(port, guard_port, key))
+    os.execve(node, [node, str(package / "server.js")], _environment(port, guard_port, key))
 
 
 def _apply_config() -> Settings:

@@ -1,4 +1,10 @@
-"""Accepts a bad certificate from the hosts that have `insecureTls`, and from no other."""
+"""What Chromium accepts beyond its own store: the user's authorities, and `insecureTls` hosts."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
 
 import trio
 
@@ -7,6 +13,29 @@ from camoufoxd.browser.failures import navigation_failure
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.credentials import Sites, settings_for
 from camoufoxd.web.urls import endpoint
+
+_PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END")
+# The names under which OpenSSL looks for an authority in a folder.
+_HASHED_NAME = "[0-9a-f]" * 8 + ".[0-9]*"
+
+
+def add_authorities(user_data_dir: str) -> None:
+    """Gives a new profile those of SSL_CERT_FILE and SSL_CERT_DIR, which Chromium does not read.
+
+    This is the preference behind the CACertificates policy, so names and dates are still checked.
+    """
+    files = [Path(os.environ.get("SSL_CERT_FILE", ""))]
+    for folder in filter(None, os.environ.get("SSL_CERT_DIR", "").split(os.pathsep)):
+        files += Path(folder).glob(_HASHED_NAME)
+    found = set()
+    for file in files:
+        # OpenSSL too passes over what it cannot read.
+        with suppress(OSError):
+            found |= {"".join(body.split()) for body in _PEM.findall(file.read_text("latin-1"))}
+    if found:
+        preferences = Path(user_data_dir, "Default", "Preferences")
+        preferences.parent.mkdir()
+        preferences.write_text(json.dumps({"certificates": {"ca_certificates": sorted(found)}}))
 
 
 async def intercept_errors(devtools: DevTools, sites: Sites) -> None:

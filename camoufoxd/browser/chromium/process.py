@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ import trio
 from msgspec import Struct
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium import confinement
+from camoufoxd.browser.chromium import certificates, confinement
 from camoufoxd.browser.chromium.devtools import DevTools, Params
 from camoufoxd.browser.chromium.identity import identity
 from camoufoxd.web.credentials import SiteSettings
@@ -63,6 +64,7 @@ _ALL_REQUESTS_AT_ONCE = (
     "--force-fieldtrials=RendererSideResourceScheduler/Wide",
     "--force-fieldtrial-params=RendererSideResourceScheduler.Wide:tight_limit/1024",
 )
+_MIN_SHARED_BYTES = 2 * 2**30
 
 # A shell that waits for a line on its input, so that the reaper is in place before the browser
 # starts. Chromium wants its DevTools pipe on descriptors 3 and 4.
@@ -142,9 +144,12 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
     # Chromium refuses to sandbox root.
     if not options.sandbox or os.geteuid() == 0:
         arguments.append("--no-sandbox")
+    if _has_small_shared_memory():
+        arguments.append("--disable-dev-shm-usage")
     # Chromium puts a socket in there, whose path must be short.
     parent = tempfile.gettempdir()
     folder = tempfile.mkdtemp(prefix="camoufoxd-", dir=parent if len(parent) < 30 else "/tmp")
+    certificates.add_authorities(folder)
     with trio.CancelScope(shield=True):
         browser = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _LAUNCHER, "sh", executable, *arguments, f"--user-data-dir={folder}"],
@@ -173,6 +178,14 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
             await reaper.wait()
             browser.kill()
             await browser.wait()
+
+
+def _has_small_shared_memory() -> bool:
+    """A container's /dev/shm has 64 MB, and pages crash when it is full."""
+    try:
+        return shutil.disk_usage("/dev/shm").free < _MIN_SHARED_BYTES
+    except OSError:
+        return sys.platform == "linux"
 
 
 async def _start_browser(launcher: trio.Process) -> None:

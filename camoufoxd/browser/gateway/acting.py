@@ -12,7 +12,8 @@ import trio
 
 from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.gateway.api import Json, Rejected
-from camoufoxd.browser.gateway.tab import BLANK, GatewayTab
+from camoufoxd.browser.gateway.handle import BLANK
+from camoufoxd.browser.gateway.tab import GatewayTab
 from camoufoxd.browser.interface import (
     MAX_BODY_CHARS,
     Area,

@@ -6,13 +6,12 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 import trio
-from ada_url import join_url
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Api, Json, Rejected
-from camoufoxd.browser.gateway.handle import TabHandle
+from camoufoxd.browser.gateway.handle import BLANK, TabHandle
 from camoufoxd.browser.gateway.network_watch import NetworkWatch
 from camoufoxd.browser.interface import Activity, Location, NavigatedAway, TabPurpose
 from camoufoxd.browser.page import script
@@ -22,8 +21,8 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.file_names import attachment
 from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
+from camoufoxd.web.whatwg import URL
 
-BLANK = "about:blank"
 # How long to wait for a navigation by script, until one has been seen to work on this gateway.
 _FIRST_NAVIGATION_SECONDS = 6
 _LISTING_SECONDS = 3
@@ -122,7 +121,7 @@ class GatewayTab:
         The gateway's own navigation would send them, but three that fail destroy the session,
         and a download counts as failing.
         """
-        await self._navigate_by_script(join_url(url, "/robots.txt"))
+        await self._navigate_by_script(URL("/robots.txt", url).href)
         left = trio.current_effective_deadline() - trio.current_time()
         with trio.move_on_after(min(_ADOPT_ORIGIN_SECONDS, left / 4)):
             await self._wait_for_navigation()

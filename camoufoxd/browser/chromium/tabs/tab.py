@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import ada_url
 import trio
 
 from camoufox_client.wire import CamoufoxError
@@ -27,6 +26,7 @@ from camoufoxd.browser.page.script import stored
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import host_of
+from camoufoxd.web.whatwg import URL
 
 _SHOWS_A_PAGE = (
     "/^(http|data|about:srcdoc)/.test(location.href) && /html|plain/.test(document.contentType)"
@@ -162,7 +162,7 @@ class LocalTab(LocalFrame):
         )
 
     async def has_site_database(self) -> bool:
-        origin = ada_url.URL(self._target.url).origin
+        origin = URL(self._target.url).origin
         with suppress(NavigatedAway):
             used = await self._target.call("Storage.getUsageAndQuota", origin=origin)
             return bool(used["usage"])
