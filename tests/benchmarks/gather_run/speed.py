@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from contextlib import closing
+from http.client import HTTPSConnection
 from itertools import cycle, islice
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.parse import urlsplit
 
 from camoufox_client import CamoufoxError
 from tests.benchmarks.gather_run.common import ctl, own_daemon, timed
@@ -58,11 +60,18 @@ def _compare(label, calls):
 
     with own_daemon() as client:
         seconds, pages = timed(lambda: [page for each in calls for page in gather(each)])
+        stored = client.status().store.pages
     unrendered = sum(any("not rendered" in note for note in page.notes) for page in pages)
-    print(f"{label}: {len(pages)} pages ({unrendered} unrendered) stored in {seconds:.1f} s")
+    print(f"{label}: {len(pages)} pages ({unrendered} unrendered, {stored} stored) in {seconds:.1f} s")
     with own_daemon() as client:
         ctl("config", "set", "store.enabled=false")
         plain, _ = timed(lambda: [read(page.url) for page in pages])
     print(f"  `read --no-render`, with no store: {plain:.1f} s; ratio {seconds / plain:.2f}")
-    bare, _ = timed(lambda: [urlopen(page.url).read() for page in pages])
-    print(f"  urllib, with no conversion: {bare:.1f} s; ratio {seconds / bare:.2f}")
+    with closing(HTTPSConnection(urlsplit(pages[0].url).hostname)) as connection:
+        bare, _ = timed(lambda: [_get(connection, page.url) for page in pages])
+    print(f"  Only the bytes, on one connection: {bare:.1f} s; ratio {seconds / bare:.2f}")
+
+
+def _get(connection, url):
+    connection.request("GET", urlsplit(url).path)
+    return connection.getresponse().read()
