@@ -86,7 +86,7 @@ class Crawl(GatherJob):
 
     def may_answer_again(self, max_age_ms: int, keep_ms: int) -> bool:
         """For a crawl that has finished. A developer's own server changes all the time."""
-        if self.finished_at is None or clock.ms_since(self.finished_at) >= keep_ms:
+        if self.finished_at is None or clock.ms_since(self.finished_at) >= min(keep_ms, max_age_ms):
             return False
         return all(
             clock.ms_since(item.loaded_at) < max_age_ms and not item.page.facts.is_from_private_host

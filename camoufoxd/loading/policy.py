@@ -72,7 +72,8 @@ def may_answer(request: PageRequest, page: LoadedPage, age_ms: int) -> bool:
     """For a copy that is young enough."""
     if not page.serves(request.destination.fragment):
         return False
-    if request.render and page.facts.is_unrendered and not request.is_continuation:
+    skipped_browser = page.facts.is_unrendered or page.served_by == "http"
+    if request.render and skipped_browser and not request.is_continuation:
         return False
     if request.is_for_index and page.facts.is_unrendered and page.document.is_shell:
         return False

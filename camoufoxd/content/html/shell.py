@@ -10,7 +10,7 @@ from camoufoxd.content.blocks import Block
 from camoufoxd.content.html.dom import Element
 
 # Main content that is shorter than this is thin. So is a page with this little text outside links.
-_MIN_MAIN_CHARS = 150
+_MIN_MAIN_CHARS = 250
 _MIN_UNLINKED_CHARS = 60
 # Beside this much text, an empty container or a placeholder belongs to a widget.
 _AMPLE_CHARS = 1500
@@ -25,6 +25,11 @@ _containers = etree.XPath(
     "//main | //app-root | //redoc | //div[@role='main' or "
     f"(@id and contains(' {_CONTAINER_IDS} ', concat(' ', @id, ' ')))]"
 )
+_empty_with_id = etree.XPath(
+    "(//div | //section | //p | //ul | //tbody)[@id and not(*) and not(normalize-space())]"
+    "[not(ancestor::nav or ancestor::header or ancestor::footer or ancestor::aside)]/@id"
+)
+_QUOTED_ID = re.compile(r"""["']#?([\w-]+)["']""")
 _text = etree.XPath(".//text()[not(parent::script or parent::style or ancestor::noscript)]")
 _refreshes = etree.XPath(
     "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content"
@@ -42,13 +47,25 @@ class Hints(NamedTuple):
 
 
 def hints_in(root: Element) -> Hints:
+    if root.get("data-cfx-rendered") is not None:
+        return Hints(leads_elsewhere=False, can_grow=False, has_empty_container=False)
     is_redirect = any(re.search(r"[;,]\s*\S", content) for content in _refreshes(root))
-    scripts = (each for each in root.iter("script") if not _DATA_TYPES.search(each.get("type", "")))
-    can_grow = next(scripts, None) is not None or root.find(".//iframe") is not None
+    scripts = [each for each in root.iter("script") if not _DATA_TYPES.search(each.get("type", ""))]
+    can_grow = bool(scripts) or root.find(".//iframe") is not None
     return Hints(
         leads_elsewhere=is_redirect or root.find(".//frameset") is not None,
         can_grow=can_grow,
-        has_empty_container=can_grow and any(map(_is_empty, _containers(root))),
+        has_empty_container=bool(scripts) and _has_empty_container(root, scripts),
+    )
+
+
+def _has_empty_container(root: Element, scripts: list[Element]) -> bool:
+    """One of the usual ones, or any that a script in the page names."""
+    if any(map(_is_empty, _containers(root))):
+        return True
+    ids = set(_empty_with_id(root))
+    return bool(ids) and any(
+        ids.intersection(_QUOTED_ID.findall(each.text or "")) for each in scripts
     )
 
 

@@ -62,7 +62,9 @@ def _compare(label, calls):
         seconds, pages = timed(lambda: [page for each in calls for page in gather(each)])
         stored = client.status().store.pages
     unrendered = sum(any("not rendered" in note for note in page.notes) for page in pages)
-    print(f"{label}: {len(pages)} pages ({unrendered} unrendered, {stored} stored) in {seconds:.1f} s")
+    print(
+        f"{label}: {len(pages)} pages ({unrendered} unrendered, {stored} stored) in {seconds:.1f} s"
+    )
     with own_daemon() as client:
         ctl("config", "set", "store.enabled=false")
         plain, _ = timed(lambda: [read(page.url) for page in pages])
