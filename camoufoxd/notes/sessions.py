@@ -72,6 +72,22 @@ def signed_in(cookies: int, sites: list[str]) -> str:
 
 
 @NoteKind
+def database_left_out(host: str, why: str) -> str:
+    what = {
+        "unexportable": "has records that cannot be saved, such as keys that may not be exported",
+        "too_large": "has a database that is too large to save",
+        "not_read": "could not be read, so its latest changes are not saved",
+        "not_restored": "could not be restored",
+    }[why]
+    return f"The IndexedDB of {host} {what}. A sign-in that needs this does not outlast a restart."
+
+
+@NoteKind
+def databases_not_in_files() -> str:
+    return "IndexedDB is neither exported nor imported, so a sign-in that is held there is missing."
+
+
+@NoteKind
 def forgotten(name: str) -> str:
     return f"{_subject(name)} is forgotten, with its cookies, storage and cached pages."
 
@@ -88,7 +104,8 @@ def downloads_remain(count: int, places: str) -> str:
 def gateway_holds_state() -> str:
     return (
         "The gateway holds the cookies and localStorage, and saves them with its persistence "
-        "plugin when it closes the session. It does not let us list or export them."
+        "plugin when it closes the session. It does not let us list or export them. It keeps "
+        'IndexedDB only if that plugin has "indexedDB": true.'
     )
 
 

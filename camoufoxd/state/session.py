@@ -12,6 +12,7 @@ from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.web.cookies import Jar, jar_of
 from camoufoxd.web.storage import Storage
+from camoufoxd.web.urls import host_of
 
 
 class _Cookie(msgspec.Struct, rename="camel"):
@@ -29,6 +30,7 @@ class _Saved(msgspec.Struct, rename="camel"):
     cookies: list[_Cookie]
     local_storage: dict[str, dict[str, str]]
     signed_in: list[str]
+    indexed_db: dict[str, str] = {}
 
 
 class Session:
@@ -56,9 +58,27 @@ class Session:
         news, self._news = self._news, []
         return [] if self.is_kept else news
 
+    def take_storage_notes(self) -> list[Note]:
+        """What of its IndexedDB could not be kept. Each note is returned once."""
+        databases = self.storage.databases
+        news, databases.unreported = databases.unreported, set()
+        return [notes.database_left_out(host_of(origin), why) for origin, why in sorted(news)]
+
+    @property
+    def origins(self) -> set[str]:
+        """Those that have stored something."""
+        return {*self.storage.origins, *self.storage.databases.origins}
+
     def revision(self) -> object:
         """Equal for as long as there is nothing new to write."""
-        return dict(self.cookies), self.storage.changes, set(self.signed_in), self.is_kept
+        databases = dict(self.storage.databases.origins)
+        return (
+            dict(self.cookies),
+            self.storage.changes,
+            databases,
+            set(self.signed_in),
+            self.is_kept,
+        )
 
     def to_json(self) -> dict[str, Any]:
         """A copy, which a thread may read. Only a kept session's has cookies and storage."""
@@ -68,6 +88,7 @@ class Session:
             "kept": self.is_kept,
             "cookies": list(self.cookies.values()) if self.is_kept else [],
             "localStorage": {origin: dict(items) for origin, items in origins.items()},
+            "indexedDb": dict(self.storage.databases.origins) if self.is_kept else {},
             "signedIn": sorted(self.signed_in),
         }
 
@@ -79,6 +100,7 @@ class Session:
         session.signed_in = set(saved.signed_in)
         session.cookies = jar_of(content["cookies"])
         session.storage = Storage(saved.local_storage)
+        session.storage.databases.origins = saved.indexed_db
         return session
 
 

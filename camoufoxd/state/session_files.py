@@ -168,4 +168,7 @@ def _unchanged_part(old: Json, new: Json) -> Json:
         for origin, items in old["localStorage"].items()
     }
     cookies = [cookie for cookie in new["cookies"] if identity(cookie) in old_cookies]
-    return old | {"cookies": cookies, "localStorage": storage}
+    kept = old | {"cookies": cookies, "localStorage": storage}
+    if "indexedDb" in old:
+        kept["indexedDb"] = dict(old["indexedDb"].items() & new["indexedDb"].items())
+    return kept

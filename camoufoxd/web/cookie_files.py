@@ -24,6 +24,7 @@ class Imported(Struct):
     cookies: list[Cookie] = []
     storage: dict[str, dict[str, str]] = {}
     expired: int = 0
+    has_databases: bool = False
 
 
 class _FileCookie(Struct, rename="camel"):
@@ -50,6 +51,7 @@ class _Item(Struct):
 class _Origin(Struct, rename="camel"):
     origin: str
     local_storage: list[_Item] = []
+    databases: list[Any] = msgspec.field(default=[], name="indexedDB")
 
 
 def parse(data: bytes) -> Imported:
@@ -173,6 +175,7 @@ def _object_offsets(text: str) -> Iterator[int]:
 def _add_origin(found: Imported, entry: _Origin) -> None:
     if not entry.origin.startswith(("http://", "https://")) or not ada_url.check_url(entry.origin):
         raise ValueError("its origin is not an http or https address")
+    found.has_databases |= bool(entry.databases)
     if items := {item.name: item.value for item in entry.local_storage}:
         found.storage[ada_url.URL(entry.origin).origin] = items
 

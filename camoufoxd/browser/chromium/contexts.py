@@ -9,7 +9,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Params
-from camoufoxd.browser.chromium.local_storage import LocalStorage
+from camoufoxd.browser.chromium.storage.local_storage import LocalStorage
 from camoufoxd.browser.interface import SessionData
 from camoufoxd.web.cookies import Jar, differences, jar_of
 
@@ -80,7 +80,18 @@ class Contexts:
     async def save_kept(self) -> None:
         """An open page may renew its sign-in, or end it, between two calls."""
         for session in [session for session in self._ids if session.is_kept]:
-            await self.save_cookies(session)
+            await self.save_often(session)
+
+    async def save_often(self, session: SessionData) -> None:
+        """For a loop. IndexedDB is slow to read, so its turn comes only now and then."""
+        await self.save_cookies(session)
+        if session in self._ids:
+            self._storages[self._ids[session]].indexed_db.save_now_and_then()
+
+    async def save(self, session: SessionData) -> None:
+        await self.save_cookies(session)
+        if session in self._ids:
+            await self._storages[self._ids[session]].indexed_db.save()
 
     async def save_cookies(self, session: SessionData) -> None:
         with suppress(DevToolsError, CamoufoxError, KeyError):

@@ -87,8 +87,8 @@ class Window:
             while self._tabs and not end.is_set():
                 with trio.move_on_after(_SAVE_SECONDS):
                     await end.wait()
-                await self._contexts.save_cookies(self._session)
-            await self._contexts.save_cookies(self._session)
+                await self._contexts.save_often(self._session)
+            await self._contexts.save(self._session)
             nursery.cancel_scope.cancel()
 
     async def _navigate(self, tab: str) -> None:

@@ -20,6 +20,7 @@ async def persist_after_call(services: Services, name: str, result: Result) -> N
         return
     if not getattr(result, "from_cache", False):
         await _collect_from_browser(services, session)
+    add_notes(result, *session.take_storage_notes())
     failure = await services.sessions.flush(session)
     if failure and str(failure) not in result.notes:
         add_notes(result, failure)

@@ -44,6 +44,7 @@ async def keep(
     async with _using(browsers, sessions, call, params.session) as (browser, session):
         await browser.save(session, [])
         await sessions.keep(session)
+    session.storage.databases.report_again()
     result = Result()
     add_notes(result, notes.kept(session.name))
     add_notes(result, notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
@@ -68,6 +69,8 @@ async def import_file(
     result = Result()
     add_notes(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
     add_notes(result, notes.kept(session.name))
+    if found.has_databases:
+        add_notes(result, notes.databases_not_in_files())
     if browser.keeps_sessions:
         add_notes(result, notes.gateway_holds_state())
         if found.storage:
@@ -87,7 +90,10 @@ async def export(
     session = _existing(sessions, params.session)
     await browser.collect(session)
     state = cookie_files.as_playwright(session.cookies, session.storage.origins)
-    return control.Exported(state=state, notes=[str(summary(session))])
+    result = control.Exported(state=state, notes=[str(summary(session))])
+    if session.storage.databases.origins:
+        add_notes(result, notes.databases_not_in_files())
+    return result
 
 
 async def forget(
@@ -126,7 +132,7 @@ async def list_all(
         cookies = None if browser.keeps_sessions else cookie_files.unexpired(session.cookies)
         sites = sorted(session.signed_in)
         if cookies is not None:
-            sites = hosts_of(cookies, session.storage.origins)
+            sites = hosts_of(cookies, session.origins)
         if session.name or session.is_kept or sites:
             count = None if cookies is None else len(cookies)
             result.sessions.append(
@@ -155,7 +161,7 @@ def hosts_of(cookies: Iterable[Cookie], origins: Iterable[str]) -> list[str]:
 
 def summary(session: Session) -> Note:
     cookies = cookie_files.unexpired(session.cookies)
-    return notes.signed_in(len(cookies), hosts_of(cookies, session.storage.origins))
+    return notes.signed_in(len(cookies), hosts_of(cookies, session.origins))
 
 
 @asynccontextmanager

@@ -1,27 +1,23 @@
-"""Keeps one context's `localStorage` in step with its session's.
+"""Keeps one context's `localStorage` in step with its session's, and passes on IndexedDB's events.
 
-DevTools tells of each change. It can write only through a page of the origin, so an origin is
-filled when the first document is asked of it, in a tab of its own that makes no request.
+DevTools tells of each change. An origin is filled when the first document is asked of it.
 """
 
 import json
 import re
-from contextlib import suppress
 from functools import partial
 
 import ada_url
 import trio
 
-from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Listener, Params
+from camoufoxd.browser.chromium.devtools import DevTools, Listener, Params
+from camoufoxd.browser.chromium.storage.blank_pages import BlankPages
+from camoufoxd.browser.chromium.storage.indexed_db import IndexedDb
 from camoufoxd.browser.interface import SessionData
 
-_FILL_SECONDS = 10
 _BEING_FILLED = -1
-_HTML = [{"name": "Content-Type", "value": "text/html"}]
 # Gives what the origin holds, after replacing that if there are `items`.
-_EXCHANGE = """(([origin, items]) => {
-  if (location.origin !== origin) return null;
+_EXCHANGE = """((items) => {
   if (items) localStorage.clear();
   for (const [key, value] of items ?? []) try { localStorage.setItem(key, value) } catch {}
   return Object.entries(localStorage);
@@ -40,20 +36,19 @@ class LocalStorage:
     ) -> None:
         self._devtools = devtools
         self._nursery = nursery
-        self._context = context
+        self._pages = BlankPages(devtools, context)
+        self.indexed_db = IndexedDb(nursery, self._pages, profile)
         self._profile = profile
         # Which edition of the session's storage each origin was given.
         self._given: dict[str, int] = {}
         self._filling = trio.Lock()
-        self._new_tabs: dict[str, str] = {}
 
     def watch(self, target: str, session: str) -> None:
         """Wraps the event listener of a tab that has just been attached."""
         listeners = self._devtools.listeners
         listeners[session] = partial(self._on_event, listeners[session], _ShownOrigin())
         self._devtools.post(session, "DOMStorage.enable")
-        if self._filling.locked():
-            self._new_tabs[target] = session
+        self._pages.on_attached(target, session)
 
     async def wait_until_current(self) -> None:
         """Returns once the session has what any page wrote as it left its origin."""
@@ -66,6 +61,8 @@ class LocalStorage:
     ) -> None:
         if name.startswith("DOMStorage."):
             return self._on_change(name, params)
+        if name.startswith("Storage.indexedDB"):
+            return self.indexed_db.on_change(_origin_of(params["origin"]))
         if name == "Network.responseReceived":
             self._on_headers(params["response"]["url"], params["response"]["headers"])
         elif name == "Page.frameNavigated" and "parentId" not in params["frame"]:
@@ -79,7 +76,9 @@ class LocalStorage:
             self._on_headers(
                 url, {h["name"]: h["value"] for h in params.get("responseHeaders", [])}
             )
-            if self._is_out_of_date(origin := _origin_of(url)):
+            origin = _origin_of(url)
+            self._devtools.post(session, "Storage.trackIndexedDBForOrigin", origin=origin)
+            if self._is_out_of_date(origin) or self.indexed_db.is_out_of_date(origin):
                 resume = partial(listener, session, name, params)
                 return self._nursery.start_soon(self._fill_first, origin, resume)
         listener(session, name, params)
@@ -105,6 +104,7 @@ class LocalStorage:
         asked = headers.get("clear-site-data") or headers.get("Clear-Site-Data") or ""
         if asked and re.search(r'"(storage|\*)"', asked) and url.startswith("https:"):
             self._profile.storage.clear(_origin_of(url))
+            self.indexed_db.on_change(_origin_of(url))
             self._profile.changed()
 
     def _is_out_of_date(self, origin: str) -> bool:
@@ -120,6 +120,7 @@ class LocalStorage:
                 self._given[origin] = _BEING_FILLED
                 await self._exchange(origin, self._profile.storage.origins.get(origin, {}))
                 self._given[origin] = edition
+        await self.indexed_db.fill(origin)
         resume()
 
     async def _read_back(self, origin: str) -> None:
@@ -136,48 +137,9 @@ class LocalStorage:
                 self._profile.changed()
 
     async def _exchange(self, origin: str, items: dict[str, str] | None) -> dict[str, str] | None:
-        held = None
-        with suppress(DevToolsError, CamoufoxError, KeyError), trio.move_on_after(_FILL_SECONDS):
-            held = await self._in_a_tab(origin, None if items is None else list(items.items()))
-        self._new_tabs.clear()
-        return held
-
-    async def _in_a_tab(self, origin: str, items: list[tuple[str, str]] | None) -> dict[str, str]:
-        devtools = self._devtools
-
-        def answer(session: str, name: str, params: Params) -> None:
-            if name == "Fetch.requestPaused":
-                devtools.post(
-                    session,
-                    "Fetch.fulfillRequest",
-                    requestId=params["requestId"],
-                    body="",
-                    responseCode=200,
-                    responseHeaders=_HTML,
-                )
-
-        made = await devtools.call(
-            BROWSER,
-            "Target.createTarget",
-            url="about:blank",
-            background=True,
-            browserContextId=self._context,
-        )
-        try:
-            session = self._new_tabs[made["targetId"]]
-            devtools.listeners[session] = answer
-            call = partial(devtools.call, session)
-            await call("Network.enable")
-            await call("Network.setBypassServiceWorker", bypass=True)
-            await call("Fetch.enable")
-            await call("Page.navigate", url=f"{origin}/")
-            expression = f"{_EXCHANGE}({json.dumps([origin, items])})"
-            run = partial(call, "Runtime.evaluate", expression=expression, returnByValue=True)
-            while (held := (await run())["result"].get("value")) is None:
-                await trio.sleep(0.02)
-            return dict(held)
-        finally:
-            devtools.post(BROWSER, "Target.closeTarget", targetId=made["targetId"])
+        expression = f"{_EXCHANGE}({json.dumps(None if items is None else list(items.items()))})"
+        held = await self._pages.run(origin, lambda page: page.evaluate(expression))
+        return None if held is None else dict(held)
 
 
 def _origin_of(url: str) -> str:

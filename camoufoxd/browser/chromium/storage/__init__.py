@@ -1,0 +1,1 @@
+"""Keeps what sites store in the browser in step with their session."""
