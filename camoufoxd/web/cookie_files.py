@@ -10,13 +10,15 @@ import ada_url
 import msgspec
 from msgspec import Struct
 
-from camoufoxd.web.addresses import as_address, bracketed, canonical_host
+from camoufoxd.web.addresses import as_address, bracketed, canonical_host, is_within
 from camoufoxd.web.cookie_rules import MAX_COOKIES
 from camoufoxd.web.cookies import Cookie, Jar
 
 _LONGEST_SECONDS = 400 * 86400
 _MAX_BYTES = 4096
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
+# Playwright's name for the second half of a partition's key.
+_IS_EMBEDDED = "_crHasCrossSiteAncestor"
 _FORMATS = "cookies.txt, Playwright's storage state or Cookie-Editor's JSON"
 
 
@@ -41,6 +43,7 @@ class _FileCookie(Struct, rename="camel"):
     http_only: bool | None = None
     same_site: str | None = None
     partition_key: str | dict[str, Any] | None = None
+    is_embedded: bool = msgspec.field(default=False, name=_IS_EMBEDDED)
 
 
 class _Item(Struct):
@@ -79,7 +82,7 @@ def as_playwright(jar: Jar, storage: dict[str, dict[str, str]]) -> str:
         {key: cookie[key] for key in ("name", "value", "domain", "path", "expires")}
         | {key: cookie.get(key, False) for key in ("httpOnly", "secure")}
         | {"sameSite": cookie.get("sameSite", "Lax")}
-        | ({"partitionKey": key["topLevelSite"]} if (key := cookie.get("partitionKey")) else {})
+        | _partition_for_playwright(cookie)
         for cookie in unexpired(jar)
     ]
     origins = [
@@ -87,6 +90,12 @@ def as_playwright(jar: Jar, storage: dict[str, dict[str, str]]) -> str:
         for origin, items in storage.items()
     ]
     return json.dumps({"cookies": cookies, "origins": origins}, indent=2) + "\n"
+
+
+def _partition_for_playwright(cookie: Cookie) -> dict[str, Any]:
+    if not (key := cookie.get("partitionKey")):
+        return {}
+    return {"partitionKey": key["topLevelSite"], _IS_EMBEDDED: key["hasCrossSiteAncestor"]}
 
 
 def unexpired(jar: Jar) -> list[Cookie]:
@@ -216,6 +225,8 @@ def _add_cookie(found: Imported, given: _FileCookie) -> None:
     key = given.partition_key
     key = key if isinstance(key, dict) else {"topLevelSite": key}
     if isinstance(site := key.get("topLevelSite"), str) and site.startswith("http"):
-        is_embedded = bool(key.get("hasCrossSiteAncestor"))
+        # Some files leave this out, but another site's cookie can only be that of a frame.
+        is_other_site = not is_within(host, site.partition("://")[2])
+        is_embedded = bool(key.get("hasCrossSiteAncestor")) or given.is_embedded or is_other_site
         cookie["partitionKey"] = {"topLevelSite": site, "hasCrossSiteAncestor": is_embedded}
     found.cookies.append(cookie)

@@ -4,16 +4,19 @@ from tests.signing_in.test_kept_sessions import ctl, kill, on_disk
 from tests.support.processes import says
 from tests.support.web import Reply, article
 
-HELPERS = """const done = (request) => new Promise((ok) => request.onsuccess = () => ok(request.result));
+HELPERS = """const done = (request) =>
+  new Promise((ok) => request.onsuccess = () => ok(request.result));
 const aes = { name: "AES-GCM", length: 128 };"""
 WRITE = """(async () => { HELPERS
 const opening = indexedDB.open("auth", 7);
 opening.onupgradeneeded = () => {
-  opening.result.createObjectStore("users", { keyPath: "id" }).createIndex("tag", "tags", { multiEntry: true });
+  opening.result.createObjectStore("users", { keyPath: "id" })
+    .createIndex("tag", "tags", { multiEntry: true });
   opening.result.createObjectStore("plain", { autoIncrement: true });
 };
 const user = { id: ["a", 1], tags: ["x", "y"], token: "TOKEN\\ud800", when: new Date(5), big: 7n,
-  bytes: new Uint16Array([1, 2, 65535]).subarray(1), map: new Map([[1, new Set([NaN])]]), none: undefined,
+  bytes: new Uint16Array([1, 2, 65535]).subarray(1), map: new Map([[1, new Set([NaN])]]),
+  none: undefined,
   file: new File(["é"], "f.txt"), key: await crypto.subtle.generateKey(aes, true, ["encrypt"]) };
 user.self = user;
 const locked = await crypto.subtle.generateKey(aes, false, ["encrypt"]);
@@ -76,3 +79,9 @@ def test_indexed_db_and_partitioned_cookies_outlast_a_restart(own_daemon, web):
         large = WRITE.replace('"auth"', '"cache"').replace('"dated"', "'x'.repeat(5e6)")
         assert says(page.evaluate(large), "too large")
         assert "dated" in on_disk(daemon) and "xxxx" not in on_disk(daemon)
+
+    ctl(daemon, "session", "export", "work", state := daemon.home / "state.json")
+    ctl(daemon, "session", "import", "copy", state)
+    web.requests.clear()
+    client.read(url, session="copy")
+    assert web.hits(frame)[0].headers.get("Cookie") == "__Host-frame=1"

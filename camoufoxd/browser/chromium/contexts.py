@@ -99,7 +99,12 @@ class Contexts:
             found = await self._devtools.call(
                 BROWSER, "Storage.getCookies", browserContextId=self._ids[session]
             )
-            changed, deleted = differences(before, jar_of(found["cookies"]))
+            # A partition that DevTools cannot name ends with its frame. Its cookies would pass for
+            # ordinary ones, and replace those of the same name.
+            lasting = (
+                c for c in found["cookies"] if "partitionKey" in c or "partitionKeyOpaque" not in c
+            )
+            changed, deleted = differences(before, jar_of(lasting))
             # A cookie that was changed elsewhere meanwhile, as by an import, is newer.
             seen = self._seen[session]
             held = session.cookies

@@ -263,7 +263,7 @@ class Chromium:
 
     async def save(self, session: SessionData) -> None:
         if self.version:
-            await self._contexts.save_cookies(session)
+            await self._contexts.save(session)
 
     def forget(self, session: SessionData) -> None:
         if self.version:

@@ -1,4 +1,4 @@
-"""An empty page of any origin, which makes no request. Only a page can write its origin's storage."""
+"""An empty page of any origin, which makes no request. Only a page can write to storage."""
 
 import json
 from collections.abc import Awaitable, Callable
