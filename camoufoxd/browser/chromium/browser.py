@@ -88,10 +88,11 @@ class LocalBrowser:
 
     async def save(self, session: SessionData, imported: list[Cookie]) -> None:
         for instance in self._runs:
-            await instance.save(session)
+            await instance.save(session, with_databases=True)
 
     async def collect(self, session: SessionData) -> None:
-        await self.save(session, [])
+        for instance in self._runs:
+            await instance.save(session, with_databases=session.is_kept)
 
     def require_window(self) -> None:
         pass

@@ -261,9 +261,9 @@ class Chromium:
         except (DevToolsError, KeyError):
             raise browser_lost() from None
 
-    async def save(self, session: SessionData) -> None:
+    async def save(self, session: SessionData, *, with_databases: bool) -> None:
         if self.version:
-            await self._contexts.save(session)
+            await (self._contexts.save if with_databases else self._contexts.save_cookies)(session)
 
     def forget(self, session: SessionData) -> None:
         if self.version:

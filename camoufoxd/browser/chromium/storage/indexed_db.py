@@ -36,9 +36,10 @@ class IndexedDb:
 
     def on_change(self, origin: str) -> None:
         self._changed.add(origin)
-        if not self._profile.is_kept and self._known.pop(origin, None):
+        if not self._profile.is_kept and self._known.get(origin):
             # Nothing will bring the copy up to date, and after a crash it would undo a sign-out.
             self._saved.put(origin, "", set())
+            del self._known[origin]
 
     def is_out_of_date(self, origin: str) -> bool:
         return self._known.get(origin, "") != self._saved.origins.get(origin, "")
