@@ -14,7 +14,7 @@ _NEXT_WORDS = (
 _MAY_SAY_NEXT = re.compile(_NEXT_WORDS, re.IGNORECASE)
 _NEXT = re.compile(
     rf"\W*(?:go to |page |página )?(?:{_NEXT_WORDS})(?: (?:page|posts|entries|results|seite))?\W*"
-    r"|[›»>→]"
+    r"|[›»>→⟩〉❯]"
 )
 _PAGE_NUMBER = re.compile(r"(?:[/_-](?:page|p|index)?[/_-]?(\d{1,4})|/index)?(?:\.html?)?/?$")
 _PAGE_PARAMETER = re.compile(r"p|pg|.*page.*|start|offset|after|cursor")

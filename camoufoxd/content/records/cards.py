@@ -67,7 +67,32 @@ class CardFinder:
             shape = shape_of("list", path)
             if cards := self._cards(elements, is_known=shape in known_shapes):
                 found.append(CardList(shape, cards))
-        return sorted(self._without_nested(found), key=lambda each: self._start(each.cards[0]))
+        lists = self._without_nested(found)
+        self._add_featured(lists)
+        return sorted(lists, key=lambda each: self._start(each.cards[0]))
+
+    def _add_featured(self, lists: list[CardList]) -> None:
+        """A blog often shows its newest post apart from the list of the others."""
+        articles = [element for element in self._page.spans if element.tag == "article"]
+        with_posts = [
+            each for each in lists if any(e.tag == "article" for e in each.cards[0].element.iter())
+        ]
+        if not with_posts:
+            return
+        posts = max(with_posts, key=lambda each: len(each.cards)).cards
+        taken = {card.element for each in lists for card in each.cards}
+        urls = {self._urls.target(""), *(card.fields.get("url") for card in posts)}
+        for article in articles:
+            if taken.isdisjoint([*article.iterancestors(), *article.iter()]):
+                card = Card(article, self._fields(article))
+                heading = next(article.iter(*HEADINGS), None)
+                if (
+                    heading is not None
+                    and self._links(heading)
+                    and card.fields.get("url") not in urls
+                ):
+                    posts.append(card)
+        posts.sort(key=self._start)
 
     def _start(self, card: Card) -> int:
         return self._page.spans[card.element][0]

@@ -13,7 +13,7 @@ from camoufoxd.content.records.cards import CardFinder, CardList
 from camoufoxd.content.records.declared import Declared, Thing
 from camoufoxd.content.records.delimited import cells_of
 from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu
-from camoufoxd.content.records.product import PRODUCTS, ProductPage, lift_offer
+from camoufoxd.content.records.product import PRODUCTS, ProductPage, declared_prices, lift_offer
 from camoufoxd.content.records.record import Group, Record
 from camoufoxd.notes import records as notes
 
@@ -52,7 +52,7 @@ def add_page_records(
     groups += [each.group() for each in lists]
     records = _named(draft, groups, known)
     if declared:
-        first, rest = _declared_records(declared, page, lists, draft.title, url)
+        first, rest = _declared_records(declared, page, lists, draft.title)
         records = [*first, *records, *rest]
         if declared.broken_blocks:
             draft.notes.append(notes.broken_json_ld(declared.broken_blocks))
@@ -84,7 +84,7 @@ def _named(draft: Draft, groups: list[Group], known: Sequence[str]) -> list[Reco
 
 
 def _declared_records(
-    declared: Declared, page: PageText, lists: list[CardList], page_title: str, url: str
+    declared: Declared, page: PageText, lists: list[CardList], page_title: str
 ) -> tuple[list[Record], list[Record]]:
     """The record of the page's main thing, and all the others."""
     things = declared.things
@@ -97,19 +97,22 @@ def _declared_records(
     main = _main_thing(things, names)
     if main and main.type in PRODUCTS:
         title = _title_element(page, [main.name or page_title])
-    shown = None if title is None else ProductPage(page, title, cards)
+    shown = None if title is None else ProductPage(page, title, cards, declared)
     is_frame = main is None or main.type.endswith("Page")
     if is_frame and (open_graph.type == "Product" or (shown and shown.sells_something())):
-        main = Thing("Product", [] if open_graph.type == "Product" else ["page"])
+        products = [thing for thing in things if thing.type in PRODUCTS]
+        sources = [] if open_graph.type == "Product" else ["page"]
+        main = products[0] if len(products) == 1 else Thing("Product", sources)
         if title is not None:
-            main.fields["name"] = squeeze(page.of(title))
+            main.fields.setdefault("name", squeeze(page.of(title)))
     main = main or Thing(open_graph.type, [])
     if open_graph.fields:
         main.absorb(open_graph)
     origin = {}
-    if main.type in PRODUCTS and shown:
-        origin = shown.complete(main, url, declared.hidden_values)
-    elif main.type in PRODUCTS:
+    is_for_sale = main.type in PRODUCTS or bool(declared_prices(main))
+    if is_for_sale and shown:
+        origin = shown.complete(main)
+    elif is_for_sale:
         lift_offer(main)
         origin = {"priceFrom": "declared"} if main.text("price") else {}
     records = list(main.records(**origin))
@@ -134,8 +137,10 @@ def _main_thing(things: list[Thing], titles: list[str]) -> Thing | None:
     def may_be_main(thing: Thing) -> bool:
         if types[thing.type] > 1:
             return likeness(thing) >= _MIN_LIKENESS
-        # A page of any kind may declare one product that it advertises.
-        return not (thing.type in PRODUCTS and thing.name and likeness(thing) < _MIN_LIKENESS / 2)
+        if thing.type not in PRODUCTS:
+            return bool(thing.name)
+        # A page of any kind may declare a product that it only advertises.
+        return likeness(thing) >= _MIN_LIKENESS / 2 or not thing.name
 
     candidates = [t for t in things if not _SURROUNDINGS.fullmatch(t.type) and may_be_main(t)]
     return max(candidates, key=rank, default=None)

@@ -97,6 +97,7 @@ class Declared:
         ]
         for script in root.iter("script"):
             self.hidden_values += _SKU_IN_SCRIPT.findall(script.text or "")
+        self.addresses = [url, root.xpath("string(//link[@rel='canonical']/@href)")]
         self.broken_blocks = 0
         self._values_left = _MAX_VALUES
         linked = list(self._json_ld(root))

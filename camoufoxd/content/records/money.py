@@ -42,6 +42,10 @@ class Money(NamedTuple):
     start: int
     end: int
 
+    def may_be_in(self, code: str) -> bool:
+        """For a sign that several currencies share."""
+        return self.sign != "$" or code.endswith("D") or code in ("MXN", "ARS", "CLP", "COP")
+
 
 def money_in(text: str) -> Iterator[Money]:
     for found in _MONEY.finditer(text):

@@ -10,7 +10,7 @@ from camoufoxd.content.records.page_text import PageText, font_size, is_struck
 
 # Words around an old price, a saving, a fee, a threshold, an instalment or a price by weight.
 _OTHER_BEFORE = re.compile(
-    r"(?:\b(?:was|rrp|msrp|uvp|pvp|pvpr|statt|avant|antes|(?:list|retail|old|original|previous)"
+    r"(?:\b(?:was|rrp|msrp|uvp|pvpr|statt|avant|antes|(?:list|retail|old|original|previous)"
     r"(?: price)?|compare(?:d? at| to)?(?: price)?|valued?(?: at)?|worth|sav(?:e|ings?)(?: of)?"
     r"|sparen|économisez|ahorras?|risparmi|discount|over|above|under|up to|spend|orders? of|dès"
     r"|shipping|delivery|postage|versand|livraison|envío|spedizione|(?:payments|instal+ments) of"
@@ -18,7 +18,7 @@ _OTHER_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _OTHER_AFTER = re.compile(
-    r"\)? ?(?:\+(?!\s*\w)|(?:off|discount|savings?|value|credit|gift|coupon|cash ?back|rebate"
+    r"\+(?![\d$£€])|\)? ?(?:(?:off|discount|savings?|value|credit|gift|coupon|cash ?back|rebate"
     r"|or more|shipping(?! [ci])|delivery|postage|versand|rabatt|de réduction|d.achat)\b"
     r"|(?:/|per|a|pro|par) ?(?:mo|month|monat|mois|wk|week|1?0* ?(?:k?g|m?l)|oz|fl|ounce|count"
     r"|serving|lit(?:er|re))\b)",

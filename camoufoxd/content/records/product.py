@@ -8,12 +8,13 @@ from math import log2
 from urllib.parse import unquote
 
 from camoufoxd.content.html.dom import Element, squeeze
-from camoufoxd.content.records.declared import Thing
+from camoufoxd.content.records.declared import Declared, Thing
 from camoufoxd.content.records.money import declared_amount
 from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu
 from camoufoxd.content.records.prices import ShownPrice, current_prices
 
 PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "Vehicle", "Car")
+_FIRST = ("name", "price", "lowPrice", "highPrice", "currency", "sku", "availability")
 
 # How far from the title, in characters, a price or a word on stock may stand.
 _BEFORE_TITLE = 300
@@ -29,7 +30,9 @@ _MAX_PRICE_LINE = 60
 _PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|pre[cç]o|prijs|pris|cena|amount", re.I)
 _CURRENT_NAME = re.compile(r"sale|special|current|final|now|actual|our|offer", re.IGNORECASE)
 _OTHER_NAME = re.compile(
-    r"related|recommend|upsell|cross-?sell|similar|recently|mini-?cart|shipping|instal+ment", re.I
+    r"related|recommend|upsell|cross-?sell|similar|recently|sponsored|mini-?cart|facet|filter"
+    r"|instal+ment",
+    re.I,
 )
 _BUY = re.compile(
     r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|pre-?order|sold out|out of stock"
@@ -44,7 +47,7 @@ _SKU = re.compile(
     r"(?: (?:articolo|prodotto|d[eo] produc?to))?|kod(?: produktu)?)\b"
     r"(?: ?(?:#|no\b|number|code|id\b))?"
     r"|(?:item|product|produkt|article|art|stock|style|catalog(?:ue)?|cat|internet)\.?[ -]?"
-    r"(?:#|n[or]\b|number|nummer|code|id\b)|(?:item|style|code)(?= ?:))"
+    r"(?:#|n[or]\b|number|nummer|code|id\b)|(?<=\n)(?:item|style|code)(?= ?:))"
     r"[\s.:：#\u200e\u200f]{0,8}((?=[\w./-]{0,30}\d)[A-Z0-9][\w./-]{1,38}[A-Z0-9])(?![\w%])",
     re.IGNORECASE,
 )
@@ -52,6 +55,7 @@ _ID_NAME = re.compile(
     r"(?:sku|asin|pid|(?:sku|product|item|article|style)s?[-_]?(?:id|code|number))$", re.IGNORECASE
 )
 _ID = re.compile(r"(?=.*\d)(?!(?:.*-){7})[\w.-]{3,40}")
+_LONG_NUMBER = re.compile(r"(?<!\d)\d{7,14}(?!\d)")
 _STOCK = {
     "OutOfStock": re.compile(
         r"^\W*(?:availability: ?)?(?:(?:currently |temporarily )?(?:out of stock|unavailable)"
@@ -118,61 +122,62 @@ def declared_prices(product: Thing) -> set[Decimal]:
 class ProductPage:
     """What a page shows beside its title."""
 
-    def __init__(self, page: PageText, title: Element, cards: Set[Element]) -> None:
+    def __init__(
+        self, page: PageText, title: Element, cards: Set[Element], declared: Declared
+    ) -> None:
         """`cards` are those of other products."""
         self._page = page
         self._title = title
         self._around_title = set(title.iterancestors())
         self._cards = cards
+        self._declared = declared
         self._start, self._end = page.spans[title]
+        starts = (page.spans[card][0] for card in cards)
+        self._first_card = min((at for at in starts if at > self._end), default=len(page.text))
         near = current_prices(page, max(self._start - _BEFORE_TITLE, 0), self._end + _AFTER_TITLE)
         scored = [(self._score(price), price) for price in near if self._is_own(price.element)]
         self._prices = sorted(scored, key=lambda each: -each[0])
 
     def sells_something(self) -> bool:
-        """For a page that declares no product."""
-        if not self._prices or self._prices[0][0] < _MIN_SCORE:
-            return False
-        if self._prices[0][0] >= _SURE_SCORE:
+        """For a page that declares no product. A range alone may be a listing's filter."""
+        price = self._price(set())
+        if price and not price.high and self._prices[0][0] >= _SURE_SCORE:
             return True
-        buttons = _BUY.finditer(self._page.text, self._start, self._end + _AFTER_TITLE)
-        is_for_sale = any(self._is_own(self._page.owner(each.start())) for each in buttons)
-        return is_for_sale or bool(self._shown_sku() or self._availability())
+        reach = _AFTER_TITLE if price else _BESIDE_TITLE
+        buttons = _BUY.finditer(self._page.text, self._start, self._end + reach)
+        has_button = any(self._is_own(self._page.owner(each.start())) for each in buttons)
+        has_sku = bool(self._shown_sku() or self._id_in_markup())
+        signs = [bool(price), has_button or bool(self._availability()), has_sku]
+        return signs.count(True) >= 2
 
-    def complete(self, product: Thing, url: str, hidden: list[tuple[str, str]]) -> dict[str, str]:
+    def complete(self, product: Thing) -> dict[str, str]:
         """Adds what is shown to the product, and returns where its price and SKU are from."""
         declared = declared_prices(product)
         lift_offer(product)
-        origin = {"priceFrom": "declared" if product.text("price") else ""}
-        found: dict[str, str] = {}
-        if shown := self._price(declared, product.text("currency")):
-            is_declared = declared == {shown.money.amount} and not shown.high
-            found = shown.fields()
-            if product.text("currency") and (is_declared or not shown.money.currency):
-                found.pop("currency", None)
-            if is_declared:
-                del found["price"]
-            else:
-                origin["priceFrom"] = "visible"
-                if stale := product.fields.pop("price", None):
-                    product.fields["declaredPrice"] = stale
-                if shown.money.sign == "$" and product.text("currency")[-1:] in ("R", "P"):
-                    product.fields.pop("currency", None)
+        fields = product.fields
+        origin = {"priceFrom": "declared" if "price" in fields else ""}
+        shown = self._price(declared)
+        if shown and declared == {shown.money.amount} and not shown.high:
+            fields.setdefault("currency", shown.money.currency)
+        elif shown:
+            origin["priceFrom"] = "visible"
+            fields["declaredPrice"] = fields.pop("price", "")
+            if not shown.money.may_be_in(product.text("currency")):
+                fields.pop("currency", None)
+            fields |= shown.fields()
         skus = {
             "declared": product.text("sku"),
             "visible": self._shown_sku(),
-            "markup": product.text("productID", "productGroupID")
-            or self._id_in_markup(url, hidden),
+            "markup": product.text("productID", "productGroupID") or self._id_in_markup(),
         }
         origin["skuFrom"] = next((source for source, sku in skus.items() if sku), "")
-        found["sku"] = skus.get(origin["skuFrom"], "")
-        found["availability"] = product.text("availability") or self._availability()
-        first = {"name": product.name or squeeze(self._page.of(self._title)), **found}
-        first = {key: value for key, value in first.items() if value}
-        product.fields = {**first, **product.fields, **first}
+        fields["sku"] = skus.get(origin["skuFrom"], "")
+        fields["availability"] = product.text("availability") or self._availability()
+        fields["name"] = product.name or squeeze(self._page.of(self._title))
+        product.fields = {key: fields[key] for key in (*_FIRST, *fields) if fields.get(key)}
         return origin
 
-    def _price(self, declared: set[Decimal], currency: str) -> ShownPrice | None:
+    def _price(self, declared: set[Decimal]) -> ShownPrice | None:
         if not self._prices:
             return None
         best_score, best = self._prices[0]
@@ -195,6 +200,8 @@ class ProductPage:
             score += 0.5
         if text.find("\n", start) - text.rfind("\n", 0, start) > _MAX_PRICE_LINE:
             score -= 3
+        if start > self._first_card:
+            score -= 2
         if size := font_size(price.element):
             score += 3 * log2(min(size, 40) / 16)
         return score
@@ -212,19 +219,23 @@ class ProductPage:
         return not is_in_menu(element) or is_in_menu(self._title)
 
     def _shown_sku(self) -> str:
-        labelled = _SKU.finditer(self._page.text, max(self._start - _BEFORE_TITLE, 0))
+        labelled = list(_SKU.finditer(self._page.text, max(self._start - _BEFORE_TITLE, 0)))
+        labelled.sort(key=lambda each: not each[0].lower().startswith(("sku", "asin")))
         return next(
             (each[1] for each in labelled if self._is_own(self._page.owner(each.start()))), ""
         )
 
-    def _id_in_markup(self, url: str, hidden: list[tuple[str, str]]) -> str:
+    def _id_in_markup(self) -> str:
         """An id that the address has too, or else the only value that is called a SKU."""
         stated = [
             (name.lower(), value)
-            for name, value in (*self._own_attributes(), *hidden)
+            for name, value in (*self._own_attributes(), *self._declared.hidden_values)
             if _ID_NAME.search(name) and _ID.fullmatch(value)
         ]
-        address = unquote(url.partition("://")[2].partition("/")[2])
+        urls = self._declared.addresses
+        address = " ".join(unquote(url.partition("://")[2].partition("/")[2]) for url in urls)
+        shown = set(_LONG_NUMBER.findall(self._page.text))
+        stated += [("", number) for number in _LONG_NUMBER.findall(address) if number in shown]
         in_address = {
             value
             for _, value in stated

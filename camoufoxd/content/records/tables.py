@@ -8,13 +8,16 @@ from dataclasses import dataclass, field
 from camoufoxd.content.blocks import Block, Cell, Layout, PageTable
 from camoufoxd.content.files.blocks import TableBlock
 from camoufoxd.content.files.header_rows import count_header_rows, count_title_rows, is_figure
+from camoufoxd.content.files.markdown_tables import MARKDOWN_TABLE, markdown_rows
+from camoufoxd.content.html.dom import squeeze
+from camoufoxd.content.markdown.fields import CHECKBOXES
 from camoufoxd.content.markdown.tables import spread
 from camoufoxd.content.records.page_text import is_in_menu
 from camoufoxd.content.records.record import Group, Record, Value, shape_of
 
-_MARKDOWN_TABLE = re.compile(r"^(\|.*)\n\|(?: *:?-+:? *\|)+ *\n((?:\|.*\n?)*)", re.MULTILINE)
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MARKDOWN = re.compile(r"\\([^\w\s]|_)|\*\*|\[([^\[\]]*)\]\(https?://[^\s()]*\)")
+# What shows the order of the rows, which may differ from page to page.
+_SORT_MARK = re.compile(r"\s*(?:[▲▼▴▾△▽↕⇅]|\[icon \d+\])")
 _PDF_PAGE = re.compile(r"--- Page (\d+) of")
 
 
@@ -60,13 +63,12 @@ def in_file(layout: Layout) -> Iterator[Table]:
         if isinstance(block, TableBlock):
             yield of_grid(block.rows, origin)
         elif block.kind in ("line", "verbatim"):
-            for header, body in _MARKDOWN_TABLE.findall(block.text.replace("\r\n", "\n")):
-                yield of_grid(list(map(_markdown_cells, [header, *body.split("\n")])), origin)
+            for table in MARKDOWN_TABLE.finditer(block.text.replace("\r\n", "\n")):
+                yield of_grid([list(map(_plain, row)) for row in markdown_rows(table)], origin)
 
 
-def _markdown_cells(line: str) -> list[str]:
-    cells = _CELL_BORDER.split(line.strip().removeprefix("|").removesuffix("|"))
-    return [_MARKDOWN.sub(r"\1\2", cell).replace("<br>", "\n").strip() for cell in cells]
+def _plain(markdown: str) -> str:
+    return _MARKDOWN.sub(r"\1\2", markdown).replace("<br>", "\n")
 
 
 def in_page(layout: Layout) -> Iterator[Table]:
@@ -123,10 +125,7 @@ def _filled(rows: list[list[Cell]]) -> list[list[str]]:
 
 def _text(blocks: Sequence[Block]) -> str:
     """Without Markdown, except that struck-out text stays marked."""
-    return "\n".join(
-        _MARKDOWN.sub(r"\1\2", block.text) if "~~" in block.text else block.plain
-        for block in blocks
-    )
+    return "\n".join(_plain(block.text) if "~~" in block.text else block.plain for block in blocks)
 
 
 def _is_header(row: list[Cell]) -> bool:
@@ -169,7 +168,8 @@ def grouped(tables: Sequence[Table]) -> list[Group]:
 
 def _column_names(table: Table) -> tuple[str, ...]:
     def name(column: int) -> str:
-        parts = (" ".join(row[column].split()) for row in table.header if column < len(row))
+        cells = (row[column] for row in table.header if column < len(row))
+        parts = (squeeze(_SORT_MARK.sub("", cell)) for cell in cells)
         return " / ".join(dict.fromkeys(filter(None, parts)))
 
     return tuple(map(name, range(table.width)))
@@ -177,7 +177,10 @@ def _column_names(table: Table) -> tuple[str, ...]:
 
 def _records(table: Table, names: tuple[str, ...]) -> Iterator[Record]:
     filled = {at for row in table.rows for at, cell in enumerate(row) if cell}
-    columns = [at for at, name in enumerate(names) if name or at in filled]
+    # A column headed by a checkbox is for selecting rows.
+    columns = [
+        at for at, name in enumerate(names) if (name or at in filled) and name not in CHECKBOXES
+    ]
     for number, row in enumerate(table.rows):
         # A long table may repeat its header.
         if any(row) and row not in table.header:

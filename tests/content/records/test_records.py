@@ -66,6 +66,7 @@ def test_money(text, amount, currency):
         "<p><del>$30.00</del> $19.99",
         "<p>$19<sup>99</sup>",
         "<p>$30.00 $19.99",
+        "<p>Price: $19.99 + $4.00 shipping",
         "<p>Save $20<p>Free shipping over $50<p>$19.99<p>or 4 payments of $5.00",
         "<p>$1.67/mo<p>List price:<p>$25<p>$19.99 ($4.00 per kg)",
     ],
@@ -227,3 +228,15 @@ def test_cards_in_rows_are_one_list_and_menus_are_none():
         "text": "~~9 €~~ 1,50 € May 1, 2024",
     }
     assert len(fields(page, target="#menu")) == 5
+
+
+def test_a_featured_post_joins_the_list():
+    post = "<article><h2><a href=/{0}>Post {0}</a></h2><p>On tides</article>".format
+    page = f"<aside>{post(1)}</aside><ol><li>{post(2)}<li>{post(3)}<li>{post(4)}</ol>"
+    assert [each["title"] for each in fields(page)] == [f"Post {n}" for n in (1, 2, 3, 4)]
+
+
+def test_sort_marks_and_selection_boxes_are_no_part_of_a_table():
+    box = "<input type=checkbox>"
+    page = f"<table><tr><th>{box}<th>id ▼<th>name<tr><td>{box}<td>1<td>Hull</table>"
+    assert fields(page) == [{"id": "1", "name": "Hull"}]
