@@ -88,4 +88,6 @@ def _is_empty(container: Element) -> bool:
 
 
 def _unlinked_chars(blocks: Sequence[Block]) -> int:
-    return sum(len(block.plain) - block.link_chars for block in blocks)
+    """A menu's separators are no text."""
+    prose = (block for block in blocks if block.link_chars < 0.8 * len(block.plain))
+    return sum(len(block.plain) - block.link_chars for block in prose)
