@@ -116,6 +116,11 @@ def hidden_unchecked() -> str:
 
 
 @NoteKind
+def scripts_unchecked() -> str:
+    return "In this old format, raised digits join their neighbours: 10³ reads as 103."
+
+
+@NoteKind
 def formulas_uncomputed(cells: int) -> str:
     return f"{counted(cells, 'formula')} had no stored value, which leaves such a cell empty here."
 

@@ -23,6 +23,8 @@ _CUT_SHORT = re.compile(
     r"|<h[1-6]\b[^<>]*>(?=(?:[^<]++|<(?!/?h[1-6]|p[\s>]))*+<p(?:[^<]++|<(?!/?h[1-6]))*+</h)",
     re.IGNORECASE,
 )
+# Journals write MathML with a prefix, as in <mml:mfrac>.
+_MATHS_PREFIX = re.compile(r"<(\w+:)math\b")
 _RAW_TEXT = frozenset({"script", "style", "xmp", "iframe", "noembed", "noframes", "plaintext"})
 
 
@@ -33,6 +35,8 @@ def decode_html(body: bytes, content_type: str) -> str:
 
 def parse(html: str) -> Element:
     """The `<html>` element, without comments, and at most 150 levels deep."""
+    if ":math" in html and (found := _MATHS_PREFIX.search(html)):
+        html = html.replace(f"<{found[1]}", "<").replace(f"</{found[1]}", "</")
     source = _CUT_SHORT.sub(r"\g<0><span>", _EARLY_END.sub("", html)).encode(errors="ignore")
     root = _build(source)
     if _too_deep(root):

@@ -43,6 +43,10 @@ def from_mathml(element: Element) -> str:
         return ""
     if name in _TOKENS:
         return _token(element, name)
+    if name == "apply" and len(element):
+        # Content MathML names its operator first.
+        operator = text_of(element[0]).strip() or _name(element[0])
+        return f"\\operatorname{{{operator}}}({', '.join(map(from_mathml, element[1:]))})"
     if name == "mspace":
         return " "
     children = _children(element, name)
@@ -55,7 +59,10 @@ def from_mathml(element: Element) -> str:
         if _TEMPLATES[name].startswith("{0}") and len(children[0]) > 1:
             parts[0] = parts[0] if _name(children[0]) in _TOKENS else f"{{{parts[0]}}}"
         return _TEMPLATES[name].format(*parts)
-    if name == "msqrt":
+    notation = element.get("notation", "") if name == "menclose" else ""
+    if "strike" in notation:
+        return f"\\cancel{{{_joined(parts)}}}"
+    if name == "msqrt" or notation == "radical":
         return f"\\sqrt{{{_joined(parts)}}}"
     if name == "mtable":
         return _matrix(parts)

@@ -89,9 +89,10 @@ def _note_at(target: Element, mark: str, link: Element) -> Element | None:
     if len(text) > _MAX_NOTE_CHARS or note in link.iterancestors():
         return None
     number = re.match(rf"\s*[\[(]?{re.escape(mark)}(?:[\])][.:]?|[.:](?!\d)|(?!\d))\s*", text)
-    # An item's number is its list's, so "1 in 5 agreed" has none to remove.
+    # A bare number may be the note's first word, as in "1 in 5 agreed". An item's always is.
     if number and number[0].strip() == mark and _first_text(note).strip() != mark:
-        number = None if note.tag == "li" or number[0] == number[0].rstrip() else number
+        runs_on = number[0] == number[0].rstrip() or text[number.end() :][:1].islower()
+        number = None if note.tag == "li" or runs_on else number
     names = " ".join(e.get(key, "") for e in (target, note) for key in ("id", "class", "role"))
     if not (number or note.tag == "li" or _NOTE_NAME.search(names)):
         return None

@@ -1,13 +1,15 @@
 """Writes `^` and `_` before superscripts and subscripts, so that 10<sup>6</sup> is not 106."""
 
+import re
+
 from lxml import etree
 
 from camoufoxd.content.html.dom import Element, text_of
 from camoufoxd.content.html.editing import append_text, xml_safe
 from camoufoxd.content.html.tags import BLOCKS
 
-# These stand apart from their neighbours as they are.
-_SIGNS = "[(*†‡®™©°$£€¥.,"
+# Marks such as "[3]" and "†", and a price's cents. "(n+1)" after a letter would be a product.
+_STANDS_APART = re.compile(r"\[.*|\(\d+\)|[*†‡®™©°$£€¥.,]\D*|[.,]\d\d\D*")
 _SUFFIXES = frozenset({"st", "nd", "rd", "th", "TM"})
 
 _shifted_by_style = etree.XPath("descendant::*/@data-cfx-script/..")
@@ -25,12 +27,9 @@ def mark_scripts(root: Element) -> None:
 
 def _mark(element: Element, kind: str) -> None:
     text = text_of(element).strip()
-    if not text or (kind == "sup" and text in _SUFFIXES):
+    if not text or _STANDS_APART.fullmatch(text) or (kind == "sup" and text in _SUFFIXES):
         return
     is_word = text.lstrip("-−+").isalnum()
-    # "(n+1)" after a letter would be a product, but "[3]" and "†" are plainly marks.
-    if text[0] in _SIGNS and (text[0] != "(" or text[1:-1].isdigit()):
-        return
     sign = "^" if kind == "sup" else "_"
     if is_word and not _following_text(element)[:1].isalnum():
         element.text = sign + xml_safe(element.text or "").lstrip()

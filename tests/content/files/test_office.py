@@ -172,6 +172,18 @@ def test_powerpoint():
     assert view.text == "## Slide 1: Locks\n\n> Speaker's notes: Speak up\n\n## Slide 3\n\nWeirs"
 
 
+def test_greek_from_the_symbol_font_on_a_slide():
+    runs = '<a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>5 \uf06dm</a:t></a:r>'
+    shape = f"<p:sp><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
+    parts = {
+        "ppt/presentation.xml": '<p:presentation><p:sldIdLst><p:sldId id="256" r:id="r0"/>'
+        "</p:sldIdLst></p:presentation>",
+        "ppt/_rels/presentation.xml.rels": links(("slide", "a.xml")),
+        "ppt/a.xml": f"<p:sld><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>",
+    }
+    assert read(ooxml(parts)).text.endswith("5 μm")
+
+
 def test_open_document():
     style = (
         '<style:style style:name="T" style:family="text">'
@@ -343,6 +355,37 @@ def test_words_changes_scripts_and_merged_cells():
     assert view.text.startswith("Stay (Deleted: 14)(Inserted: 7)\n\n10^12\n")
     assert view.text.endswith("| Mill | Tail |")
     assert "tracked changes" in str(view.notes[-1])
+
+
+def symbol(code, font="Symbol"):
+    return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("following", "expected"),
+    [
+        ("<w:r><w:noBreakHyphen/></w:r>" + run("3"), "2-3"),
+        (symbol("F06D") + run("g"), "2μg"),
+        (symbol("F0FE", "Wingdings"), "2☑"),
+        (run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "2μg"),
+        (run("3", '<w:position w:val="8"/><w:sz w:val="14"/>'), "2^3"),
+        (
+            f"<w:r><w:ruby><w:rt>{run('ひと')}</w:rt><w:rubyBase>{run('人')}</w:rubyBase></w:ruby></w:r>",
+            "2人(ひと)",
+        ),
+        (
+            "<w:r><w:fldChar><w:ffData><w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>"
+            "</w:ffData></w:fldChar></w:r>",
+            "2☑",
+        ),
+    ],
+)
+def test_what_word_does_not_store_as_plain_text(following, expected):
+    assert read(docx(f"<w:p>{run('2')}{following}</w:p>")).text == expected
+
+
+def test_raised_digits_in_rtf():
+    assert read(rb"{\rtf1 10{\super\fs20 3} and 5\super\nosupersub 6\par}").text == "10^3 and 56"
 
 
 def test_words_page_headers():

@@ -70,6 +70,11 @@ def test_a_script_inside_a_word():
     assert read(document(page)).full.text.endswith("10^3,")
 
 
+def test_an_overline_stays_on_its_digit():
+    page = text(50, 50, "0.3,") + rule(58.3, 42, 63.9, 42)
+    assert read(document(page)).full.text.endswith("0.3\u0305,")
+
+
 def test_a_sum_under_a_line_is_no_fraction():
     page = text(50, 50, "120") + rule(50, 52, 66.7, 52) + text(50, 62, "450")
     assert "/" not in read(document(page)).full.text

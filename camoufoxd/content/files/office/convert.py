@@ -20,6 +20,8 @@ _PREPARE = {
 }
 _SLIDE = re.compile(rf"^(?:#+ )?{powerpoint.SLIDE_MARK} (\d+)(?:\n\n## (.+))?", re.MULTILINE)
 _SPEAKERS_NOTES = re.compile(r"(?<=\n\n)> ")
+# The control words before a superscript or subscript that starts with a number.
+_RTF_SCRIPT = re.compile(rb"\\(?:(super)|sub)\b(?:\s*\\(?!nosuper|plain)[a-z]++-?\d*+)*+ ?(?=-?\d)")
 _LINK = re.compile(r"(?<![!\\])\[([^\[\]\n]*)\]\((https?://[^\s()]+)\)")
 
 
@@ -52,8 +54,12 @@ def from_old_format(body: bytes) -> Draft:
         raise locked()
     if (kind := anydoc.format_from_bytes(body)) is None:
         raise unreadable("a damaged document, or one of a format that cannot be read")
+    if kind == "rtf":
+        body = _RTF_SCRIPT.sub(lambda found: found[0] + (b"^" if found[1] else b"_"), body)
     draft = _draft(body, kind)
     draft.notes.append(notes.hidden_unchecked())
+    if kind != "rtf":
+        draft.notes.append(notes.scripts_unchecked())
     return draft
 
 

@@ -5,6 +5,7 @@ from lxml import etree
 from camoufoxd.content.files.office.merged_cells import fill_slide_table
 from camoufoxd.content.files.office.package import Package, append_nested, attribute, drop
 from camoufoxd.content.files.office.superscripts import mark_scripts
+from camoufoxd.content.files.symbol_fonts import as_drawn
 from camoufoxd.content.html.dom import Element
 
 # Written into each slide as a title, since anydoc does not say where one begins.
@@ -23,11 +24,24 @@ def prepare(package: Package) -> None:
                 for shape in list(slide.iter("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic")):
                     if attribute(shape.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
                         package.hide(shape)
+                for run in slide.iter("{*}r"):
+                    _spell_out(run)
                 for paragraph in slide.iter("{*}p"):
                     mark_scripts(paragraph.iterfind("{*}r"), _position_of)
                 for table in slide.iter("{*}tbl"):
                     fill_slide_table(table)
                 _mark_slide(slide, number)
+
+
+def _spell_out(run: Element) -> None:
+    """A run has one font for letters, and another for the private use area."""
+    latin, private = (
+        attribute(run.find(f"{{*}}rPr/{{*}}{name}"), "typeface") for name in ("latin", "sym")
+    )
+    for text in run.iterfind("{*}t"):
+        text.text = "".join(
+            as_drawn(c, latin if c < "\uf000" else private) for c in text.text or ""
+        )
 
 
 def _position_of(run: Element) -> str | None:

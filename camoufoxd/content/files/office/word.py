@@ -11,10 +11,12 @@ from camoufoxd.content.files.office.package import (
     attribute,
     drop,
     local_name,
+    reporting_damage,
     unless_page_number,
 )
 from camoufoxd.content.files.office.superscripts import mark_scripts
-from camoufoxd.content.html.dom import Element
+from camoufoxd.content.files.symbol_fonts import as_drawn
+from camoufoxd.content.html.dom import Element, integer
 
 _TEXT_PARTS = re.compile(
     r"word/(?:document\d*|footnotes|endnotes|comments|header\d*|footer\d*)\.xml"
@@ -23,6 +25,7 @@ _CHANGES = {"ins": "Inserted", "moveTo": "Inserted", "del": "Deleted", "moveFrom
 _OFF = ("0", "false", "off")
 # In half points.
 _TINY_SIZES = ("0", "1", "2", "3")
+_MIN_SHIFT = 4
 _NO_FILL = (None, "auto", "FFFFFF", "ffffff")
 
 Properties = dict[str, str]
@@ -48,6 +51,10 @@ def prepare(package: Package) -> None:
                 )
                 if is_invisible or properties.get("vanish", "0") not in _OFF:
                     _empty(run, package)
+                _spell_out(run, properties.get("font"))
+            for ruby in root.findall(".//{*}ruby"):
+                reading, base = (_text_in(ruby.find(name)) for name in ("{*}rt", "{*}rubyBase"))
+                _make_text(ruby, f"{base}({reading})")
             _show_tracked_changes(root, package)
             for paragraph in root.iter("{*}p"):
                 mark_scripts(_runs_of(paragraph), lambda run: _position_of(run, by_style))
@@ -57,6 +64,34 @@ def prepare(package: Package) -> None:
     _place_headers(package)
 
 
+def _spell_out(run: Element, font: str | None) -> None:
+    """Writes the characters that are not stored as text. Without its hyphen, 2-3 would be 23."""
+    for part in run:
+        name = local_name(part)
+        if name == "t":
+            part.text = as_drawn(part.text or "", font)
+        elif name == "noBreakHyphen":
+            _make_text(part, "-")
+        elif name == "sym" and (code := attribute(part, "char")):
+            with reporting_damage():
+                _make_text(part, as_drawn(chr(int(code[:4], 16)), attribute(part, "font")))
+    if (box := run.find("{*}fldChar/{*}ffData/{*}checkBox")) is not None:
+        state = next(box.iter("{*}checked"), box.find("{*}default"))
+        run.insert(0, append_nested(run, "t"))
+        run[0].text = "☑" if _is_on(state) else "☐"
+
+
+def _make_text(part: Element, text: str) -> None:
+    part.clear()
+    part.tag = str(part.tag).removesuffix(local_name(part)) + "t"
+    part.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+    part.text = text
+
+
+def _text_in(element: Element | None) -> str:
+    return "" if element is None else "".join(each.text or "" for each in element.iter("{*}t"))
+
+
 def _runs_of(paragraph: Element) -> Iterator[Element]:
     """Includes those in links and fields, but not those of a text box's own paragraphs."""
     return (run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph)
@@ -64,7 +99,12 @@ def _runs_of(paragraph: Element) -> Iterator[Element]:
 
 def _position_of(run: Element, by_style: dict[str | None, Properties]) -> str | None:
     style = by_style.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"), {})
-    return (style | _own_properties(run)).get("vertAlign")
+    properties = style | _own_properties(run)
+    # Text from a converted PDF is raised by a distance, and made smaller.
+    shift = properties.get("position", "")
+    if "sz" in properties and integer(shift.removeprefix("-"), 0) >= _MIN_SHIFT:
+        return "subscript" if shift.startswith("-") else "superscript"
+    return properties.get("vertAlign")
 
 
 def _show_tracked_changes(root: Element, package: Package) -> None:
@@ -124,18 +164,14 @@ def _is_on(setting: Element | None) -> bool:
 
 def _place_comments(package: Package) -> None:
     texts = {
-        attribute(comment, "id"): as_comment(
-            "".join(text.text or "" for text in each.iter("{*}t")) for each in comment.iter("{*}p")
-        )
+        attribute(comment, "id"): as_comment(map(_text_in, comment.iter("{*}p")))
         for comment in package.tree("word/comments.xml")
     }
     if not texts:
         return
     with package.editing("word/document.xml") as root:
         for mark in list(root.iter("{*}commentReference")):
-            mark.text = texts.pop(attribute(mark, "id"), "")
-            mark.tag = str(mark.tag).replace("}commentReference", "}t")
-            mark.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+            _make_text(mark, texts.pop(attribute(mark, "id"), ""))
 
 
 def _empty(run: Element, package: Package) -> None:
@@ -151,6 +187,8 @@ def _own_properties(holder: Element) -> Properties:
     }
     if holder.find("{*}pPr/{*}shd") is not None:
         properties["shd"] = "1"
+    if font := attribute(holder.find("{*}rPr/{*}rFonts"), "ascii"):
+        properties["font"] = font
     return properties
 
 

@@ -70,7 +70,10 @@ def _cells(line: Sequence[Word]) -> list[Word]:
 def _starts_cell(before: Word, after: Word) -> bool:
     if before.text in _CURRENCIES or after.text in ("%", "*", "**", "***"):
         return False
-    return gap_between(before, after) > 0.8 or (is_number(before.text) and is_number(after.text))
+    widest_space = 0.65 if before.style.is_monospaced else 0.8
+    return gap_between(before, after) > widest_space or (
+        is_number(before.text) and is_number(after.text)
+    )
 
 
 def _gaps(rows: Sequence[list[Word]]) -> list[float]:

@@ -47,11 +47,11 @@ def with_accents(words: Sequence[Word]) -> list[Word]:
             kept.append(word)
             continue
         base = max(under, key=word.shared_width)
-        # TeX ends a word's piece at an accent, so the letter is the first or the last of one.
-        if word.x - base.left < min(base.right - word.x + 1, 0.6 * base.height):
-            base.text = _accented(base.text[0], ACCENTS[word.text]) + base.text[1:]
-        else:
-            base.text = base.text[:-1] + _accented(base.text[-1], ACCENTS[word.text])
+        # TeX ends a word's piece at an accent, so the letter is near the start or the end of one.
+        is_first = word.x - base.left < min(base.right - word.x + 1, 0.6 * base.height)
+        at = 0 if is_first else max(len(base.text.rstrip("()[],.")) - 1, 0)
+        accented = _accented(base.text[at], ACCENTS[word.text])
+        base.text = base.text[:at] + accented + base.text[at + 1 :]
     return kept
 
 

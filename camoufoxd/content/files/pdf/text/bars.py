@@ -1,6 +1,7 @@
-"""Reads the short rules that are part of the text: fraction bars, roots and TeX's underscores."""
+"""Reads the short rules that are part of the text: fractions, roots, overlines and underscores."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,8 @@ from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box
 from camoufoxd.content.files.pdf.text.superscripts import as_text
 
 _MAX_BARS = 400
+# More rules on one level are the dashes of a line.
+_MAX_LEVEL_BARS = 12
 _NEEDS_NO_BRACKETS = re.compile(r"[\d.,]+|[^\W\d](?:[_^]\w)*|[^\W\d_]+|√?\([^()]*\)")
 
 
@@ -21,12 +24,13 @@ def with_bars(words: Sequence[Word], rules: list[Rect]) -> list[Word]:
     """
     words = list(words)
     # A table's rules are many, but have a margin between their ends and the text.
-    edges = {round(x) + near for w in words for x in (w.left, w.right) for near in range(-2, 3)}
+    edges = {round(x) + near for w in words for x in (w.left, w.right) for near in range(-3, 4)}
     bars = [
         rule
         for rule in rules
         if not rule.height and (round(rule.left) in edges or round(rule.right) in edges)
     ]
+    on_level = Counter(round(rule.y, 1) for rule in rules)
     # The narrowest first, since it may be inside another.
     for bar in sorted(bars, key=lambda bar: bar.width)[:_MAX_BARS]:
         top = bar.top - 30
@@ -36,7 +40,9 @@ def with_bars(words: Sequence[Word], rules: list[Rect]) -> list[Word]:
             for at, word in enumerate(words)
             if top < word.top < bottom and word.left < bar.right + 3 and word.right > bar.left - 3
         ]
-        for join in (_join_root, _join_fraction, _insert_underscore):
+        for join in (_join_root, _join_fraction, _insert_underscore, _mark_overline):
+            if join is _mark_overline and on_level[round(bar.y, 1)] > _MAX_LEVEL_BARS:
+                break
             if join(words, near, bar):
                 rules.remove(bar)
                 break
@@ -52,17 +58,27 @@ def _join_root(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
         # The 3 of a cube root is drawn over the sign, before or after it.
         start = _run_end(words, at, -1, partial(_is_degree, sign))
         middle = _run_end(words, at, 1, partial(_is_degree, sign))
-        end = _run_end(words, middle, 1, lambda word: _is_within(word, bar) and word.y > bar.y)
+        end = _run_end(words, middle, 1, partial(_is_radicand, bar))
         if end == middle:
             continue
         inside = words[middle + 1 : end + 1]
+        right = max(inside[-1].right, bar.right)
+        punctuation = inside[-1].text[-1] if right > bar.right + 2 else ""
+        inside[-1].text = inside[-1].text.removesuffix(punctuation)
         text = f"√{_bracketed(as_text(inside))}"
         if degree := words[start:at] + words[at + 1 : middle + 1]:
             text = f"({as_text(inside)})^{{1/{_bracketed(as_text(degree))}}}"
         tallest = max(inside, key=lambda word: word.height)
-        words[start : end + 1] = [replace(tallest, left=sign.left, right=bar.right, text=text)]
+        root = replace(tallest, left=sign.left, right=right, text=text + punctuation)
+        words[start : end + 1] = [root]
         return True
     return False
+
+
+def _is_radicand(bar: Rect, word: Word) -> bool:
+    """A comma after the root may be part of the same word."""
+    overhang = word.height / 2 if len(word.text) > 1 and word.text[-1] in ",.;:)]}" else 0
+    return word.y > bar.y and bar.left - 2 < word.left and word.right < bar.right + 2 + overhang
 
 
 def _is_degree(sign: Word, word: Word) -> bool:
@@ -128,6 +144,23 @@ def _insert_underscore(words: list[Word], near: Sequence[int], bar: Rect) -> boo
         place, replace(first, left=bar.left - 0.06 * first.height, right=bar.right, text="_")
     )
     return True
+
+
+def _mark_overline(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
+    """As on a mean, or a decimal that repeats. A table's rule is longer."""
+    for word in (words[at] for at in near):
+        is_over = 0.45 < (word.baseline - bar.y) / word.height < 0.9
+        is_inside = word.left - 1 < bar.left and bar.right < word.right + 2
+        if is_over and is_inside and bar.width < 2 * word.height:
+            pitch = word.width / len(word.text) or 1
+            start = min(round((bar.left - word.left) / pitch), len(word.text) - 1)
+            end = max(round((bar.right - word.left) / pitch), start + 1)
+            word.text = "".join(
+                f"{letter}\u0305" if start <= at < end and letter.isalnum() else letter
+                for at, letter in enumerate(word.text)
+            )
+            return True
+    return False
 
 
 def _run_end(words: Sequence[Word], at: int, step: int, belongs: Callable[[Word], bool]) -> int:

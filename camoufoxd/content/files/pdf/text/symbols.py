@@ -3,6 +3,7 @@
 import re
 
 from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN
+from camoufoxd.content.files.symbol_fonts import SYMBOL
 
 # PDFium has U+FFFE or U+0002 for a hyphen at the end of a line, and no break after it.
 HYPHENS = "\ufffe\x02"
@@ -19,13 +20,6 @@ _REPLACEMENTS = str.maketrans(
     # The forms that punctuation has in vertical lines.
     | dict(zip("︐︑︒︵︶﹁﹂﹃﹄", "，、。（）「」『』", strict=True))
 )
-# Word puts the whole of the font Symbol into the private use area.
-_SYMBOL_FONT = str.maketrans(
-    dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0xF020))
-    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0xF061))
-    | dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xF0A2))
-    | dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xF0C4))
-)
 
 
 def as_meant(text: str, font: bytes) -> str:
@@ -34,7 +28,7 @@ def as_meant(text: str, font: bytes) -> str:
     if _TEX_MATHS.search(font):
         text = _NOT_IN_MATHS.sub(UNKNOWN, text)
     elif b"symbol" in font.lower():
-        text = text.translate(_SYMBOL_FONT)
+        text = text.translate(SYMBOL)
     elif b"CMTT" in font:
         # This font draws the quotes of source code curly.
         text = text.replace("‘", "`").replace("’", "'")
