@@ -10,6 +10,7 @@ from lxml import etree
 from camoufoxd.content.html.colours import same_colour_as_background
 from camoufoxd.content.html.css import Rule, rules_of, simple_rules, styles_of
 from camoufoxd.content.html.dom import Element, squeeze, text_of
+from camoufoxd.content.html.tags import UNSHOWN
 
 _HIDES = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
@@ -30,6 +31,7 @@ _EXPANDABLE = re.compile(
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 _MIN_PAGE_CHARS = 1000
 
+_own_texts = etree.XPath("text()")
 _controlled = etree.XPath("//@aria-controls | //@data-bs-target | //@data-tab", smart_strings=False)
 
 
@@ -44,9 +46,22 @@ def hidden_elements(root: Element, rules: list[Rule] | None = None) -> set[Eleme
     )
 
 
+def keeps_its_place(element: Element) -> bool:
+    """Whether a hidden element is only made invisible, as far as its own style tells."""
+    style = element.get("style", "").lower()
+    return "visibility" in style and "display" not in style
+
+
 def _awaiting_script(root: Element, hidden: set[Element]) -> set[Element]:
-    """Wrappers that hide the page itself, headline and all, until a script has run."""
+    """Wrappers that hide the page itself until a script has run.
+
+    They hold its headline, or on a page with none, all the text of its `<main>`.
+    """
     covers = [hidden.intersection(headline.iterancestors()) for headline in root.iter("h1")]
+    if not covers and (main := root.find(".//main")) is not None:
+        shown = (text_of(e) for e in main if e not in hidden and e.tag not in UNSHOWN)
+        if not any(map(str.strip, (*shown, *_own_texts(main)))):
+            covers = [hidden.intersection(main)]
     if not covers or not all(covers):
         return set()
     return {cover for cover in covers[0] if len(squeeze(text_of(cover))) >= _MIN_PAGE_CHARS}
@@ -80,6 +95,8 @@ def _is_reachable(element: Element, controlled: set[str]) -> bool:
     """Whether a person can expand it, or it is the source of something shown, such as a formula."""
     if element.tag in ("html", "body", "main") or element.get("role") == "tabpanel":
         return True
+    if _follows_toggle(element):
+        return True
     name = element.get("id", "")
     if (
         name in controlled
@@ -90,6 +107,16 @@ def _is_reachable(element: Element, controlled: set[str]) -> bool:
     if len(element) == 1 and element[0].tag == "math":
         return True
     return _holds_code(element) and _has_code_sibling(element)
+
+
+def _follows_toggle(element: Element) -> bool:
+    """Whether it is the panel under a button that says that it is collapsed, and is no menu."""
+    parent = element.getparent()
+    before = (parent if parent is not None and len(parent) == 1 else element).getprevious()
+    if before is None or next(element.iterancestors("nav", "header", "aside"), None) is not None:
+        return False
+    toggles = (before, *before) if len(before) == 1 else (before,)
+    return any(e.get("aria-expanded") == "false" and not e.get("aria-haspopup") for e in toggles)
 
 
 def _holds_code(element: Element) -> bool:

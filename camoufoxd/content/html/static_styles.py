@@ -26,7 +26,7 @@ from lxml import etree
 from camoufoxd.content.html.css import Rule, rules_of, simple_rules, styles_of
 from camoufoxd.content.html.dom import Element, squeeze, text_of
 from camoufoxd.content.html.editing import anchors_in, erase, placeholder, xml_safe
-from camoufoxd.content.html.hidden import hidden_elements
+from camoufoxd.content.html.hidden import hidden_elements, keeps_its_place
 
 _FOR_SCREEN_READERS = re.compile(
     r"\b(?:sr|vh)\b|visually|screen-?reader|a11y|off-?screen|assistive|clip\s*:", re.IGNORECASE
@@ -45,6 +45,8 @@ _STRUCK_NAMES = frozenset({"line-through", "text-decoration-line-through"})
 def apply_static_styles(root: Element) -> None:
     if root.get("data-cfx-rendered") is not None:
         return
+    for template in root.iterfind(".//template[@shadowrootmode]"):
+        template.tag = "span"
     rules = rules_of(root)
     hidden = hidden_elements(root, rules)
     _mark_styles(root, rules)
@@ -84,6 +86,10 @@ def _meaningful_declaration(body: str) -> str | None:
 
 def _remove(element: Element) -> None:
     parent = element.getparent()
+    if element.tag in ("td", "th") and keeps_its_place(element):
+        element.text = None
+        del element[:]
+        return
     if parent is not None and parent.tag in _TABLE_PARTS and not (element.tail or "").strip():
         # Anything left among rows or cells would be counted as one.
         if (names := anchors_in(element)) and (tables := [*element.iterancestors("table")]):

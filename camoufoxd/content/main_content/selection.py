@@ -22,8 +22,11 @@ _THRESHOLD_FACTOR = 0.55
 # Where that would drop most of a page's prose, prose needs only this share of the threshold.
 # So it does in a manual.
 _PROSE_DISCOUNT = 0.35
+# At least this share of the text outside furniture is kept, while there are blocks this likely.
+_MIN_SHARE = 0.55
+_CONCEIVABLE = 0.14
 # How much of an element the model must keep for it to be a region. It knows little of manuals.
-_REGION_SHARE = 0.9
+_REGION_SHARE = 0.95
 _REGION_SHARE_IN_MANUAL = 0.6
 # A page is a manual if this much of its content is code and definitions, or if it has this many
 # lists of definitions.
@@ -56,11 +59,12 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
     """The indices of the main content's blocks, ascending."""
     if not layout.blocks:
         return []
-    if main := plain_main(layout):
+    if (main := plain_main(layout)) and _is_running_text(layout.blocks[main.start : main.end]):
         return list(range(main.start, main.end))
     selection = _Selection(layout, (model or shipped_model()).probabilities(layout, title))
     selection.keep_code_and_data()
     selection.keep_doubtful_prose()
+    selection.keep_most_text()
     selection.keep_priced_cards()
     selection.keep_regions()
     selection.close_gaps()
@@ -106,6 +110,19 @@ class _Selection:
         if self._is_manual or 2 * kept_chars < sum(self._sizes[index] for index in prose):
             lowered = _PROSE_DISCOUNT * self._threshold
             self._restore(index for index in prose if self._probabilities[index] >= lowered)
+
+    def keep_most_text(self) -> None:
+        """A model that drops most of a page's text has likely chosen the wrong part of it."""
+        pairs = enumerate(zip(self._blocks, self._is_text, strict=True))
+        text = [i for i, (b, is_text) in pairs if self.keep[i] or (is_text and not b.is_alt_text)]
+        missing = _MIN_SHARE * sum(self._sizes[i] for i in text)
+        missing -= self._running_total(self.keep)[-1]
+        for index in sorted(text, key=self._probabilities.__getitem__, reverse=True):
+            if missing <= 0 or self._probabilities[index] < _CONCEIVABLE:
+                break
+            if not self.keep[index]:
+                self.keep[index] = True
+                missing -= self._sizes[index]
 
     def keep_code_and_data(self) -> None:
         """Code, formulas and definitions are content wherever they are. So is a frame, and a table
@@ -281,6 +298,13 @@ def _is_lost_item(block: Block, keep: list[bool]) -> bool:
     if item is None or item.tag != "li":
         return False
     return block.box is item or not any(keep[item.start : item.end])
+
+
+def _is_running_text(blocks: list[Block]) -> bool:
+    """Whether they are a manual or nearly all prose, unlike a shop's labels and buttons."""
+    prose_chars = sum(len(block.plain) for block in blocks if block.level or _is_prose(block))
+    has_code = any(block.kind == "code" for block in blocks)
+    return has_code or prose_chars >= 0.9 * sum(len(block.plain) for block in blocks)
 
 
 def _is_link(block: Block) -> bool:

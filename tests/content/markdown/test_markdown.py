@@ -198,6 +198,7 @@ def test_deep_nesting_drops_nothing(depth):
         "<p style='height:0;overflow:hidden'>x</p>",
         "<style>p.off, a { position:absolute; left:-9999px }</style><p class='a off'>x</p>",
         "<style>/* } */ #a { display:none }</style><p id=a>x</p>",
+        f"<main><p>\u200b</p><div hidden>{'x ' * 600}</div></main>",
         "<!-- x --><template><p>x</p></template><script>x</script><dialog>x</dialog>",
     ],
 )
@@ -211,6 +212,9 @@ def test_hidden_text_is_left_out(html):
         "<details><p>kept</p></details>",
         "<div role=tabpanel hidden>kept</div>",
         "<a aria-controls=p></a><div id=p hidden>kept</div>",
+        "<h3><button aria-expanded=false>Why?</button></h3><div hidden>kept</div>",
+        "<div><template shadowrootmode=open><p>kept</p></template></div>",
+        f"<main><div hidden>{'kept ' * 300}</div></main>",
         "<div aria-hidden=true>kept</div>",
         "<div><pre>a</pre></div><div hidden><pre>kept</pre></div>",
         "<p style='font-size:0.9em'>kept</p>",

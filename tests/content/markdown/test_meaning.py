@@ -49,6 +49,10 @@ def katex_stack(*parts):
         (r"<img alt='The folder C:\Users'>", r"The folder C:\Users"),
         ("H<sub>2</sub>O and CO<sub>2</sub>.", "H_(2)O and CO_2."),
         ("2<sup>2<sup>n</sup></sup> <code>2<sup>31</sup>-1</code>", "2^(2^n) `2^31-1`"),
+        ("10<sup>.5</sup>, 2<sup>*3</sup>, $9<sup>.99</sup>", "10^(.5), 2^(*3), $9.99"),
+        ("<m:math><m:mfrac><m:mn>3</m:mn><m:mn>8</m:mn></m:mfrac></m:math>", r"$\frac{3}{8}$"),
+        ("<math><menclose notation=updiagonalstrike><mn>5</mn></menclose>", r"$\cancel{5}$"),
+        ("<math><apply><divide/><cn>3</cn><cn>8</cn></apply>", r"$\operatorname{divide}(3, 8)$"),
         ("<pre>2<sup>8</sup></pre>", "```\n2^8\n```"),
         ("12<span style='vertical-align:super'>2</span> feet", "12^2 feet"),
     ],
@@ -78,6 +82,13 @@ def test_footnotes(note):
 def test_a_note_keeps_a_number_that_is_its_first_word():
     html = "<p>Few<sup><a href=#n>1</a></sup></p><ol><li id=n>1 in 5 agreed.</ol>"
     assert markdown(html).endswith("[^1]: 1 in 5 agreed.")
+    html = "<p>Few<sup><a href=#n>2</a></sup></p><p class=footnote id=n>2 million agreed."
+    assert markdown(html).endswith("[^2]: 2 million agreed.")
+
+
+def test_an_invisible_cell_keeps_its_column():
+    html = "<table><tr><th>A<th>B<tr><td style='visibility:hidden'>1<td>2</table>"
+    assert markdown(html).endswith("|  | 2 |")
 
 
 def test_a_raised_link_to_a_section_is_no_footnote():
