@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import ada_url
 import msgspec
 from msgspec import Struct
 
 from camoufoxd.web.addresses import as_address, bracketed, canonical_host, is_within
 from camoufoxd.web.cookie_rules import MAX_COOKIES
 from camoufoxd.web.cookies import Cookie, Jar
+from camoufoxd.web.whatwg import URL, is_url
 
 _LONGEST_SECONDS = 400 * 86400
 _MAX_BYTES = 4096
@@ -182,11 +182,11 @@ def _object_offsets(text: str) -> Iterator[int]:
 
 
 def _add_origin(found: Imported, entry: _Origin) -> None:
-    if not entry.origin.startswith(("http://", "https://")) or not ada_url.check_url(entry.origin):
+    if not entry.origin.startswith(("http://", "https://")) or not is_url(entry.origin):
         raise ValueError("its origin is not an http or https address")
     found.has_databases |= bool(entry.databases)
     if items := {item.name: item.value for item in entry.local_storage}:
-        found.storage[ada_url.URL(entry.origin).origin] = items
+        found.storage[URL(entry.origin).origin] = items
 
 
 def _add_cookie(found: Imported, given: _FileCookie) -> None:

@@ -77,7 +77,10 @@ def is_outdated(path: str) -> bool:
     holder = lock_holder(path)
     if holder is None:
         return False
-    if builds.should_replace(path, holder) and (_may_start() or path == service_socket_path()):
+    # From a container or a sandbox, the host's daemon would be replaced by one inside it.
+    is_local = holder.partition(" ")[2] == paths.pid_namespace()
+    may_replace = (is_local and _may_start()) or path == service_socket_path()
+    if may_replace and builds.should_replace(path, holder):
         return True
     _checked_sockets[path] = created
     return False
@@ -174,7 +177,8 @@ def _require_own(path: str, uid: int) -> None:
     if uid != os.geteuid():
         raise _unreachable(
             f"{path} belongs to another user (uid {uid}), so nothing was sent to it. "
-            "Set CAMOUFOXD_SOCKET to a path in a directory of your own."
+            "Set CAMOUFOXD_SOCKET to a path in a directory of your own, or run a container as "
+            "that user."
         )
 
 

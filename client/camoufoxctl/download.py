@@ -25,6 +25,11 @@ def download(arguments: Namespace) -> int:
     if result.error or output is None:
         return report(result, arguments)
     saved = Path(result.saved_to)
+    if not os.path.exists(saved):
+        raise UsageError(
+            f"-o cannot be written: the daemon saved the file as {saved}, which is not visible "
+            "here. In a container, mount its downloads folder at the same path"
+        )
     try:
         with saved.open("rb") as source:
             if target is None:

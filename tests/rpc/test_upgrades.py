@@ -157,3 +157,14 @@ def test_a_service_restarts_and_does_so_once(home, folder, threads):
         assert call.result()
         assert [new.reads(), new.reads()] == [second.pid] * 2
         assert ("another build" in new.ctl("status")) == (folder == "new")
+
+
+def test_a_newer_install_in_a_container_leaves_the_hosts_daemon(home):
+    container = ["unshare", "--map-current-user", "--pid", "--fork"]
+    if not shutil.which("unshare") or subprocess.run([*container, "true"]).returncode:
+        pytest.skip("it needs a private pid namespace")
+    pid = home.start().process.pid
+    newer = Install(home, "newer").put("# newer")
+    command = [*container, sys.executable, "-P", "-m", "camoufoxctl", *READ]
+    assert subprocess.run(command, env=newer.env, capture_output=True).returncode == 0
+    assert home.process.pid == pid

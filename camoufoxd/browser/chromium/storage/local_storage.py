@@ -7,13 +7,13 @@ import json
 import re
 from functools import partial
 
-import ada_url
 import trio
 
 from camoufoxd.browser.chromium.devtools import DevTools, Listener, Params
 from camoufoxd.browser.chromium.storage.blank_pages import BlankPages
 from camoufoxd.browser.chromium.storage.indexed_db import IndexedDb
 from camoufoxd.browser.interface import SessionData
+from camoufoxd.web.whatwg import URL
 
 _BEING_FILLED = -1
 # Gives what the origin holds, after replacing that if there are `items`.
@@ -144,6 +144,6 @@ class LocalStorage:
 
 def _origin_of(url: str) -> str:
     try:
-        return ada_url.URL(url).origin
+        return URL(url).origin
     except ValueError:
         return ""
