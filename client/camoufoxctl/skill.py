@@ -27,6 +27,8 @@ camoufoxctl read 'URL' --offset 12000          # go on from the offset that a no
 camoufoxctl read 'URL' --full --links          # menus and footer too, and a list of links
 camoufoxctl read 'URL' --target '#prices'      # one part; also --images, --format html
 camoufoxctl read 'URL' --scroll                # every row of a list that loads as it scrolls
+camoufoxctl read 'URL' --format records        # prices, table rows and cards as JSON; or csv
+camoufoxctl read 'URL' --max-pages 5           # follow the page's "next" link
 camoufoxctl read 'URL' --wait-for '#results'   # if content was missing
 camoufoxctl read 'URL' --fresh                 # skip the cache
 camoufoxctl screenshot 'URL' --page 3 -o p.png # look at a scanned page of a PDF

@@ -177,7 +177,8 @@ class CardFinder:
 
         named = [e for e in card.iterdescendants() if _TITLE_NAME.search(e.get("class", ""))]
         # The innermost, since a wrapper may be named for the title in it.
-        named = [e for e in named if not any(inner in named for inner in e.iterdescendants())]
+        wrappers = {outer for each in named for outer in each.iterancestors()}
+        named = [each for each in named if each not in wrappers]
         named.sort(key=lambda each: -len(words(each)))
         titles = list(filter(is_title, [*card.iter(*HEADINGS), *named]))
         for title in titles:

@@ -101,7 +101,7 @@ def _declared_records(
     is_frame = main is None or main.type.endswith("Page")
     if is_frame and (open_graph.type == "Product" or (shown and shown.sells_something())):
         products = [thing for thing in things if thing.type in PRODUCTS]
-        sources = [] if open_graph.type == "Product" else ["page"]
+        sources = ["opengraph" if open_graph.type == "Product" else "page"]
         main = products[0] if len(products) == 1 else Thing("Product", sources)
         if title is not None:
             main.fields.setdefault("name", squeeze(page.of(title)))
@@ -114,13 +114,18 @@ def _declared_records(
         origin = shown.complete(main)
     elif is_for_sale:
         lift_offer(main)
-        origin = {"priceFrom": "declared"} if main.text("price") else {}
-    records = list(main.records(**origin))
+        origin = {f"{key}From": "declared" for key in ("price", "sku") if main.text(key)}
     others = [thing for thing in things if thing is not main]
-    for thing in others:
+    _lift_offers([*others, *(part for _, part in main.parts)])
+    records = list(main.records(**origin))
+    return records[:1], records[1:] + [record for thing in others for record in thing.records()]
+
+
+def _lift_offers(things: Iterable[Thing]) -> None:
+    for thing in things:
         if thing.type in PRODUCTS:
             lift_offer(thing)
-    return records[:1], records[1:] + [record for thing in others for record in thing.records()]
+        _lift_offers(part for _, part in thing.parts)
 
 
 def _main_thing(things: list[Thing], titles: list[str]) -> Thing | None:

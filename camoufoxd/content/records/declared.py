@@ -129,6 +129,10 @@ class Declared:
                 yield from _nodes(node.get("@graph"))
 
     def _thing(self, node: Node, source: str, depth: int = 0) -> Thing:
+        item = node.get("item")
+        if isinstance(item, dict) and "@type" in item and depth < _MAX_DEPTH:
+            # An entry of a list stands for the thing in it.
+            return self._thing({"position": node.get("position"), **item}, source, depth + 1)
         types = [
             _SCHEMA_ORG.sub("", each)
             for each in _listed(node.get("@type"))

@@ -11,7 +11,7 @@ from camoufoxd.content.limits import MAX_FILE_BYTES
 _DELIMITERS = "\t;|,"
 _SAMPLE_CHARS = 100_000
 # Excel's way to name the delimiter.
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _MIN_REGULAR_SHARE = 0.8
 
 

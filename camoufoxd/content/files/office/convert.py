@@ -6,6 +6,7 @@ import anydoc
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.draft import Draft
+from camoufoxd.content.files.markdown_tables import lift_titles
 from camoufoxd.content.files.office import epub, excel, open_document, powerpoint, word
 from camoufoxd.content.files.office.package import Package, damaged, locked, zipped
 from camoufoxd.content.files.text import sectioned
@@ -83,6 +84,8 @@ def _draft(body: bytes, kind: anydoc.Format) -> Draft:
         raise unreadable("a document with no text to be seen")
     if kind in ("ppt", "pptx", "odp"):
         text = _SPEAKERS_NOTES.sub("> Speaker's notes: ", _SLIDE.sub(_slide_heading, text))
+    if kind in ("xlsx", "ods"):
+        text = lift_titles(text)
     links = {url: words for words, url in _LINK.findall(text)[:MAX_LINKS]}
     return Draft(sectioned(text, "line"), links=links)
 
