@@ -39,11 +39,12 @@ async def download(
     call.policy.check(destination.host, destination.port)
     if not call.config.allows_plain_http:
         return await _by_browser(web_client, workers, downloads, call, destination, session)
+    began = trio.Event()
     try:
-        return await _by_http(web_client, downloads, call, destination, session)
+        return await _by_http(web_client, downloads, call, destination, session, began)
     except CamoufoxError as error:
-        # Some sites hand files only to a browser.
-        if not is_refusal(error):
+        # Some sites hand files only to a browser. One that broke off midway is not such a site.
+        if began.is_set() or not is_refusal(error):
             raise
         try:
             return await _by_browser(web_client, workers, downloads, call, destination, session)
@@ -52,13 +53,19 @@ async def download(
 
 
 async def _by_http(
-    web_client: WebClient, downloads: Downloads, call: Call, destination: Destination, session: str
+    web_client: WebClient,
+    downloads: Downloads,
+    call: Call,
+    destination: Destination,
+    session: str,
+    began: trio.Event,
 ) -> Download:
     call.progress("Fetching the file")
     with call.time_limit() as limit:
         async with web_client.stream(call, destination.url, session=session) as arriving:
             response = arriving.head
             _require_success(response)
+            began.set()
             await arriving.keep_own_compression()
             head = b""
             pieces = 0

@@ -75,6 +75,17 @@ def test_the_sessions_cookies_go_with_it(client, web):
     assert failure(client.download, url, session="b").code == "http_error"
 
 
+@pytest.mark.parametrize("browser", ["chromium"])
+def test_a_file_that_is_refused_to_a_plain_client_comes_by_the_browser(client, web):
+    def for_browsers(request):
+        if "Sec-Fetch-Mode" in request.headers:
+            return Reply(b"PK\x03\x04tides", type="application/zip")
+        return Reply("Not acceptable", status=406)
+
+    saved = client.download(web.page(for_browsers))
+    assert (saved.served_by, saved.size) == ("chromium", 9)
+
+
 def test_it_goes_through_the_guard(client, web):
     inside = f"http://127.0.0.1:{web.canary_port}/"
     for url in (inside, web.page(redirect(inside))):
