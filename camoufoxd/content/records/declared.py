@@ -162,9 +162,11 @@ class Declared:
 
     def _resolved(self, node: Node) -> Node:
         """A reference gives only the name of what it points to, which is a record of its own."""
-        target = self._by_id.get(str(node.get("@id")), node)
-        if len(node) > 1 or "Offer" in str(target.get("@type")):
-            return node if len(node) > 1 else target
+        target = self._by_id.get(str(node.get("@id")))
+        if target is None or node.keys() - {"@id", "@type"}:
+            return node
+        if "Offer" in str(target.get("@type")):
+            return target
         return {key: target[key] for key in ("name", "url") if key in target}
 
     def _text(self, key: str, value: object) -> str:
