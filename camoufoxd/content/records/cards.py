@@ -49,11 +49,11 @@ class CardList:
 
 
 class CardFinder:
-    def __init__(self, page: PageText, urls: Resolver, *, is_targeted: bool) -> None:
-        """With `is_targeted` the caller has pointed at a list, so plain links count too."""
+    def __init__(self, page: PageText, urls: Resolver, *, takes_any: bool) -> None:
+        """`takes_any` is for a caller who has pointed at a list: then plain links count too."""
         self._page = page
         self._urls = urls
-        self._is_targeted = is_targeted
+        self._takes_any = takes_any
 
     def lists(self, tables: Set[Element], known_shapes: Collection[str]) -> list[CardList]:
         """In the page's order. A list that is known from an earlier page may have one card."""
@@ -101,14 +101,14 @@ class CardFinder:
         are_siblings = len({each.getparent() for each in elements}) < len(elements)
         if not (are_siblings or is_known):
             return []
-        elements = [each for each in elements if self._is_targeted or not is_in_menu(each)]
+        elements = [each for each in elements if self._takes_any or not is_in_menu(each)]
         cards = [Card(each, self._fields(each)) for each in elements if self._page.of(each)]
         sure = [card for card in cards if self._is_card(card)]
         # A carousel repeats its cards.
         distinct = list({tuple(card.fields.items()): card for card in cards}.values())
         if is_known:
             return distinct
-        is_plain = self._is_targeted or all(
+        is_plain = self._takes_any or all(
             c.element.tag == "article" or "price" in c.fields for c in sure
         )
         names = {(card.fields["title"], card.fields.get("url")) for card in sure}
@@ -120,7 +120,7 @@ class CardFinder:
         """A card says more than its links do, unlike a menu, and is not a part of a text."""
         element = card.element
         fields = card.fields
-        if self._is_targeted:
+        if self._takes_any:
             return True
         text = self._page.of(element)
         has_facts = not fields.keys().isdisjoint(("price", "lowPrice", "date"))
@@ -216,7 +216,7 @@ class CardFinder:
                 outer_chars = sum(len(self._page.of(element)) for element in held)
                 names = {card.fields.get("url") or card.fields["title"] for card in cards}
                 is_row = len(names) >= 2 * len(held) and inner_chars > _MOST * outer_chars
-                dropped.add(outer_at if is_row else at)
+                dropped.add(outer_at if is_row and not self._takes_any else at)
         return [each for at, each in enumerate(lists) if at not in dropped]
 
 

@@ -228,6 +228,7 @@ def test_cards_in_rows_are_one_list_and_menus_are_none():
         "text": "~~9 €~~ 1,50 € May 1, 2024",
     }
     assert len(fields(page, target="#menu")) == 5
+    assert fields(page, target=".tile") == found
 
 
 def test_a_featured_post_joins_the_list():
