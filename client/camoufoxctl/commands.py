@@ -155,9 +155,10 @@ COMMANDS = {
     ),
     "cache": Command(
         "managing.cache",
-        "Empty the cache, and the store of pages on disk",
-        Flag("action", "what to do", choices=["clear"]),
-        examples=["cache clear"],
+        "List the sites whose pages are stored, or erase one or all from memory and disk",
+        Flag("action", "default list", nargs="?", choices=["list", "clear"]),
+        Flag("site", "for `clear`: only this host", nargs="?", metavar="SITE"),
+        examples=["cache list", "cache clear docs.python.org", "cache clear"],
     ),
     "config": Command(
         "managing.config",

@@ -6,7 +6,7 @@ import msgspec
 
 from camoufox_client import builds
 from camoufox_client.connecting import find_socket
-from camoufox_client.control import Settings
+from camoufox_client.control import Settings, StoredSites
 from camoufox_client.paths import service_socket_path, socket_path
 from camoufox_client.prose import describe, duration
 from camoufox_client.stopping import stop_daemon
@@ -64,7 +64,27 @@ def reset(arguments: Namespace) -> int:
 
 
 def cache(arguments: Namespace) -> int:
-    return report(call("cache.clear", Result, {}), arguments, only_notes)
+    if arguments.action == "clear":
+        return report(call("cache.clear", Result, {"site": arguments.site}), arguments, only_notes)
+    if arguments.site is not None:
+        raise UsageError("SITE goes with `cache clear`")
+    return report(call("cache.list", StoredSites, {}), arguments, _sites_prose)
+
+
+def _sites_prose(result: StoredSites) -> str:
+    width = max((len(each.site) for each in result.sites), default=0)
+    rows = []
+    for each in result.sites:
+        ages = " to ".join(dict.fromkeys(map(duration, [each.newest_ms, each.oldest_ms])))
+        size = (
+            f"{each.bytes / 2**20:.1f} MiB"
+            if each.bytes >= 2**20
+            else f"{each.bytes / 2**10:.0f} KiB"
+        )
+        rows.append(
+            f"{each.site:<{width}}{_count(each.pages, 'page ', 'pages'):>13}{size:>12}  {ages} old"
+        )
+    return "\n".join([*rows, only_notes(result)]).strip()
 
 
 def config(arguments: Namespace) -> int:

@@ -175,10 +175,10 @@ def test_a_crawl_of_a_public_site_with_cookies_is_stored(client, web, browser, w
     if was_read_before:
         client.read(web.page(page("Hello"), site=APP))
     client.gather(site=f"{APP}/docs/")
-    found = {each.url for each in client.gather(find="wade").passages}
-    assert found & {f"{APP}/docs/herons", f"{APP}/docs/egrets"}
     if browser == "chromium" and not was_read_before:
         assert len(web.hits(f"{APP}/docs/herons")) == 1
+    found = {each.url for each in client.gather(find="wade").passages}
+    assert found & {f"{APP}/docs/herons", f"{APP}/docs/egrets"}
     # A read that cannot be stored leaves the crawl's copy alone.
     client.read(f"{APP}/docs/herons", fresh=True)
     assert client.gather(find="herons wade").passages[0].url == f"{APP}/docs/herons"

@@ -92,7 +92,7 @@ async def test_a_purge_leaves_no_word_of_a_page_that_was_replaced(file, tmp_path
         page = LoadedPage(document=document, url=key("heron").address, status=200, served_by="http")
         store.put(key("heron"), Record(page, time.time()))
         await store.flush()
-    assert await store.purge(lambda page: page.shows_any(("xylophonic",))) == 0
+    assert await store.purge(lambda key, page: page.shows_any(("xylophonic",))) == 0
     assert b"xylophon" not in file.read_bytes()
 
 
