@@ -299,6 +299,9 @@ class GuardedTab:
         found_notes = []
         if refused := sum(map(self._was_refused, {*self.tab.requested(), *captured.requested})):
             found_notes.append(notes.requests_refused(refused))
+        if outside := self.tab.last_navigation().refused_hosts:
+            named = sorted(filter(_is_plain_name, outside))[:3]
+            found_notes.append(notes.kept_from_hosts(len(outside), named))
         if frames := [url for url in captured.unread_frames if not self._was_refused(url)]:
             places = filter(None, map(endpoint, frames))
             hosts = dict.fromkeys(host for host, _ in places if _is_plain_name(host))

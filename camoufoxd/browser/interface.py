@@ -57,6 +57,8 @@ class Location(Struct):
     # As in a `Response`.
     headers: dict[str, str] = {}
     identified_to: set[str] | None = None
+    # The hosts that the session's limits have kept the page from.
+    refused_hosts: set[str] = set()
 
 
 class Activity(Struct):

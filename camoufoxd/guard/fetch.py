@@ -137,11 +137,13 @@ class Fetcher:
         cookies: Jar | None = None,
         turn: Turn = nullcontext,
         sites: Sites | None = None,
+        check: Callable[[str, int], None] = lambda host, port: None,
     ) -> AsyncIterator[Arriving]:
         """Returns error statuses too. The caller sets the deadline. A `body` makes it a POST.
 
         `trusted` lets the origin of `url` be private. That, `headers` and `body` are dropped when a
-        redirect leaves the origin. `turn` is entered around each request.
+        redirect leaves the origin. `turn` is entered around each request. `check` may refuse
+        its host and port, before even the name is looked up.
         """
         if self._connections is None:
             made = await trio.to_thread.run_sync(self._new_connections)
@@ -153,6 +155,7 @@ class Fetcher:
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
         jar, owner = ({}, None) if cookies is None else (cookies, _JarKey(cookies))
         while len(hops) <= MAX_REDIRECTS:
+            check(here.host, here.port)
             address = URL(here.url)
             if login := login_in(here.url):
                 given["Authorization"] = f"Basic {basic_token(login)}"

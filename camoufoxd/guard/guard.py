@@ -3,15 +3,19 @@
 import logging
 import os
 import socket
+from collections.abc import Mapping
+from functools import partial
 
 import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.guard.callers import is_another_user, needs_invitation, uninvited
 from camoufoxd.guard.dialer import Dialer, Route
-from camoufoxd.guard.policy import Policy
+from camoufoxd.guard.policy import Policy, outside_sites
 from camoufoxd.guard.proxy import ProxySession
+from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.guard.streams import STREAM_ERRORS
+from camoufoxd.web.addresses import canonical_host
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +29,8 @@ class _Listener:
         self.port: int = bound.getsockname()[1]
         self.socket = trio.socket.from_stdlib_socket(bound)
         self.scope = trio.CancelScope()
+        # Set if it is the port of a named session.
+        self.access: SessionAccess | None = None
 
     def close(self) -> None:
         """Frees the port at once, and ends the connections that came through it."""
@@ -43,11 +49,33 @@ class Guard(Dialer):
         # The tabs that show a page of an allowed private host. While there is none, the browser
         # may not reach such hosts, since only a public page could be asking.
         self.invitations: set[object] = set()
+        self._session_policies: Mapping[str, Policy] = {}
+        self._sessions: set[SessionAccess] = set()
 
     async def serve(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         async with trio.open_nursery() as self._nursery:
             self.port = self._listen(0).port
             task_status.started()
+
+    def limit_sessions(self, policies: Mapping[str, Policy]) -> None:
+        self._session_policies = policies
+        for access in self._sessions:
+            access.apply(policies.get(access.name))
+
+    async def serve_session(self, name: str, task_status: trio.TaskStatus[SessionAccess]) -> None:
+        """Serves a named session's own port, until it is cancelled."""
+        listener = self._listen(0)
+        access = SessionAccess(name, listener.port, self._session_policies.get(name))
+        listener.access = access
+        self._sessions.add(access)
+        try:
+            task_status.started(access)
+            with access.scope:
+                await trio.sleep_forever()
+        finally:
+            listener.close()
+            self._sessions.remove(access)
+            self._own_ports.discard(listener.port)
 
     async def listen_on(self, port: int | None) -> None:
         """Serves, moves or drops the extra listener of `network.guardPort`."""
@@ -85,10 +113,14 @@ class Guard(Dialer):
                         # Out of descriptors, or the client has already left. Neither lasts.
                         await trio.sleep(ACCEPT_RETRY_SECONDS)
                     else:
-                        sessions.start_soon(self._serve_client, client, peer, listener.port)
+                        sessions.start_soon(self._serve_client, client, peer, listener)
 
-    async def _route_for_a_page(self, host: str, port: int, *, secure: bool) -> Route:
+    async def _route_for_a_page(
+        self, access: SessionAccess | None, host: str, port: int, *, secure: bool
+    ) -> Route:
         """Tabs check which frame makes each request, but do not see WebSockets or workers."""
+        if access and not access.may_connect(canonical_host(host) or host, port):
+            raise outside_sites(host, port)
         route = await self.route(host, port, secure=secure)
         if not self.invitations and needs_invitation(
             self.policy, route.host, port, route.addresses
@@ -98,17 +130,22 @@ class Guard(Dialer):
         return route
 
     async def _serve_client(
-        self, client: trio.socket.SocketType, peer: tuple[str, int], port: int
+        self, client: trio.socket.SocketType, peer: tuple[str, int], listener: _Listener
     ) -> None:
-        with client:
+        access = listener.access
+        connections = access.connections if access else set()
+        with client, trio.CancelScope() as connection:
+            connections.add(connection)
             stream = trio.SocketStream(client)
             try:
                 # The port of `network.guardPort` is for a gateway, which may run as another user.
-                if port != self.port:
+                if listener.port != self.port and not access:
                     await ProxySession(self, self.route, stream).run()
-                elif not is_another_user(peer, port):
-                    await ProxySession(self, self._route_for_a_page, stream).run()
+                elif not is_another_user(peer, listener.port):
+                    await ProxySession(self, partial(self._route_for_a_page, access), stream).run()
             except* _EXPECTED:
                 pass
             except* Exception:
                 log.exception("A connection through the guard failed unexpectedly")
+            finally:
+                connections.remove(connection)

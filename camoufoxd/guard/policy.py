@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from camoufox_client.wire import CamoufoxError
@@ -50,6 +50,8 @@ class Policy:
     blocked_ports: frozenset[int]
     allow_private: bool
     upstreams: Upstreams
+    # The only sites that a limited session may go to.
+    sites: frozenset[Rule] | None = None
     # Destinations already allowed. Even a cached read is checked, and a blocklist can be long.
     _passed: set[tuple[object, ...]] = field(
         default_factory=set, init=False, compare=False, repr=False
@@ -76,9 +78,21 @@ class Policy:
         upstreams = Upstreams.build(proxy, environment or {})
         return cls(blocked, allowed, ports, allow_private, upstreams)
 
+    def limited_to(self, key: str, sites: Iterable[str]) -> Self:
+        """Raises ValueError, starting with `key`."""
+        return replace(self, sites=_rules(key, sites, subdomains=False, ports=True))
+
     @property
     def is_off(self) -> bool:
-        return self.allow_private and not self.blocked
+        return self.allow_private and not self.blocked and self.sites is None
+
+    def is_on_sites(self, host: str, port: int) -> bool:
+        target = as_address(host) or host
+        return self.sites is None or any(rule.covers(target, port) for rule in self.sites)
+
+    def require_on_sites(self, host: str, port: int) -> None:
+        if not self.is_on_sites(host, port):
+            raise outside_sites(host, port)
 
     def blocks_host(self, host: str) -> bool:
         name = canonical_host(host) or host.lower().rstrip(".")
@@ -121,6 +135,7 @@ class Policy:
         )
 
     def _check_uncached(self, host: str, port: int, addresses: list[Address]) -> None:
+        self.require_on_sites(host, port)
         where = authority(host, port)
         if self._blocks(host) or any(map(self._blocks, addresses)):
             raise CamoufoxError(
@@ -143,6 +158,15 @@ class Policy:
         for address in addresses:
             if not is_global(address) and not any(r.covers(address, port) for r in self.allowed):
                 raise _private_network(host, port, address)
+
+
+def outside_sites(host: str, port: int) -> CamoufoxError:
+    where = authority(host, port, 80 if port == 80 else 443)
+    return CamoufoxError(
+        "not_allowed",
+        f"{where} is not among the sites that this session is limited to, so the request was not "
+        "sent. The user can add it to the session's `sites` in the config.",
+    )
 
 
 def how_to_allow(entry: str) -> str:

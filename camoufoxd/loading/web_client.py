@@ -201,7 +201,12 @@ class WebClient:
             async with AsyncExitStack() as request:
                 arriving = await request.enter_async_context(
                     self._fetcher.open(
-                        url, cookies=cookies, turn=turn, sites=call.config.sites, **options
+                        url,
+                        cookies=cookies,
+                        turn=turn,
+                        sites=call.config.sites,
+                        check=call.policy.require_on_sites,
+                        **options,
                     )
                 )
                 if session is not None:
@@ -221,6 +226,7 @@ class WebClient:
     async def _session_for(self, call: Call, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
         if name:
+            call.policy.check(destination.host, destination.port)
             await self._guard.check_allowed(destination.host, destination.port)
         session = await self._sessions.get(name)
         # A tab may have signed in just now. A crawl's own tabs hand their cookies over instead.

@@ -59,6 +59,15 @@ def requests_refused(count: int) -> str:
 
 
 @NoteKind
+def kept_from_hosts(count: int, hosts: list[str]) -> str:
+    named = f" ({', '.join(hosts)})" if hosts else ""
+    return (
+        f"Hosts outside this session's `sites`, whose frames and data the page was refused: "
+        f"{count}{named}. Content may be missing."
+    )
+
+
+@NoteKind
 def frames_unread(count: int, hosts: list[str]) -> str:
     named = f" (from {', '.join(hosts)})" if hosts else ""
     return (

@@ -158,8 +158,8 @@ class OpenPages:
     def get(self, page_id: str) -> OpenPage:
         if page := self.find(page_id):
             return page
-        unknown = "the id is not known here, or is from before the daemon restarted"
-        raise _gone(self._close_reasons.get(page_id.strip(), unknown))
+        reason = self._close_reasons.get(page_id.strip())
+        raise _gone(reason) if reason else unknown_page()
 
     @asynccontextmanager
     async def use(self, page_id: str) -> AsyncIterator[OpenPage]:
@@ -197,6 +197,10 @@ class OpenPages:
         for page in self:
             if not page.lock.locked() and clock.ms_since(page.last_used) >= idle_ms:
                 self.end(page, f"it was swept after {duration(idle_ms)} idle (pages.idleMs)")
+
+
+def unknown_page() -> CamoufoxError:
+    return _gone("the id is not known here, or is from before the daemon restarted")
 
 
 def _busy(limit: str) -> CamoufoxError:

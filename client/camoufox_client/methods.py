@@ -411,6 +411,7 @@ class ScreenshotParams(Params):
     scaled: Annotated[
         bool, about("scale it down to what models accept; MCP always does", is_for_model=False)
     ] = False
+    session: Session = None
 
 
 class CloseParams(Params):

@@ -19,6 +19,7 @@ Code = Literal[
     "daemon_unreachable",
     "blocked_url",
     "host_blocked",
+    "not_allowed",
     "private_network",
     "destination_unreported",
     "gateway_unreachable",

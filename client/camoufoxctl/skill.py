@@ -79,10 +79,10 @@ place of `--text`, types a password that the user has stored; a wrong name lists
 ## When a command fails
 
 It exits with 1 (2 for wrong usage), and stderr starts with a code and says what to do next.
-`private_network`, `host_blocked` and `blocked_url` are the user's policy: tell the user, and do
-not work around them: `allow` is the user's command. `camoufoxctl doctor` checks the set-up. Each
-command above takes `--json` and `--help`. Other agents share the browser, so leave `stop`,
-`restart`, `reset`, `session` and `secret` to the user.
+`private_network`, `host_blocked`, `not_allowed` and `blocked_url` are the user's policy: tell the
+user, and do not work around them: `allow` is the user's command. `camoufoxctl doctor` checks the
+set-up. Each command above takes `--json` and `--help`. Other agents share the browser, so leave
+`stop`, `restart`, `reset`, `session` and `secret` to the user.
 """
 
 

@@ -4,6 +4,7 @@ A company's policy overrides the command line, and a launch script can add to it
 """
 
 import re
+import secrets
 import socket
 from functools import partial
 
@@ -15,6 +16,9 @@ from camoufoxd.guard.guard import Guard
 
 _LOOPBACK = "127.0.0.1"
 _GUARD_NAME = "camoufoxd-guard.invalid"
+# This one leads to any port, since sessions come and go. So no page must know it.
+_SESSION_GUARD_NAME = f"camoufoxd-{secrets.token_hex(16)}.invalid"
+_BYPASS_LIST = "<-loopback>"
 _ASK_STUN_SERVER = """new Promise((resolve) => {
   const connection = new RTCPeerConnection({ iceServers: [{ urls: "stun:%s:%d" }] });
   connection.onicecandidate = ({ candidate }) => candidate || resolve();
@@ -38,15 +42,24 @@ class Unconfined(CamoufoxError):
 def flags(guard_port: int) -> list[str]:
     return [
         f"--proxy-server=socks5://{_GUARD_NAME}:{guard_port}",
-        "--proxy-bypass-list=<-loopback>",
+        f"--proxy-bypass-list={_BYPASS_LIST}",
         # Nothing but the guard resolves, not even an IP address. So a policy that arrives later,
         # or names only some hosts, makes requests fail and cannot send them another way.
-        f"--host-resolver-rules=MAP {_GUARD_NAME} {_LOOPBACK}:{guard_port}, MAP * ~NOTFOUND",
+        f"--host-resolver-rules=MAP {_GUARD_NAME} {_LOOPBACK}:{guard_port}, "
+        f"MAP {_SESSION_GUARD_NAME} {_LOOPBACK}, MAP * ~NOTFOUND",
         # UDP cannot pass through the guard.
         "--disable-quic",
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     ]
+
+
+def context_proxy(port: int) -> dict[str, str]:
+    """The options of a browser context that uses a session's own port of the guard."""
+    return {
+        "proxyServer": f"socks5://{_SESSION_GUARD_NAME}:{port}",
+        "proxyBypassList": _BYPASS_LIST,
+    }
 
 
 async def require_confined(devtools: DevTools, guard: Guard, executable: str) -> None:

@@ -8,9 +8,12 @@ from functools import partial
 import trio
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.chromium.confinement import context_proxy
 from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Params
 from camoufoxd.browser.chromium.storage.local_storage import LocalStorage
 from camoufoxd.browser.interface import SessionData
+from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.web.cookies import Jar, differences, jar_of
 
 _EXPIRED = {"expires": 1, "session": False}
@@ -20,8 +23,15 @@ class Contexts:
     """Only changes pass to and from a session, since two browser processes may share it."""
 
     def __init__(
-        self, devtools: DevTools, nursery: trio.Nursery, prepare: Callable[[str], Awaitable[None]]
+        self,
+        devtools: DevTools,
+        nursery: trio.Nursery,
+        prepare: Callable[[str], Awaitable[None]],
+        guard: Guard | None = None,
     ) -> None:
+        """With `guard`, each named session is held to its limits. A person's window has none."""
+        self._guard = guard
+        self._accesses: dict[str, SessionAccess] = {}
         self._devtools = devtools
         self._nursery = nursery
         self._prepare = prepare
@@ -39,7 +49,16 @@ class Contexts:
         call = partial(self._devtools.call, BROWSER)
         async with self._making[session]:
             if session not in self._ids:
-                context = (await call("Target.createBrowserContext"))["browserContextId"]
+                access = None
+                if self._guard and session.name:
+                    access = await self._nursery.start(self._guard.serve_session, session.name)
+                proxy = context_proxy(access.port) if access else {}
+                context = (await call("Target.createBrowserContext", **proxy))["browserContextId"]
+                if access:
+                    self._accesses[context] = access
+                    access.on_limited = self._pause_all_documents
+                    if access.is_limited:
+                        self._pause_all_documents()
                 await self._prepare(context)
                 self._ids[session] = context
                 self._seen[session] = {}
@@ -48,6 +67,13 @@ class Contexts:
                 )
                 self.catch_up(session)
             return self._ids[session]
+
+    def _pause_all_documents(self) -> None:
+        """A tab that Ctrl-click opens sends its first request before we can intercept in it."""
+        self._devtools.post(BROWSER, "Fetch.enable", patterns=[{"resourceType": "Document"}])
+
+    def access_of(self, target: Params) -> SessionAccess | None:
+        return self._accesses.get(target.get("browserContextId", ""))
 
     def watch(self, target: Params, session: str) -> None:
         """For every tab, before it runs."""
@@ -59,6 +85,8 @@ class Contexts:
         self._seen.pop(session, None)
         if context := self._ids.pop(session, None):
             del self._storages[context]
+            if access := self._accesses.pop(context, None):
+                access.scope.cancel()
             self._devtools.post(BROWSER, "Target.disposeBrowserContext", browserContextId=context)
 
     def catch_up(self, session: SessionData) -> None:

@@ -108,7 +108,9 @@ class Chromium:
         self._downloads = BrowserDownloads(process.devtools, Path(process.folder, "downloads"))
         try:
             async with trio.open_nursery() as self._nursery:
-                self._contexts = Contexts(process.devtools, self._nursery, self._downloads.allow)
+                self._contexts = Contexts(
+                    process.devtools, self._nursery, self._downloads.allow, self._guard
+                )
                 self._nursery.start_soon(process.listen_to_stderr)
                 self._nursery.start_soon(self._supervise, process.executable)
                 self._nursery.start_soon(self._watch_memory, process.pid)
@@ -317,6 +319,13 @@ class Chromium:
             self._downloads.on_event(name, params, self._targets.values(), self._contexts.ids)
         elif name == "Security.certificateError":
             certificates.answer_error(self._devtools, self._guard, self._options.sites, params)
+        elif name == "Fetch.requestPaused":
+            answer = partial(self._devtools.post, BROWSER, requestId=params["requestId"])
+            tab = self._targets.get(params["frameId"])
+            if tab and not tab.traffic.is_within_limits(params["request"], "Document", is_top=True):
+                answer("Fetch.failRequest", errorReason="Aborted")
+            else:
+                answer("Fetch.continueRequest")
         elif name == "Target.detachedFromTarget":
             if gone := self._targets.pop(params["targetId"], None):
                 gone.died()
@@ -330,6 +339,7 @@ class Chromium:
                 info["targetId"],
                 session,
                 self._worker_sites,
+                self._contexts.access_of(info),
             )
             self._targets[target.id] = target
             self._contexts.watch(info, session)

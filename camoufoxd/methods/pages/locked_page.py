@@ -16,7 +16,7 @@ WITH_REFS = ConvertOptions(refs=True, has_refs=True)
 # Added to an action's `timeoutMs`, for the page to settle and be captured.
 ANSWER_SECONDS = 8
 # After these errors, the tab may be left on an address that cannot be shown.
-_DEAD_ENDS = ("private_network", "host_blocked", "blocked_url", "navigation_failed")
+_DEAD_ENDS = ("private_network", "host_blocked", "blocked_url", "not_allowed", "navigation_failed")
 
 
 def timed_out(within_ms: float) -> CamoufoxError:

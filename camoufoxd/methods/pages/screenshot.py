@@ -102,7 +102,12 @@ async def screenshot(
         with call.time_limit() as limit:
             call = await web_client.prepare_browser(call, destination, limit)
             shot = await web_client.in_tab(
-                call, destination, load_and_take_screenshot, purpose="picture", screen=screen
+                call,
+                destination,
+                load_and_take_screenshot,
+                session=params.session or "",
+                purpose="picture",
+                screen=screen,
             )
             await scale_down(shot, takes_points=False)
             return shot

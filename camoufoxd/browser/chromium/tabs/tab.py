@@ -158,7 +158,12 @@ class LocalTab(LocalFrame):
     def last_navigation(self) -> Location:
         traffic = self._target.traffic
         return Location(
-            self._target.url, traffic.status, traffic.hops, traffic.headers, traffic.identified_to
+            self._target.url,
+            traffic.status,
+            traffic.hops,
+            traffic.headers,
+            traffic.identified_to,
+            traffic.refused_hosts,
         )
 
     async def has_site_database(self) -> bool:

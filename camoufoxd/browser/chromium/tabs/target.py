@@ -19,6 +19,7 @@ from camoufoxd.browser.chromium.tabs.traffic import INTERCEPTION, OPEN_PAGE_INTE
 from camoufoxd.browser.interface import Dialog, NavigatedAway, TabLost, TabPurpose
 from camoufoxd.browser.page import script
 from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.web.urls import endpoint
 
 # The events after which a page is worth looking at again.
@@ -49,15 +50,17 @@ class DevToolsTarget:
         target_id: str,
         session: str,
         worker_sites: set[object],
+        access: SessionAccess | None,
     ) -> None:
         self.devtools = devtools
         self._nursery = nursery
         self._guard = guard
+        self._access = access
         # Where any tab of the browser has seen a service worker start.
         self._worker_sites = worker_sites
         self.id = target_id
         self.session = session
-        self.traffic = Traffic(devtools, nursery, guard, target_id)
+        self.traffic = Traffic(devtools, nursery, guard, access, target_id)
         self.purpose: TabPurpose | None = None
         self.url = "about:blank"
         self.uses = 0
@@ -92,6 +95,14 @@ class DevToolsTarget:
         self._set("Page.enable")
         self._set("Page.addScriptToEvaluateOnNewDocument", source=script.startup("timer_hooks"))
         self._set("Emulation.setFocusEmulationEnabled", enabled=True)
+        if self._is_limited:
+            # Before it runs, since a page may have opened it, and it may never `begin`.
+            self._set("Fetch.enable", **INTERCEPTION)
+            self._set("Network.setBypassServiceWorker", bypass=True)
+
+    @property
+    def _is_limited(self) -> bool:
+        return bool(self._access and self._access.is_limited)
 
     async def find_window(self) -> None:
         found = await self.devtools.call(BROWSER, "Browser.getWindowForTarget", targetId=self.id)
@@ -118,7 +129,13 @@ class DevToolsTarget:
         self.answer = (False, None)
         self._origins.clear()
         self.traffic = Traffic(
-            self.devtools, self._nursery, self._guard, self.id, purpose, block_media=block_media
+            self.devtools,
+            self._nursery,
+            self._guard,
+            self._access,
+            self.id,
+            purpose,
+            block_media=block_media,
         )
         self._set("Fetch.enable", **(OPEN_PAGE_INTERCEPTION if purpose == "page" else INTERCEPTION))
         if purpose == "page":
@@ -129,7 +146,7 @@ class DevToolsTarget:
     def prefer_network(self, url: str, *, fresh: bool) -> None:
         """A service worker could answer with an old copy. Bypassing one slows every load, so
         that is done only where there is one."""
-        bypass = fresh or endpoint(url) in self._worker_sites
+        bypass = fresh or self._is_limited or endpoint(url) in self._worker_sites
         self._set("Network.setBypassServiceWorker", bypass=bypass)
         self._set("Network.setCacheDisabled", cacheDisabled=fresh)
 

@@ -18,8 +18,10 @@ from camoufoxd.browser.interface import TabPurpose
 from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.policy import outside_sites
+from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.web.response import Response, header_dict
-from camoufoxd.web.urls import host_of
+from camoufoxd.web.urls import endpoint, host_of
 
 _MAX_REMEMBERED = 2000
 _MAX_ERROR_BYTES = 2**20
@@ -39,6 +41,8 @@ OPEN_PAGE_INTERCEPTION: Params = INTERCEPTION | {
     ]
 }
 _MEDIA = ("Image", "Media", "Font")
+# What a limited session's pages may load from other hosts.
+_ASSETS = (*_MEDIA, "Script", "Stylesheet", "TextTrack")
 
 
 class Traffic:
@@ -49,6 +53,7 @@ class Traffic:
         devtools: DevTools,
         nursery: trio.Nursery,
         guard: Guard,
+        access: SessionAccess | None,
         main_frame: str,
         purpose: TabPurpose = "read",
         *,
@@ -56,6 +61,9 @@ class Traffic:
     ) -> None:
         self._devtools = devtools
         self._nursery = nursery
+        self._access = access
+        # The hosts that the session's limits have kept this document from.
+        self.refused_hosts: set[str] = set()
         self._main_frame = main_frame
         self._takes_files = purpose != "picture"
         self._is_open_page = purpose == "page"
@@ -137,6 +145,10 @@ class Traffic:
     def _on_request(self, request: str, params: Params) -> None:
         url = params["request"]["url"]
         if self._is_navigation(params):
+            if self._access and not self._access.admit(url, is_asset=False):
+                # The tab stays where it is.
+                return
+            self.refused_hosts.clear()
             self._document_request = request
             self.document_bytes = 0
             # An open page starts a new list, or one refused address would fail every later call.
@@ -156,15 +168,21 @@ class Traffic:
         resume = partial(answer, "Fetch.continueRequest")
         refuse = partial(answer, "Fetch.failRequest", errorReason="BlockedByClient")
         is_top = paused["resourceType"] == "Document" and paused.get("frameId") == self._main_frame
+        is_request = "responseStatusCode" not in paused and "responseErrorReason" not in paused
         # The page's icon has no type of its own.
         kind = paused["resourceType"]
         accepts = paused["request"]["headers"].get("Accept", "")
-        if ("Image" if kind == "Other" and accepts.startswith("image/") else kind) in self._blocked:
+        if kind == "Other" and accepts.startswith("image/"):
+            kind = "Image"
+        if kind in self._blocked:
             refuse()
         elif not is_top and self._is_tracker(paused["request"]["url"]):
             # Any other reason would start a process to show an error page in a frame.
             answer("Fetch.failRequest", errorReason="Aborted")
-        elif "responseStatusCode" not in paused and "responseErrorReason" not in paused:
+        elif is_request and not self.is_within_limits(paused["request"], kind, is_top):
+            # Any other reason would replace the page by an error page.
+            answer("Fetch.failRequest", errorReason="Aborted" if is_top else "BlockedByClient")
+        elif is_request:
             added = self.credentials.headers_for(paused, self._main_frame)
             if is_top or added:
                 # As on a reload: a page that we report as fresh must not be the browser's copy.
@@ -196,6 +214,20 @@ class Traffic:
                 self._nursery.start_soon(self._take, session, paused, headers)
             else:
                 answer("Fetch.continueRequest")
+
+    def is_within_limits(self, request: Params, kind: str, is_top: bool) -> bool:
+        """Also records a refusal, for the answer."""
+        is_asset = kind in _ASSETS and request["method"] == "GET"
+        if not self._access or self._access.admit(request["url"], is_asset=is_asset):
+            return True
+        host, port = endpoint(request["url"]) or ("", 0)
+        if is_top:
+            self.outcome = outside_sites(host, port)
+            # It may be that of a redirect.
+            self.status = None
+        elif len(self.refused_hosts) < _MAX_REMEMBERED:
+            self.refused_hosts.add(host)
+        return False
 
     def _is_tracker(self, url: str) -> bool:
         if not (self.blocklist and self.hops and self.blocklist.blocks(url, self.hops[-1])):
