@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qs, urlsplit
 
 from camoufoxd.content.html.dom import Element, squeeze, text_of
-from camoufoxd.content.html.urls import Resolver
+from camoufoxd.content.html.urls import Resolver, is_fragment
 
 _NEXT_WORDS = (
     "next|older|weiter|nächste|suivante?|siguiente|successiva|próxima|volgende|далее"
@@ -74,17 +74,23 @@ def declares_paywall(root: Element) -> bool:
 
 
 def asks_to_subscribe(texts: Iterable[str]) -> bool:
-    return any(len(text) <= _MAX_PROMPT_CHARS and _PAYWALL_PROMPT.search(text) for text in texts)
+    short = (text.lower() for text in texts if len(text) <= _MAX_PROMPT_CHARS)
+    # Looking for these first spares most texts the slow pattern.
+    likely = (text for text in short if "read" in text or "unlock" in text or " for " in text)
+    return any(map(_PAYWALL_PROMPT.search, likely))
 
 
 def _links_on_host(root: Element, urls: Resolver, url: str) -> Iterator[tuple[Element, str]]:
     """Only links that could say "next" or be a number, since resolving every address is slow."""
     host = urlsplit(url).netloc
     for link in root.iter("link", "a"):
+        href = link.get("href", "#").strip()
+        if is_fragment(href):
+            continue
         words = text_of(link).strip()
         names = " ".join([words, *(link.get(key, "") for key in ("rel", "class", "aria-label"))])
         if len(words) <= 4 or _MAY_SAY_NEXT.search(names):
-            target = urls.target(link.get("href", "#").strip())
+            target = urls.target(href)
             if target and target != url and urlsplit(target).netloc == host:
                 yield link, target
 

@@ -32,7 +32,10 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")
 _MIN_PAGE_CHARS = 1000
 
 _own_texts = etree.XPath("text()")
-_controlled = etree.XPath("//@aria-controls | //@data-bs-target | //@data-tab", smart_strings=False)
+_controlled = etree.XPath(
+    "descendant::*/@aria-controls | descendant::*/@data-bs-target | descendant::*/@data-tab",
+    smart_strings=False,
+)
 
 
 def hidden_elements(root: Element, rules: list[Rule] | None = None) -> set[Element]:

@@ -4,8 +4,9 @@ from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.content.html.dom import Element, integer
+from camoufoxd.content.html.dom import Element
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
+from camoufoxd.content.markdown.numbering import Numbering
 
 
 def compiled(selector: str) -> etree.XPath:
@@ -57,7 +58,10 @@ def keep_only(root: Element, parts: list[Element]) -> None:
     for holder in around:
         holder.text = None
         if holder.tag == "ol":
-            _fix_numbers(holder)
+            # Each item's number must survive the removal of those before it.
+            numbering = Numbering(holder)
+            for item in holder.iterchildren("li"):
+                item.set("value", str(numbering.number(item)))
         for child in list(holder):
             child.tail = None
             if child not in kept and child not in around:
@@ -65,12 +69,3 @@ def keep_only(root: Element, parts: list[Element]) -> None:
     for part in parts:
         if part.tag not in BLOCKS or part.get("data-cfx") == "inline":
             part.set("data-cfx", "block")
-
-
-def _fix_numbers(items: Element) -> None:
-    """Writes each item's number on it, so that it survives the removal of earlier items."""
-    number = integer(items.get("start"), 1)
-    for item in items.iterchildren("li"):
-        number = integer(item.get("value"), number)
-        item.set("value", str(number))
-        number += 1

@@ -3,8 +3,8 @@
 from camoufoxd.content.html.dom import Element
 from camoufoxd.web.whatwg import URL
 
-_SCHEMES = ("http://", "https://", "mailto:", "tel:")
-_MAX_URL_CHARS = 2000
+SCHEMES = ("http://", "https://", "mailto:", "tel:")
+MAX_URL_CHARS = 2000
 # A fragment that starts so is another page of an app.
 _ROUTES = ("/", "!")
 
@@ -12,7 +12,7 @@ _ROUTES = ("/", "!")
 class Resolver:
     def __init__(self, root: Element, url: str) -> None:
         base = next((href for e in root.iter("base") if (href := e.get("href"))), "")
-        self._base = (len(base) <= _MAX_URL_CHARS and _join(url, base)) or url
+        self._base = (len(base) <= MAX_URL_CHARS and _join(url, base)) or url
         self._page = _join(url, "").partition("#")[0]
         self._known: dict[str, str | None] = {}
 
@@ -23,13 +23,17 @@ class Resolver:
         return self._known[href]
 
     def _resolve(self, href: str) -> str | None:
-        if href.startswith("#") and not href.startswith(_ROUTES, 1):
+        if is_fragment(href):
             return ""
         url = _join(self._base, href)
         page, mark, fragment = url.partition("#")
         if mark and page == self._page and not fragment.startswith(_ROUTES):
             return ""
-        return url if url.startswith(_SCHEMES) and len(url) <= _MAX_URL_CHARS else None
+        return url if url.startswith(SCHEMES) and len(url) <= MAX_URL_CHARS else None
+
+
+def is_fragment(href: str) -> bool:
+    return href.startswith("#") and not href.startswith(_ROUTES, 1)
 
 
 def _join(base: str, href: str) -> str:

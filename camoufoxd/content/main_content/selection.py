@@ -7,7 +7,7 @@ and what lies inside a region stays unless it is plainly furniture.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import islice
 from operator import mul
 
 from camoufoxd.content.blocks import MARKS, Block, Box, Layout
@@ -15,6 +15,7 @@ from camoufoxd.content.main_content.duplicates import repeats
 from camoufoxd.content.main_content.landmarks import ADS, Furniture, is_byline, plain_main
 from camoufoxd.content.main_content.lexicon import has_price
 from camoufoxd.content.main_content.model import Model, shipped_model
+from camoufoxd.content.main_content.structure import PrefixSums
 
 # 0.5 would give the best F1 if the probabilities were exact. It is higher because the later steps
 # add more blocks than they remove.
@@ -84,9 +85,9 @@ class _Selection:
         self._sizes = [len(block.plain) for block in blocks]
         self._threshold = _threshold(probabilities, self._sizes)
         self.keep = [probability >= self._threshold for probability in probabilities]
-        kept = self._running_total(self.keep)
+        kept = self._chars(self.keep)
         # Ignore the names of an element that holds most of the content, such as "with-sidebar".
-        self._furniture = Furniture(layout, lambda box: 2 * _within(kept, box) > kept[-1])
+        self._furniture = Furniture(layout, lambda box: 2 * kept.within(box) > kept.total)
         self._is_text = [not self._furniture.holds(block) for block in blocks]
         self._is_prose = list(map(_is_prose, blocks))
         for index, block in enumerate(blocks):
@@ -95,8 +96,8 @@ class _Selection:
                 self.keep[index] = False
         self._is_manual = False
 
-    def _running_total(self, counted: Iterable[bool]) -> list[int]:
-        return list(accumulate(map(mul, self._sizes, counted), initial=0))
+    def _chars(self, counted: Iterable[bool]) -> PrefixSums:
+        return PrefixSums(map(mul, self._sizes, counted))
 
     def _restore(self, indices: Iterable[int]) -> None:
         """Keeps these blocks, except furniture and decoration."""
@@ -116,7 +117,7 @@ class _Selection:
         pairs = enumerate(zip(self._blocks, self._is_text, strict=True))
         text = [i for i, (b, is_text) in pairs if self.keep[i] or (is_text and not b.is_alt_text)]
         missing = _MIN_SHARE * sum(self._sizes[i] for i in text)
-        missing -= self._running_total(self.keep)[-1]
+        missing -= self._chars(self.keep).total
         for index in sorted(text, key=self._probabilities.__getitem__, reverse=True):
             if missing <= 0 or self._probabilities[index] < _CONCEIVABLE:
                 break
@@ -127,7 +128,7 @@ class _Selection:
     def keep_code_and_data(self) -> None:
         """Code, formulas and definitions are content wherever they are. So is a frame, and a table
         that is most of the page, even if it is all links."""
-        page_chars = self._running_total(self._is_text)[-1]
+        page_chars = self._chars(self._is_text).total
         is_technical = [block.kind in ("code", "maths") for block in self._blocks]
         definition_lists = 0
         for box in self._layout.boxes:
@@ -147,19 +148,19 @@ class _Selection:
         # Prose with inline code tells a manual too.
         for index, block in enumerate(self._blocks):
             is_technical[index] |= "`" in block.text
-        technical_chars = self._running_total(map(mul, is_technical, self.keep))[-1]
-        self._is_manual = technical_chars > _MANUAL_SHARE * self._running_total(self.keep)[-1]
+        technical_chars = self._chars(map(mul, is_technical, self.keep)).total
+        self._is_manual = technical_chars > _MANUAL_SHARE * self._chars(self.keep).total
         self._is_manual |= definition_lists >= _MANUAL_LISTS
 
     def keep_priced_cards(self) -> None:
         """Keeps the names and prices in a list of goods, which the model takes for links."""
         is_price = [has_price(block.plain) for block in self._blocks]
-        text = self._running_total(self._is_text)
+        text = self._chars(self._is_text)
         for cards in _series(self._layout.boxes):
             priced = sum(any(is_price[card.start : card.end]) for card in cards)
-            chars = sum(_within(text, card) for card in cards)
+            chars = sum(text.within(card) for card in cards)
             are_goods = priced >= _MIN_CARDS and 2 * priced > len(cards)
-            if not are_goods or chars < _MIN_CARDS_SHARE * text[-1]:
+            if not are_goods or chars < _MIN_CARDS_SHARE * text.total:
                 continue
             for card in cards:
                 indices = range(card.start, card.end)
@@ -171,20 +172,20 @@ class _Selection:
                     self.keep[index] |= is_price[index]
 
     def keep_regions(self) -> None:
-        kept = self._running_total(self.keep)
-        whole = self._running_total(map(max, self._is_text, self.keep))
+        kept = self._chars(self.keep)
+        whole = self._chars(map(max, self._is_text, self.keep))
         share = _REGION_SHARE_IN_MANUAL if self._is_manual else _REGION_SHARE
         has_landmark = any(box.tag in ("main", "article") for box in self._layout.boxes)
         landmarks = ("main", "article") if has_landmark else ("html",)
         for box in self._layout.boxes:
-            is_central = box.tag in landmarks and 2 * _within(kept, box) >= kept[-1]
-            if is_central and _within(whole, box) <= _SHORT_CHARS:
+            is_central = box.tag in landmarks and 2 * kept.within(box) >= kept.total
+            if is_central and whole.within(box) <= _SHORT_CHARS:
                 self._restore(range(box.start, box.end))
         end = 0
         for box in self._layout.boxes:
             is_list = box.tag in _LISTS
-            is_region = _within(kept, box) >= (0.5 if is_list else share) * _within(whole, box)
-            if is_region and _within(kept, box) and (box.start >= end or is_list):
+            is_region = kept.within(box) >= (0.5 if is_list else share) * whole.within(box)
+            if is_region and kept.within(box) and (box.start >= end or is_list):
                 end = max(end, box.end)
                 self._fill(box)
 
@@ -264,10 +265,6 @@ class _Selection:
         if not self._is_manual:
             for index in list(repeats(self._layout, self.keep)):
                 self.keep[index] = False
-
-
-def _within(running_total: list[int], box: Box) -> int:
-    return running_total[box.end] - running_total[box.start]
 
 
 def _threshold(probabilities: Sequence[float], sizes: Sequence[int]) -> float:

@@ -48,7 +48,7 @@ class Line:
         return len(self.parts) < 8 and "".join(self._plain).strip() in texts
 
     def inside(self, style: Style) -> bool:
-        return any(span.style == style for span in self._spans)
+        return bool(self._spans) and style in [span.style for span in self._spans]
 
     def open(self, style: Style, url: str = "") -> None:
         self._spans.append(_Span(style, url, len(self.parts), len(self._plain)))

@@ -16,9 +16,13 @@ class Numbering:
         first = 1 if self._step > 0 else len(ordered.findall("li"))
         self._next = integer(ordered.get("start"), first)
 
-    def marker(self, item: Element) -> str:
+    def number(self, item: Element) -> int:
         number = integer(item.get("value"), self._next)
         self._next = number + self._step
+        return number
+
+    def marker(self, item: Element) -> str:
+        number = self.number(item)
         numerals = _NUMERALS.get(self._type.lower(), [])
         numeral = numerals[number - 1] if 0 < number <= len(numerals) else str(number)
         return f"{numeral.upper() if self._type.isupper() else numeral}. "

@@ -86,6 +86,11 @@ def cell_of(element: Element, blocks: list[Block], rows_left: int) -> Cell:
     return Cell(escape_cell(text), element.tag == "th", columns, rows, blocks)
 
 
+def repeated(text: str) -> str:
+    """What a spanning cell shows after its first row."""
+    return text if len(text) <= _MAX_REPEAT_CHARS else "(as above)"
+
+
 def escape_cell(text: str) -> str:
     return text.replace("|", "\\|").replace("\n", "<br>")
 
@@ -122,7 +127,7 @@ def spread(rows: list[list[Cell]], *, fills_columns: bool = False) -> list[list[
         for cell in row:
             while len(line) in row_spans:
                 line.append(row_spans[len(line)][0])
-            repeat = cell.text if len(cell.text) <= _MAX_REPEAT_CHARS else "(as above)"
+            repeat = repeated(cell.text)
             fills = fills_columns or len(row) > 1
             continuation = repeat if cell.is_header and fills else ""
             for column in range(cell.columns if budget > 0 else 1):

@@ -1,8 +1,7 @@
 """Runs every normalisation on a tree. The order matters: tables must exist before their icons."""
 
+import re
 from collections import defaultdict
-
-from lxml import etree
 
 from camoufoxd.content.html.dom import Element, text_of
 from camoufoxd.content.html.editing import new, prepend
@@ -21,23 +20,20 @@ from camoufoxd.content.normalize import (
 
 _MAX_VALUE_CHARS = 80
 
-# This form of XPath is several times faster than `//*[@role]`.
-_roles = etree.XPath("descendant::*/@role")
 # A quick filter for the classes of tabs, lines of code, ratings and answers.
-_classes = etree.XPath(
-    "descendant::*/@class"
-    "[contains(., 'ab') or contains(., 'ine') or contains(., 'star') or contains(., 'rating')"
-    " or contains(., 'accepted-answer')]"
-)
+_TELLING_CLASS = re.compile("ab|ine|star|rating|accepted-answer")
 
 
 def normalize(root: Element, urls: Resolver) -> None:
     apply_static_styles(root)
     embeds.link_documents(root, urls)
     by_role: defaultdict[str, list[Element]] = defaultdict(list)
-    for role in _roles(root):
-        by_role[role.strip().lower()].append(role.getparent())
-    classed = [(str(names), names.getparent()) for names in _classes(root)]
+    classed: list[tuple[str, Element]] = []
+    for element in root.iterdescendants():
+        if role := element.get("role"):
+            by_role[role.strip().lower()].append(element)
+        if (names := element.get("class")) and _TELLING_CLASS.search(names):
+            classed.append((names, element))
     for role in ("checkbox", "switch", "radio"):
         for element in by_role[role]:
             _add_checkbox(element, role)

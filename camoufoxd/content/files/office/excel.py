@@ -19,11 +19,11 @@ from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.blocks import heading_block, table_block
 from camoufoxd.content.files.header_rows import count_title_rows
 from camoufoxd.content.files.office.cell_formats import CellFormats
-from camoufoxd.content.files.office.merged_cells import repeated
 from camoufoxd.content.files.office.package import Package, attribute, local_name, reporting_damage
 from camoufoxd.content.files.office.superscripts import mark_scripts
 from camoufoxd.content.html.dom import Element
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
+from camoufoxd.content.markdown.tables import repeated
 from camoufoxd.notes import files as notes
 
 WORKBOOK = "xl/workbook.xml"

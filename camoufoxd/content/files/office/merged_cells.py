@@ -5,19 +5,14 @@ from copy import deepcopy
 from lxml import etree
 
 from camoufoxd.content.files.office.package import append_nested, attribute, drop, local_name
-from camoufoxd.content.html.dom import Element, squeeze
-
-_MAX_REPEATED_CHARS = 200
-
-
-def repeated(text: str) -> str:
-    return text if len(text) <= _MAX_REPEATED_CHARS else "(as above)"
+from camoufoxd.content.html.dom import Element, integer, squeeze
+from camoufoxd.content.markdown.tables import repeated
 
 
 def fill_word_table(table: Element) -> None:
     above: dict[int, str] = {}
     for row in table.iterfind("{*}tr"):
-        column = _count(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0)
+        column = integer(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0)
         for cell in row.iterfind("{*}tc"):
             merge = cell.find("{*}tcPr/{*}vMerge")
             if merge is not None:
@@ -28,7 +23,7 @@ def fill_word_table(table: Element) -> None:
                     for empty in cell.findall("{*}p")[:-1]:
                         drop(empty)
                 drop(merge)
-            column += _count(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val"), 1)
+            column += integer(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val"), 1)
 
 
 def fill_slide_table(table: Element) -> None:
@@ -51,7 +46,7 @@ def fill_open_document_table(table: Element) -> None:
             continue
         column = 0
         for cell in list(row):
-            columns = _count(attribute(cell, "number-columns-repeated"), 1)
+            columns = integer(attribute(cell, "number-columns-repeated"), 1)
             namespace = f"{{{etree.QName(row).namespace}}}"
             if local_name(cell) == "covered-table-cell":
                 covered = range(column, column + columns)
@@ -61,7 +56,7 @@ def fill_open_document_table(table: Element) -> None:
                         origin, rows = spanning.pop(start)
                         if rows > 1:
                             spanning[start] = origin, rows - 1
-            elif (rows := _count(cell.attrib.pop(f"{namespace}number-rows-spanned", ""), 1)) > 1:
+            elif (rows := integer(cell.attrib.pop(f"{namespace}number-rows-spanned", ""), 1)) > 1:
                 spanning[column] = cell, rows - 1
             column += columns
 
@@ -74,10 +69,11 @@ def _uncovered(
     cells = []
     for column in covered[:1000]:
         copy = deepcopy(spanning[column][0] if column in spanning else cell)
-        if len("".join(copy.itertext())) > _MAX_REPEATED_CHARS:
+        text = "".join(copy.itertext())
+        if repeated(text) != text:
             paragraph = next(copy.iter("{*}p"), copy)
             paragraph.clear()
-            paragraph.text = "(as above)"
+            paragraph.text = repeated(text)
             copy[:] = [paragraph] if paragraph is not copy else []
         cells.append(copy)
     return cells
@@ -86,7 +82,3 @@ def _uncovered(
 def _text_of(cell: Element) -> str:
     paragraphs = ("".join(t.text or "" for t in each.iter("{*}t")) for each in cell.iter("{*}p"))
     return repeated(squeeze(" ".join(paragraphs)))
-
-
-def _count(value: str | None, default: int) -> int:
-    return int(value[:9]) if value and value.isdecimal() else default

@@ -15,7 +15,7 @@ from camoufoxd.content.files.office.package import (
 )
 from camoufoxd.content.files.office.powerpoint import SLIDE_MARK
 from camoufoxd.content.files.office.superscripts import as_script
-from camoufoxd.content.html.dom import Element
+from camoufoxd.content.html.dom import Element, integer
 
 _qualified = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}{}".format
 _NOT_SHOWN = ("none", "false", "hidden", "collapse", "filter")
@@ -86,8 +86,8 @@ def _shorten_empty_runs(table: Element) -> None:
         ("table-cell", "number-columns-repeated", 200),
     ):
         for element in table.iter(f"{{*}}{name}"):
-            count = attribute(element, attribute_name) or ""
-            if count.isdecimal() and int(count[:9]) > most and element.find(".//{*}p") is None:
+            count = integer(attribute(element, attribute_name), 1)
+            if count > most and element.find(".//{*}p") is None:
                 element.set(_qualified("table", attribute_name), str(most))
 
 
@@ -197,8 +197,7 @@ def _empty_hidden_columns(table: Element, package: Package) -> None:
 def _spans(elements: Iterator[Element]) -> Iterator[tuple[Element, range]]:
     start = 0
     for element in elements:
-        repeated = attribute(element, "number-columns-repeated") or ""
-        count = max(int(repeated[:9]), 1) if repeated.isdecimal() else 1
+        count = max(integer(attribute(element, "number-columns-repeated"), 1), 1)
         yield element, range(start, start + count)
         start += count
 

@@ -1,15 +1,13 @@
 """What a page draws besides text: rules, filled areas, dots and pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import c_float, c_int, c_uint
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from camoufoxd.content.files.pdf.geometry import Fill, Rect
-from camoufoxd.content.files.pdf.pdfium import Page, raw
-
-Matrix = tuple[float, float, float, float, float, float]
+from camoufoxd.content.files.pdf.pdfium import Matrix, Page, raw
 
 # A page with more is a map or a plot, in which no table would be found.
 _MAX_PATHS = 8000
@@ -27,16 +25,13 @@ class Viewport:
         self.width, self.height = right - left, top - bottom
         if turns % 2:
             self.width, self.height = self.height, self.width
-        self.matrix: Matrix = (
-            (1, 0, 0, -1, -left, top),
-            (0, 1, 1, 0, -bottom, -left),
-            (-1, 0, 0, 1, right, -bottom),
-            (0, -1, -1, 0, top, right),
+        self.matrix = (
+            Matrix(1, 0, 0, -1, -left, top),
+            Matrix(0, 1, 1, 0, -bottom, -left),
+            Matrix(-1, 0, 0, 1, right, -bottom),
+            Matrix(0, -1, -1, 0, top, right),
         )[turns]
-
-    def point(self, x: float, y: float) -> tuple[float, float]:
-        a, b, c, d, e, f = self.matrix
-        return a * x + c * y + e, b * x + d * y + f
+        self.point: Callable[[float, float], tuple[float, float]] = self.matrix.on_point
 
     def rect(self, x0: float, y0: float, x1: float, y1: float) -> Rect:
         return _rect_between(self.point(x0, y0), self.point(x1, y1))
@@ -76,8 +71,7 @@ def _add(drawing: Drawing, part: Any, outer: Matrix) -> None:
         for at in range(raw.FPDFFormObj_CountObjects(part)):
             _add(drawing, raw.FPDFFormObj_GetObject(part, at), matrix)
     elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-        a, b, c, d, e, f = _matrix_of(part, outer)
-        box = _rect_between((e, f), (a + c + e, b + d + f))
+        box = Rect(*_matrix_of(part, outer).on_rect(0, 0, 1, 1))
         # dvips draws its rules as pictures of one pixel.
         if min(box.width, box.height) < 1.5:
             drawing.rules.append(_centre_line(box))
@@ -117,7 +111,6 @@ def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
 
 
 def _subpaths(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:
-    a, b, c, d, e, f = matrix
     x, y = c_float(), c_float()
     subpaths: list[list[tuple[float, float]]] = []
     for at in range(min(raw.FPDFPath_CountSegments(path), _MAX_SEGMENTS)):
@@ -125,22 +118,14 @@ def _subpaths(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         if not subpaths or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
             subpaths.append([])
-        subpaths[-1].append((a * x.value + c * y.value + e, b * x.value + d * y.value + f))
+        subpaths[-1].append(matrix.on_point(x.value, y.value))
     return [points for points in subpaths if len(points) > 1]
 
 
 def _matrix_of(part: Any, outer: Matrix) -> Matrix:
     own = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(part, own)
-    a, b, c, d, e, f = outer
-    return (
-        own.a * a + own.b * c,
-        own.a * b + own.b * d,
-        own.c * a + own.d * c,
-        own.c * b + own.d * d,
-        own.e * a + own.f * c + e,
-        own.e * b + own.f * d + f,
-    )
+    return Matrix.from_raw(own).multiply(outer)
 
 
 def _rect_between(one: tuple[float, float], other: tuple[float, float]) -> Rect:

@@ -8,9 +8,8 @@ from itertools import groupby, islice
 from camoufoxd.content.files.pdf.drawing import Viewport
 from camoufoxd.content.files.pdf.geometry import Rect, Word, merge_words
 from camoufoxd.content.files.pdf.pdfium import Page, raw
+from camoufoxd.content.html.urls import MAX_URL_CHARS, SCHEMES
 
-_SCHEMES = ("http://", "https://", "mailto:", "tel:")
-_MAX_URL_CHARS = 2000
 _MAX_LINKS_ON_PAGE = 500
 # An address in a line would upset its layout. So until that is done, a link's words stand between
 # two private characters, of which the second says which link it is.
@@ -63,10 +62,10 @@ def _areas(page: Page, viewport: Viewport) -> Iterator[tuple[Rect, str]]:
     position = c_int()
     link = raw.FPDF_LINK()
     box = raw.FS_RECTF()
-    address = create_string_buffer(_MAX_URL_CHARS)
+    address = create_string_buffer(MAX_URL_CHARS)
     while raw.FPDFLink_Enumerate(page, position, byref(link)):
         address.value = b""
         raw.FPDFAction_GetURIPath(page.pdf, raw.FPDFLink_GetAction(link), address, len(address))
         url = address.value.decode(errors="replace").strip().replace(" ", "%20")
-        if url.lower().startswith(_SCHEMES) and raw.FPDFLink_GetAnnotRect(link, box):
+        if url.lower().startswith(SCHEMES) and raw.FPDFLink_GetAnnotRect(link, box):
             yield viewport.rect(box.left, box.bottom, box.right, box.top), url

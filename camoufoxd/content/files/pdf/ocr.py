@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from statistics import median
 from subprocess import CalledProcessError
 
@@ -12,7 +13,7 @@ from camoufoxd.content.files.pdf import tesseract
 from camoufoxd.content.files.pdf.drawing import Viewport
 from camoufoxd.content.files.pdf.geometry import Style, Word
 from camoufoxd.content.files.pdf.pdfium import Page
-from camoufoxd.content.files.pdf.visibility import grey_bitmap
+from camoufoxd.content.files.pdf.visibility import grey_picture
 from camoufoxd.content.html.dom import Element
 
 # About 260 dots an inch on A4. More is slower, and no better for ordinary print.
@@ -46,13 +47,10 @@ class Ocr:
     def _recognise(self, page: Page, viewport: Viewport) -> list[tuple[Word, float]]:
         """Each word, and how sure Tesseract is of it."""
         scale = _LONG_SIDE_PIXELS / max(viewport.width, viewport.height)
-        bitmap = grey_bitmap(page, viewport, scale)
-        pixels = bytes(bitmap.buffer)
-        starts = range(0, bitmap.height * bitmap.stride, bitmap.stride)
-        rows = b"".join(pixels[start : start + bitmap.width] for start in starts)
-        picture = b"P5 %d %d 255\n%b" % (bitmap.width, bitmap.height, rows)
+        picture = BytesIO()
+        grey_picture(page, viewport, scale).save(picture, "PPM")
         try:
-            hocr = tesseract.hocr(picture, 260, self.languages, self.deadline)
+            hocr = tesseract.hocr(picture.getvalue(), 260, self.languages, self.deadline)
             root = etree.fromstring(hocr, etree.XMLParser(resolve_entities=False))
         except (CalledProcessError, SyntaxError):
             return []

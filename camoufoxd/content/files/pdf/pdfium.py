@@ -12,6 +12,7 @@ from camoufoxd.content.limits import MAX_UNPACKED_BYTES, too_large, unreadable
 
 # The other modules take these from here, so that only this one has to say that they lack types.
 Document = pypdfium2.PdfDocument
+Matrix = pypdfium2.PdfMatrix
 Page = pypdfium2.PdfPage
 PdfiumError = pypdfium2.PdfiumError
 raw = pypdfium2.raw

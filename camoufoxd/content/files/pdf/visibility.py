@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import Any
+
+from PIL.Image import Image
 
 from camoufoxd.content.files.pdf.drawing import Drawing, Viewport
 from camoufoxd.content.files.pdf.geometry import Rect, Word
@@ -33,15 +34,16 @@ def is_picture(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> b
     return (pictured > 0.4 and written < 0.03) or (pictured > 0.8 and written < 0.08)
 
 
-def grey_bitmap(page: Page, viewport: Viewport, scale: float) -> Any:
-    return page.render(
+def grey_picture(page: Page, viewport: Viewport, scale: float) -> Image:
+    picture: Image = page.render(
         scale=scale,
         rotation=(viewport.turns * 90 - page.get_rotation()) % 360,
         force_bitmap_format=raw.FPDFBitmap_Gray,
         grayscale=True,
         may_draw_forms=False,
         draw_annots=False,
-    )
+    ).to_pil()
+    return picture
 
 
 def visible(
@@ -60,11 +62,12 @@ def visible(
     covered, faint = _suspects(words, drawing)
     if is_scan or not (covered or faint):
         return words
-    picture = _Bitmap(page, viewport)
-    invisible = {word for word in covered if picture.uniform_brightness(word) is not None}
+    scale = _MAX_SIDE / max(viewport.width, viewport.height)
+    picture = grey_picture(page, viewport, scale)
+    invisible = {word for word in covered if _uniform_brightness(picture, scale, word) is not None}
     for word in faint:
         # A uniform area is not enough: text in a font that is not installed is blank too.
-        brightness = picture.uniform_brightness(word)
+        brightness = _uniform_brightness(picture, scale, word)
         if brightness is not None and abs(brightness - word.style.brightness) < 2 * _MIN_CONTRAST:
             invisible.add(word)
     return [word for word in words if word not in invisible]
@@ -93,21 +96,12 @@ def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[W
     return covered, faint
 
 
-class _Bitmap:
-    def __init__(self, page: Page, viewport: Viewport) -> None:
-        self._scale = _MAX_SIDE / max(viewport.width, viewport.height)
-        bitmap = grey_bitmap(page, viewport, self._scale)
-        self._pixels = bytes(bitmap.buffer)
-        self._stride = bitmap.stride
-        self._width = bitmap.width
-
-    def uniform_brightness(self, word: Word) -> int | None:
-        """The brightness of the word's area, or None if that varies, as visible letters do."""
-        left, right = (round(x * self._scale) for x in (word.left + 0.5, word.right - 0.5))
-        top, baseline = (
-            round(y * self._scale) for y in (word.top + word.height / 4, word.baseline)
-        )
-        left, right = max(left, 0), min(max(right, left + 1), self._width)
-        rows = (y * self._stride for y in range(max(top, 0), baseline + 1))
-        shades = set(b"".join(self._pixels[row + left : row + right] for row in rows))
-        return min(shades) if shades and max(shades) - min(shades) < _MIN_CONTRAST else None
+def _uniform_brightness(picture: Image, scale: float, word: Word) -> int | None:
+    """The brightness of the word's area, or None if that varies, as visible letters do."""
+    left, right = (round(x * scale) for x in (word.left + 0.5, word.right - 0.5))
+    top, baseline = (round(y * scale) for y in (word.top + word.height / 4, word.baseline))
+    right, bottom = min(max(right, left + 1), picture.width), min(baseline + 1, picture.height)
+    if right <= max(left, 0) or bottom <= max(top, 0):
+        return None
+    shades = picture.crop((max(left, 0), max(top, 0), right, bottom)).tobytes()
+    return min(shades) if max(shades) - min(shades) < _MIN_CONTRAST else None
