@@ -31,7 +31,7 @@ def test_an_install_is_small_and_reads_a_page(own_daemon, tmp_path, source):
     assert not list(tmp_path.glob("venv/lib/*/site-packages/client"))
     # Before Python adds its compiled files.
     files = [file for file in (tmp_path / "venv").rglob("*") if not file.is_symlink()]
-    assert sum(file.stat().st_size for file in files) <= 130_000_000
+    assert sum(file.stat().st_size for file in files) <= 230_000_000
     read = subprocess.run(
         [tmp_path / "venv/bin/camoufoxctl", "read", f"{LAB}/static"],
         env=own_daemon().env,

@@ -15,6 +15,7 @@ from camoufoxd.web.credentials import SiteSettings
 from camoufoxd.web.whatwg import URL, is_url
 
 MAX_RESULTS = 10
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 _LARGEST = 10**13
 Positive = Annotated[int, Meta(gt=0, le=_LARGEST)]
 ZeroOrMore = Annotated[int, Meta(ge=0, le=_LARGEST)]
@@ -67,6 +68,10 @@ class Store(Section, frozen=True):
     max_bytes: Positive = 2**30
 
 
+class Ranking(Section, frozen=True):
+    model: str = DEFAULT_MODEL
+
+
 class Search(Section, frozen=True):
     max_results: Annotated[int, Meta(ge=1, le=MAX_RESULTS)] = MAX_RESULTS
     hedge_ms: Positive = 1_000
@@ -114,6 +119,7 @@ class Config(Section, frozen=True):
     read: Read = field(default_factory=Read)
     cache: Cache = field(default_factory=Cache)
     store: Store = field(default_factory=Store)
+    ranking: Ranking = field(default_factory=Ranking)
     search: Search = field(default_factory=Search)
     network: Network = field(default_factory=Network)
     browser: Browser = field(default_factory=Browser)
@@ -181,6 +187,11 @@ def parse(tree: dict[str, Any]) -> Config:
     config = convert(tree, Config)
     _check_relations(config)
     _check_engines(config)
+    if not re.fullmatch(r"off|[/~][^\0]*|\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", config.ranking.model):
+        raise ValueError(
+            'ranking.model must be "off", a folder that starts with / or ~, or a model on the hub '
+            "as OWNER/NAME or OWNER/NAME@REVISION"
+        )
     check_sites(config.sites)
     executable = config.browser.executable
     if executable is not None and (not executable.strip() or "\0" in executable):

@@ -13,12 +13,15 @@ from typing import NamedTuple
 from camoufox_client.wire import Passage
 from camoufoxd.call import Call
 from camoufoxd.content.retrieval import index
+from camoufoxd.content.retrieval.meaning import rank_with_meaning
+from camoufoxd.content.retrieval.model import Model
 from camoufoxd.content.retrieval.query import parse_query
-from camoufoxd.content.retrieval.ranking import Match, rank
+from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.retrieval.selection import PageText, select
 from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
+from camoufoxd.notes.ranking import weak_matches
 from camoufoxd.state.loaded_page import LoadedPage, are_allowed
 from camoufoxd.state.store.reader import Reader, Record, StoreKey
 
@@ -41,7 +44,7 @@ class Answer(NamedTuple):
     from_store: dict[StoreKey, Record]
 
 
-def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
+def answer(call: Call, question: Question, model: Model, reader: Reader | None) -> Answer:
     indexed: dict[int, LoadedPage] = {}
     unindexed: list[LoadedPage] = []
     from_store: dict[int, Record] = {}
@@ -63,7 +66,7 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
             corpora.append(index.Corpus(reader.db, None, reader.counts()[1], allows))
         elif reader and indexed:
             corpora.append(index.Corpus(reader.db, indexed, indexed_size))
-        candidates = rank(corpora, parse_query(question.words))
+        ranking = rank_with_meaning(corpora, parse_query(question.words), model)
 
     def page_of(candidate: Match) -> PageText:
         number = candidate.page
@@ -77,15 +80,16 @@ def answer(call: Call, question: Question, reader: Reader | None) -> Answer:
         view = page.document.full if candidate.row.is_left_out else page.view
         return PageText(page.url, page.document.title, view.text)
 
-    passages, too_long = select(candidates, page_of, question.max_chars, question.max_bytes)
+    passages, too_long = select(ranking.matches, page_of, question.max_chars, question.max_bytes)
     # A stored page may show a value that has become a secret since.
     withheld = {each.page.url for each in from_store.values() if not may_show(call, each.page)}
     passages = [passage for passage in passages if passage.url not in withheld]
     remarks = [notes.best_too_long(too_long.end - too_long.start)] if too_long else []
     if not any(corpus.size for corpus in corpora):
         remarks.append(notes.nothing_stored(is_off=not call.config.store.enabled))
-    elif all(match.coverage < 1 for match in candidates):
-        remarks.append(notes.partial_matches() if passages else notes.nothing_matches())
+    elif ranking.is_weak:
+        remarks.append(weak_matches() if passages else notes.nothing_matches())
+    remarks += ranking.notes
     by_key = {reader.key(number): each for number, each in from_store.items()} if reader else {}
     return Answer(passages, remarks, by_key)
 

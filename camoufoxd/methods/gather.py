@@ -27,6 +27,7 @@ from camoufoxd.loading.source import PageSource
 from camoufoxd.methods.gather_listing import listing_of, listing_of_item, page_notes
 from camoufoxd.methods.params import invalid_params, require_render_option
 from camoufoxd.methods.search import search_within
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.search.searcher import Searcher
@@ -60,6 +61,7 @@ class Gatherer:
     sessions: Sessions
     browsers: Browsers
     workers: Workers
+    ranker: Ranker
 
     async def from_the_store(self, call: Call, params: GatherParams, result: Gathered) -> None:
         deadline = trio.current_time() + call.timeout * _LOADING_SHARE
@@ -96,6 +98,8 @@ class Gatherer:
         session = params.session or ""
         began = trio.current_time()
         has_question = bool(params.find or params.query)
+        if has_question:
+            self.ranker.start(call)
         renders_last = has_question and params.site and params.render is None
         share = _SHARE_BEFORE_RENDERING if renders_last else _LOADING_SHARE
         site = params.site and parse(params.site).url
@@ -269,7 +273,9 @@ class Gatherer:
         question = Question(
             params.find or params.query or "", chars, params.max_bytes, pages, max_age_ms, accepts
         )
-        found = await self.repository.search(partial(answer, call, question))
+        await self.ranker.wait(call)
+        model = self.ranker.for_thread(call)
+        found = await self.repository.search(partial(answer, call, question, model))
         if (params.max_chars or 0) > chars:
             found.notes.append(notes.capped(chars))
         return found

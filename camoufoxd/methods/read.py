@@ -18,6 +18,7 @@ from camoufoxd.methods.params import invalid_params, require_render_option
 from camoufoxd.methods.read_changes import read_changes
 from camoufoxd.methods.read_records import group_named, read_records
 from camoufoxd.methods.read_view import read_view
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes.files import some_pages_only
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.store.store import Store
@@ -32,6 +33,7 @@ async def read(
     source: PageSource,
     repository: PageRepository,
     workers: Workers,
+    ranker: Ranker,
     store: Store,
 ) -> Page:
     _check(params, call)
@@ -54,7 +56,7 @@ async def read(
         max_age_ms=params.max_age_ms,
     )
     if params.changes:
-        page = await read_changes(call, params, request, source, repository, workers)
+        page = await read_changes(call, params, request, source, repository, workers, ranker)
         add_notes(page, *store.take_news())
         return page
     next_pages = NextPages(call, params, source) if params.max_pages else None
@@ -70,7 +72,9 @@ async def read(
     if records := result.page.document.records:
         page = await read_records(workers, call, result.page, records, params)
     else:
-        page = await read_view(workers, call, result.page, request.destination.fragment, params)
+        page = await read_view(
+            workers, ranker, call, result.page, request.destination.fragment, params
+        )
     add_notes(page, *result.notes, *store.take_news())
     page.from_cache = result.age_ms is not None
     page.age_ms = result.age_ms or 0

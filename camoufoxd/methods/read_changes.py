@@ -15,6 +15,7 @@ from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
 from camoufoxd.methods import answers
 from camoufoxd.methods.read_view import read_view
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import changes as notes
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.store.reader import Record
@@ -28,6 +29,7 @@ async def read_changes(
     source: PageSource,
     repository: PageRepository,
     workers: Workers,
+    ranker: Ranker,
 ) -> Page:
     remarks = []
     if not request.is_continuation:
@@ -46,7 +48,7 @@ async def read_changes(
             "unsupported", "There is no earlier answer with `changes` to go on in. Omit offset."
         )
     if comparison.before is None:
-        page = await read_view(workers, call, comparison.after.page, "", params)
+        page = await read_view(workers, ranker, call, comparison.after.page, "", params)
         add_notes(page, notes.no_copy())
     else:
         page = await _differences(workers, call, comparison.before, comparison.after, params)

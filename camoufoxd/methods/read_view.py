@@ -7,20 +7,24 @@ from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View
 from camoufoxd.content.limits import MAX_LINKS
-from camoufoxd.content.retrieval.find import find
+from camoufoxd.content.retrieval.find import find, find_by_meaning
+from camoufoxd.content.retrieval.model import NoModel
+from camoufoxd.content.retrieval.query import has_phrase
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.content.views.outline import outline
 from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import views as notes
 from camoufoxd.notes.kind import add_notes
+from camoufoxd.notes.ranking import words_alone
 from camoufoxd.state.loaded_page import LoadedPage, anchor_in
 from camoufoxd.web.sites import site_of
 from camoufoxd.workers.pool import Workers
 
 
 async def read_view(
-    workers: Workers, call: Call, stored: LoadedPage, fragment: str, params: Part
+    workers: Workers, ranker: Ranker, call: Call, stored: LoadedPage, fragment: str, params: Part
 ) -> Page:
     document = stored.document
     view = document.full if params.full else document.main or document.full
@@ -29,10 +33,7 @@ async def read_view(
     if anchor:
         page.url = f"{page.url.partition('#')[0]}#{anchor}"
     if params.find:
-        limit = answers.char_limit(params, call.config)
-        with call.time_limit():
-            full = None if view is document.full else document.full
-            found = await workers.run(find, view, params.find, limit, params.max_bytes, full)
+        found = await _find(workers, ranker, call, view, document.full, params)
         page.text = found.text
         page.sections = found.sections
         page.truncated = True
@@ -49,6 +50,27 @@ async def read_view(
         page.extracted, extraction_notes = extraction.extract(dict(params.schema), document.refs)
         add_notes(page, *extraction_notes)
     return page
+
+
+async def _find(
+    workers: Workers, ranker: Ranker, call: Call, view: View, full: View, params: Part
+) -> View:
+    words = params.find or ""
+    limit = answers.char_limit(params, call.config)
+    arguments = view, words, limit, params.max_bytes, None if view is full else full
+    remarks = []
+    with call.time_limit():
+        is_exact = await workers.run(has_phrase, full.text, words)
+    if not is_exact:
+        await ranker.wait(call)
+        try:
+            return await ranker.run(call, find_by_meaning, *arguments)
+        except NoModel as reason:
+            remarks.append(words_alone(str(reason)))
+    with call.time_limit():
+        found = await workers.run(find, *arguments)
+    found.notes += remarks
+    return found
 
 
 def _add_outline(page: Page, view: View, params: Part, call: Call) -> None:

@@ -19,6 +19,8 @@ from camoufoxd.loading.source import PageSource
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.gather import Gatherer
+from camoufoxd.model.hub import Hub
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
 from camoufoxd.state.activity import ActivityLog
@@ -91,8 +93,10 @@ class Services:
             kept_jobs=self.kept_jobs,
             crawl_cookies=self.web_client.crawl_cookies,
         )
+        self.ranker = Ranker(nursery, Hub(self.web_client, workers) if folders else None)
         self.gatherer = Gatherer(
             nursery=nursery,
+            ranker=self.ranker,
             source=self.source,
             repository=self.repository,
             site_files=self.site_files,
@@ -124,6 +128,7 @@ class Services:
     async def sweep(self) -> None:
         """Lets go of what has been idle for too long."""
         self.workers.shrink()
+        self.ranker.sweep()
         self.activity.sweep()
         if self._applied:
             config = self._applied.config

@@ -130,11 +130,6 @@ def nothing_matches() -> str:
 
 
 @NoteKind
-def partial_matches() -> str:
-    return "No passage has all the words, so these may not hold the answer."
-
-
-@NoteKind
 def best_too_long(chars: int) -> str:
     return (
         f"The best passage has {chars} characters, and there is no room for it whole. "

@@ -86,11 +86,6 @@ def nothing_matches() -> str:
 
 
 @NoteKind
-def partial_matches() -> str:
-    return "No passage was found with all of those words; these have some."
-
-
-@NoteKind
 def more_passages(count: int) -> str:
     match = "passage matches" if count == 1 else "passages match"
     return (

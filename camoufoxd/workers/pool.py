@@ -49,11 +49,22 @@ class Workers:
     ) -> None:
         self._nursery = nursery
         self._was_upgraded = was_upgraded
+        self._max_workers = _MAX_WORKERS
+        self._spare_workers = 1
+        self._idle_seconds: float = _MAX_IDLE_SECONDS
         self._count = self._starting = self._running = 0
         self._failed_starts = 0
         self._start_failure = ""
         self._idle: list[_Worker] = []
         self._became_idle = trio.lowlevel.ParkingLot()
+
+    def separate(self, idle_seconds: float) -> "Workers":
+        """A pool of one process, which ends when it has been idle for that long."""
+        pool = Workers(self._nursery, self._was_upgraded)
+        pool._max_workers = 1
+        pool._spare_workers = 0
+        pool._idle_seconds = idle_seconds
+        return pool
 
     def warm(self, count: int = 1) -> None:
         if self._count < count:
@@ -87,13 +98,13 @@ class Workers:
                 self._release(worker)
             else:
                 worker.process.kill()
-                if not self._idle and not self._starting:
+                if self._spare_workers and not self._idle and not self._starting:
                     self._add_worker()
         return outcome
 
     def shrink(self) -> None:
-        for worker in self._idle[:-1]:
-            if trio.current_time() - worker.idle_since > _MAX_IDLE_SECONDS:
+        for worker in self._idle[: len(self._idle) - self._spare_workers]:
+            if trio.current_time() - worker.idle_since > self._idle_seconds:
                 self._idle.remove(worker)
                 worker.process.kill()
 
@@ -113,7 +124,7 @@ class Workers:
                 raise CamoufoxError("aborted", "camoufoxd was upgraded in mid-call. Try again.")
             with trio.move_on_after(_GROW_AFTER_SECONDS) as wait:
                 await self._became_idle.park()
-            if wait.cancelled_caught and not self._starting and self._count < _MAX_WORKERS:
+            if wait.cancelled_caught and not self._starting and self._count < self._max_workers:
                 self._add_worker()
         return self._idle.pop()
 

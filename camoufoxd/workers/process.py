@@ -65,6 +65,8 @@ def main() -> None:
     os.dup2(2, 1)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
+    # Else NumPy starts a thread for each core, and each reserves address space.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     _warm_up()
 
     while header := sys.stdin.buffer.read(HEADER_BYTES):

@@ -190,3 +190,22 @@ async def test_a_saved_store_is_read(tmp_path, nursery):
         return rank([index.Corpus(reading.db, None, 1)], parse_query("wading"))
 
     assert [each.row.heading for each in await store.search(search)] == ["Herons"]
+
+
+async def test_a_store_of_the_first_format_is_indexed_again_where_spelling_is_folded(
+    tmp_path, nursery
+):
+    file = tmp_path / "store/pages.sqlite"
+    file.parent.mkdir()
+    shutil.copy(FIXTURES / "store-1.sqlite", file)
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE passages SET body = 'Ο ερωδιός wades.'")
+    store = Store(nursery, tmp_path)
+    store.configure(schema.Store(keep_ms=10**13))
+    store.put(*entry(1))
+
+    def search(reading):
+        corpus = index.Corpus(reading.db, None, 2)
+        return [rank([corpus], parse_query(word))[0].row.heading for word in ("ΕΡΩΔΙΟΣ", "wading")]
+
+    assert await store.search(search) == ["Herons", "Herons"]

@@ -130,6 +130,8 @@ class Daemon:
             # Where `doctor` looks for a gateway that is not configured.
             "CAMOFOX_PORT": str(free_port()),
             "PYTHONPATH": str(HERE / "sealed"),
+            # Else a question would ask the tests' web for the ranking model.
+            "HF_HUB_OFFLINE": "1",
             "TEST_PORTS": json.dumps(web.ports),
             "SSL_CERT_FILE": str(web.authority_file),
             **variables,

@@ -10,10 +10,13 @@ from camoufox_client.wire import Section
 from camoufoxd.content.document import View
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.entries import Entry, find_entries
+from camoufoxd.content.retrieval.meaning import rank_with_meaning
+from camoufoxd.content.retrieval.model import Model, ModelFiles
 from camoufoxd.content.retrieval.passages import table_header
 from camoufoxd.content.retrieval.query import Query, Term, parse_query, searchable, tokenize
-from camoufoxd.content.retrieval.ranking import Match, rank
+from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.views.slices import fits, slice_text
+from camoufoxd.notes import ranking as ranking_notes
 from camoufoxd.notes import views as notes
 
 # An entry this short is shown whole even where its heading has none of the words.
@@ -63,8 +66,25 @@ class _PageCorpus(index.Corpus):
         return Term(tuple(tokens)[:_MAX_LONGER_WORDS])
 
 
+def find_by_meaning(
+    files: ModelFiles,
+    view: View,
+    words: str,
+    max_chars: int,
+    max_bytes: int | None,
+    full: View | None,
+) -> View:
+    """`find`, for the worker that has the model."""
+    return find(view, words, max_chars, max_bytes, full, lambda job, *rest: job(files, *rest))
+
+
 def find(
-    view: View, words: str, max_chars: int, max_bytes: int | None, full: View | None = None
+    view: View,
+    words: str,
+    max_chars: int,
+    max_bytes: int | None,
+    full: View | None = None,
+    model: Model | None = None,
 ) -> View:
     """The best passages, best first, each labelled with its headings and offset.
 
@@ -74,9 +94,10 @@ def find(
     with closing(sqlite3.connect(":memory:")) as db:
         corpus = _PageCorpus(db, view, full)
         query = query._replace(terms=[corpus.widen(term) for term in query.terms])
-        matches = rank([corpus], query)
+        ranking = rank_with_meaning([corpus], query, model)
+    matches = ranking.matches
     if not matches:
-        return View("", notes=[notes.nothing_matches()])
+        return View("", notes=[notes.nothing_matches(), *ranking.notes])
 
     def view_of(place: _Place) -> View:
         return full if full and place.in_full else view
@@ -84,11 +105,12 @@ def find(
     def listing_fits(places: list[_Place]) -> bool:
         return fits(_listing(view_of, places).text, max_chars, max_bytes)
 
-    good = [match for match in matches if match.score >= _MIN_RELATIVE_SCORE * matches[0].score]
+    least = _MIN_RELATIVE_SCORE * matches[0].score
+    good = [matches[0], *(match for match in matches[1:] if match.score >= least)]
     # What only the margins say in full is worth showing, however it scores.
     coverage = max(match.coverage for match in good)
     good += [m for m in matches if m.row.is_left_out and m.coverage == 1 > coverage][:1]
-    passages = [_place(match) for match in good[:_MAX_PASSAGES]]
+    passages = list(dict.fromkeys(map(_place, good)))[:_MAX_PASSAGES]
     entries = find_entries(view)
     wholes = [_whole_entry(view.text, entries, passage, query) for passage in passages]
     shown = passages[:1]
@@ -105,14 +127,14 @@ def find(
         found.notes.append(notes.outside_main())
     if not _is_within(wholes[0], shown):
         found.notes.append(notes.part_of_entry(wholes[0].start, wholes[0].end - wholes[0].start))
-    if all(match.coverage < 1 for match in matches):
-        found.notes.append(notes.partial_matches())
+    found.notes += ranking.notes
+    if ranking.is_weak:
+        found.notes.append(ranking_notes.weak_matches())
     # Passages with fewer of the words than the best one would only inflate the count.
+    enough = 1 if ranking.is_by_meaning else matches[0].coverage
     rivals = {_place(match) for match in good}
     rivals |= {
-        _place(match)
-        for match in matches
-        if match.coverage >= matches[0].coverage and not match.row.is_left_out
+        _place(match) for match in matches if match.coverage >= enough and not match.row.is_left_out
     }
     if unseen := sum(not _is_within(place, shown) for place in rivals):
         found.notes.append(notes.more_passages(unseen))

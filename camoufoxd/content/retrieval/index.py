@@ -1,7 +1,9 @@
 """Passages in an FTS5 table, on disk or in memory, and the candidates among them for a query."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from camoufoxd.content.document import View
@@ -19,6 +21,9 @@ PASSAGES_PER_PAGE = 1 << POSITION_BITS
 # These two bound the work for one question, however many pages there are.
 _MAX_SCORED = 6000
 MAX_CANDIDATES = 200
+# And these, the work for its related words.
+_MAX_WEIGHTED_WORDS = 32
+_MAX_SCORED_PER_WORD = 1500
 
 
 class Row(NamedTuple):
@@ -38,6 +43,12 @@ class Row(NamedTuple):
     @property
     def is_left_out(self) -> bool:
         return self.entry < 0
+
+    @property
+    def link_share(self) -> float:
+        """High in a table of contents, which has all the words and none of the answers."""
+        # `body` lacks link targets.
+        return max(0, 1 - len(self.body) / (self.end - self.start))
 
 
 def rows_of(title: str, view: View, full: View | None = None) -> list[Row]:
@@ -92,13 +103,14 @@ class Corpus:
         self.db = db
         self.size = size
         self._allows = allows
-        self._where = "passages MATCH ?"
+        self._in_pages = "TRUE"
         if pages is not None:
             numbers = sorted(pages) or [0]
             # FTS5 can skip to a range of rowids, but has to test each row against a list.
             first, last = _rowids(numbers[0])[0], _rowids(numbers[-1])[-1]
-            self._where += f" AND rowid BETWEEN {first} AND {last}"
-            self._where += f" AND rowid >> {POSITION_BITS} IN ({', '.join(map(str, numbers))})"
+            self._in_pages = f"rowid BETWEEN {first} AND {last}"
+            self._in_pages += f" AND rowid >> {POSITION_BITS} IN ({', '.join(map(str, numbers))})"
+        self._where = f"passages MATCH ? AND {self._in_pages}"
 
     def count(self, term: Term) -> int:
         """The number of passages that have the term."""
@@ -107,9 +119,33 @@ class Corpus:
 
     def candidates(self, query: Query, counts: dict[Term, int]) -> list[tuple[int, Row]]:
         """The rowids and rows that are worth ranking. `counts` holds each term's `count`."""
+        return self._first_rows(self.search(query, counts))
+
+    def weighted_candidates(self, weights: Mapping[str, float]) -> list[tuple[int, Row, float]]:
+        """The best rows by the BM25 of each word times its weight, with that score.
+
+        A small corpus gives all its rows.
+        """
+        scores: defaultdict[int, float] = defaultdict(float)
+        if self.size <= MAX_CANDIDATES:
+            everything = self.db.execute(f"SELECT rowid, 0 FROM passages WHERE {self._in_pages}")
+            scores.update(everything)
+        found = ((word, self._bm25(f'"{word}"', _MAX_SCORED_PER_WORD)) for word in weights)
+        for word, hits in islice((each for each in found if each[1]), _MAX_WEIGHTED_WORDS):
+            for rowid, score in hits.items():
+                scores[rowid] += weights[word] * score
+        best = self._first_rows(sorted(scores, key=scores.__getitem__, reverse=True))
+        return [(rowid, row, scores[rowid]) for rowid, row in best]
+
+    def title(self, page: int) -> str:
+        """The context of a page's first passage is its title."""
+        sql = "SELECT context FROM passages WHERE rowid = ?"
+        return str(self.db.execute(sql, [_rowids(page)[0]]).fetchone()[0])
+
+    def _first_rows(self, rowids: list[int]) -> list[tuple[int, Row]]:
         # Keyed by text, so that a footer repeated on every page of a site counts once.
         found: dict[tuple[str, str], tuple[int, Row]] = {}
-        for rowid in self.search(query, counts):
+        for rowid in rowids:
             if self._allows(rowid >> POSITION_BITS):
                 columns = self.db.execute("SELECT * FROM passages WHERE rowid = ?", [rowid])
                 row = Row(*columns.fetchone())
@@ -150,11 +186,11 @@ class Corpus:
         return list(dict.fromkeys(best + with_rare + with_common))
 
     def _by_bm25(self, expression: str) -> list[int]:
-        found = self.db.execute(
-            f"""SELECT number FROM (
-                SELECT rowid AS number, bm25(passages, 2, 0.7, 1) AS score FROM passages
-                WHERE {self._where} ORDER BY rowid DESC LIMIT {_MAX_SCORED}
-            ) ORDER BY score, number""",
-            [expression],
-        )
-        return [rowid for (rowid,) in found]
+        scores = self._bm25(expression, _MAX_SCORED)
+        return sorted(scores, key=lambda rowid: (-scores[rowid], rowid))
+
+    def _bm25(self, expression: str, limit: int) -> dict[int, float]:
+        """The scores of the newest passages that match, by rowid."""
+        sql = f"""SELECT rowid, -bm25(passages, 2, 0.7, 1) FROM passages
+            WHERE {self._where} ORDER BY rowid DESC LIMIT {limit}"""
+        return dict(self.db.execute(sql, [expression]).fetchall())

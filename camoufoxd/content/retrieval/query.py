@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from camoufoxd.content.retrieval.passages import without_link_targets
+from camoufoxd.content.spelling import fold_scripts
 
 # FTS5 folds case and accents. Marks count as letters, or Thai and Hindi words would be split at
 # each vowel.
@@ -31,7 +32,16 @@ _STOP_WORD_LIST = """
     their them then there these they this those to was we were what when where whether which while
     who whom why will with would you your
 """
-_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+# Manuals seldom have the words with which people ask, so those would count as rare. These are
+# German, French, Spanish, Italian and Portuguese, without accents.
+_ASKING_WORD_LIST = """
+    ich mich mir mein meine meinen meinem meiner wie wo wer warum wann welche welcher welches kann
+    mochte je j mon mes moi quel quelle quels quelles pourquoi combien puis peux veux
+    como cual cuales donde cuanto puedo quiero mis posso voglio quale perche qual onde quero meu
+"""
+_STOP_WORDS = frozenset(_STOP_WORD_LIST.split() + _ASKING_WORD_LIST.split())
+# Japanese writes its particles and endings in hiragana.
+_HIRAGANA = re.compile("[\u3040-\u309f]+")
 _MAX_TERMS = 24
 
 
@@ -59,6 +69,7 @@ class Term(NamedTuple):
 
 
 class Query(NamedTuple):
+    text: str
     terms: list[Term]
     # Matches the whole question with its punctuation, such as `os.path` or `C++`.
     phrase: re.Pattern[str]
@@ -66,9 +77,17 @@ class Query(NamedTuple):
 
 def parse_query(question: str) -> Query:
     tokens = tokenize(searchable(question))
-    keywords = [token for token in tokens if token.word not in _STOP_WORDS] or tokens
+    keywords = [token for token in tokens if not _is_stop_word(token.word)] or tokens
     by_stem = {token.stem: Term((token,)) for token in keywords}
-    return Query(list(by_stem.values())[:_MAX_TERMS], _phrase_pattern(question))
+    return Query(question, list(by_stem.values())[:_MAX_TERMS], _phrase_pattern(question))
+
+
+def _is_stop_word(word: str) -> bool:
+    return word in _STOP_WORDS or bool(_HIRAGANA.fullmatch(word))
+
+
+def has_phrase(text: str, question: str) -> bool:
+    return bool(_phrase_pattern(question).search(searchable(text)))
 
 
 def _phrase_pattern(question: str) -> re.Pattern[str]:
@@ -92,7 +111,7 @@ def searchable(text: str) -> str:
         )
     if text.isascii():
         return text
-    return _UNSPACED.sub(_bigrams, unicodedata.normalize("NFKC", text))
+    return _UNSPACED.sub(_bigrams, fold_scripts(unicodedata.normalize("NFKC", text)))
 
 
 def _bigrams(found: re.Match[str]) -> str:

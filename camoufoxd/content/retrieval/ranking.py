@@ -1,4 +1,4 @@
-"""Orders the candidates for a query, for both `find` and `gather`.
+"""Orders the candidates for a query by their words, for both `find` and `gather`.
 
 A passage scores by BM25F, by how close together its terms are, and by how well the rest of its
 entry and its page match. The exact phrase then multiplies the score.
@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import log
 
-from camoufoxd.content.retrieval.index import POSITION_BITS, Corpus, Row
+from camoufoxd.content.retrieval.excerpts import Excerpt
+from camoufoxd.content.retrieval.index import PASSAGES_PER_PAGE, Corpus, Row
 from camoufoxd.content.retrieval.query import STEM_TOKENIZER, Query, Term
 
 # The weights were tuned on the questions of tests/benchmarks/gather_run.
@@ -37,11 +38,25 @@ _Hits = dict[int, dict[str, list[int]]]
 @dataclass(slots=True)
 class Match:
     corpus: Corpus
-    page: int
+    rowid: int
     row: Row
     score: float = 0
     # The fraction of the query's terms that it has.
     coverage: float = 0
+    # The same, with rare terms counting for more.
+    weight: float = 0
+    # Whether it has the whole question, as that was written.
+    is_exact: bool = False
+    # The part that was scored, if not all of it.
+    excerpt: Excerpt | None = None
+
+    @property
+    def page(self) -> int:
+        return self.rowid // PASSAGES_PER_PAGE
+
+    @property
+    def starts_entry(self) -> bool:
+        return self.row.entry == self.rowid % PASSAGES_PER_PAGE
 
 
 def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
@@ -53,7 +68,7 @@ def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
         for term, count in counts.items():
             frequencies[term] += count
         for rowid, row in corpus.candidates(query, counts):
-            matches.append(Match(corpus, rowid >> POSITION_BITS, row))
+            matches.append(Match(corpus, rowid, row))
     size = sum(corpus.size for corpus in corpora)
     idfs = [_idf(min(frequencies[term], size), size) for term in query.terms]
 
@@ -64,6 +79,7 @@ def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
         by_term = _bm25f(match.row, hits, idfs)
         match.score = sum(by_term.values()) + _PROXIMITY_WEIGHT * _proximity(hits, idfs)
         match.coverage = len(hits) / len(query.terms) if query.terms else 1
+        match.weight = sum(idfs[term] for term in hits) / sum(idfs) if query.terms else 1
         if not match.row.is_left_out:
             pages[match.corpus, match.page].append(match.score)
         entry = entries[match.corpus, match.page, match.row.entry]
@@ -74,10 +90,10 @@ def rank(corpora: Sequence[Corpus], query: Query) -> list[Match]:
         row = match.row
         match.score += _ENTRY_WEIGHT * sum(entries[match.corpus, match.page, row.entry].values())
         match.score += _PAGE_WEIGHT * sum(sorted(pages[match.corpus, match.page])[-3:]) / 3
-        # A table of contents has all the words and none of the answers. `body` lacks link targets.
-        link_share = max(0, 1 - len(row.body) / (row.end - row.start))
-        match.score *= 1 - _LINK_PENALTY * link_share**2
-        match.score *= _EXACT_BOOST ** _exactness(row, query.phrase)
+        match.score *= 1 - _LINK_PENALTY * row.link_share**2
+        exactness = _exactness(row, query.phrase)
+        match.is_exact = exactness > 0
+        match.score *= _EXACT_BOOST**exactness
         if row.is_left_out:
             match.score *= _LEFT_OUT_FACTOR
     return sorted(matches, key=lambda match: -match.score)

@@ -20,6 +20,7 @@ from camoufoxd.methods.pages.showing import (
 )
 from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.read_view import read_view
+from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.loaded_page import LoadedPage
@@ -37,7 +38,13 @@ _JOBS = {
 
 
 async def view(
-    call: Call, params: ViewParams, *, browsers: Browsers, pages: OpenPages, workers: Workers
+    call: Call,
+    params: ViewParams,
+    *,
+    browsers: Browsers,
+    pages: OpenPages,
+    workers: Workers,
+    ranker: Ranker,
 ) -> Page:
     is_paged = params.offset and params.format != "requests"
     if params.find is not None and (not params.find.strip() or is_paged):
@@ -65,7 +72,7 @@ async def view(
         part = Part(
             full=True, find=params.find, max_chars=params.max_chars, max_bytes=params.max_bytes
         )
-        answer = await read_view(workers, call, shown, "", part)
+        answer = await read_view(workers, ranker, call, shown, "", part)
         answer.page_id = page.id
         list_controls(answer, page.latest)
         return answer

@@ -11,10 +11,11 @@ import msgspec
 
 from camoufoxd.config import schema
 from camoufoxd.content.retrieval import index
+from camoufoxd.content.spelling import fold_scripts
 from camoufoxd.state.store import encoding
 from camoufoxd.state.store.reader import WHERE_KEY, Reader, Record, StoreKey, site_digest
 
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE pages (
@@ -26,6 +27,14 @@ CREATE INDEX by_age ON pages (loaded_at, bytes, passages);
 CREATE TABLE documents (id INTEGER PRIMARY KEY, data BLOB);
 {index.SCHEMA};
 PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+# Format 1 indexed Greek, Hebrew and Arabic with their accents. It can be read as it is.
+_FROM_FORMAT_1 = """
+BEGIN;
+UPDATE passages SET name = fold(name), context = fold(context), body = fold(body)
+    WHERE name || ' ' || context || ' ' || body != fold(name || ' ' || context || ' ' || body);
+PRAGMA user_version = 2;
 COMMIT;
 """
 _INVALIDATIONS = "CREATE TABLE IF NOT EXISTS invalidations (site BLOB PRIMARY KEY, at REAL)"
@@ -214,11 +223,14 @@ def _prepare(db: sqlite3.Connection) -> None:
     if not has_schema:
         db.executescript(_SCHEMA)
     db.execute(_INVALIDATIONS)
+    if db.execute("PRAGMA user_version").fetchone()[0] == 1:
+        db.create_function("fold", 1, fold_scripts, deterministic=True)
+        db.executescript(_FROM_FORMAT_1)
 
 
 def _has_schema(db: sqlite3.Connection) -> bool:
     version = db.execute("PRAGMA user_version").fetchone()[0]
-    if version not in (0, FORMAT):
+    if not 0 <= version <= FORMAT:
         raise NewerFormat
     return bool(version)
 

@@ -81,8 +81,9 @@ def test_find_says_when_nothing_matches(words):
     assert "Nothing matches" in str(found.notes[0])
 
 
-def test_find_says_when_only_some_words_match():
-    assert "all of those words" in str(find(PAGE, "radar walrus", 12_000, None).notes[0])
+def test_find_says_when_few_of_the_words_match():
+    assert "probably no answer" in str(find(PAGE, "radar walrus tusks", 12_000, None).notes[0])
+    assert find(PAGE, "radar walrus", 12_000, None).notes == []
 
 
 def test_find_shows_the_match_in_a_passage_that_must_be_cut():

@@ -1,0 +1,54 @@
+"""Cuts a passage into excerpts of a sentence or two.
+
+A model judges a short text better than a long one, and more of them fit into an answer.
+"""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from camoufoxd.content.retrieval.entries import Span, paragraphs
+
+_MIN_CHARS = 80
+_MAX_CHARS = 300
+# Before a table's row or a list's item, and after a sentence.
+_BREAK = re.compile(r"\n(?=[ >]*(?:\||[-*] |\d+\. ))|(?<=[a-z)`\]][.?!]) (?=[A-Z`(\[])")
+
+
+class Excerpt(NamedTuple):
+    """Counts sentences, since an index has a passage without its links, and so at other offsets."""
+
+    first: int
+    stop: int
+    # The number of sentences in the whole passage.
+    total: int
+
+    def span_in(self, passage: str) -> Span:
+        bounds = _bounds(passage)
+        if len(bounds) - 1 != self.total:
+            return 0, len(passage)
+        return bounds[self.first], bounds[self.stop]
+
+
+def split_excerpts(passage: str) -> dict[Excerpt, str]:
+    bounds = _bounds(passage)
+    cuts = [0]
+    for cut in range(1, len(bounds) - 1):
+        start = bounds[cuts[-1]]
+        if bounds[cut] - start >= _MIN_CHARS and bounds[cut + 1] - start > _MAX_CHARS:
+            cuts.append(cut)
+    total = len(bounds) - 1
+    return {
+        Excerpt(first, stop, total): passage[bounds[first] : bounds[stop]]
+        for first, stop in pairwise([*cuts, total])
+    }
+
+
+def _bounds(passage: str) -> list[int]:
+    """Where each sentence starts, then the end. Code stays with the sentence that introduces it."""
+    bounds = {0, len(passage)}
+    for start, end in paragraphs(passage):
+        if not passage.startswith("```", start):
+            bounds.add(start)
+            bounds.update(found.end() for found in _BREAK.finditer(passage, start, end))
+    return sorted(bounds)

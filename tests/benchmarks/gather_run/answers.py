@@ -1,0 +1,74 @@
+"""Questions in everyday words on Debian's manuals, by meaning and by words alone.
+
+The pages are converted and stored directly, and the daemon answers. A question is model-labelled
+with phrases, one of which a right answer holds; one with none is not answered by its manual. Those
+in held_out/ were written before any result was seen, and nothing is tuned on them.
+"""
+
+import json
+import statistics
+from pathlib import Path
+
+from camoufoxd.content.files.fetched import Fetched
+from camoufoxd.content.jobs import ConvertOptions, convert_page
+from tests.benchmarks.gather_run.common import SHARED, ctl, own_daemon, question_sets, store, timed
+
+HERE = Path(__file__).parent
+# By Debian package: its pages, and its questions.
+MANUALS = {
+    "postgresql-doc-15": ("doc/postgresql-doc-15/html/*.html", "postgresql.txt"),
+    "python3-doc": ("doc/python3/html/library/*.html", None),
+    "debian-reference-fr": ("debian-reference/*.fr.html", "debian-reference-fr.txt"),
+    "git-doc": ("doc/git-doc/*.html", "held_out/git.txt"),
+    "sqlite3-doc": ("doc/sqlite3/**/*.html", "held_out/sqlite.txt"),
+    "debian-reference-de": ("debian-reference/*.de.html", "held_out/debian-reference-de.txt"),
+    "debian-reference-ja": ("debian-reference/*.ja.html", "held_out/debian-reference-ja.txt"),
+}
+
+
+def run(packages, share):
+    for package in packages or MANUALS:
+        files = sorted(share.glob(MANUALS[package][0]))
+        if not files:
+            print(f"{package} is not installed.")
+            continue
+        with own_daemon() as client:
+            store(client, dict(_converted(file) for file in files))
+            for ranking in ("by meaning", "by words"):
+                for name, questions in _question_sets(package).items():
+                    print(f"{package}, {name}, {ranking}: {_ask(client, questions)}", flush=True)
+                ctl("config", "set", "ranking.model=off")
+
+
+def _converted(file):
+    url = f"https://docs.example.com/{file.parent.name}/{file.name}"
+    return url, convert_page(Fetched(file.read_bytes(), "text/html"), url, ConvertOptions(), True)
+
+
+def _question_sets(package):
+    if (file := MANUALS[package][1]) is None:
+        return {name: [(q, [a]) for q, a in each] for name, each in question_sets().items()}
+    rows = [line.removesuffix(" |").split(" | ") for line in (HERE / file).read_text().splitlines()]
+    sets = {file: [(row[0], row[1:]) for row in rows]}
+    if (shared := SHARED.with_name(Path(file).name).with_suffix(".json")).exists():
+        sets["shared"] = [(q["question"], q["answers"]) for q in json.loads(shared.read_text())]
+    return sets
+
+
+def _ask(client, questions):
+    right = false_alarms = warned = 0
+    times = []
+    for question, phrases in questions:
+        seconds, found = timed(lambda q=question: client.gather(find=q, max_chars=4000))
+        times.append(seconds)
+        is_right = any(phrase in each.text for each in found.passages for phrase in phrases)
+        is_warned = not found.passages or "probably no answer" in str(found.notes)
+        right += is_right
+        false_alarms += is_right and is_warned
+        warned += is_warned and not phrases
+    answerable = sum(bool(phrases) for _, phrases in questions)
+    return (
+        f"{right} of {answerable} within 4,000 characters; a warning on {false_alarms} of those, "
+        f"and on {warned} of {len(questions) - answerable} with no answer; "
+        f"median {statistics.median(times) * 1000:.0f} ms"
+    )
