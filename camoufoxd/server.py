@@ -103,6 +103,7 @@ class _Acceptor:
         await trio.sleep(0.1)
         for connection in self._daemon.connections:
             connection.is_closing = True
+        self._daemon.services.is_closing.set()
         while any(connection.is_busy for connection in self._daemon.connections):
             await trio.sleep(0.02)
 

@@ -93,9 +93,9 @@ def require_content(page: LoadedPage) -> None:
     if document.challenge:
         raise CamoufoxError(
             "challenge",
-            "The site shows a bot check, which did not pass. Use another source, or `open` the "
-            "page to see whether it wants a click. The user can pass it by hand with "
-            "`camoufoxctl login URL`, in the same session.",
+            "The site shows a bot check, which did not pass. Use another source, or have the "
+            "user pass it: `open` the page in the same session, `act` on it with the action "
+            "`ask_person`, and when they have handed it back, read it again.",
             Page(http_status=status, served_by=page.served_by),
         )
     if status and status >= 400 and not page.is_routed_by_script:

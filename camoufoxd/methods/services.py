@@ -19,6 +19,7 @@ from camoufoxd.loading.source import PageSource
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.gather import Gatherer
+from camoufoxd.methods.watching.takeover import Takeover
 from camoufoxd.model.hub import Hub
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.search.searcher import Searcher
@@ -59,6 +60,10 @@ class Services:
         self.logins: dict[str, trio.Event] = {}
         self.secrets = Secrets(folders and folders.state)
         self.pages = OpenPages(self.sessions)
+        # By the ids of the pages that a person holds.
+        self.takeovers: dict[str, Takeover] = {}
+        # Set when the daemon waits for its calls to end, to make way for another build.
+        self.is_closing = trio.Event()
         self.browsers.on_close = self.pages.end_all
         self.web_client = WebClient(guard, self.browsers, self.sessions)
         self.web_client.crawl_cookies.is_session_interactive = lambda: (

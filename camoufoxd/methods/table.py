@@ -12,6 +12,7 @@ from camoufoxd.methods.admin import activity, cache, config, doctor, reset, stat
 from camoufoxd.methods.pages import act, close, opening, screenshot, view
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in import login, secrets, sessions
+from camoufoxd.methods.watching import watch
 
 
 class Handler:
@@ -62,6 +63,12 @@ HANDLERS = {
     "secret.set": Handler(secrets.store),
     "secret.list": Handler(secrets.list_all),
     "secret.forget": Handler(secrets.forget),
+    "watch.serve": Handler(watch.serve),
+    "watch.overview": Handler(watch.overview),
+    "watch.picture": Handler(watch.picture),
+    "watch.hold": Handler(watch.hold),
+    "watch.input": Handler(watch.send_input),
+    "watch.answer": Handler(watch.answer),
     "reset": Handler(reset.reset),
     "cache.list": Handler(cache.list_sites),
     "cache.clear": Handler(cache.clear),
@@ -70,4 +77,12 @@ HANDLERS = {
     "config.save": Handler(config.save),
 }
 # These only look at the daemon, again and again, and would crowd the activity log.
-UNRECORDED = {"status", "activity"}
+UNRECORDED = {
+    "status",
+    "activity",
+    "watch.serve",
+    "watch.overview",
+    "watch.picture",
+    "watch.input",
+    "watch.answer",
+}

@@ -7,7 +7,7 @@ from camoufoxd.notes.kind import NoteKind, counted
 
 @NoteKind
 def bot_check() -> str:
-    return "The page is a bot check, which has not passed by itself."
+    return "The page is a bot check, which has not passed by itself. `ask_person` asks the user."
 
 
 @NoteKind

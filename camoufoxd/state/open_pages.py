@@ -15,8 +15,10 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
+from camoufoxd.notes.kind import Note
 from camoufoxd.notes.pages import modal_open
 from camoufoxd.state import clock
+from camoufoxd.state.help_requests import HelpRequest
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
 
@@ -77,12 +79,24 @@ class OpenPage:
         self.typed_words: set[str] = set()
         # By document, how much its last screenshot was scaled. Points are given in those pixels.
         self.picture_scale: dict[float, float] = {}
+        # A person has taken it over, or is waiting to.
+        self.is_held = False
+        # It stays after the person has answered, until the agent has been told.
+        self.help_request: HelpRequest | None = None
+        self.help_reason = ""
+        # Notes for its next capture.
+        self.news: list[Note] = []
+
+    @property
+    def open_request(self) -> HelpRequest | None:
+        return self.help_request if self.help_request and not self.help_request.outcome else None
 
     async def capture(self, call: Call, state_before: PageState | None = None) -> RawPage:
         raw = await self.guarded_tab.capture(
             call, first_ref=self.next_ref, state_before=state_before
         )
         self.next_ref = max(self.next_ref, raw.next_ref)
+        raw.notes += self.news
         return raw
 
     async def recapture(self, call: Call) -> RawPage:
@@ -96,6 +110,7 @@ class OpenPage:
         self.raw = raw
         self.latest = shown
         self.is_outdated = False
+        self.news = []
         if raw.state:
             self.baseline = shown
             was_shown = self.was_shown_whole and self.document == raw.state.document
@@ -162,8 +177,15 @@ class OpenPages:
         raise _gone(reason) if reason else unknown_page()
 
     @asynccontextmanager
-    async def use(self, page_id: str) -> AsyncIterator[OpenPage]:
+    async def use(self, page_id: str, *, by_person: bool = False) -> AsyncIterator[OpenPage]:
         """One call at a time, in the order they came."""
+        # Not queued: the call was meant for the page as it was before the person changed it.
+        if self.get(page_id).is_held and not by_person:
+            raise CamoufoxError(
+                "busy",
+                "The user has taken this page over. Try again later, or wait for them to hand it "
+                "back with the `ask_person` action.",
+            )
         async with self.get(page_id).lock:
             page = self.get(page_id)
             try:
@@ -195,6 +217,8 @@ class OpenPages:
 
     def sweep(self, idle_ms: int) -> None:
         for page in self:
+            if page.help_request and page.help_request.keeps_pages_open:
+                continue
             if not page.lock.locked() and clock.ms_since(page.last_used) >= idle_ms:
                 self.end(page, f"it was swept after {duration(idle_ms)} idle (pages.idleMs)")
 

@@ -9,6 +9,7 @@ USE_IMPORT = (
     "Sign in with your own browser, export its cookies, and run `camoufoxctl session import NAME "
     "FILE`."
 )
+IF_REFUSED = f"Google and some others may refuse this browser as not secure. If so: {USE_IMPORT}"
 
 
 class Setting(Wire):

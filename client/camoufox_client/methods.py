@@ -274,9 +274,10 @@ class _ActionOptions(Params, kw_only=True):
         Annotated[str, Meta(max_length=20_000)] | None,
         about(
             "what to type, answer, evaluate or go to, or how to scroll, wait or resize; "
-            "- reads stdin",
+            "for ask_person, the reason; - reads stdin",
             for_model="What to type, or insert at the caret; scroll: down, up, top, bottom; "
-            "wait_for: gone, quiet; goto: URL; resize: 390x844, dark; evaluate: JavaScript",
+            "wait_for: gone, quiet; goto: URL; resize: 390x844, dark; evaluate: JavaScript; "
+            "ask_person: why the user must step in (sign-in, captcha)",
         ),
     ] = None
     find: Annotated[

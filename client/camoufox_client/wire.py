@@ -64,6 +64,7 @@ Action = Literal[
     "reload",
     "resize",
     "evaluate",
+    "ask_person",
 ]
 
 
@@ -267,6 +268,9 @@ class PageStatus(Wire):
     session: str
     address: str
     idle_ms: int
+    is_taken_over: bool = False
+    # The reason that its agent gave, while it waits for the person.
+    asks_person: str | None = None
 
 
 class Failure(Wire):

@@ -50,6 +50,9 @@ def _switch(name: str, help: str) -> Flag:
 
 _JSON = _switch("--json", "print the result as one JSON object")
 _OUTPUT_FILE = Flag("-o --output", "the file to write, or - for stdout", metavar="FILE")
+_PORT = Flag(
+    "--port", "for the watch page (default: any free one)", type=int, default=0, metavar="N"
+)
 
 COMMANDS = {
     # Every method is a command. Those that follow here do more than call it and print the answer.
@@ -113,7 +116,17 @@ COMMANDS = {
         "Sign in, or pass a captcha, in a visible window, and keep the session",
         Flag("url", "an http or https address; a bare host means https"),
         Flag("--session", "the session (default: the one that all agents share)", metavar="NAME"),
+        _switch("--watch", "on the watch page, as where there is no display"),
+        _PORT,
         examples=["login https://wiki.example.com --session work"],
+    ),
+    "watch": Command(
+        "watch.command.watch",
+        "See agents' pages live in your browser, and take one over",
+        _switch("--print", "only print the address, as for an SSH tunnel"),
+        _PORT,
+        examples=["watch", "watch --print --port 8377"],
+        json=False,
     ),
     "session": Command(
         "signing_in.sessions.session",

@@ -10,7 +10,7 @@ from camoufox_client.control import Settings, StoredSites
 from camoufox_client.paths import service_socket_path, socket_path
 from camoufox_client.prose import describe, duration
 from camoufox_client.stopping import stop_daemon
-from camoufox_client.wire import CamoufoxError, Error, Result, Status
+from camoufox_client.wire import CamoufoxError, Error, PageStatus, Result, Status
 from camoufoxctl.terminal import UsageError, call, only_notes, report
 
 
@@ -105,6 +105,14 @@ def _change(word: str) -> tuple[str, object]:
         return key.strip(), value
 
 
+def _help_line(page: PageStatus) -> str:
+    if page.is_taken_over:
+        return f"{page.page_id}  is taken over"
+    if page.asks_person:
+        return f'{page.page_id}  waits for you in `camoufoxctl watch`: "{page.asks_person}"'
+    return ""
+
+
 def _count(number: int, one: str, many: str) -> str:
     return f"{number} {one if number == 1 else many}"
 
@@ -137,6 +145,7 @@ def _status_prose(status: Status) -> str:
         f"idle {duration(page.idle_ms)}  {page.address}"
         for page in status.open_pages
     )
+    rows["help"] = f"\n{'':<10}".join(filter(None, map(_help_line, status.open_pages)))
     if cache := status.cache:
         asked = cache.hits + cache.misses
         rows["cache"] = (

@@ -19,6 +19,8 @@ from camoufox_client.wire import Page, Result
 _SLICE_CHARS = 10**9
 _ON_SLICING = re.compile(r"Characters \d|This is the end of the text|From the cache")
 
+DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY")
+
 
 class UsageError(Exception):
     """The command was typed wrongly, in a way that its parser cannot see."""
@@ -61,6 +63,10 @@ def report(result: R, arguments: Namespace, prose: Callable[[R], str] = describe
     elif not arguments.json:
         sys.stdout.buffer.write(prose(result).encode() + b"\n")
     return 1 if result.error else 0
+
+
+def has_display() -> bool:
+    return sys.platform == "darwin" or any(map(os.environ.get, DISPLAY_VARIABLES))
 
 
 def only_notes(result: Result) -> str:

@@ -293,7 +293,7 @@ def test_login_refuses_a_browser_that_goes_round_the_guard(
 @pytest.mark.parametrize("browser", ["chromium"])
 @pytest.mark.parametrize("ending", ["enter", "close"])
 def test_login(daemon, web, display, ending):
-    assert "session import" in daemon.ctl("login", LAB).stderr
+    assert "private_network" in daemon.ctl("login", web.canary).stderr
     assert "private_network" in daemon.ctl("login", web.canary, DISPLAY=display).stderr
     daemon.client.read(signing_in(web, "OLD", "OLD"), session=ending)
     done = web.page("")

@@ -40,6 +40,8 @@ async def status(_: Params, *, services: Services) -> Status:
                 session=printable(page.session),
                 address=address_of(page, services.secrets),
                 idle_ms=0 if page.lock.locked() else clock.ms_since(page.last_used),
+                is_taken_over=page.is_held,
+                asks_person=page.help_reason if page.open_request else None,
             )
             for page in services.pages
         ],

@@ -21,6 +21,8 @@ from camoufoxd.methods.pages.outcome import Outcome, describe_failure, with_deta
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.pages.step_runner import StepRunner
 from camoufoxd.methods.params import invalid_params
+from camoufoxd.methods.services import Services
+from camoufoxd.methods.watching.ask_person import ask_person
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.secrets import Secrets
@@ -43,12 +45,13 @@ async def act(
     caches: Caches,
     workers: Workers,
     downloads: Downloads,
+    services: Services,
 ) -> Page:
     async def run_steps(page: OpenPage, runner: StepRunner) -> RawPage:
         for number, step in enumerate(steps, 1):
             sites.add(site := site_of((await page.guarded_tab.tab.location()).url or ""))
             if step.action in ("type", "insert"):
-                await _note_sign_in(sessions, browsers, page.session, site)
+                await note_sign_in(sessions, browsers, page.session, {site})
             state = await runner.run(step, number)
             if number < len(steps):
                 await runner.settle(step, state)
@@ -58,6 +61,8 @@ async def act(
         clipboard = Clipboard(page.guarded_tab.tab, (await sessions.get(page.session)).clipboard)
         runner = StepRunner(call, page, clipboard, to_type, step_log, params.timeout_ms)
         page.is_outdated = True
+        # The agent has moved on, so an answer that it never fetched is not for its next request.
+        page.help_request = page.open_request
         try:
             raw = await run_steps(page, runner)
         except StepFailed as error:
@@ -96,6 +101,8 @@ async def act(
             return await outcome.saved_file(downloads, raw)
         return await outcome.answer(workers, downloads)
 
+    if "ask_person" in (params.action, *(step.action for step in params.step_params())):
+        return await ask_person(call, params, services)
     steps = _plan(params)
     to_type = {step.secret: secrets.get(step.secret) for step in steps if step.secret}
     step_log = StepLog(steps, call.progress)
@@ -115,10 +122,10 @@ async def act(
         raise describe_failure(with_code("act", error), step_log, call) from None
 
 
-async def _note_sign_in(sessions: Sessions, browsers: Browsers, name: str, site: str) -> None:
-    """What was typed may have been a password."""
+async def note_sign_in(sessions: Sessions, browsers: Browsers, name: str, sites: set[str]) -> None:
+    """What was typed on those sites may have been a password."""
     session = await sessions.get(name)
-    session.signed_in.add(site)
+    session.signed_in |= sites
     # A gateway still has the shared session's cookies when the daemon has restarted.
     if not name and browsers.current and browsers.current.keeps_sessions:
         await sessions.write_down(session)

@@ -12,7 +12,7 @@ import { persistent, rememberFrames } from "../state.js";
  */
 const originals = () => persistent("valuesBeforePerson", () => new Map());
 
-const WITHOUT_TEXT = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+const WITHOUT_TEXT = /^(button|checkbox|color|file|hidden|image|radio|range|reset|submit)$/;
 
 /** Returns whether the keys go to a frame of another origin, which is then the remembered one. */
 function watch() {

@@ -1,0 +1,170 @@
+"""The `watch.*` methods, which only `camoufoxctl watch` calls."""
+
+import zlib
+from contextlib import suppress
+from typing import Annotated, Literal
+
+import trio
+from msgspec import Meta
+
+from camoufox_client.declaring import Params
+from camoufox_client.watching import HAS_BEGUN, Overview, Picture, WatchedPage
+from camoufox_client.wire import CamoufoxError, Result
+from camoufoxd.call import Call
+from camoufoxd.guard.guard import Guard
+from camoufoxd.methods.admin.activity import printable
+from camoufoxd.methods.pages.act import note_sign_in
+from camoufoxd.methods.services import Services
+from camoufoxd.methods.watching.takeover import Input, Takeover
+from camoufoxd.state.activity import ActivityLog
+from camoufoxd.state.open_pages import OpenPage, OpenPages
+from camoufoxd.web.sites import sites_of
+
+_MAX_ENTRIES = 200
+_POLL_SECONDS = 0.05
+_PICTURE_SECONDS = 10
+_HAND_BACK_SECONDS = 15
+
+
+class ServeParams(Params):
+    port: Annotated[int, Meta(ge=1, le=65535)]
+
+
+class OverviewParams(Params):
+    # The id of the last entry of the activity log that the caller has.
+    after: int = 0
+
+
+class PageParams(Params):
+    page_id: str
+
+
+class PictureParams(PageParams):
+    max_width: Annotated[int, Meta(ge=100, le=4000)] = 1920
+    # Of the picture that the caller has.
+    checksum: int = 0
+
+
+class InputParams(PageParams):
+    event: Input
+
+
+class AnswerParams(PageParams):
+    outcome: Literal["done", "declined"]
+
+
+async def serve(call: Call, params: ServeParams, *, guard: Guard, is_closing: trio.Event) -> Result:
+    """Keeps agents from the watch page's port, until the caller hangs up or an upgrade begins."""
+    guard.watch_ports.append(params.port)
+    try:
+        call.progress(HAS_BEGUN)
+        await is_closing.wait()
+    finally:
+        guard.watch_ports.remove(params.port)
+    return Result()
+
+
+async def overview(params: OverviewParams, *, pages: OpenPages, activity: ActivityLog) -> Overview:
+    return Overview(
+        pages=[_watched(page, pages) for page in pages],
+        entries=activity.after(params.after)[-_MAX_ENTRIES:],
+    )
+
+
+def _watched(page: OpenPage, pages: OpenPages) -> WatchedPage:
+    request = page.open_request
+    asking = [each for each in pages if request and each.help_request is request]
+    return WatchedPage(
+        page_id=page.id,
+        agent=page.agent,
+        session=printable(page.session),
+        url=page.baseline.url,
+        title=page.baseline.document.title,
+        is_busy=page.is_outdated and page.lock.locked(),
+        is_held=page.is_held,
+        has_script=bool(page.documents_with_script),
+        reasons=list(dict.fromkeys(each.help_reason for each in asking)),
+        askers=list(dict.fromkeys(each.agent for each in asking)),
+    )
+
+
+async def picture(
+    params: PictureParams, *, pages: OpenPages, takeovers: dict[str, Takeover]
+) -> Picture:
+    """This is no use of the page, so it does not keep the page from expiring."""
+    page = pages.get(params.page_id)
+    tab = page.guarded_tab.tab
+    result = Picture(checksum=params.checksum)
+    lock = takeovers[page.id].lock if page.id in takeovers else page.lock
+    if not tab.needs_lock_for_pictures:
+        lock = trio.StrictFIFOLock()
+    if lock.locked():
+        return result
+    with trio.move_on_after(_PICTURE_SECONDS):
+        async with lock:
+            image = await tab.live_picture(params.max_width)
+            result.url = (await tab.location()).url or ""
+            if image and (checksum := zlib.crc32(image)) != params.checksum:
+                result.image = image
+                result.checksum = checksum
+    result.dialog = tab.open_dialog()
+    return result
+
+
+async def hold(call: Call, params: PageParams, *, services: Services) -> Result:
+    """Gives the page to the person, until they hand it back or the caller hangs up."""
+    page = services.pages.get(params.page_id)
+    if page.is_held:
+        raise CamoufoxError("busy", "The page has been taken over in another window.")
+    page.is_held = True
+    try:
+        # An agent's call that has begun is let finish.
+        async with services.pages.use(page.id, by_person=True):
+            takeover = services.takeovers[page.id] = Takeover(call, page)
+            try:
+                await takeover.begin()
+                call.progress(HAS_BEGUN)
+                while not takeover.outcome:
+                    await trio.sleep(_POLL_SECONDS)
+                    # Raises if the page has been closed.
+                    services.pages.get(page.id)
+            finally:
+                del services.takeovers[page.id]
+                with trio.CancelScope(shield=True):
+                    await _hand_back(services, page, takeover)
+    finally:
+        page.is_held = False
+    return Result()
+
+
+async def _hand_back(services: Services, page: OpenPage, takeover: Takeover) -> None:
+    if not services.pages.find(page.id):
+        return
+    with suppress(CamoufoxError), trio.move_on_after(_HAND_BACK_SECONDS):
+        await takeover.end()
+    sites = await sites_of(takeover.urls) - {""}
+    await note_sign_in(services.sessions, services.browsers, page.session, sites)
+    services.caches.invalidate(page.session, sites)
+    for url in takeover.urls:
+        services.web_client.backoff.lift_challenge(url)
+    if page.help_request:
+        page.help_request.answer(takeover.outcome or "left", page.id)
+
+
+async def send_input(params: InputParams, *, takeovers: dict[str, Takeover]) -> Result:
+    if params.page_id not in takeovers:
+        raise CamoufoxError("unsupported", "Take the page over first.")
+    await takeovers[params.page_id].send(params.event)
+    return Result()
+
+
+async def answer(
+    params: AnswerParams, *, pages: OpenPages, takeovers: dict[str, Takeover]
+) -> Result:
+    """Hands the page back, or answers its request without a takeover."""
+    page = pages.get(params.page_id)
+    if page.id in takeovers:
+        takeovers[page.id].outcome = params.outcome
+    elif page.help_request:
+        page.help_request.answer(params.outcome, page.id)
+    return Result()

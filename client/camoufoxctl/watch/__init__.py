@@ -1,0 +1,1 @@
+"""`camoufoxctl watch`: a local web page on which a person sees open pages, and steps in."""

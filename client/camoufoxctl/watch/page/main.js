@@ -1,0 +1,78 @@
+// Keeps the page up to date with the daemon.
+
+/** @import { Result, WatchedPage } from "./daemon.js" */
+import { call } from "./daemon.js";
+import { byId, repeat, setText } from "./dom.js";
+import { addActivity, refreshThumbnails, showPages } from "./lists.js";
+import { heldPageId, refreshViewer, showPage } from "./viewer.js";
+
+// The pauses between calls, in milliseconds.
+const PAUSES = { overview: 500, thumbnails: 2500, watching: 400, holding: 40 };
+
+/** @type {WatchedPage[]} */
+let pages = [];
+let lastEntryId = 0;
+
+/** @param {WatchedPage} page */
+const isAsking = (page) => page.reasons.length > 0;
+
+/** The address's fragment has the person's own choice. Without one, a request comes first. */
+function chosenPage() {
+  const id = heldPageId() ?? location.hash.slice(1);
+  return pages.find((page) => page.pageId === id) ?? pages.findLast(isAsking) ?? pages.at(-1);
+}
+
+function render() {
+  const chosen = chosenPage();
+  showPages(pages, chosen?.pageId);
+  showPage(chosen);
+  byId("empty").hidden = pages.length > 0;
+  const asking = pages.filter(isAsking).length;
+  if (heldPageId()) summarize("held", "You have the page");
+  else if (asking)
+    summarize("asking", asking > 1 ? `${asking} pages need you` : "1 page needs you");
+  else summarize("live", "Live");
+}
+
+/**
+ * @param {string} state
+ * @param {string} text
+ */
+function summarize(state, text) {
+  byId("summary").dataset.state = state;
+  setText(byId("summary"), text);
+  document.title = state === "live" ? "camoufoxd" : `${text} · camoufoxd`;
+}
+
+/** @param {Result["error"]} error */
+function showConnection(error) {
+  byId("offline").hidden = !error;
+  document.body.classList.toggle("is-offline", Boolean(error));
+  byId("viewer").inert = Boolean(error);
+  if (!error) return;
+  const hasEnded = error.code === "watch_ended";
+  summarize("offline", "Disconnected");
+  setText(byId("offline-title"), hasEnded ? "The connection is lost" : "The daemon is not running");
+  setText(
+    byId("offline-advice"),
+    hasEnded
+      ? "If the command has ended, run camoufoxctl watch again for a new address. If a tunnel broke, this page goes on when it is back."
+      : "It starts with an agent's next call, or with camoufoxctl restart. This page then goes on by itself.",
+  );
+}
+
+async function refreshOverview() {
+  const overview = await call("overview", { after: lastEntryId });
+  showConnection(overview.error);
+  if (overview.error) return;
+  pages = overview.pages;
+  lastEntryId = overview.entries.at(-1)?.id ?? lastEntryId;
+  addActivity(overview.entries);
+  render();
+}
+
+addEventListener("hashchange", render);
+await refreshOverview();
+repeat(refreshOverview, () => PAUSES.overview);
+repeat(refreshThumbnails, () => PAUSES.thumbnails);
+repeat(refreshViewer, () => (heldPageId() ? PAUSES.holding : PAUSES.watching));
