@@ -44,6 +44,8 @@ class Call(Struct, frozen=True):
     prepared_browser: object = None
     # Who asked, as the activity log names them.
     agent: str = ""
+    # The caller is pinned to one session, and may see nothing that another has read.
+    is_pinned: bool = False
 
     @property
     def config(self) -> Config:

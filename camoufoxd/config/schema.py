@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
+from camoufoxd.config.sessions import SessionLimits, check_sessions
 from camoufoxd.config.sites import check_sites
 from camoufoxd.config.validation import convert
 from camoufoxd.guard.policy import DEFAULT_BLOCKED_PORTS
@@ -116,6 +117,7 @@ class Config(Section, frozen=True):
     # A bare name is pi-camoufox-gateway's short form.
     engines: tuple[str | Engine, ...] | None = None
     sites: dict[str, SiteSettings] = {}
+    sessions: dict[str, SessionLimits] = {}
     read: Read = field(default_factory=Read)
     cache: Cache = field(default_factory=Cache)
     store: Store = field(default_factory=Store)
@@ -184,6 +186,7 @@ def parse(tree: dict[str, Any]) -> Config:
             for key, _ in flatten({name: value}):
                 if key not in KEYS and key not in sections:
                     raise unknown_key(key)
+    check_sessions(tree.get("sessions"))
     config = convert(tree, Config)
     _check_relations(config)
     _check_engines(config)

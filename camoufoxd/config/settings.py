@@ -37,6 +37,7 @@ _FILE_ONLY = (
     "browser.executable",
     "browser.sandbox",
     "sites",
+    "sessions",
 )
 _ADDRESSES = ("gatewayUrl", "network.proxy", "engines")
 _MAX_FILE_BYTES = 8 * 2**20
@@ -48,6 +49,12 @@ class ConfigSnapshot(msgspec.Struct, frozen=True):
     number: int
     config: Config
     policy: Policy
+    # For the sessions that are limited to some sites.
+    session_policies: dict[str, Policy] = {}
+
+    def for_session(self, name: str) -> "ConfigSnapshot":
+        policy = self.session_policies.get(name)
+        return msgspec.structs.replace(self, policy=policy) if policy else self
 
 
 class Settings:
@@ -203,8 +210,13 @@ class Settings:
             proxy=config.network.proxy,
             environment=self._environment,
         )
+        limited = {
+            name: policy.limited_to(f"sessions.{name}.sites", limits.sites)
+            for name, limits in config.sessions.items()
+            if limits.sites
+        }
         self._count += 1
-        return ConfigSnapshot(self._count, config, policy)
+        return ConfigSnapshot(self._count, config, policy, limited)
 
     def _explain(self, problem: str, changes: dict[str, Any]) -> str:
         problem = problem if problem.endswith("?") else f"{problem.rstrip('.')}."

@@ -45,6 +45,9 @@ class Answer(NamedTuple):
 
 
 def answer(call: Call, question: Question, model: Model, reader: Reader | None) -> Answer:
+    if call.is_pinned:
+        # The store has what the shared session read.
+        reader = None
     indexed: dict[int, LoadedPage] = {}
     unindexed: list[LoadedPage] = []
     from_store: dict[int, Record] = {}

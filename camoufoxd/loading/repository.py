@@ -157,7 +157,7 @@ class PageRepository:
         """The addresses of which the disk has no rendered copy that young, but another."""
         config = stored_config_key(call)
         since = time.time() - max_age_ms / 1000
-        listed = await self.listing()
+        listed = [] if call.is_pinned else await self.listing()
         keys = [
             each.key for each in listed if each.key.config_key == config and each.loaded_at > since
         ]
@@ -274,7 +274,7 @@ def page_key(call: Call, request: PageRequest, route: str) -> PageKey:
 
 def config_key(call: Call) -> Hashable:
     """The settings that decide what a page or a search says."""
-    return call.config.untrusted, call.config.vantage, repr(call.config.sites)
+    return call.config.untrusted, call.config.vantage, repr(call.config.sites), call.policy.sites
 
 
 def stored_config_key(call: Call) -> str:

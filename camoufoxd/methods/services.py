@@ -124,6 +124,7 @@ class Services:
         snapshot = self.settings.current()
         if snapshot is not self._applied:
             self.guard.apply(snapshot.policy)
+            self.guard.limit_sessions(snapshot.session_policies)
             self.cache.resize(snapshot.config.cache.max_bytes)
             self.store.configure(snapshot.config.store)
             await self.guard.listen_on(snapshot.config.network.guard_port)

@@ -21,6 +21,8 @@ class Caller(Struct, frozen=True):
     config: str | None = None
     # Its MCP host, if any. The connection adds the name and id of its process.
     agent: str = ""
+    # The only session that it may use.
+    session: str | None = None
 
     def differences(self, ours: Mapping[str, str]) -> list[Note]:
         notes = [other_version(VERSION, self.version)] if self.version != VERSION else []
@@ -29,11 +31,18 @@ class Caller(Struct, frozen=True):
             notes.append(other_variables(sorted(names)))
         return notes
 
-    def require_same_exit(self, ours: ConfigSnapshot) -> None:
-        """A caller that sets a gateway or a proxy relies on its traffic leaving that way."""
+    def require_same_safeguards(self, ours: ConfigSnapshot, session: str) -> None:
+        """A caller that sets a gateway, a proxy or a session's limits relies on them."""
         if not self.env and not self.config:
             return
         theirs = _settings(frozenset((self.env or {}).items()), self.config).current()
+        limits = theirs.config.sessions.get(session)
+        if limits and limits != ours.config.sessions.get(session):
+            raise CamoufoxError(
+                "config_error",
+                "The caller's config limits this session, and the running daemon has another "
+                "config. Run `camoufoxctl restart` from the caller's environment.",
+            )
         if theirs.config.gateway_url:
             what = "a gateway (CAMOUFOX_GATEWAY_URL, or gatewayUrl in its config)"
             wanted = theirs.config.gateway_url

@@ -13,9 +13,10 @@ from camoufoxd.methods.errors import with_code
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
-from camoufoxd.methods.table import HANDLERS, UNRECORDED, Handler
+from camoufoxd.methods.table import HANDLERS, UNRECORDED
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.rpc.caller import Caller
+from camoufoxd.rpc.permissions import pinned_arguments, require_within_limits
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ class Dispatcher:
 
     async def answer(self, method: str, given: Any, caller: Caller, progress: Progress) -> Result:
         # Before the call, which may close the page.
-        session = self._session_of(given)
+        session = caller.session or self._session_of(given)
         if method in UNRECORDED:
             return await self._answer(method, given, session, caller, progress)
         recording = Recording(self._services, method, given, caller.agent, session)
@@ -54,7 +55,7 @@ class Dispatcher:
         self, method: str, given: Any, session: str, caller: Caller, progress: Progress
     ) -> Result:
         try:
-            result = await self._run(HANDLERS[method], given, caller, progress)
+            result = await self._run(method, given, session, caller, progress)
         except Exception as error:
             coded = with_code(method, error)
             # Log only the code: addresses, queries and typed text are private.
@@ -80,15 +81,26 @@ class Dispatcher:
         return page.session if page else str(given.get("session") or "")
 
     async def _run(
-        self, handler: Handler, given: Any, caller: Caller, progress: Progress
+        self, method: str, given: Any, session: str, caller: Caller, progress: Progress
     ) -> Result:
+        handler = HANDLERS[method]
+        if caller.session:
+            given = pinned_arguments(caller.session, method, given, self._services.pages)
         asked = params.check(given, handler.params)
         if not handler.uses_web:
             return await handler.run(self._services, asked)
         snapshot = await self._services.configure()
-        caller.require_same_exit(snapshot)
+        caller.require_same_safeguards(snapshot, session)
+        require_within_limits(snapshot.config, session, method, asked)
         services = self._services
         sites = snapshot.config.sites
         masks = masks_for(given, sites, services.pages, services.sessions, services.secrets)
-        call = Call(snapshot, [caller.client], progress, masks, agent=caller.agent)
+        call = Call(
+            snapshot.for_session(session),
+            [caller.client],
+            progress,
+            masks,
+            agent=caller.agent,
+            is_pinned=bool(caller.session),
+        )
         return await handler.run(services, call, asked)
