@@ -68,7 +68,6 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
     selection.keep_most_text()
     selection.keep_priced_cards()
     selection.keep_regions()
-    selection.close_gaps()
     selection.keep_headings()
     selection.keep_bylines_and_prices()
     selection.keep_footnotes()
@@ -210,18 +209,6 @@ class _Selection:
         if self._is_manual:
             return probability >= _PLAUSIBLE_IN_MANUAL
         return not is_trailing and probability >= _PLAUSIBLE and not _is_link(block)
-
-    def close_gaps(self) -> None:
-        """Keeps the paragraphs between two kept siblings, in a region or not."""
-        waiting: dict[Box | None, list[int]] = {}
-        for index, block in enumerate(self._blocks):
-            if block.box.tag != "p" or not self._is_prose[index]:
-                continue
-            if self.keep[index]:
-                self._restore(waiting.get(block.box.parent, ()))
-                waiting[block.box.parent] = []
-            elif block.box.parent in waiting:
-                waiting[block.box.parent].append(index)
 
     def keep_headings(self) -> None:
         """Keeps the headings above kept text, and the label of a tab or <details>."""

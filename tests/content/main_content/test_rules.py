@@ -85,3 +85,11 @@ def test_text_that_the_model_misses_stays(html):
 def test_furniture_inside_a_region_goes():
     furniture = f"<div class=newsletter><p>odd {SAID}</div><div><a href=/s>odd share</a></div>"
     assert "odd" not in chosen(f"<div>{PROSE}{furniture}{PROSE}</div>")
+
+
+@pytest.mark.parametrize(("probability", "least", "most"), [(0.2, 30, 35), (0.05, 0, 0)])
+def test_a_doubtful_model_cannot_drop_most_of_a_page(probability, least, most):
+    rows = "".join(f"<div>Width of part {n} in millimetres</div>" for n in range(60))
+    layout = render(parse(f"<div><p>{'Sure. ' * 20}</p></div><div>{rows}</div>"), "https://a.test/")
+    model = SimpleNamespace(probabilities=lambda *_: [0.99, *[probability] * 60])
+    assert least <= len(select_main_content(layout, "", model)) - 1 <= most

@@ -56,12 +56,11 @@ class Package:
     def related(self, name: str) -> dict[str | None, str]:
         """The parts that a part refers to, by the id of each relationship."""
         folder, file = posixpath.split(name)
-        return {
-            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[
-                1:
-            ]
-            for link in self.tree(f"{folder}/_rels/{file}.rels")
+        links = self.tree(f"{folder}/_rels/{file}.rels")
+        paths = {
+            each.get("Id"): posixpath.join("/", folder, each.get("Target", "")) for each in links
         }
+        return {key: posixpath.normpath(path).removeprefix("/") for key, path in paths.items()}
 
 
 def zipped(parts: Mapping[str, str | bytes]) -> bytes:
