@@ -17,7 +17,7 @@ _NEXT = re.compile(
     r"|[›»>→⟩〉❯]"
 )
 _PAGE_NUMBER = re.compile(r"(?:[/_-](?:page|p|index)?[/_-]?(\d{1,4})|/index)?(?:\.html?)?/?$")
-_PAGE_PARAMETER = re.compile(r"p|pg|.*page.*|start|offset|after|cursor")
+_PAGE_PARAMETER = re.compile(r"p|pg|.*page.*|start|offset|after|cursor|_?next")
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _PAYWALL_PROMPT = re.compile(
     r"\b(?:subscri\w+|(?:sign|log) ?(?:in|up)|register|member|upgrade|account)\b[^.!?]{0,60}"
@@ -35,18 +35,21 @@ def next_page(root: Element, url: str, *, is_dated: bool) -> str | None:
     A manual's rel="next" is its next chapter, but a dated post's is only another post.
     """
     urls = Resolver(root, url)
-    declared = None
+    declared = numbered = None
     for link, target in _links_on_host(root, urls, url):
         words = squeeze(link.get("aria-label") or text_of(link)).lower()
         is_declared = "next" in link.get("rel", "").lower().split()
         says_next = is_declared or _NEXT.fullmatch(words) or "next" in link.get("class", "")
         is_next_number = words == str(_page_number(url) + 1) == str(_page_number(target))
-        if (says_next or is_next_number) and continues(url, target):
+        if says_next and continues(url, target):
             return target
+        # In a table with a header, a number is a row's id.
+        if is_next_number and continues(url, target) and not link.xpath("ancestor::table[1]//th"):
+            numbered = numbered or target
         is_named = len(words) > 1 and _NEXT.fullmatch(words) and _may_continue(url, target)
         if ((is_declared or is_named) and not is_dated) or words == "next page":
             declared = declared or target
-    return declared
+    return numbered or declared
 
 
 def continues(url: str, target: str) -> bool:

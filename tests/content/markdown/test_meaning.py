@@ -141,6 +141,9 @@ def test_what_is_not_text_is_marked_in_its_place(html, expected):
         ("<link rel=next href=/chapter-two>", "https://example.com/chapter-two", False),
         ("<a rel=next href=//other.example/story?page=2>Next</a>", None, False),
         ("<a href=/pricing>Next</a>", None, False),
+        ("<table><tr><th>id<th>a<tr><td><a href=/story/2>2</a><td>b</table>", None, False),
+        ("<a href=/story/2>2</a> <a href=?_next=9>Next page</a>", f"{URL}?_next=9", True),
+        ("<a href=?from=20>Weiter</a>", f"{URL}?from=20", False),
     ],
 )
 def test_next_page(html, address, is_noted):
