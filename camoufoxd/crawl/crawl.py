@@ -1,6 +1,7 @@
 """A `gather` job that finds its pages as it goes: those under one path of a site."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 
 import trio
@@ -154,6 +155,11 @@ class Crawl(GatherJob):
             self._dropped += 1
         self.fixed_notes += listing.notes
         self.process_loaded()
+        if is_allowed and not frontier and not frontier.detours:
+            # A menu may be folded away, and a rendered page has only the links that it shows.
+            with suppress(CamoufoxError):
+                source = await load(JobPage(first.url, is_for_source=True))
+                frontier.add_linked([link.url for link in source.page.document.links], first.url)
         # Neither the first page nor the site's lists name a page that is wanted.
         self._takes_detours = not frontier
         if self._robots.delay:

@@ -34,6 +34,8 @@ class JobPage:
     url: str
     # No unrendered copy will do for it.
     must_render: bool = False
+    # It is wanted for the links in its source, so no rendered copy will do.
+    is_for_source: bool = False
     page: LoadedPage | None = None
     error: Error | None = None
     # Another try would fail in the same way.

@@ -159,7 +159,8 @@ class Gatherer:
         deadline: float,
     ) -> tuple[list[JobPage], Answer]:
         """Adds the passages to `result`. Returns the pages that were to be rendered for them."""
-        background = _in_background(call, is_crawl=bool(params.site))
+        # A stored page is public, so rendering it can no more sign in than a crawl can.
+        background = _in_background(call, is_crawl=not (params.urls or params.query))
 
         async def load(item: JobPage) -> PageResult:
             return await self.source.get(background, _request(call, params, item.url))
@@ -248,8 +249,11 @@ class Gatherer:
             request = _request(call, params, item.url)
             if crawl is None:
                 return await self.source.get(background, request)
+            if item.is_for_source:
+                request = replace(request, render=False)
             # A site that asks for a delay is asked once for each page, and so by the browser.
-            is_for_index = params.render is None and not item.must_render and not crawl.delay
+            may_skip = params.render is None and not crawl.delay
+            is_for_index = may_skip and not item.must_render and not item.is_for_source
             request = replace(request, is_for_index=is_for_index, may_ask_twice=not crawl.delay)
             return await self.source.get(background, request, partial(crawl.pace, item))
 

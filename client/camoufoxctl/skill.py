@@ -31,6 +31,7 @@ camoufoxctl read 'URL' --format records        # prices, table rows and cards as
 camoufoxctl read 'URL' --max-pages 5           # follow the page's "next" link
 camoufoxctl read 'URL' --wait-for '#results'   # if content was missing
 camoufoxctl read 'URL' --fresh                 # skip the cache
+camoufoxctl read 'URL' --changes               # only what differs from the last read
 camoufoxctl screenshot 'URL' --page 3 -o p.png # look at a scanned page of a PDF
 camoufoxctl download 'URL' -o data.zip         # save any file
 ```
@@ -43,6 +44,7 @@ pending, the same command goes on.
 ```sh
 camoufoxctl gather --query 'trio shield' --find 'how do I shield clean-up?' # search, then read
 camoufoxctl gather --site 'URL' --find 'rate limits' # pages under URL; no --find lists them
+camoufoxctl gather --site 'URL' --include '/api/*' --exclude '*.pdf' --find 'rate limits'
 camoufoxctl gather 'URL' 'URL' --find 'rate limits'
 camoufoxctl gather --find 'rate limits'              # all that any agent has read
 ```

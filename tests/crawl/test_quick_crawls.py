@@ -95,6 +95,13 @@ def test_one_text_at_every_address_is_taken_for_an_application(client, web):
     assert paths(found, site) == ["/", "/a", "/b"] and not says(found, "unrendered")
 
 
+def test_links_in_a_folded_menu_are_found(client, web):
+    start = article(f"<nav>{links('a')}</nav>", head="<link rel=stylesheet href=menu.css>")
+    style = Reply("nav { display: none }", type="text/css")
+    site = serve(web, {"/": start, "/menu.css": style, "/a": article("A")})
+    assert paths(client.gather(site=site), site) == ["/", "/a"]
+
+
 def test_a_page_and_its_markdown_version_are_read_once(client, web):
     pages = {
         "/llms.txt": text("- [A](/a.md)\n- [B](/b.html.md)\n- [Lost](/lost.md)"),
