@@ -77,7 +77,11 @@ class HostBackoff:
         status = getattr(error.result, "http_status", None)
         if pause and error.code == "http_error" and status in _STATUSES:
             error.message = pause.message
-        elif pause and error.code == "challenge":
+        elif error.code == "challenge":
+            self.note_challenge(url)
+
+    def note_challenge(self, url: str) -> None:
+        if self.pause_for(url):
             self._challenged = {host_of(url), *filter(self._pauses.get, self._challenged)}
 
     def lift_challenge(self, url: str) -> None:

@@ -185,6 +185,7 @@ class AsyncOpenPage:
     forward = _awaited(OpenPage.forward)
     reload = _awaited(OpenPage.reload)
     evaluate = _awaited(OpenPage.evaluate)
+    ask_person = _awaited(OpenPage.ask_person)
     type = _awaited(OpenPage.type)
     replace = _awaited(OpenPage.replace)
     insert = _awaited(OpenPage.insert)

@@ -198,5 +198,8 @@ class OpenPage:
     def evaluate(self, script: str) -> Page:
         return self.act("evaluate", text=script)
 
+    def ask_person(self, reason: str, *, timeout_ms: int | None = None) -> Page:
+        return self.act("ask_person", text=reason, timeout_ms=timeout_ms)
+
     def close(self) -> None:
         self._client.close(self.page_id)

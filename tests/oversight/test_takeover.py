@@ -12,7 +12,7 @@ ROWS = "<style>body { margin: 0 } body > * { display: block; width: 100%; height
 
 
 def ask(page, reason="Please sign in", **options):
-    return page.act("ask_person", text=reason, **options)
+    return page.ask_person(reason, **options)
 
 
 def still_waiting(page, reason="Please sign in"):

@@ -80,7 +80,8 @@ def test_signing_in_on_the_page(daemon, client, own_daemon, web):
     field = "<input name=word style='position: fixed; inset: 0; width: 100%; height: 100%'>"
     markup = "<img src=x onerror=alert(1)>"
     url = web.page(html(f"<form method=post action={done}>{field}</form>", title=markup))
-    browser = own_daemon(OPEN_NETWORK).start().client
+    # The watch page never stops polling, so it would not be found to have settled.
+    browser = own_daemon(OPEN_NETWORK | {"read": {"waitForSettleMs": 200}}).start().client
     with serving(daemon, "login", url, "--session", "far") as (process, address):
         watch = browser.open(address)
         watch.wait_for("#picture")

@@ -57,6 +57,7 @@ async def open_page(
             shown = await convert(workers, call, raw, destination.url, WITH_REFS)
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
+            web_client.backoff.note_challenge(shown.url)
         elif shown.status and shown.status >= 400:
             shown.notes.append(error_status(shown.status))
         session_notes.extend((await sessions.get(session)).take_news())

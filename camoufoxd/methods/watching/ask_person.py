@@ -21,7 +21,7 @@ from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.web.urls import host_of
 
 # With the time to show the page afterwards, this is within the minute that MCP hosts allow.
-_WAIT_SECONDS = 35
+_MAX_WAIT_MS = 35_000
 _SHOW_MS = 7000
 _POLL_SECONDS = 0.1
 _MAX_REASON_CHARS = 300
@@ -34,7 +34,7 @@ async def ask_person(call: Call, params: ActParams, services: Services) -> Page:
         await require_a_page(page)
     request = await _request_for(services.pages, page, reason)
     call.progress("Waiting for the user")
-    with trio.move_on_after(params.timeout_ms / 1000 if params.timeout_ms else _WAIT_SECONDS):
+    with trio.move_on_after(min(params.timeout_ms or _MAX_WAIT_MS, _MAX_WAIT_MS) / 1000):
         while request.outcome is None or page.is_held:
             await trio.sleep(_POLL_SECONDS)
             # Raises if the page has been closed.

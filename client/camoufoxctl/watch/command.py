@@ -7,7 +7,7 @@ import trio
 
 from camoufox_client.control import IF_REFUSED
 from camoufox_client.watching import PERSON_LEFT
-from camoufox_client.wire import Page, Result
+from camoufox_client.wire import Error, Page, Result
 from camoufoxctl.terminal import call, only_notes, report
 from camoufoxctl.watch.app import call_daemon
 from camoufoxctl.watch.serving import Show, serve
@@ -41,6 +41,8 @@ def login_on_watch_page(arguments: Namespace) -> int:
             answer = await call_daemon("act", Page, asking)
             if answer.error and answer.error.code == "pending":
                 continue
+            if answer.error and answer.error.code == "action_failed":
+                return Result(error=Error("aborted", "The sign-in was declined."))
             # A page that closed by accident, as on a reload, has not ended the sign-in.
             if answer.error or PERSON_LEFT not in answer.notes:
                 return Result(error=answer.error)
