@@ -1,5 +1,7 @@
 """Saves a response in the downloads folder, and builds the answer that says where."""
 
+import re
+
 from camoufox_client.wire import Download, Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
@@ -7,7 +9,8 @@ from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes import files as notes
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads, Saving
-from camoufoxd.web.file_names import name_of, type_of
+from camoufoxd.web.decompression import GZIP_MAGIC
+from camoufoxd.web.file_names import name_of, own_compression, type_of
 from camoufoxd.web.response import Response
 
 # Enough to tell a file's type by.
@@ -27,9 +30,16 @@ async def save_into(
 
 async def save(downloads: Downloads, call: Call, raw: RawPage, session: str) -> Download:
     response = raw.response
-    async with downloads.saving(name_of(response), len(response.body), session) as saving:
+    given = name = name_of(response)
+    # Chromium undoes every Content-Encoding, even one that names the file's own compression.
+    if own_compression(response) == "gzip" and not response.body.startswith(GZIP_MAGIC):
+        name = re.sub(r"(?i)\.gz$", "", re.sub(r"(?i)\.tgz$", ".tar", name))
+    async with downloads.saving(name, len(response.body), session) as saving:
         await saving.write(response.body)
-    return answer_for(call, response, saving, response.body[:HEAD_BYTES], raw.served_by)
+    answer = answer_for(call, response, saving, response.body[:HEAD_BYTES], raw.served_by)
+    if name != given:
+        add_notes(answer, notes.arrived_unpacked())
+    return answer
 
 
 def answer_for(

@@ -140,6 +140,14 @@ def saved_a_page() -> str:
 
 
 @NoteKind
+def arrived_unpacked() -> str:
+    return (
+        "The file's name says gzip, but it arrived unpacked, as Chromium leaves some, so its name "
+        "was changed. A published checksum may not hold. For a file from a click, try `download`."
+    )
+
+
+@NoteKind
 def old_downloads_removed(files: int) -> str:
     return f"To make room, {counted(files, 'download')} older than a day had to be deleted."
 

@@ -78,12 +78,24 @@ def is_outdated(path: str) -> bool:
     if holder is None:
         return False
     # From a container or a sandbox, the host's daemon would be replaced by one inside it.
-    is_local = holder.partition(" ")[2] == paths.pid_namespace()
-    may_replace = (is_local and _may_start()) or path == service_socket_path()
+    may_replace = (_is_local(holder) and _may_start()) or path == service_socket_path()
     if may_replace and builds.should_replace(path, holder):
         return True
     _checked_sockets[path] = created
     return False
+
+
+def require_restartable(path: str) -> None:
+    """A container that shares the host's daemon could stop it, but not start it again."""
+    holder = lock_holder(path)
+    if holder and not _is_local(holder) and not _may_start():
+        raise CamoufoxError(
+            "unsupported", "The daemon runs outside this container. Restart it on its host."
+        )
+
+
+def _is_local(holder: str) -> bool:
+    return holder.partition(" ")[2] == paths.pid_namespace()
 
 
 def try_connect(path: str) -> socket.socket | None:
@@ -203,7 +215,8 @@ def _unusable(path: str, error: OSError) -> CamoufoxError:
     if isinstance(error, PermissionError):
         return _unreachable(
             f"This process is not permitted to use {path}, most likely by a sandbox. "
-            "Allow that Unix socket in the sandbox, or run the command outside it."
+            "Allow that Unix socket in the sandbox, or run the command outside it. "
+            "A container must run as the daemon's user."
         )
     return _unreachable(f"Cannot use {path}: {error}. Check CAMOUFOXD_SOCKET.")
 

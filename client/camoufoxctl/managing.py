@@ -5,7 +5,7 @@ from argparse import Namespace
 import msgspec
 
 from camoufox_client import builds
-from camoufox_client.connecting import find_socket
+from camoufox_client.connecting import find_socket, require_restartable
 from camoufox_client.control import Settings, StoredSites
 from camoufox_client.paths import service_socket_path, socket_path
 from camoufox_client.prose import describe, duration
@@ -51,6 +51,7 @@ def restart(arguments: Namespace) -> int:
 
             notes = restart_service(path)
         else:
+            require_restartable(path)
             stop_daemon(path)
     except CamoufoxError as error:
         return report(Status(error=Error(error.code, error.message)), arguments)

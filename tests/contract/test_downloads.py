@@ -9,10 +9,11 @@ import pytest
 
 from tests.content.files.pdfs import document, picture, text
 from tests.content.files.test_office import WORKS
-from tests.support.processes import failure
+from tests.support.processes import ON_GECKO, failure, says
 from tests.support.web import Reply, article, redirect
 
 DATA = bytes(range(256)) * 40
+GZIP = {"Content-Encoding": "gzip"}
 
 
 def attached(name, body=DATA):
@@ -53,6 +54,19 @@ def test_a_file_keeps_the_compression_that_it_was_published_with(client, web):
         # The address with the telling name leads to one without.
         saved = client.download(web.page(redirect(web.page(reply)), suffix=f"/{name}"))
         assert Path(saved.saved_to).read_bytes() == published, (name, kind, encoding)
+
+
+def test_a_browser_keeps_a_files_compression_or_the_name_says_so(client, browser, web):
+    packed = gzip.compress(DATA)
+    url = web.page(Reply(packed, type="application/x-tar", headers=GZIP), suffix="/a.tar.gz")
+    with client.open(web.page(article(f"<a href={url}>Source</a>"))) as page:
+        answer = client.act(page.page_id, "click", target="text=Source")
+    saved = Path(answer.saved_to)
+    is_kept = ON_GECKO and browser == "gateway"
+    assert (saved.name, saved.read_bytes()) == (
+        ("a.tar.gz", packed) if is_kept else ("a.tar", DATA)
+    )
+    assert says(answer, "arrived unpacked") != is_kept
 
 
 def test_a_name_neither_leaves_the_folder_nor_replaces_a_file(client, daemon, web):

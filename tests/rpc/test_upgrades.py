@@ -165,6 +165,10 @@ def test_a_newer_install_in_a_container_leaves_the_hosts_daemon(home):
         pytest.skip("it needs a private pid namespace")
     pid = home.start().process.pid
     newer = Install(home, "newer").put("# newer")
-    command = [*container, sys.executable, "-P", "-m", "camoufoxctl", *READ]
-    assert subprocess.run(command, env=newer.env, capture_output=True).returncode == 0
+    command = [*container, sys.executable, "-P", "-m", "camoufoxctl"]
+    assert subprocess.run([*command, *READ], env=newer.env, capture_output=True).returncode == 0
+    guest = newer.env | {"CAMOUFOXD_NO_AUTOSTART": "1"}
+    assert (
+        b"its host" in subprocess.run([*command, "restart"], env=guest, capture_output=True).stderr
+    )
     assert home.process.pid == pid
