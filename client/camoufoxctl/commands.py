@@ -224,7 +224,12 @@ COMMANDS = {
             type=int,
             metavar="N",
         ),
-        examples=["mcp", "mcp --results prose"],
+        Flag(
+            "--session",
+            "pin the agent to this session, and keep it from all others",
+            metavar="NAME",
+        ),
+        examples=["mcp", "mcp --session shop", "mcp --results prose"],
         json=False,
     ),
     "skill": Command(

@@ -20,7 +20,9 @@ _connecting = threading.Lock()
 
 
 class CancellableCall(Generic[R]):
-    def __init__(self, call: Exchange[R], request: Request) -> None:
+    def __init__(self, call: Exchange[R], request: Request, session: str | None) -> None:
+        """The daemon holds the call to `session`, if there is one."""
+        self._session = session
         self._call = call
         self._request = request
         self._socket: socket.socket | None = None
@@ -58,7 +60,8 @@ class CancellableCall(Generic[R]):
         path = socket_path()
         try:
             while self._result is None and not self._request.finished.is_set():
-                line = hello(_CLIENT_NAME, agent=self._request.host) + self._call.request()
+                line = hello(_CLIENT_NAME, agent=self._request.host, session=self._session)
+                line += self._call.request()
                 with _connecting:
                     self._socket = connect(path, start=True)
                 reached = self._socket.getpeername()

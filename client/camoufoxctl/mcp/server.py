@@ -24,16 +24,21 @@ _ANSWER_SECONDS = 10
 def serve(arguments: Namespace) -> int:
     if not 0 <= (arguments.time_limit or 0) <= _DAY_SECONDS:
         raise UsageError(f"--time-limit must be from 0 to {_DAY_SECONDS}")
+    # An unset variable in a host's config must not leave the agent unpinned.
+    if arguments.session is not None and not 0 < len(arguments.session.strip()) <= 100:
+        raise UsageError("--session needs a name of 1 to 100 characters")
     inherit_path_variables()
     recover_proxies()
-    Session(_Server(arguments.results, arguments.time_limit)).run()
+    session = arguments.session and arguments.session.strip()
+    Session(_Server(arguments.results, arguments.time_limit, session)).run()
     return 0
 
 
 class _Server:
     instructions = INSTRUCTIONS
 
-    def __init__(self, results: str | None, seconds: int | None) -> None:
+    def __init__(self, results: str | None, seconds: int | None, session: str | None) -> None:
+        self._session = session
         self._results = results
         self._seconds = seconds
         try:
@@ -42,7 +47,11 @@ class _Server:
             self._folder = ""
 
     def definitions(self, host: str) -> list[Json]:
-        return definitions(is_structured=self._profile(host).takes_structured)
+        tools = definitions(is_structured=self._profile(host).takes_structured)
+        if self._session:
+            for tool in tools:
+                tool["inputSchema"]["properties"].pop("session", None)
+        return tools
 
     def call(self, name: str, arguments: Json, request: Request) -> Json:
         if name not in TOOLS:
@@ -69,9 +78,9 @@ class _Server:
         except CamoufoxError as error:
             return failure(tool.result, arguments, error)
         shortened = _shorten_wait(budget.params, seconds)
-        result = CancellableCall(Exchange(tool.name, budget.params, tool.result), request).run(
-            seconds
-        )
+        result = CancellableCall(
+            Exchange(tool.name, budget.params, tool.result), request, self._session
+        ).run(seconds)
         if shortened and result.error:
             result.notes.append(
                 f"timeoutMs was cut to {shortened}, since hosts give up on longer calls. To wait "
