@@ -81,7 +81,11 @@ def test_signing_in_on_the_page(daemon, client, own_daemon, web):
     markup = "<img src=x onerror=alert(1)>"
     url = web.page(html(f"<form method=post action={done}>{field}</form>", title=markup))
     # The watch page never stops polling, so it would not be found to have settled.
-    browser = own_daemon(OPEN_NETWORK | {"read": {"waitForSettleMs": 200}}).start().client
+    browser = (
+        own_daemon(OPEN_NETWORK | {"read": {"waitForSettleMs": 200, "settlePollMs": 50}})
+        .start()
+        .client
+    )
     with serving(daemon, "login", url, "--session", "far") as (process, address):
         watch = browser.open(address)
         watch.wait_for("#picture")
