@@ -12,6 +12,7 @@ from camoufox_client.methods import GatherParams, SearchParams
 from camoufox_client.wire import CamoufoxError, Gathered
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
+from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.crawl.asking import Answer, Question, answer
 from camoufoxd.crawl.confirming import Ask, confirmed_answer
 from camoufoxd.crawl.crawl import DEFAULT_PAGES, Crawl
@@ -106,7 +107,7 @@ class Gatherer:
         wanted = PageFilter.of(
             params.include, params.exclude, Scope.around(site).path if site else ""
         )
-        choice = tuple(params.urls or ()), site, params.query, wanted, params.render
+        choice = tuple(params.urls or ()), site, params.query, wanted, params.render, params.records
         key = JobKey(session, (choice, params.max_age_ms, config_key(call), call.policy))
         job = self._kept_job(call, params, key) or await self._new_job(call, params, wanted, result)
         try:
@@ -322,6 +323,7 @@ def _request(call: Call, params: GatherParams, url: str) -> PageRequest:
     """For the copy that `read` gives. Even with `render`, a file needs no browser."""
     return PageRequest(
         parse(url),
+        ConvertOptions(records=params.records),
         session=params.session or "",
         render=False if params.render is False else None,
         max_age_ms=_max_age_ms(call, params),

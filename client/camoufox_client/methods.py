@@ -246,6 +246,9 @@ class GatherParams(Slice):
             for_model="Render every page; slow",
         ),
     ] = None
+    records: Annotated[
+        bool, about("cache each page's records, for `read` to give", is_for_model=False)
+    ] = False
     session: Session = None
 
     def to_wire(self) -> dict[str, Any]:

@@ -77,7 +77,12 @@ COMMANDS = {
     "gather": _for_method(
         "gather",
         "gather.gather",
-        Flag("-o --output", "write a Markdown file for each page here", metavar="DIR"),
+        Flag(
+            "-o --output",
+            "a folder for a Markdown file a page, or NAME.jsonl for all their records",
+            metavar="PATH",
+        ),
+        replaced=["records"],
     ),
     "download": _for_method(
         "download",

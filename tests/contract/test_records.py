@@ -1,6 +1,7 @@
 """Records, next pages and CSV, through the socket and the browsers."""
 
 import csv
+import json
 
 import pytest
 
@@ -120,3 +121,18 @@ def test_csv_is_the_largest_table_and_runs_no_formula(daemon, web):
     printed = [row[0] for row in csv.reader(done.stdout.splitlines())]
     assert printed == ["'=Sum", "'=1+1", "-2.5", "'-2+3", "'@SUM(A1)", "'+cmd", "-1,234.50"]
     assert "'table 1' (1 row: Port, Low)" in done.stderr
+
+
+@on_chromium
+def test_gather_saves_a_sites_records_with_one_load_a_page(daemon, web, tmp_path):
+    site = "https://mugs.example.com/"
+    for n in (1, 2):
+        body = f"<h1>Mug {n}</h1><p class=price>£{n}.50<p><button>Add to cart</button>{PROSE}"
+        web.route(f"{site}mug/{n}", html(body))
+    web.route(site, article("<a href=/mug/1>One</a> <a href=/mug/2>Two</a>"))
+    file = tmp_path / "mugs.jsonl"
+    done = daemon.ctl("gather", "--site", site, "-o", file)
+    assert "Saved 3 of 3 pages" in done.stdout and "Records: 2." in done.stdout
+    saved = {each["@url"]: each["price"] for each in map(json.loads, file.read_text().splitlines())}
+    assert saved == {f"{site}mug/1": "1.50", f"{site}mug/2": "2.50"}
+    assert len(web.hits(f"{site}mug/1")) == 1
