@@ -27,7 +27,7 @@ _PROSE_DISCOUNT = 0.35
 _MIN_SHARE = 0.55
 _CONCEIVABLE = 0.14
 # How much of an element the model must keep for it to be a region. It knows little of manuals.
-_REGION_SHARE = 0.95
+_REGION_SHARE = 0.9
 _REGION_SHARE_IN_MANUAL = 0.6
 # A page is a manual if this much of its content is code and definitions, or if it has this many
 # lists of definitions.

@@ -93,3 +93,8 @@ def test_a_doubtful_model_cannot_drop_most_of_a_page(probability, least, most):
     layout = render(parse(f"<div><p>{'Sure. ' * 20}</p></div><div>{rows}</div>"), "https://a.test/")
     model = SimpleNamespace(probabilities=lambda *_: [0.99, *[probability] * 60])
     assert least <= len(select_main_content(layout, "", model)) - 1 <= most
+
+
+def test_a_short_manual_page_keeps_its_synopsis():
+    head = "<h2>odd NAME</h2><p>odd - work a lock from afar</p><p>odd [-n] fill|empty chamber</p>"
+    assert chosen(f"<header>{head}</header><main>{f'<p>{SAID}' * 12}</main>").count("odd") == 3
