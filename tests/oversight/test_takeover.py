@@ -2,6 +2,7 @@
 
 import pytest
 
+from camoufox_client import CamoufoxError
 from tests.support.person import Person
 from tests.support.processes import eventually, failure, says
 from tests.support.web import FIXTURES, LAB, Reply, article, html
@@ -114,7 +115,7 @@ def test_agents_at_one_wall_share_a_request(own_daemon, web, tmp_path, browser):
     def has_expired():
         try:
             watched.look()
-        except Exception as error:
+        except CamoufoxError as error:
             return error.code == "tab_not_found"
 
     eventually(has_expired)

@@ -56,7 +56,7 @@ function showConnection(error) {
   setText(
     byId("offline-advice"),
     hasEnded
-      ? "If the command has ended, run camoufoxctl watch again for a new address. If a tunnel broke, this page goes on when it is back."
+      ? "The command has ended, as login does once you hand back, or a tunnel broke. Run camoufoxctl watch for a new address, or wait here for the tunnel."
       : "It starts with an agent's next call, or with camoufoxctl restart. This page then goes on by itself.",
   );
 }
