@@ -196,6 +196,8 @@ def parse(tree: dict[str, Any]) -> Config:
             "as OWNER/NAME or OWNER/NAME@REVISION"
         )
     check_sites(config.sites)
+    for address in config.browser.filter_lists:
+        web_address("each of browser.filterLists", address)
     executable = config.browser.executable
     if executable is not None and (not executable.strip() or "\0" in executable):
         raise ValueError("browser.executable must name a program, or be left out")

@@ -35,11 +35,12 @@ _FILE_ONLY = (
     "braveApiKey",
     "engines",
     "browser.executable",
+    "browser.filterLists",
     "browser.sandbox",
     "sites",
     "sessions",
 )
-_ADDRESSES = ("gatewayUrl", "network.proxy", "engines")
+_ADDRESSES = ("gatewayUrl", "network.proxy", "engines", "browser.filterLists")
 _MAX_FILE_BYTES = 8 * 2**20
 
 
