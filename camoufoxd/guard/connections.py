@@ -121,7 +121,6 @@ class Connections:
         route: Route,
         target: bytes,
         headers: Headers,
-        body: bytes | None,
         *,
         owner: Hashable,
         any_certificate: bool = False,
@@ -148,7 +147,7 @@ class Connections:
                 with _translating_errors(link):
                     try:
                         response = await connection.http.handle_async_request(
-                            _request(link, origin, target, headers, body)
+                            _request(link, origin, target, headers)
                         )
                     except _FAILURES as error:
                         if may_complete and _lacks_issuer(error):
@@ -229,14 +228,12 @@ def _unverified_context() -> ssl.SSLContext:
 
 
 def _request(
-    link: Link, origin: httpcore.Origin, target: bytes, headers: Headers, body: bytes | None
+    link: Link, origin: httpcore.Origin, target: bytes, headers: Headers
 ) -> httpcore.Request:
     default_port = 443 if origin.scheme == b"https" else 80
-    if body is not None:
-        headers = [*headers, (b"Content-Length", b"%d" % len(body))]
-    head = link.request(b"GET" if body is None else b"POST", target, headers, default_port)
+    head = link.request(b"GET", target, headers, default_port)
     url = httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=head.target)
-    return httpcore.Request(head.method, url, headers=head.headers.raw_items(), content=body)
+    return httpcore.Request(head.method, url, headers=head.headers.raw_items())
 
 
 @contextmanager

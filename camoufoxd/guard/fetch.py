@@ -133,15 +133,14 @@ class Fetcher:
         follow: bool = True,
         trusted: bool = False,
         headers: Mapping[str, str] | None = None,
-        body: bytes | None = None,
         cookies: Jar | None = None,
         turn: Turn = nullcontext,
         sites: Sites | None = None,
         check: Callable[[str, int], None] = lambda host, port: None,
     ) -> AsyncIterator[Arriving]:
-        """Returns error statuses too. The caller sets the deadline. A `body` makes it a POST.
+        """Returns error statuses too. The caller sets the deadline.
 
-        `trusted` lets the origin of `url` be private. That, `headers` and `body` are dropped when a
+        `trusted` lets the origin of `url` be private. That and `headers` are dropped when a
         redirect leaves the origin. `turn` is entered around each request. `check` may refuse
         its host and port, before even the name is looked up.
         """
@@ -175,7 +174,6 @@ class Fetcher:
                     route,
                     (address.pathname + address.search).encode(),
                     sent,
-                    body,
                     owner=owner,
                     any_certificate=site.insecure_tls,
                 ) as exchange,
@@ -198,9 +196,6 @@ class Fetcher:
             if URL(here.url).origin != address.origin:
                 trusted = False
                 given = {}
-                body = None
-            elif head.status not in (307, 308):
-                body = None
         raise CamoufoxError(
             "navigation_failed",
             f"The site redirected more than {MAX_REDIRECTS} times. Use another source.",

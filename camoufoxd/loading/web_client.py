@@ -48,7 +48,6 @@ class RequestOptions(TypedDict, total=False):
     follow: bool
     trusted: bool
     headers: Mapping[str, str] | None
-    body: bytes | None
 
 
 class WebClient:
@@ -178,7 +177,7 @@ class WebClient:
     async def stream(
         self, call: Call, url: str, *, session: str | None = None, **options: Unpack[RequestOptions]
     ) -> AsyncIterator[Arriving]:
-        """A plain request, which a `body` makes a POST. The caller sets the time limit.
+        """A plain request. The caller sets the time limit.
 
         With no `session` it has no cookies and ignores backoff: that is for search, which paces
         each engine itself and has others to turn to.

@@ -63,13 +63,12 @@ async def test_a_connection_that_the_site_drops_on_reuse_costs_nothing(world, ge
     assert site.connections == 3
 
 
-async def test_a_post_and_its_headers_stay_with_their_origin(world, site, get):
+async def test_headers_stay_with_their_origin(world, site, get):
     other = await world.site(at=(OTHER_PUBLIC, 80))
     site.answers["/a"] = response(b"", 307, location="/b")
     site.answers["/b"] = response(b"", 307, location="http://other.test/")
-    await get(URL + "a", body=b"{}", headers={"X-Key": "k\n"})
-    sent = [(s.method, s.body, s.headers.get("x-key")) for s in site.seen + other.seen]
-    assert sent == [("POST", b"{}", "k")] * 2 + [("GET", b"", None)]
+    await get(URL + "a", headers={"X-Key": "k\n"})
+    assert [s.headers.get("x-key") for s in site.seen + other.seen] == ["k", "k", None]
     with pytest.raises(CamoufoxError, match="control character") as caught:
         await get(URL, headers={"X-Key": "sec\nret"})
     assert "sec" not in caught.value.message
