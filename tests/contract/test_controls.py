@@ -3,6 +3,7 @@
 import pytest
 
 from tests.contract.test_actions import opened
+from tests.support.processes import ON_GECKO
 from tests.support.web import article
 
 
@@ -62,8 +63,9 @@ def test_a_ref_is_never_given_twice(client, web):
     body = """<button>First</button><script>let n = 0; setInterval(() => {
         history.replaceState(0, "", "?" + ++n);
         const late = Object.assign(document.createElement("button"), {textContent: "Late " + n});
-        if (n <= 40) document.body.prepend(late) }, 10)</script>"""
-    with opened(client, web, body) as page:
+        if (n <= 40) document.body.prepend(late) }, MS)</script>"""
+    # On a busy machine, Firefox falls behind 100 changes a second, and stops answering.
+    with opened(client, web, body.replace("MS", "100" if ON_GECKO else "10")) as page:
         page.act("wait_for", target="text=Late 40")
         refs = [each.ref for each in page.view().controls]
         assert len(set(refs)) == len(refs) == 41

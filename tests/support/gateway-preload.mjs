@@ -54,6 +54,9 @@ const firefoxUserPrefs = {
   "devtools.jsonview.enabled": false,
   "browser.http.blank_page_with_error_response.enabled": false,
   "network.proxy.allow_hijacking_localhost": true,
+  // Headless, a stock Firefox reports no mouse.
+  "ui.primaryPointerCapabilities": 6,
+  "ui.allPointerCapabilities": 6,
 };
 firefox.launch = (options) =>
   FIREFOX

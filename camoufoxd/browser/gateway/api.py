@@ -130,8 +130,8 @@ class Api:
     def _unreachable(self) -> CamoufoxError:
         return CamoufoxError(
             "gateway_unreachable",
-            f"The gateway at {self.address} does not answer. Start camofox-browser there, or "
-            "correct gatewayUrl (CAMOUFOX_GATEWAY_URL).",
+            f"The gateway at {self.address} does not answer. Start camofox-browser there "
+            "(`camoufoxctl gateway` does), or correct gatewayUrl (CAMOUFOX_GATEWAY_URL).",
         )
 
     async def health(self) -> tuple[str, Json | None] | None:
