@@ -71,6 +71,9 @@ def main() -> int:
 def _detach() -> None:
     if os.fork():
         os._exit(0)
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        if value := os.environ.get(name):
+            os.environ[name] = os.pathsep.join(map(absolute, value.split(os.pathsep)))
     os.chdir("/")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

@@ -181,7 +181,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
 
 
 def _has_small_shared_memory() -> bool:
-    """A container's /dev/shm has 64 MB, and pages crash when it is full."""
+    """A container's /dev/shm has 64 MB, and in builds that use it, pages crash when it is full."""
     try:
         return shutil.disk_usage("/dev/shm").free < _MIN_SHARED_BYTES
     except OSError:

@@ -1,5 +1,6 @@
 """A company's own certificate authority, with a browser that has no flag to trust the tests'."""
 
+import os
 import ssl
 import threading
 from contextlib import contextmanager
@@ -43,7 +44,7 @@ def test_ssl_cert_file_adds_an_authority_and_weakens_no_check(own_daemon, tmp_pa
     with serving({name: each.server_context(tmp_path) for name, each in sites.items()}) as port:
         daemon = own_daemon(
             {"browser": {"executable": executable.find(None)}},
-            SSL_CERT_FILE=str(bundle),
+            SSL_CERT_FILE=os.path.relpath(bundle),
             TEST_PORTS=f'{{"443": {port}}}',
         )
         client = daemon.start().client
