@@ -43,3 +43,12 @@ async def test_a_worker_that_died_while_idle_costs_nothing(nursery):
     workers = Workers(nursery)
     psutil.Process(await workers.run(os.getpid)).kill()
     assert await workers.run(abs, -2) == 2
+
+
+async def test_a_separate_worker_ends_when_idle_and_comes_back(nursery):
+    worker = Workers(nursery).separate(idle_seconds=0)
+    first = psutil.Process(await worker.run(os.getpid))
+    await trio.sleep(0.01)
+    worker.shrink()
+    assert await worker.run(os.getpid) != first.pid
+    assert not is_alive(first)
