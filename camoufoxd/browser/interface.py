@@ -68,6 +68,8 @@ class Activity(Struct):
     data: int = 0
     # Requests for data, and the site's own scripts, that are young enough to hold up any page.
     due: int = 0
+    # Young requests that say they are for a later page. They count as neither `data` nor `due`.
+    prefetches: int = 0
     # Sockets over which a page that is still a shell may yet get its content.
     sockets: int = 0
     # False where the browser lists no requests, so that a zero proves nothing.

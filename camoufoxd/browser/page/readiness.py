@@ -155,7 +155,9 @@ class Readiness:
             return False
         if is_full:
             return True
-        if is_early and (activity.scripts or (activity.data and self._is_teaser(state))):
+        # A router may go on to the page that it is prefetching.
+        may_grow = activity.prefetches or (activity.data and self._is_teaser(state))
+        if is_early and (activity.scripts or may_grow):
             return False
         return state.chars >= THIN_CHARS and (is_idle or self._is_steady(now))
 
@@ -205,7 +207,12 @@ class Readiness:
             return False
         if state.busy or state.waiting or not state.chars:
             return False
-        if activity.due or activity.scripts or self._awaits_timers(state, now):
+        if (
+            activity.due
+            or activity.scripts
+            or activity.prefetches
+            or self._awaits_timers(state, now)
+        ):
             return False
         is_idle = not (activity.data or activity.sockets or state.timers.pending)
         return state.has_fields or (activity.is_seen and is_idle)

@@ -37,8 +37,10 @@ class _Step(Wire):
 class _Probe(Wire):
     """What probe.js reports."""
 
-    size: int
-    has_timers: bool
+    # The size of the list, before the scroll and a frame after it.
+    before: int
+    after: int
+    is_busy: bool
 
 
 async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
@@ -75,16 +77,18 @@ async def loads_more(tab: Tab) -> bool:
     """Whether the page's main list grows when its end comes into view."""
     # A pause makes the browser paint, and only then does the page hear of a scroll.
     await tab.pause(0)
-    size = (await script.run(tab, "probe", _Probe)).size
+    size = (await script.run(tab, "probe", _Probe)).before
     began = trio.current_time()
     idle_looks = 0
     while idle_looks < 2:
         await tab.pause(0.01)
-        probe = await script.run(tab, "probe", _Probe)
-        if probe.size > size:
-            return True
+        # Before the look, since what arrives during it may not have been drawn yet.
         activity = tab.activity()
-        is_idle = activity.is_seen and not (probe.has_timers or activity.due or activity.sockets)
+        probe = await script.run(tab, "probe", _Probe)
+        if probe.after > size:
+            return True
+        has_requests = activity.due or activity.since_action > activity.prefetches
+        is_idle = activity.is_seen and not (probe.is_busy or has_requests or activity.sockets)
         idle_looks = idle_looks + 1 if is_idle else 0
         # A request that is still under way may bring the rows.
         limit = _END_WAIT_SECONDS + 1 if activity.due else _END_WAIT_SECONDS

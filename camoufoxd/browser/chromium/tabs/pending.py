@@ -32,6 +32,7 @@ class _Request(NamedTuple):
     signature: int
     began: float
     is_same_site: bool
+    is_prefetch: bool
 
 
 class Pending:
@@ -108,7 +109,9 @@ class Pending:
             if request.kind in _DATA and now - self._last_data.get(key, now) > _UNREAD_SECONDS:
                 continue
             is_young = now - request.began < _DUE_SECONDS
-            if request.kind == "Script":
+            if request.is_prefetch:
+                found.prefetches += is_young
+            elif request.kind == "Script":
                 found.scripts += 1
                 if request.is_same_site and is_young:
                     found.due += 1
@@ -129,8 +132,6 @@ class Pending:
             self._has_asked = True
         if kind not in (*_DATA, "Script") or len(self._requests) >= _MAX_TRACKED:
             return
-        if _is_prefetch(sent):
-            return
         asked = sent["url"][:2000] + sent.get("postData", "")[:2000]
         signature = hash(_LONG_NUMBER.sub(_unless_cache_buster, asked))
         is_redirect = request in self._requests
@@ -142,16 +143,19 @@ class Pending:
             if self._times_asked[signature] > (2 if has_twin else 1):
                 self._polled.add(signature)
         is_same_site = is_roughly_same_site(sent["url"], params.get("documentURL", ""))
-        self._requests[request] = _Request(kind, signature, trio.current_time(), is_same_site)
+        self._requests[request] = _Request(
+            kind, signature, trio.current_time(), is_same_site, _is_prefetch(sent)
+        )
 
     def end(self, request: str) -> None:
         self._last_data.pop(request, None)
         self._recent.discard(request)
         self._streams.discard(request)
         ended = self._requests.pop(request, None)
+        is_data = ended and ended.kind in _DATA and not ended.is_prefetch
         if request in self._opaque:
             self._opaque.remove(request)
-        elif ended and ended.kind in _DATA and ended.signature not in self._polled:
+        elif ended and is_data and ended.signature not in self._polled:
             self._data_came_at = trio.current_time()
 
 

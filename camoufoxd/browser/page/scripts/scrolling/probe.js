@@ -7,13 +7,17 @@ import { nextFrame } from "../settling/effects.js";
 import { pendingTimers } from "../settling/timers.js";
 import { isShown } from "../visibility.js";
 
-/** `size` is the list's number of rows or, where there is no list, the length of the text. */
+/** Measures the list's number of rows or, where there is no list, the length of the text. */
 export async function main() {
   const area = select(document, "main,[role=main]").find(isShown) ?? pageBody(document);
   const row = chiefList(area).at(0);
   const pane = row ? paneOf(row) : document.scrollingElement;
-  const size = row?.parentElement?.childElementCount ?? area.textContent.length;
+  const list = row?.parentElement;
+  const sizeNow = () => list?.childElementCount ?? area.textContent.length;
+  const before = sizeNow();
   pane?.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
-  await nextFrame();
-  return { size, hasTimers: Boolean(pendingTimers().sinceAction) };
+  // Without a frame, the page has not heard of the scroll.
+  const wasDrawn = await nextFrame();
+  const { due, sinceAction } = pendingTimers();
+  return { before, after: sizeNow(), isBusy: Boolean(!wasDrawn || due || sinceAction) };
 }

@@ -12,11 +12,11 @@ export function announceAction() {
   for (const view of withFrames(window)) ask(view, ACTION);
 }
 
-/** Scroll and resize events and observers run just before a frame is drawn. */
+/** Scroll and resize events and observers run just before a frame. False if none was drawn. */
 export const nextFrame = () =>
   new Promise((resolve) => {
-    requestAnimationFrame(resolve);
-    setTimeout(resolve, LONGEST_FRAME_MS);
+    requestAnimationFrame(() => resolve(true));
+    setTimeout(() => resolve(false), LONGEST_FRAME_MS);
   });
 
 /** @param {Animation} animation */
@@ -27,10 +27,13 @@ function endsSoon(animation) {
   return animation.playState === "running" && !isFade && duration <= LONGEST_DELAY_MS;
 }
 
+export function countAnimations() {
+  const roots = /** @type {(Document | ShadowRoot)[]} */ (rootsOf(document));
+  return roots.flatMap((root) => root.getAnimations()).filter(endsSoon).length;
+}
+
 /** See `Effects` in page_state.py. */
 export function effectsUnderWay() {
-  const roots = /** @type {(Document | ShadowRoot)[]} */ (rootsOf(document));
   const { data = 0, streams = 0 } = JSON.parse(ask(window, "cfx-in-flight") ?? "{}");
-  const animations = roots.flatMap((root) => root.getAnimations()).filter(endsSoon).length;
-  return { animations, requests: data, streams };
+  return { animations: countAnimations(), requests: data, streams };
 }

@@ -117,9 +117,12 @@ function mayLoadMore(area) {
   const listensToScrolling = select(document, "script:not([src])").some((script) =>
     /IntersectionObserver|onscroll|["']scroll["']/.test(script.textContent),
   );
-  // Most articles have fetched something, and their paragraphs are no feed.
+  // Most articles have fetched something. Unlike a feed, they have headings or figures in between.
+  const isArticle =
+    last.localName === "p" &&
+    rows.slice(1).some((row, at) => row.previousElementSibling !== rows[at]);
   const hasFetched =
-    last.localName !== "p" &&
+    !isArticle &&
     performance
       .getEntriesByType("resource")
       .some((entry) => /fetch|xml/.test(Reflect.get(entry, "initiatorType")));

@@ -4,7 +4,7 @@
 import { pageBody, queryAll, select } from "../dom.js";
 import { skipLayout } from "../layout.js";
 import { isContentFrame, isShown } from "../visibility.js";
-import { announceAction, effectsUnderWay, nextFrame } from "./effects.js";
+import { announceAction, countAnimations, effectsUnderWay, nextFrame } from "./effects.js";
 import { gapsOf } from "./gaps.js";
 import { browserError, hasStyleSheets, pageScripts, secondsToRedirect } from "./loading.js";
 import {
@@ -67,6 +67,9 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
     text.saysLoading ||
     shows(`${PLACEHOLDERS},${EMPTY_APP_ROOTS}`) ||
     (text.chars < SPINNER_PAGE_CHARS && hasSpinner());
+  // Beside a main area full of text, a spinner is for something else, such as comments.
+  const waiting = !(marked && isFull) && showsPlaceholder();
+  const lacksText = waiting || !isFull;
   return {
     chars: text.chars,
     prose: text.prose,
@@ -74,11 +77,10 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
     scripted: scripts.exist || frames > 0 || hasHandlers || timers.pending > 0,
     canRequest: scripts.canRequest,
     busy: awaitsDeferredScripts || Boolean(area.closest(BUSY)) || shows(BUSY),
-    // Beside a main area full of text, a spinner is for something else, such as comments.
-    waiting: !(marked && isFull) && showsPlaceholder(),
+    waiting,
     hasFields: !isFull && hasFormFields(area),
     timers,
-    effects: watchText ? effectsUnderWay() : {},
+    effects: watchText ? effectsUnderWay() : { animations: lacksText ? countAnimations() : 0 },
     gaps: {
       ...gapsOf(area, scripts.exist),
       placeholder: scripts.exist && isFull && hasLoadingText(area),

@@ -14,6 +14,8 @@ const ANIMATION_MS = 2200;
 const FRAME_MS = 16;
 // Frameworks draw a change some moments after the timer that made it.
 const DRAWING_MS = 50;
+// Schedulers such as React's post themselves a message between slices of work that are this short.
+const SLICE_MS = 10;
 const MAX_CALLBACKS = 2000;
 
 /**
@@ -29,10 +31,21 @@ const MAX_CALLBACKS = 2000;
 
 const { setTimeout, setInterval, clearTimeout, requestAnimationFrame, cancelAnimationFrame } =
   window;
-const { apply } = Reflect;
+const { apply, construct } = Reflect;
 const functionSource = Function.prototype.toString;
 const now = performance.now.bind(performance);
 const site = location.hostname.split(".").slice(-2).join(".");
+
+/** @type {[object | undefined, string[]][]} */
+const HIDDEN_WORK = [
+  [globalThis, ["Worker", "SharedWorker"]],
+  [Worker.prototype, ["postMessage"]],
+  [IDBFactory.prototype, ["open"]],
+  [IDBDatabase.prototype, ["transaction"]],
+  [globalThis.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
+  [globalThis.SubtleCrypto?.prototype, ["decrypt", "deriveBits", "deriveKey"]],
+  [globalThis.CacheStorage?.prototype, ["match", "open"]],
+];
 
 /** @type {Map<string, Timer>} */
 const timers = new Map();
@@ -41,7 +54,7 @@ const callbacks = new Map();
 let drawnAt = 0;
 // The keys of the clocks and tickers that were running when the last action began.
 let background = new Set();
-// Since that action, the page has asked a worker or a database, whose answer we cannot see coming.
+// Since the load or that action, the page has begun work whose end we cannot see coming.
 let hasHiddenWork = false;
 
 /** @param {Timer} timer */
@@ -115,16 +128,18 @@ function untrack(id) {
  * @param {(args: unknown[], result: unknown) => void} after
  */
 function hook(owner, name, after) {
+  /** @type {<T>(args: unknown[], result: T) => T} */
+  const noted = (args, result) => {
+    try {
+      after(args, result);
+    } catch {
+      // A page that has replaced the built-ins that we use must still get its timer.
+    }
+    return result;
+  };
   const hooked = new Proxy(Reflect.get(owner, name), {
-    apply(original, self, args) {
-      const result = apply(original, self, args);
-      try {
-        after(args, result);
-      } catch {
-        // A page that has replaced the built-ins that we use must still get its timer.
-      }
-      return result;
-    },
+    apply: (original, self, args) => noted(args, apply(original, self, args)),
+    construct: (original, args, kind) => noted(args, construct(original, args, kind)),
   });
   Reflect.set(owner, name, hooked);
 }
@@ -176,19 +191,25 @@ export function main() {
       const delay = milliseconds(Object(options).delay);
       if (delay) track(`task ${++tasks}`, callback, delay, "timeout");
     });
-  // Both of these report after the next frame.
+  hook(MessagePort.prototype, "postMessage", () => {
+    if (!timers.has("message")) track("message", MessagePort, SLICE_MS, "timeout");
+  });
+  // These report after the next frame.
   hook(window, "requestIdleCallback", ([callback]) => {
     if (!timers.has("idle")) track("idle", callback, DRAWING_MS, "frame");
   });
-  hook(IntersectionObserver.prototype, "observe", () => {
-    if (!timers.has("observer")) track("observer", null, DRAWING_MS, "frame");
-  });
+  for (const observer of [IntersectionObserver, ResizeObserver]) {
+    hook(observer.prototype, "observe", () => {
+      if (!timers.has("observer")) track("observer", null, DRAWING_MS, "frame");
+    });
+  }
   const noteHiddenWork = () => {
     hasHiddenWork = true;
   };
-  hook(Worker.prototype, "postMessage", noteHiddenWork);
-  hook(IDBFactory.prototype, "open", noteHiddenWork);
-  hook(IDBDatabase.prototype, "transaction", noteHiddenWork);
+  for (const [owner, names] of HIDDEN_WORK) {
+    // Some exist only on HTTPS.
+    if (owner) for (const name of names) hook(owner, name, noteHiddenWork);
+  }
   hook(window, "clearTimeout", ([id]) => untrack(`timer ${id}`));
   hook(window, "clearInterval", ([id]) => untrack(`timer ${id}`));
   hook(window, "cancelAnimationFrame", ([id]) => untrack(`frame ${id}`));
