@@ -103,8 +103,10 @@ def engines_working(engines: list[str]) -> str:
 
 
 @NoteKind
-def no_engine_works() -> str:
-    return (
-        "No engine searches the web from here. Set braveApiKey to a key from "
-        "api-dashboard.search.brave.com, add your own SearXNG to `engines`, or try a gateway."
+def no_engine_works(has_gateway: bool) -> str:
+    other_way = (
+        "leave the gateway out, since it rules out ddgs and Brave's API"
+        if has_gateway
+        else "set braveApiKey to a key from api-dashboard.search.brave.com"
     )
+    return f"No engine searches the web from here. Add a SearXNG to `engines`, or {other_way}."

@@ -6,6 +6,7 @@ hang would hold up the conversion of pages.
 
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 
@@ -15,6 +16,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
+from camoufoxd.search.engine import DDGS_HAS_CHANGED
 from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.urls import parse
 
@@ -61,8 +63,10 @@ async def ask_with_ddgs(
 
 def _failure(traceback: bytes) -> CamoufoxError:
     """In our words, since the library's may hold a server's."""
-    last_line = traceback.strip().rpartition(b"\n")[2].lower()
-    if b"certificate" in last_line:
+    last_line = traceback.strip().rpartition(b"\n")[2]
+    if re.match(rb"(Attribute|Import|Key|ModuleNotFound|Type)Error", last_line):
+        return CamoufoxError("unsupported", DDGS_HAS_CHANGED)
+    if b"certificate" in last_line.lower():
         return CamoufoxError(
             "navigation_failed",
             "Its certificate is not trusted. If your network inspects TLS, put its CA in "

@@ -16,6 +16,8 @@ Route = Literal["ddgs", "http", "tab"]
 NEVER_MATCHES = re.compile("(?!)")
 # A "bang", such as !w or w!, which sends the search to another site.
 BANG = r"!\S*|\S+!"
+# We use its engines' classes, which are not part of its documented interface.
+DDGS_HAS_CHANGED = "The installed ddgs has changed. Upgrade camoufoxd, or use another engine."
 
 
 class Parsed(Struct):

@@ -179,6 +179,17 @@ def test_default_order():
     assert registry.default_order(can_fetch=True, has_key=True) == ["brave-api", *local]
 
 
+def test_a_change_in_ddgs_is_named(monkeypatch):
+    monkeypatch.delattr("ddgs.engines.yahoo.Yahoo.items_xpath")
+    assert "ddgs has changed" in outcome("yahoo", fixture("yahoo-results")).reason
+
+
+def test_startpage_drops_an_ad_among_its_results():
+    advert = "https://www.google.com/aclk?sa=l"
+    body = fixture("startpage-results").replace(ORGANIC[0].url, advert)
+    assert outcome("startpage", body).hits == ORGANIC[1:]
+
+
 def test_yahoo_keeps_escapes_in_urls_and_angle_brackets_in_text():
     body = (
         fixture("yahoo-results").replace("dover", "a%2526b").replace("Harbour l", "Vec&lt;T&gt; l")

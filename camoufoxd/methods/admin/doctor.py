@@ -78,7 +78,7 @@ class _Doctor:
         if not params.online:
             return Checks(checks=checks)
         checks += await self._online(call)
-        return Checks(checks=checks, notes=[search_verdict(checks)])
+        return Checks(checks=checks, notes=[search_verdict(checks, call)])
 
     async def _online(self, call: Call) -> list[Check]:
         wanted: dict[str, Callable[[Call], Awaitable[str]]] = {"web": self._real_page_loads}

@@ -36,7 +36,8 @@ async def engine_answers(searcher: Searcher, name: str, call: Call) -> str:
     return " ".join([seen, *map(str, found.notes)])
 
 
-def search_verdict(checks: list[Check]) -> str:
+def search_verdict(checks: list[Check], call: Call) -> str:
     passed = [each.name for each in checks if each.state == "ok" and each.name in registry.NAMES]
     working = [name for name in passed if not registry.load(name).is_one_site]
-    return str(notes.engines_working(working) if working else notes.no_engine_works())
+    has_gateway = not call.config.allows_plain_http
+    return str(notes.engines_working(working) if working else notes.no_engine_works(has_gateway))

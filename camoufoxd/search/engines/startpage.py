@@ -41,5 +41,9 @@ ENGINE = Engine(
     query_parameter="query",
     ready=f"{_RESULT}, .noresults, form[action*=captcha]",
     wall_address=re.compile(r"[^/]+/sp/captcha.*"),
-    own_link=re.compile(r"(?:[\w-]+\.)?startpage\.com/(?:sp|do|av)/.*"),
+    # Its ads are Google's, and may stand among the results.
+    own_link=re.compile(
+        r"(?:[\w-]+\.)?startpage\.com/(?:sp|do|av)/.*"
+        r"|www\.google\.com/aclk|(?:www\.googleadservices\.com|syndicatedsearch\.goog)/.*"
+    ),
 )

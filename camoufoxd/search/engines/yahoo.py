@@ -1,13 +1,10 @@
 """Yahoo, which shows Bing's results. The selectors are those that ddgs keeps up to date."""
 
 import re
-from typing import cast
 from urllib.parse import unquote
 
-from lxml.html import HtmlElement
-
 from camoufox_client.wire import Hit
-from camoufoxd.search.engine import BANG, Engine, EngineFilters, Parsed
+from camoufoxd.search.engine import BANG, DDGS_HAS_CHANGED, Engine, EngineFilters, Parsed
 from camoufoxd.search.markup import find, parse_html, text_of
 from camoufoxd.search.query import SearchQuery
 
@@ -18,16 +15,18 @@ _PERIODS = {"day": "d", "week": "w", "month": "m"}
 
 def parse(body: str) -> Parsed:
     # Not its parser, which unescapes each URL twice and takes the <T> of Vec<T> for a tag.
-    from ddgs.engines.yahoo import Yahoo
+    try:
+        from ddgs.engines.yahoo import Yahoo
 
-    def field(result: HtmlElement, name: str) -> list[str]:
-        return cast(list[str], result.xpath(Yahoo.elements_xpath[name]))
-
+        items = Yahoo.items_xpath
+        title, href, snippet = (Yahoo.elements_xpath[name] for name in ("title", "href", "body"))
+    except (ImportError, AttributeError, KeyError):
+        return Parsed(failure=DDGS_HAS_CHANGED)
     page = parse_html(body, without=_ADS)
     hits = [
-        Hit(_one_line(field(result, "title")), _target(links[0]), _one_line(field(result, "body")))
-        for result in page.xpath(Yahoo.items_xpath)
-        if (links := field(result, "href"))
+        Hit(_one_line(result.xpath(title)), _target(links[0]), _one_line(result.xpath(snippet)))
+        for result in page.xpath(items)
+        if (links := result.xpath(href))
     ]
     says_no_results = not hits and "We did not find results" in text_of(find(page, "body"))
     return Parsed(hits, says_no_results=says_no_results)
