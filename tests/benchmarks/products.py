@@ -1,70 +1,99 @@
-"""Scores the price and SKU that product pages show against those that they declare.
+"""Scores the price and SKU of product pages.
 
-uv run python -m tests.benchmarks.products [--errors HALF]
+uv run python -m tests.benchmarks.products [--errors]
 
-Each page is converted twice: as it is, and without its JSON-LD, microdata and OpenGraph. The
-rules were written on the domains of the "tuning" half only. The pages have no style sheets, so
-hidden and struck-out prices often look like current ones, which they do not in a browser.
+"read" scores a page as it is, against product_labels.txt. "shown" scores it without its declared
+data, against the declared values. Those are a rough truth: some are before tax, and any variant's
+counts. A SKU that is nowhere in the page's text is left out of it, since none could be seen.
+The pages have no style sheets, so hidden and struck-out prices often look like current ones.
 """
 
 import sys
-import zlib
 from collections import Counter, defaultdict
 from decimal import Decimal
-from urllib.parse import urlsplit
+from pathlib import Path
 
 from lxml import etree
 
 from camoufoxd.content.draft import Draft
-from camoufoxd.content.html.dom import parse, title_of
+from camoufoxd.content.html.dom import parse, text_of, title_of
 from camoufoxd.content.records.collect import add_page_records
 from camoufoxd.content.records.declared import Declared
 from camoufoxd.content.records.product import PRODUCTS, declared_prices
 from tests.benchmarks.marked_pages import DATA, marked_pages
 
+LABELS = Path(__file__).with_name("product_labels.txt")
+
+
+def labels():
+    found = {}
+    for line in LABELS.read_text().splitlines():
+        if not line.startswith("#"):
+            page_id, price, sku = line.split()
+            cells = {"price": (price, Decimal), "sku": (sku, str)}
+            found[page_id] = {
+                key: {kind(each) for each in cell.split("|") if each != "-"}
+                for key, (cell, kind) in cells.items()
+                if cell != "?"
+            }
+    return found
+
 
 def declared_by(page):
     """Any of the prices and SKUs of the product and its variants is a right answer."""
-    declared = Declared(parse(page.html), page.url)
+    root = parse(page.html)
+    declared = Declared(root, page.url)
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    text = text_of(root)
     products = [each for each in (*declared.things, declared.open_graph) if each.type in PRODUCTS]
     fields = [field for each in products for record in each.records() for field in record.fields]
-    return {
+    truths = {
         "price": {price for each in products for price in declared_prices(each)},
-        "sku": {value for key, value in fields if key.endswith("sku") and isinstance(value, str)},
+        "sku": {value for key, value in fields if key.endswith("sku") and str(value) in text},
     }
+    return {key: truth for key, truth in truths.items() if truth}
 
 
-def shown_by(page):
-    root = parse(page.html)
+def undeclared(html):
+    root = parse(html)
     for element in list(root.iter()):
         if element.tag == "meta" or "ld+json" in element.get("type", ""):
             element.clear(keep_tail=True)
-        for name in ("itemscope", "itemprop", "itemtype"):
+        for name in ("itemscope", "itemprop", "itemtype", "typeof", "property"):
             element.attrib.pop(name, None)
-    draft = Draft(None, title_of(root))
-    html = etree.tostring(root, method="html", encoding="unicode")
-    add_page_records(draft, html, page.url, (), is_targeted=False)
-    products = [each for each in draft.records[:1] if each.origin.get("@type") == "Product"]
+    return etree.tostring(root, method="html", encoding="unicode")
+
+
+def product_in(html, url):
+    draft = Draft(None, title_of(parse(html)))
+    add_page_records(draft, html, url, (), is_targeted=False)
+    products = [each for each in draft.records[:1] if each.origin.get("@type") in PRODUCTS]
     fields = dict(products[0].fields) if products else {}
     price = fields.get("price")
     return {"price": price and Decimal(price), "sku": fields.get("sku")}
 
 
-def main(pages, errors_of=None):
+def main(pages, shows_errors):
     counts = defaultdict(Counter)
+    labelled = labels()
     for page in pages:
-        half = "unseen" if zlib.crc32(urlsplit(page.url).hostname.encode()) % 2 else "tuning"
-        truths, found = declared_by(page), shown_by(page)
-        for key, truth in truths.items():
-            if truth:
-                is_right = found[key] in truth
-                counts[key, half].update(pages=1, given=bool(found[key]), right=is_right)
-                if half == errors_of and not is_right:
-                    print(page.id, key, found[key], sorted(map(str, truth))[:4], page.url)
-    for (key, half), count in sorted(counts.items()):
+        for way, html, truths in (
+            ("read", page.html, labelled.get(page.id)),
+            ("shown", undeclared(page.html), declared_by(page)),
+        ):
+            found = product_in(html, page.url) if truths else {}
+            for key, value in found.items():
+                if key in truths:
+                    is_right = value in truths[key]
+                    counts[way, key].update(
+                        pages=bool(truths[key]), given=bool(value), right=is_right
+                    )
+                    if shows_errors and not is_right and (value or truths[key]):
+                        print(way, page.id, key, value, sorted(map(str, truths[key]))[:4])
+    for (way, key), count in sorted(counts.items()):
         right, given, total = count["right"], count["given"], count["pages"]
         print(
-            f"{key:6}{half:7} F1 {2 * right / (given + total):.3f}  "
+            f"{way:6}{key:6} F1 {2 * right / (given + total):.3f}  "
             f"precision {right / max(given, 1):.3f}  recall {right / total:.3f}  pages {total}"
         )
 
@@ -72,4 +101,4 @@ def main(pages, errors_of=None):
 if __name__ == "__main__":
     if not DATA.exists():
         sys.exit(f"{DATA} is absent.")
-    main((page for page in marked_pages() if page.type == "product"), *sys.argv[2:])
+    main((page for page in marked_pages() if page.type == "product"), "--errors" in sys.argv)

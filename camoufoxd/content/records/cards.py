@@ -11,21 +11,21 @@ from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.html.tags import HEADINGS
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.records.money import money_in
-from camoufoxd.content.records.page_text import PageText, is_in_menu
+from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu
 from camoufoxd.content.records.prices import current_prices
 from camoufoxd.content.records.record import Group, Record, shape_of
 
-_NO_CARDS = frozenset(
-    {"p", "td", "th", "html", "body", "main", "option", "button", "label", *HEADINGS}
-)
+_NO_CARDS = frozenset({"td", "th", "html", "body", "main", "option", "button", "label", *HEADINGS})
 _MIN_CARDS = 3
 # The share of like elements that must be cards, and of a card's text that makes it a row of cards.
 _MOST = 0.6
 _MAX_TITLE_CHARS = 300
+_MAX_LINE_CHARS = 80
 _MAX_UNLINKED_CARD_CHARS = 1500
 # Classes that differ between the cards of one list.
 _STATE = re.compile(r"odd|even|first|last|active|selected|featured|sticky|(?:is|has)-.*")
 _CARD_NAME = re.compile(r"card|product|result|post|quote|review|comment|listing|job|event", re.I)
+_FILTER_NAME = re.compile(r"filter|facet|refine", re.IGNORECASE)
 _TITLE_NAME = re.compile(r"title|name|headline", re.IGNORECASE)
 _DATE = re.compile(
     r"\b(?:\d{4}[-/.]\d\d[-/.]\d\d|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
@@ -67,7 +67,11 @@ class CardFinder:
             shape = shape_of("list", path)
             if cards := self._cards(elements, is_known=shape in known_shapes):
                 found.append(CardList(shape, cards))
-        lists = self._without_nested(found)
+        # A page may have one list twice, for wide and for narrow screens.
+        by_content = {
+            repr([c.fields for c in each.cards]): each for each in self._without_nested(found)
+        }
+        lists = list(by_content.values())
         self._add_featured(lists)
         return sorted(lists, key=lambda each: self._start(each.cards[0]))
 
@@ -124,9 +128,22 @@ class CardFinder:
             return True
         text = self._page.of(element)
         has_facts = not fields.keys().isdisjoint(("price", "lowPrice", "date"))
-        has_heading = next(element.iter(*HEADINGS), None) is not None
+        if element.tag == "p":
+            starts_with_link = "url" in fields and text.startswith(fields["title"])
+            return starts_with_link and has_facts and len(fields.get("text", "")) <= _MAX_LINE_CHARS
+        heading = next(element.iter(*HEADINGS), None)
+        has_heading = heading is not None
+        # A heading that links to its own place starts a section of a text.
+        if (
+            heading is not None
+            and not has_facts
+            and heading.xpath(".//a[starts-with(@href, '#') and @href != '#']")
+        ):
+            return False
         is_named = element.tag == "article" or bool(_CARD_NAME.search(element.get("class", "")))
         if "url" not in fields:
+            if _FILTER_NAME.search(element.get("class", "")):
+                return False
             is_short = "\n" in text and len(text) <= _MAX_UNLINKED_CARD_CHARS
             return is_short and (is_named or (has_heading and has_facts))
         links = self._links(element)
@@ -150,8 +167,11 @@ class CardFinder:
         title, url = self._title(card, links)
         fields = {"title": title, "url": url}
         prices = current_prices(self._page, *self._page.spans[card])
-        # An amount in a sentence is not the card's price, and of two prices neither is sure.
+        # An amount in a sentence is not the card's price, and of two in one size neither is sure.
         prices = [each for each in prices if self._is_on_short_line(each.money.start, title)]
+        largest = max((font_size(each.element) for each in prices), default=0)
+        prices = [each for each in prices if font_size(each.element) == largest]
+        prices = [each for each in prices if not each.high] or prices
         if len({each.money.amount for each in prices}) == 1:
             fields |= prices[0].fields()
         fields["date"] = _date(card, text)
@@ -162,7 +182,7 @@ class CardFinder:
     def _is_on_short_line(self, offset: int, title: str) -> bool:
         text = self._page.text
         line = text[text.rfind("\n", 0, offset) + 1 : text.find("\n", offset)]
-        return line != title and len(line.replace(title, "")) <= 80
+        return line != title and len(line.replace(title, "")) <= _MAX_LINE_CHARS
 
     def _title(self, card: Element, links: dict[Element, str]) -> tuple[str, str]:
         """Its title and address. A picture's link and the title's often lead to the same page."""
@@ -176,9 +196,9 @@ class CardFinder:
             return 0 < len(text) <= _MAX_TITLE_CHARS and not is_price
 
         named = [e for e in card.iterdescendants() if _TITLE_NAME.search(e.get("class", ""))]
-        # The innermost, since a wrapper may be named for the title in it.
+        # A wrapper may be named for the title in it. On one line, it joins a brand and a model.
         wrappers = {outer for each in named for outer in each.iterancestors()}
-        named = [each for each in named if each not in wrappers]
+        named = [each for each in named if each not in wrappers or "\n" not in self._page.of(each)]
         named.sort(key=lambda each: -len(words(each)))
         titles = list(filter(is_title, [*card.iter(*HEADINGS), *named]))
         for title in titles:
@@ -196,8 +216,8 @@ class CardFinder:
             # A link in its text is not where the card leads.
             leads_there = len(set(targets)) == 1 or targets.count(links[longest]) > 1
             return words(titles[0]), links[longest] if leads_there else ""
-        lines = (squeeze(line) for line in self._page.of(longest).split("\n"))
-        title_text = words(titles[0]) if titles and not words(longest) else max(lines, key=len)
+        line = _title_line(self._page.of(longest).split("\n"), links[longest])
+        title_text = words(titles[0]) if titles and not words(longest) else squeeze(line)
         return title_text or first_line[:_MAX_TITLE_CHARS], links[longest]
 
     def _without_nested(self, lists: list[CardList]) -> list[CardList]:
@@ -216,8 +236,20 @@ class CardFinder:
                 outer_chars = sum(len(self._page.of(element)) for element in held)
                 names = {card.fields.get("url") or card.fields["title"] for card in cards}
                 is_row = len(names) >= 2 * len(held) and inner_chars > _MOST * outer_chars
-                dropped.add(outer_at if is_row and not self._takes_any else at)
+                # The page's columns can pass for cards, with the real list in one of them.
+                is_column = len(held) == 1 and len(names) >= 3 * len(lists[outer_at].cards)
+                dropped.add(outer_at if (is_row or is_column) and not self._takes_any else at)
         return [each for at, each in enumerate(lists) if at not in dropped]
+
+
+def _title_line(lines: list[str], url: str) -> str:
+    """The first of a link's lines that its address spells out, or else the longest."""
+    slug = set(re.findall(r"[^\W_]+", url.lower().partition("?")[0]))
+    for line in lines:
+        words = re.findall(r"[^\W_]+", line.lower())
+        if sum(word in slug for word in words) >= max(2, len(words) / 2):
+            return line
+    return max(lines, key=len)
 
 
 def _path(element: Element) -> tuple[str, ...]:

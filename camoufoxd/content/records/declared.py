@@ -1,6 +1,7 @@
-"""What a page declares in JSON-LD, microdata and OpenGraph, as flat records.
+"""What a page declares in JSON-LD, microdata, RDFa and OpenGraph, as flat records.
 
-extruct is not used: it brings rdflib and a dozen other packages, one of them without a wheel.
+No library serves. extruct needs jstyleson, which has no wheel, and about 5 MB of RDF and HTML
+parsers; microdata has no wheel; mf2py reads only microformats.
 """
 
 import json
@@ -29,9 +30,26 @@ _MAX_VALUES = 100_000
 _WRAPPER = re.compile(
     r"^\s*(?://|/\*)?\s*(?:<!--|<!\[CDATA\[)(?:\s*\*/)?|(?://|/\*)?\s*(?:-->|]]>)(?:\s*\*/)?\s*$|;\s*$"
 )
-_SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?(?:schema|data-vocabulary)\.org/|schema:)", re.I)
+_SCHEMA_ORG = re.compile(
+    r"^(?:https?://(?:www\.)?(?:schema|data-vocabulary)\.org/|schema:|v:)", re.I
+)
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>")
 _SKU_IN_SCRIPT = re.compile(r"""(sku)\\?["']?\s*:\s*\\?["']([\w.-]+)\\?["']""", re.IGNORECASE)
+# The attributes that start an item, give its type, and name a property.
+_SYNTAXES = {
+    "microdata": ("itemscope", "itemtype", "itemprop"),
+    "rdfa": ("typeof", "typeof", "property"),
+}
+# Older vocabularies' names for schema.org's properties, and spellings that search engines accept.
+_ALIASES = {
+    "offerDetails": "offers",
+    "Offers": "offers",
+    "offer": "offers",
+    "Price": "price",
+    "SKU": "sku",
+    "Sku": "sku",
+    "productId": "productID",
+}
 _OPEN_GRAPH_TYPES = {"article": "Article", "book": "Book", "product": "Product"}
 _OPEN_GRAPH = {
     "title": "name",
@@ -41,10 +59,14 @@ _OPEN_GRAPH = {
     "published_time": "datePublished",
     "modified_time": "dateModified",
     "price:amount": "price",
+    "price": "price",
     "price:currency": "priceCurrency",
     "availability": "availability",
     "brand": "brand",
     "retailer_item_id": "productID",
+    "sku": "sku",
+    "retailer_part_no": "sku",
+    "mfr_part_no": "mpn",
 }
 
 
@@ -103,7 +125,10 @@ class Declared:
         linked = list(self._json_ld(root))
         self._by_id = {str(node["@id"]): node for node in linked if "@id" in node and len(node) > 1}
         things = [self._thing(node, "json-ld") for node in _with_main_entities(linked)]
-        things += [self._thing(node, "microdata") for node in _with_main_entities(_microdata(root))]
+        for syntax in _SYNTAXES:
+            things += [
+                self._thing(node, syntax) for node in _with_main_entities(_items(root, syntax))
+            ]
         self.things = _merged(things)
         self.open_graph = self._thing(_open_graph(root), "opengraph")
 
@@ -142,6 +167,7 @@ class Declared:
         thing = Thing(kind, [source])
         for name, given in node.items():
             key = _SCHEMA_ORG.sub("", name)
+            key = _ALIASES.get(key, key)
             values = _listed(given)
             self._values_left -= len(values)
             if key.startswith("@") or key in _SKIPPED or self.is_cut:
@@ -213,14 +239,15 @@ def _merged(things: list[Thing]) -> list[Thing]:
     return kept
 
 
-def _microdata(root: Element) -> list[Node]:
+def _items(root: Element, syntax: str) -> list[Node]:
+    scope, kind, prop = _SYNTAXES[syntax]
     items: list[Node] = []
 
     def visit(element: Element, holder: Node | None) -> None:
-        names = element.get("itemprop", "").split()
+        names = element.get(prop, "").split()
         item = None
-        if element.get("itemscope") is not None:
-            item = {"@type": element.get("itemtype", "").split()}
+        if element.get(scope) is not None:
+            item = {"@type": element.get(kind, "").split()}
             if holder is None or not names:
                 items.append(item)
         if holder is not None:
@@ -233,7 +260,12 @@ def _microdata(root: Element) -> list[Node]:
             visit(child, item or holder)
 
     visit(root, None)
-    return items
+    return items if syntax == "microdata" else list(filter(_is_of_schema_org, items))
+
+
+def _is_of_schema_org(item: Node) -> bool:
+    """RDFa has other vocabularies too, with which wikis and blogs mark up their own workings."""
+    return any(":" not in _SCHEMA_ORG.sub("", each) for each in item["@type"])
 
 
 def _property_value(element: Element, name: str) -> str:
@@ -252,5 +284,6 @@ def _open_graph(root: Element) -> Node:
     node = {key: stated[name] for name, key in _OPEN_GRAPH.items() if name in stated}
     if sale := stated.get("sale_price:amount"):
         node["price"] = sale
-    kind = stated.get("type", "").lower().removeprefix("og:").removesuffix(".item")
-    return node | {"@type": _OPEN_GRAPH_TYPES.get(kind, "WebPage")}
+    kind = stated.get("type", "").lower().removeprefix("og:").partition(".")[0]
+    is_priced = bool(re.search("[1-9]", node.get("price", "")))
+    return node | {"@type": _OPEN_GRAPH_TYPES.get(kind, "Product" if is_priced else "WebPage")}

@@ -99,6 +99,11 @@ def is_struck(element: Element) -> bool:
     return element.tag in _STRUCK or element.get("data-cfx-struck") is not None
 
 
+def names_of(element: Element) -> str:
+    """What the page's author calls it."""
+    return " ".join(element.get(name, "") for name in ("class", "id", "itemprop"))
+
+
 def font_size(element: Element) -> int:
     """In pixels, or 0 where the page was not rendered."""
     return integer(element.get("data-cfx-font"), 0)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Set
 from decimal import Decimal
 from itertools import islice
 from math import log2
-from urllib.parse import unquote
 
 from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.records.declared import Declared, Thing
-from camoufoxd.content.records.money import declared_amount
-from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu
-from camoufoxd.content.records.prices import ShownPrice, current_prices
+from camoufoxd.content.records.money import declared_amount, money_in
+from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu, names_of
+from camoufoxd.content.records.prices import PRICE_NAME, ShownPrice, current_prices
+from camoufoxd.content.records.skus import SkuFinder
 
 PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "Vehicle", "Car")
 _FIRST = ("name", "price", "lowPrice", "highPrice", "currency", "sku", "availability")
@@ -26,36 +26,26 @@ _MARGIN = 2.5
 # A price with this score makes a product page without any other sign.
 _SURE_SCORE = 4.5
 _MAX_PRICE_LINE = 60
+_PERCENTS_WITH_TAX = range(105, 128)
 
-_PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|pre[cç]o|prijs|pris|cena|amount", re.I)
 _CURRENT_NAME = re.compile(r"sale|special|current|final|now|actual|our|offer", re.IGNORECASE)
 _OTHER_NAME = re.compile(
     r"related|recommend|upsell|cross-?sell|similar|recently|sponsored|mini-?cart|facet|filter"
+    r"|refinement"
     r"|instal+ment",
     re.I,
 )
 _BUY = re.compile(
     r"add to (?:\w+ )?(?:cart|bag|basket|trolley)|buy (?:it )?now|pre-?order|sold out|out of stock"
     r"|warenkorb|ajouter au panier|(?:añadir|agregar) a|aggiungi al|adicionar ao|comprar|acquista"
-    r"|in winkel|koszyka|košíku|varukorg|i kurv|kosárba|sepete ekle|в корзину|купить"
+    r"|in winkel|koszyka|košík|varukorg|kurv\b|ostoskoriin|kosárba|sepete ekle|în co[sș]|καλάθι"
+    r"|в корзину|купить|купити|кошик|количка|giỏ hàng|mua ngay|keranjang|ตะกร้า|السلة|سبد خرید|לסל"
     r"|カートに|かごに|购物车|購物車|장바구니",
     re.IGNORECASE,
 )
-_SKU = re.compile(
-    r"(?<![^\W\d])(?:(?:sku|asin|tcin|артикул|商品番号|商品コード|品番|货号|artikel-?(?:nummer|nr)"
-    r"|varenummer|bestell-?(?:nummer|nr)|r[ée]f(?:[ée]rence|erencia|erência)?|c[óo]d(?:igo|ice)?"
-    r"(?: (?:articolo|prodotto|d[eo] produc?to))?|kod(?: produktu)?)\b"
-    r"(?: ?(?:#|no\b|number|code|id\b))?"
-    r"|(?:item|product|produkt|article|art|stock|style|catalog(?:ue)?|cat|internet)\.?[ -]?"
-    r"(?:#|n[or]\b|number|nummer|code|id\b)|(?<=\n)(?:item|style|code)(?= ?:))"
-    r"[\s.:：#\u200e\u200f]{0,8}((?=[\w./-]{0,30}\d)[A-Z0-9][\w./-]{1,38}[A-Z0-9])(?![\w%])",
-    re.IGNORECASE,
+_BUY_NAME = re.compile(
+    r"add[-_]?(?:to|2)[-_]?(?:cart|bag|basket)|(?:btn|button)[-_](?:cart|buy)", re.I
 )
-_ID_NAME = re.compile(
-    r"(?:sku|asin|pid|(?:sku|product|item|article|style)s?[-_]?(?:id|code|number))$", re.IGNORECASE
-)
-_ID = re.compile(r"(?=.*\d)(?!(?:.*-){7})[\w.-]{3,40}")
-_LONG_NUMBER = re.compile(r"(?<!\d)\d{7,14}(?!\d)")
 _STOCK = {
     "OutOfStock": re.compile(
         r"^\W*(?:availability: ?)?(?:(?:currently |temporarily )?(?:out of stock|unavailable)"
@@ -137,18 +127,29 @@ class ProductPage:
         near = current_prices(page, max(self._start - _BEFORE_TITLE, 0), self._end + _AFTER_TITLE)
         scored = [(self._score(price), price) for price in near if self._is_own(price.element)]
         self._prices = sorted(scored, key=lambda each: -each[0])
+        self._skus = SkuFinder(page, max(self._start - _BEFORE_TITLE, 0), self._is_own)
 
-    def sells_something(self) -> bool:
-        """For a page that declares no product. A range alone may be a listing's filter."""
+    def sells_something(self, *, is_hinted: bool) -> bool:
+        """For a page that declares no product, or only hints at one."""
         price = self._price(set())
         if price and not price.high and self._prices[0][0] >= _SURE_SCORE:
             return True
-        reach = _AFTER_TITLE if price else _BESIDE_TITLE
-        buttons = _BUY.finditer(self._page.text, self._start, self._end + reach)
-        has_button = any(self._is_own(self._page.owner(each.start())) for each in buttons)
-        has_sku = bool(self._shown_sku() or self._id_in_markup())
-        signs = [bool(price), has_button or bool(self._availability()), has_sku]
-        return signs.count(True) >= 2
+        has_sku = bool(self._skus.shown() or self._skus.in_markup(self._declared))
+        is_on_sale = self._has_buy_button() or bool(self._availability())
+        return [is_hinted, bool(price), is_on_sale, has_sku].count(True) >= 2
+
+    def _has_buy_button(self) -> bool:
+        end = self._end + _AFTER_TITLE
+        buttons = [
+            self._page.owner(each.start())
+            for each in _BUY.finditer(self._page.text, self._start, end)
+        ]
+        buttons += [
+            element
+            for element, (start, _) in self._page.spans.items()
+            if self._start < start < end and _BUY_NAME.search(names_of(element))
+        ]
+        return any(map(self._is_own, buttons))
 
     def complete(self, product: Thing) -> dict[str, str]:
         """Adds what is shown to the product, and returns where its price and SKU are from."""
@@ -165,17 +166,22 @@ class ProductPage:
             if not shown.money.may_be_in(product.text("currency")):
                 fields.pop("currency", None)
             fields |= shown.fields()
-        skus = {
-            "declared": product.text("sku"),
-            "visible": self._shown_sku(),
-            "markup": product.text("productID", "productGroupID") or self._id_in_markup(),
-        }
-        origin["skuFrom"] = next((source for source, sku in skus.items() if sku), "")
-        fields["sku"] = skus.get(origin["skuFrom"], "")
+        fields["sku"], origin["skuFrom"] = next(
+            (each for each in self._sku_choices(product) if each[0]), ("", "")
+        )
         fields["availability"] = product.text("availability") or self._availability()
         fields["name"] = product.name or squeeze(self._page.of(self._title))
         product.fields = {key: fields[key] for key in (*_FIRST, *fields) if fields.get(key)}
         return origin
+
+    def _sku_choices(self, product: Thing) -> Iterator[tuple[str, str]]:
+        """Each with its source, the surest first."""
+        yield product.text("sku"), "declared"
+        yield self._skus.shown(), "visible"
+        yield product.text("productID", "identifier").removeprefix("sku:"), "declared"
+        yield self._skus.in_markup(self._declared), "markup"
+        yield product.text("productGroupID"), "declared"
+        yield product.text("mpn", "offers.mpn") or self._skus.part_number(), "mpn"
 
     def _price(self, declared: set[Decimal]) -> ShownPrice | None:
         if not self._prices:
@@ -184,7 +190,17 @@ class ProductPage:
         for score, price in self._prices:
             if price.money.amount in declared and score >= best_score - _MARGIN:
                 return price
-        return best if best_score >= _MIN_SCORE + (_MARGIN if declared else 0) else None
+        is_contested = declared and not self._explains(best, declared)
+        return best if best_score >= _MIN_SCORE + (_MARGIN if is_contested else 0) else None
+
+    def _explains(self, price: ShownPrice, declared: set[Decimal]) -> bool:
+        """Whether what the page declares looks like this price before a discount, or before tax."""
+        if any(each.money.amount in declared for _, each in self._prices):
+            return False
+        ratio = price.money.amount / min(declared)
+        near = self._page.text[self._start : price.money.end + _BESIDE_TITLE]
+        is_shown = declared <= {each.amount for each in money_in(near)}
+        return ratio < 1 if is_shown else round(100 * ratio, 1) in _PERCENTS_WITH_TAX
 
     def _score(self, price: ShownPrice) -> float:
         """High for a large price on a line of its own, just after the title."""
@@ -193,8 +209,8 @@ class ProductPage:
         distance = start - self._end if start >= self._start else 4 * (self._start - start) + 100
         score = 4 - log2(1 + max(distance, 0) / 50)
         around = [price.element, *islice(price.element.iterancestors(), 3)]
-        names = [f"{each.get('class')} {each.get('id')} {each.get('itemprop')}" for each in around]
-        if any(map(_PRICE_NAME.search, names)):
+        names = list(map(names_of, around))
+        if any(map(PRICE_NAME.search, names)):
             score += 2
         if price.element.tag == "ins" or any(map(_CURRENT_NAME.search, names[:2])):
             score += 0.5
@@ -217,39 +233,6 @@ class ProductPage:
             if is_link and each.find(".//img") is not None:
                 return False
         return not is_in_menu(element) or is_in_menu(self._title)
-
-    def _shown_sku(self) -> str:
-        labelled = list(_SKU.finditer(self._page.text, max(self._start - _BEFORE_TITLE, 0)))
-        labelled.sort(key=lambda each: not each[0].lower().startswith(("sku", "asin")))
-        return next(
-            (each[1] for each in labelled if self._is_own(self._page.owner(each.start()))), ""
-        )
-
-    def _id_in_markup(self) -> str:
-        """An id that the address has too, or else the only value that is called a SKU."""
-        stated = [
-            (name.lower(), value)
-            for name, value in (*self._own_attributes(), *self._declared.hidden_values)
-            if _ID_NAME.search(name) and _ID.fullmatch(value)
-        ]
-        urls = self._declared.addresses
-        address = " ".join(unquote(url.partition("://")[2].partition("/")[2]) for url in urls)
-        shown = set(_LONG_NUMBER.findall(self._page.text))
-        stated += [("", number) for number in _LONG_NUMBER.findall(address) if number in shown]
-        in_address = {
-            value
-            for _, value in stated
-            if len(value) > 4 and re.search(rf"(?<!\d){re.escape(value)}(?!\d)", address, re.I)
-        }
-        skus = {value for name, value in stated if name.endswith(("sku", "asin"))}
-        choices = (in_address & skus, in_address, skus)
-        return next((each.pop() for each in choices if len(each) == 1), "")
-
-    def _own_attributes(self) -> Iterator[tuple[str, str]]:
-        for element in self._page.spans:
-            for name, value in element.items():
-                if _ID_NAME.search(name) and self._is_own(element):
-                    yield name, value
 
     def _availability(self) -> str:
         near = self._page.text[self._start : self._end + _BESIDE_TITLE]

@@ -5,20 +5,23 @@ from collections import Counter
 from collections.abc import Iterable
 
 from camoufoxd.content.html.dom import Element, squeeze
+from camoufoxd.content.html.tags import HEADINGS
 from camoufoxd.content.records.cards import CardList
 from camoufoxd.content.records.declared import Declared, Thing
-from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu
+from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu, names_of
 from camoufoxd.content.records.product import PRODUCTS, ProductPage, declared_prices, lift_offer
 from camoufoxd.content.records.record import Record
 
 # These describe the site or the page's frame, so another thing is likelier to be the main one.
 _SURROUNDINGS = frozenset(
     """WebSite Organization Corporation BreadcrumbList ImageObject SiteNavigationElement Person
-    ItemList Question Brand OnlineStore Store""".split()
+    ItemList Question Brand OnlineStore Store Offer AggregateOffer""".split()
 )
 _MIN_LIKENESS = 0.5
 _MAX_TITLE_CHARS = 400
+_MIN_NAME_CHARS = 8
 _LARGE_FONT = 18
+_MIN_LISTING_CARDS = 12
 
 
 def thing_records(
@@ -36,15 +39,18 @@ def thing_records(
     if main and main.type in PRODUCTS:
         title = _title_element(page, [main.name or page_title])
     shown = None if title is None else ProductPage(page, title, cards, declared)
+    # Some shops give their listings OpenGraph's type for a product too.
+    is_hinted = open_graph.type == "Product" and len(cards) < _MIN_LISTING_CARDS
+    is_hinted = is_hinted or any(thing.type == "Offer" for thing in things)
+    is_priced = bool(declared_prices(open_graph))
     if _may_be_a_product_page(main, names) and (
-        open_graph.type == "Product" or (shown and shown.sells_something())
+        is_priced or (shown and shown.sells_something(is_hinted=is_hinted))
     ):
-        products = [thing for thing in things if thing.type in PRODUCTS]
-        sources = ["opengraph" if open_graph.type == "Product" else "page"]
-        main = products[0] if len(products) == 1 else Thing("Product", sources)
+        main = _product_among(things, names)
         if title is not None:
             main.fields.setdefault("name", squeeze(page.of(title)))
-    main = main or Thing(open_graph.type, [])
+        main.sources = main.sources or ["opengraph" if is_priced else "page"]
+    main = main or Thing("WebPage" if open_graph.type == "Product" else open_graph.type, [])
     if open_graph.fields:
         main.absorb(open_graph)
     origin = {}
@@ -58,6 +64,19 @@ def thing_records(
     _lift_offers([*others, *(part for _, part in main.parts)])
     records = list(main.records(**origin))
     return records[:1], records[1:] + [record for thing in others for record in thing.records()]
+
+
+def _product_among(things: list[Thing], titles: list[str]) -> Thing:
+    """For a page that declares its product under another name, in pieces, or not at all."""
+    products = [thing for thing in things if thing.type in PRODUCTS]
+    if len(products) == 1:
+        return products[0]
+    product = Thing("Product", [])
+    for kinds in (PRODUCTS, ("Offer", "AggregateOffer")):
+        pieces = [t for t in things if t.type in kinds and (not t.name or t.name in titles)]
+        if len(pieces) == 1:
+            product.absorb(pieces[0])
+    return product
 
 
 def _may_be_a_product_page(main: Thing | None, titles: list[str]) -> bool:
@@ -104,20 +123,27 @@ def _title_element(page: PageText, names: Iterable[str]) -> Element | None:
     names = list(names)
 
     def score(element: Element) -> float:
-        likeness = max(_likeness(page.of(element), name) for name in names)
-        rank = {"h1": 0.6, "h2": 0.2}.get(str(element.tag), 0)
+        text = squeeze(page.of(element))
+        likeness = max(_likeness(text, name) for name in names)
+        # A page's title often adds so many words to the product's name that the two are unlike.
+        if len(text) >= _MIN_NAME_CHARS and any(name.startswith(text) for name in names):
+            likeness = max(likeness, _MIN_LIKENESS) + 0.1
         if likeness < _MIN_LIKENESS and element.tag != "h1":
             return 0
-        return likeness + rank + font_size(element) / 100 - (0.5 if is_in_menu(element) else 0)
+        rank = {"h1": 0.6, "h2": 0.2}.get(str(element.tag), 0)
+        is_link = element.tag == "a" or element.find(".//a[@href]") is not None
+        if is_link or is_in_menu(element):
+            rank -= 0.5
+        return likeness + rank + font_size(element) / 100
 
     headings = [
         element
         for element, (start, end) in page.spans.items()
         if 0 < end - start < _MAX_TITLE_CHARS
         and (
-            element.tag in ("h1", "h2", "h3")
+            element.tag in (*HEADINGS, "b", "strong", "font")
             or font_size(element) >= _LARGE_FONT
-            or re.search("title|name", element.get("class", ""), re.I)
+            or re.search("title|name", names_of(element), re.I)
         )
     ]
     best = max(headings, key=score, default=None)
@@ -125,6 +151,9 @@ def _title_element(page: PageText, names: Iterable[str]) -> Element | None:
 
 
 def _likeness(first: str, second: str) -> float:
-    """The share of words that two names have in common."""
-    a, b = (set(re.findall(r"\w+", each.casefold())) for each in (first, second))
+    """The share of words that two names have in common. Chinese and Japanese go by character."""
+    a, b = (
+        set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", each.casefold()))
+        for each in (first, second)
+    )
     return 2 * len(a & b) / max(len(a) + len(b), 1)

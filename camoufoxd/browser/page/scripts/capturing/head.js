@@ -5,7 +5,8 @@ import { attributeHtml, escapeHtml, mark } from "./html.js";
 
 const DATE_OR_AUTHOR = /date|author|creator|publish|issued|created|content_tier/i;
 const COMMENTS = "[itemtype$=Comment],[itemtype$=Review],[itemtype$=Answer]";
-const DECLARING = ":is(meta,link,script,[type=hidden],[itemscope]):not([itemscope] *)";
+const DECLARING =
+  ":is(meta,link,script,[type=hidden],[itemscope],[typeof]):not([itemscope] *,[typeof] *)";
 const DECLARING_SCRIPT = /ld\+json|sku/i;
 
 /** @param {Element} meta */
