@@ -55,7 +55,7 @@ class Robots(NamedTuple):
 
 class Listing(NamedTuple):
     pages: list[str]
-    # Its llms.txt names Markdown versions of pages.
+    # It has an llms.txt, by whose convention `/a.md` is a version of `/a`.
     has_twins: bool
     notes: list[Note]
 
@@ -123,6 +123,10 @@ class SiteFiles:
 
         async def read_file(url: str) -> None:
             try:
+                # The session's limits come before any lookup of the name.
+                destination = parse(url)
+                call.policy.check(destination.host, destination.port)
+                await self._web_client.require_invitation(url, named_by=scope.origin)
                 response = await self._get(call, url, session)
                 if _is_found(response):
                     read[url] = await self._workers.run(
@@ -154,10 +158,9 @@ class SiteFiles:
         remarks = [notes.lists_too_large(len(too_large))] if too_large else []
         if unread_count := len(failed) + (len(waiting) if len(pages) <= enough else 0):
             remarks.append(notes.lists_unread(unread_count))
-        for_models = (
-            listed for url, listed in read.items() if listed and url.endswith("/llms.txt")
+        has_twins = any(
+            listed.pages for url, listed in read.items() if listed and url.endswith("/llms.txt")
         )
-        has_twins = any(page.endswith(".md") for listed in for_models for page in listed.pages)
         return Listing(pages, has_twins, remarks)
 
     async def _get(self, call: Call, url: str, session: str) -> Response:

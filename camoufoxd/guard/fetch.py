@@ -15,6 +15,7 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.guard.callers import needs_invitation, uninvited
 from camoufoxd.guard.dialer import Dialer
 from camoufoxd.guard.streams import Headers
 from camoufoxd.web import cookie_rules, decompression
@@ -153,6 +154,7 @@ class Fetcher:
         given = _title_case(headers or {})
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
         jar, owner = ({}, None) if cookies is None else (cookies, _JarKey(cookies))
+        is_invited = True
         while len(hops) <= MAX_REDIRECTS:
             check(here.host, here.port)
             address = URL(here.url)
@@ -168,6 +170,13 @@ class Fetcher:
             if any(name in (b"Cookie", b"Authorization") for name, _ in sent):
                 identified_to.add(here.url)
             route = await self._guard.route(here.host, here.port, secure=secure, trusted=trusted)
+            # As in a tab, a public address may not redirect to a host of `network.allowHosts`.
+            is_inside = trusted or needs_invitation(
+                self._guard.policy, route.host, route.port, route.addresses
+            )
+            if is_inside and not is_invited:
+                raise uninvited()
+            is_invited = is_inside
             async with (
                 turn(here),
                 self._connections.exchange(

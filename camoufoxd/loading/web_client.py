@@ -22,6 +22,7 @@ from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
+from camoufoxd.guard.callers import needs_invitation, uninvited
 from camoufoxd.guard.fetch import Arriving, Fetcher
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
@@ -221,6 +222,16 @@ class WebClient:
                 held.enter_context(self._sessions.holding(session))
                 cookies = (await self._session_for(call, parse(url), session)).cookies
             yield await retry_after_short_pause(call, attempt)
+
+    async def require_invitation(self, url: str, named_by: str) -> None:
+        """For an address that a site chose, which the guard would take for the caller's own."""
+
+        async def is_inside(to: Destination) -> bool:
+            addresses = await self._guard.check_allowed(to.host, to.port)
+            return needs_invitation(self._guard.policy, to.host, to.port, addresses)
+
+        if await is_inside(parse(url)) and not await is_inside(parse(named_by)):
+            raise uninvited()
 
     async def _session_for(self, call: Call, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""
