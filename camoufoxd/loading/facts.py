@@ -65,6 +65,7 @@ class FactFinder:
                 ask: headers[name] for name, ask in _VALIDATORS.items() if headers.get(name)
             },
             is_unrendered=raw.is_unrendered,
+            is_file=raw.html is None and not raw.is_unrendered,
             has_masked_secret=bool(is_masked),
             converter=self.converter(call, urls[-1]),
         )

@@ -4,6 +4,7 @@ This is a guess, and only about speed: the response decides what a page is.
 """
 
 import re
+from urllib.parse import urlsplit
 
 from camoufoxd.call import Call
 from camoufoxd.loading.request import PageRequest
@@ -17,18 +18,20 @@ _FILE = re.compile(
 # Code hosts and wikis have a page about each file, under the file's name.
 _PAGE_ABOUT_FILE = re.compile(r"/(blob|blame|src/branch|wiki)/")
 _MAX_MISSES = 4
-_MAX_HOSTS = 1024
+_MAX_ENTRIES = 1024
 
 
 class FirstClient:
     def __init__(self) -> None:
         # How many loads in a row have needed the browser, by host and `is_for_index`.
         self._misses: dict[tuple[str, bool], int] = {}
+        # The folders whose latest load gave a file, though its address did not look like one.
+        self._file_folders: dict[tuple[str, str], None] = {}
 
     def is_plain(self, call: Call, request: PageRequest) -> bool:
         # On a gateway a plain request needs a tab on the site, which pays only for a crawl.
         can_ask = call.config.allows_plain_http or call.is_crawl
-        if not can_ask or not _may_need_no_browser(request):
+        if not can_ask or not self._may_need_no_browser(request):
             return False
         misses = self._misses.get(_key(request), 0)
         # A site that keeps needing the browser is asked twice ever less often: at powers of two.
@@ -41,20 +44,43 @@ class FirstClient:
         misses = self._misses.pop(_key(request), 0)
         if needed_browser:
             self._misses[_key(request)] = misses + 1
-        if len(self._misses) > _MAX_HOSTS:
+        if len(self._misses) > _MAX_ENTRIES:
             del self._misses[next(iter(self._misses))]
+
+    def record_kind(self, request: PageRequest, *, is_file: bool) -> None:
+        if _is_named_as_file(request):
+            return
+        self._file_folders.pop(_folder(request), None)
+        if is_file:
+            self._file_folders[_folder(request)] = None
+        if len(self._file_folders) > _MAX_ENTRIES:
+            del self._file_folders[next(iter(self._file_folders))]
+
+    def _may_need_no_browser(self, request: PageRequest) -> bool:
+        if request.render is not None or request.wait_for or request.scroll:
+            return False
+        # A link with a token may work only once, and the browser can read whatever it leads to.
+        address = request.address
+        if request.is_for_index:
+            return not request.destination.fragment and not (
+                "?" in address and may_hold_token(address)
+            )
+        host, folder = _folder(request)
+        # A site's root holds all kinds, so one file there tells something only about a list.
+        is_among_files = (host, folder) in self._file_folders and (folder or request.is_gathered)
+        return bool(is_among_files or _is_named_as_file(request)) and not may_hold_token(address)
 
 
 def _key(request: PageRequest) -> tuple[str, bool]:
     return request.destination.host, request.is_for_index
 
 
-def _may_need_no_browser(request: PageRequest) -> bool:
-    if request.render is not None or request.wait_for or request.scroll:
-        return False
-    path, _, query = request.address.partition("?")
-    # A link with a token may work only once, and the browser can read whatever it leads to.
-    if request.is_for_index:
-        return not request.destination.fragment and not (query and may_hold_token(request.address))
-    is_file = _FILE.search(path) and not _PAGE_ABOUT_FILE.search(path)
-    return bool(is_file) and not may_hold_token(request.address)
+def _folder(request: PageRequest) -> tuple[str, str]:
+    """The host and its top folder, such as `api` for `/api/users/1`. The root's is empty."""
+    top, slash, _ = urlsplit(request.address).path[1:].partition("/")
+    return request.destination.host, top if slash else ""
+
+
+def _is_named_as_file(request: PageRequest) -> bool:
+    path = urlsplit(request.address).path
+    return bool(_FILE.search(path)) and not _PAGE_ABOUT_FILE.search(path)

@@ -48,6 +48,7 @@ class PageSource:
             if result is None:
                 call = await self._loader.prepare(call, request, limit)
                 result = await self._load_once(call, request, is_attempt=False)
+        self._first_client.record_kind(request, is_file=result.page.facts.is_file)
         # A shared load may have begun under a looser policy.
         result.page.check(call.policy)
         if request.is_continuation:

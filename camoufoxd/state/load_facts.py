@@ -25,6 +25,8 @@ class LoadFacts(Struct, frozen=True, kw_only=True):
     validators: dict[str, str] = {}
     # It is a page that came by a plain request, so no script has run. A file never is.
     is_unrendered: bool = False
+    # It is a PDF, JSON or the like, which a plain request gets as well as a browser.
+    is_file: bool = False
     has_masked_secret: bool = False
     # Names the code and the secrets that the text was converted with.
     converter: str = ""

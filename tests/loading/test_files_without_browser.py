@@ -4,7 +4,7 @@ import pytest
 
 from tests.content.files.test_files import pdf
 from tests.support.processes import failure, on_disk
-from tests.support.web import Reply, article
+from tests.support.web import Reply, article, redirect
 
 SITE = "https://shelf.example.org"
 
@@ -42,6 +42,32 @@ def test_a_page_or_a_refusal_goes_to_the_browser(client, web):
         assert (page.served_by, "High water" in page.text) == ("chromium", True)
     once = web.page(drawn, site=SITE, suffix=".pdf?token=abc")
     assert "High water" in client.read(once).text and len(web.hits(once)) == 1
+
+
+def test_files_with_no_extension_teach_that_their_folder_needs_no_browser(client, web):
+    def read(name, reply):
+        return client.read(web.route(f"{SITE}/api/{name}", reply)).served_by
+
+    data = Reply('{"tide": "high"}', type="application/json")
+    assert [read(name, data) for name in ("a", "b/c")] == ["chromium", "http"]
+    assert [read(name, article()) for name in "de"] == ["chromium", "chromium"]
+    assert len(web.hits(f"{SITE}/api/e")) == 1
+
+
+def test_a_public_site_cannot_lead_a_plain_request_to_an_allowed_host(client, daemon, web):
+    own = f"http://127.0.0.1:{web.http_port}"
+    daemon.configure(network={"allowHosts": [u.removeprefix("http://") for u in (own, web.canary)]})
+    site = "https://leading.example.org"
+    moved = web.page(redirect(web.canary), site=site, suffix=".txt")
+    assert failure(client.read, moved).code == "private_network"
+    assert failure(client.read, moved, render=False).code == "private_network"
+    assert failure(client.download, moved).code == "private_network"
+    web.route(f"{site}/robots.txt", Reply(f"Sitemap: {web.canary}/map.xml", type="text/plain"))
+    web.route(f"{site}/", article("<a href=away>Away</a>"))
+    web.route(f"{site}/away", redirect(web.canary))
+    assert client.gather(site=site).pages[1].error.code == "private_network"
+    assert web.leaks == []
+    assert "CANARY" in client.read(web.page(redirect(web.canary), site=own), render=False).text
 
 
 def test_a_file_gets_the_browsers_cookies_and_then_stays_off_the_disk(client, daemon, web):
