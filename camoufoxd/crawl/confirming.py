@@ -52,6 +52,12 @@ async def confirmed_answer(
             page for at, page in pages.items() if at in rendered or not page.facts.is_unrendered
         ]
         answer = await ask(safe, lambda key: key.is_rendered and key.address not in rendered)
+        # Version 0.1 kept some unrendered pages under the key of rendered ones.
+        unconfirmed = {
+            each.page.url for each in answer.from_store.values() if each.page.facts.is_unrendered
+        }
+        confirmed = [passage for passage in answer.passages if passage.url not in unconfirmed]
+        answer = answer._replace(passages=confirmed)
     if left_out := len(unrendered) + sum(not item.page for item in rendered.values()):
         # What was said of the pages that remain, such as that none matches, would mislead.
         remarks = answer.notes if answer.passages else []

@@ -1,7 +1,6 @@
 """A `gather` job that finds its pages as it goes: those under one path of a site."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf
 
 import trio
@@ -157,9 +156,8 @@ class Crawl(GatherJob):
         self.process_loaded()
         if is_allowed and not frontier and not frontier.detours:
             # A menu may be folded away, and a rendered page has only the links that it shows.
-            with suppress(CamoufoxError):
-                source = await load(JobPage(first.url, is_for_source=True))
-                frontier.add_linked([link.url for link in source.page.document.links], first.url)
+            self._add(JobPage(first.url, is_for_source=True))
+            self._detours += 1
         # Neither the first page nor the site's lists name a page that is wanted.
         self._takes_detours = not frontier
         if self._robots.delay:
@@ -194,9 +192,7 @@ class Crawl(GatherJob):
             self._detours += 1
         else:
             return None
-        self.items.append(item := JobPage(url))
-        self._unprocessed.append(item)
-        return item
+        return self._add(JobPage(url))
 
     def give_up(self, waiting: list[JobPage]) -> None:
         super().give_up(waiting)
@@ -205,12 +201,22 @@ class Crawl(GatherJob):
             self._max_pages = 0
             self._frontier = Frontier(self._scope._replace(host=""), bool)
 
+    def _add(self, item: JobPage) -> JobPage:
+        self.items.append(item)
+        self._unprocessed.append(item)
+        return item
+
     def _room(self, wanted: int) -> int:
         """How many more pages fit. Only so many dropped ones are free, so that a crawl ends."""
         taken = len(self.items) - self._detours - min(self._dropped, self._max_pages)
         return max(0, min(wanted, self._max_pages - taken))
 
     def _follow_links(self, item: JobPage, frontier: Frontier) -> None:
+        if item.is_for_source:
+            if item.page:
+                frontier.add_linked([link.url for link in item.page.document.links], item.url)
+            self._discard(item)
+            return
         is_first = item is self.items[0]
         is_detour = not is_first and not self._wanted.accepts(item.url)
         if (page := item.page) is None:

@@ -87,8 +87,7 @@ class PageRepository:
 
     async def copy_to_revalidate(self, call: Call, request: PageRequest) -> LoadedPage | None:
         """The stored copy of any age, for a plain read. Scripts may change a rendered page."""
-        is_plain = request.render is False or request.is_for_index
-        if not is_plain or request.fresh or not policy.uses_disk(request):
+        if not request.accepts_unrendered or request.fresh or not policy.uses_disk(request):
             return None
         record = await self._from_disk(call, replace(request, render=False))
         return record.page if record else None
@@ -153,15 +152,17 @@ class PageRepository:
         """The pages on disk."""
         return await self._store.search(lambda reader: reader.listing() if reader else [])
 
-    async def only_unrendered(self, call: Call, max_age_ms: int) -> set[str]:
-        """The addresses of which the disk has no rendered copy that young, but another."""
+    async def last_unrendered(self, call: Call, max_age_ms: int) -> set[str]:
+        """The addresses whose newest copy on disk is unrendered, and that young."""
         config = stored_config_key(call)
         since = time.time() - max_age_ms / 1000
         listed = [] if call.is_pinned else await self.listing()
-        keys = [
-            each.key for each in listed if each.key.config_key == config and each.loaded_at > since
-        ]
-        return {key.address for key in keys} - {key.address for key in keys if key.is_rendered}
+        newest = {
+            each.key.address: each.key
+            for each in sorted(listed, key=lambda each: each.loaded_at)
+            if each.key.config_key == config and each.loaded_at > since
+        }
+        return {address for address, key in newest.items() if not key.is_rendered}
 
     async def flush(self) -> None:
         """Returns once the pages saved so far are on disk."""
@@ -246,7 +247,10 @@ class PageRepository:
             for route, is_rendered in _variants(request):
                 key = _store_key(call, request, route)._replace(is_rendered=is_rendered)
                 record = await self._store.get(key, sites_of)
-                if record and record.page.serves(request.destination.fragment):
+                if record is None or not record.page.serves(request.destination.fragment):
+                    continue
+                # Version 0.1 kept some unrendered pages under the key of rendered ones.
+                if request.accepts_unrendered or not record.page.facts.is_unrendered:
                     return record if may_show(call, record.page) else None
         return None
 

@@ -33,6 +33,10 @@ class PageRequest(Struct, frozen=True):
         """The URL without its fragment."""
         return self.destination.url.partition("#")[0]
 
+    @property
+    def accepts_unrendered(self) -> bool:
+        return self.render is False or self.is_for_index
+
 
 class PageResult(Struct):
     page: LoadedPage

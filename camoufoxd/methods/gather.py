@@ -79,11 +79,12 @@ class Gatherer:
 
         async def ask(given: list[LoadedPage], accepts: Callable[[StoreKey], bool]) -> Answer:
             def is_wanted(key: StoreKey) -> bool:
-                return accepts(key) and wanted.accepts(key.address)
+                is_outdated = not key.is_rendered and key.address not in unrendered
+                return not is_outdated and accepts(key) and wanted.accepts(key.address)
 
             return await self._ask(call, params, given, max_age_ms, is_wanted)
 
-        unrendered = await self.repository.only_unrendered(call, max_age_ms)
+        unrendered = await self.repository.last_unrendered(call, max_age_ms)
         unrendered |= {url for url, page in pages.items() if page.facts.is_unrendered}
         rendered, found = await self._answer(call, params, result, pages, ask, deadline)
         copies = [(each.page, each.age_ms) for each in found.from_store.values()]
@@ -303,8 +304,9 @@ def _check(params: GatherParams, call: Call) -> None:
     for name in ("query", "site", "find"):
         if (value := getattr(params, name)) is not None and not value.strip():
             raise invalid_params(f"{name} is empty")
-    require_render_option(call, params.render)
     sources = sum(map(bool, (params.urls, params.query, params.site)))
+    if sources:
+        require_render_option(call, params.render)
     if sources > 1:
         raise invalid_params("gather takes only one of urls, query and site")
     if not sources and params.urls is not None:

@@ -8,6 +8,7 @@ from camoufoxd.call import Call
 from camoufoxd.crawl.job import JobPage
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes import gather as notes
+from camoufoxd.notes.content import has_next_page
 from camoufoxd.notes.kind import Note
 from camoufoxd.notes.loading import unrendered
 from camoufoxd.state import clock
@@ -48,13 +49,15 @@ def listing_of_item(call: Call, item: JobPage) -> GatheredPage:
 
 
 def listing_of(page: LoadedPage, age_ms: int | None) -> GatheredPage:
+    remarks = (*page.notes, *page.document.full.notes)
     return GatheredPage(
         url=page.url,
         title=page.document.title,
         total_chars=len(page.view.text),
         from_cache=age_ms is not None,
         age_ms=age_ms or 0,
-        notes=[str(note) for note in (*page.notes, *page.document.full.notes)],
+        # Only `read` gives a `nextPage`.
+        notes=[str(each) for each in remarks if str(each) != str(has_next_page())],
     )
 
 

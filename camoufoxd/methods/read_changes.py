@@ -34,6 +34,9 @@ async def read_changes(
     remarks = []
     if not request.is_continuation:
         before = await repository.latest_copy(call, request)
+        if before and not repository.last_comparison(call, request):
+            # The load drops the cached copy, and may then fail.
+            repository.save_comparison(call, request, Comparison(None, before))
         # A page that was loaded with cookies is stored only if a stranger gets the same.
         result = await source.get(call, replace(request, fresh=True, may_ask_twice=True))
         comparison = Comparison(before, Record(result.page, time.time()))
@@ -49,7 +52,10 @@ async def read_changes(
         )
     if comparison.before is None:
         page = await read_view(workers, ranker, call, comparison.after.page, "", params)
-        add_notes(page, notes.no_copy())
+        unrendered = await repository.latest_copy(call, replace(request, render=False))
+        add_notes(
+            page, notes.no_copy(has_unrendered=bool(unrendered) and params.render is not False)
+        )
     else:
         page = await _differences(workers, call, comparison.before, comparison.after, params)
     add_notes(page, *remarks)

@@ -29,7 +29,12 @@ def same(date: datetime, age_ms: int, *, is_whole: bool) -> str:
 
 
 @NoteKind
-def no_copy() -> str:
+def no_copy(*, has_unrendered: bool) -> str:
+    if has_unrendered:
+        return (
+            "There is no stored copy to compare with but an unrendered one, which may hold hidden "
+            "text. So this is the whole page, and the next comparison is with it."
+        )
     return "There is no stored copy to compare with, so this is the whole page."
 
 

@@ -2,6 +2,8 @@
 
 import gzip
 import itertools
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -65,6 +67,7 @@ def test_only_shells_and_quoted_pages_are_rendered(client, web, browser):
     (best, *_) = client.gather(find="rails", include=site, max_chars=900).passages
     assert "Rails squeal" in best.text
     assert "steal" in client.gather(find="gulls", include=site).passages[0].text
+    assert "Egrets" in client.gather(find="egrets", include=site, render=False).passages[0].text
     page = client.read(f"{site}/other")
     assert (page.served_by, page.from_cache) == (browser, False)
 
@@ -84,6 +87,29 @@ def test_a_page_that_cannot_be_rendered_gives_no_passage(client, web):
     web.route(f"{site}/a", Reply("Down", status=500))
     found = client.gather(site=site, find="egrets")
     assert "Egrets" not in str(found.passages) and says(found, "could not be rendered")
+
+
+def test_an_unrendered_copy_of_the_first_release_answers_nothing(own_daemon, web):
+    daemon = own_daemon().start()
+    stale = article("<p id=old>Herons nest in May.</p><script>old.remove()</script>")
+    urls = [web.page(stale) for _ in range(2)]
+    daemon.client.gather(urls, render=False)
+    daemon.ctl("stop")
+    (file,) = daemon.home.rglob("pages.sqlite")
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE pages SET is_complete = 1")
+    client = daemon.start().client
+    assert "May" not in client.read(urls[0], max_age_ms=10**6).text
+    assert "May" not in str(client.gather(find="herons nest in May").passages)
+
+
+def test_a_page_that_was_rendered_since_answers_with_the_site_down(daemon, client, web):
+    site = serve(web, {"/": article(links("a")), "/a": article("<p>Avocets sweep.</p>")})
+    client.gather(site=site)
+    assert says(client.read(f"{site}/a", changes=True), "but an unrendered one")
+    daemon.configure(store={"freshMs": 0})
+    web.route(f"{site}/a", Reply("Down", status=500))
+    assert "Avocets" in client.gather(find="avocets", include=site).passages[0].text
 
 
 def test_one_text_at_every_address_is_taken_for_an_application(client, web):
@@ -115,6 +141,10 @@ def test_a_page_and_its_markdown_version_are_read_once(client, web):
     found = client.gather(site=site)
     assert sorted(paths(found, site)) == ["/", "/a.md", "/b.html.md", "/c", "/lost"]
     assert len(found.pages) == 5
+
+    pages = {"/llms.txt": text("- [A](/a)"), "/": article(), "/a": article(links("a.md"))}
+    site = serve(web, pages | {"/a.md": text("# A")})
+    assert paths(client.gather(site=site), site) == ["/", "/a"]
 
 
 def test_the_wait_for_a_crawl_delay_is_not_a_pages_timeout(daemon, client, web):

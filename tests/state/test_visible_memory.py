@@ -72,3 +72,12 @@ def test_a_private_page_is_compared_in_memory_after_the_cache_has_let_it_go(daem
     web.route(url, Reply(prices(12), headers=private))
     assert "- | Pro | hushy |" in client.read(url, changes=True).text
     assert b"hushy" not in on_disk(daemon)
+
+
+def test_a_load_that_fails_does_not_lose_the_copy(client, web):
+    url = web.page(prices(10))
+    client.read(url, session="own")
+    web.route(url, Reply("Down", status=500))
+    assert failure(client.read, url, session="own", changes=True).code == "http_error"
+    web.route(url, prices(12))
+    assert "- | Pro | 10 |" in client.read(url, session="own", changes=True).text
