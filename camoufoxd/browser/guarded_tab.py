@@ -20,6 +20,7 @@ from camoufoxd.notes.gaps import (
     components_unread,
     data_outstanding,
     did_without,
+    loads_more,
     parser_stalled,
     script_threw,
 )
@@ -160,7 +161,9 @@ class GuardedTab:
                 activity = self.tab.activity()
                 has_time = outcome.seconds < call.settle_limits.budget and attempts <= _MAX_RETRIES
                 is_ordinary_read = not (scroll or plain or state_before)
-                if activity.due and has_time and is_ordinary_read:
+                # A list that grew when we scrolled it goes on asking for rows.
+                is_growing = loads_more() in found_notes
+                if activity.due and has_time and is_ordinary_read and not is_growing:
                     # The page asked for more just as it was captured, such as on its load event.
                     continue
                 raw.notes += found_notes

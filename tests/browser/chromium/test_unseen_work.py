@@ -45,3 +45,11 @@ def test_a_feed_of_paragraphs_from_one_address_is_said_to_load_more(client, web)
     script = web.page(Reply(code, type="text/javascript"))
     url = web.page(html(f"<main id=list></main><script src='{script}'></script>"))
     assert says(client.read(url), "loads more")
+
+
+def test_a_list_keeps_its_note_while_it_asks_for_more(client, web):
+    slow = web.page(Reply("", gate=web.gate()))
+    code = f"""const more = () => list.innerHTML += "<li style='height:99px'>A boat".repeat(20);
+        more(); addEventListener("scroll", () => {{ more(); fetch("{slow}") }}, {{once: true}})"""
+    url = web.page(html(f"<main><ul id=list></ul></main><script>{code}</script>"))
+    assert says(client.read(url), "loads more")
