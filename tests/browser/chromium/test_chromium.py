@@ -73,6 +73,8 @@ def test_a_reused_tab_carries_nothing_over(client, daemon, web):
         setInterval(() => history.length === 1 && (out.id = "no-history"), 10)</script>""")
     )
     in_new_tab = client.read(report, wait_for="#no-history").text
+    # Or the next read would open a second tab.
+    eventually(lambda: client.status().tabs.spare == 1)
     leave = "name = 'left'; sessionStorage.left = 1;"
     untidy = f"""<script>{leave} history.pushState(0, '', '#a');
         onpagehide = () => {{ {leave} }};
@@ -191,7 +193,8 @@ def test_client_hints_agree_with_the_user_agent_in_pages_frames_and_workers(clie
 
 
 def test_an_untrusted_certificate_fails_the_read(own_daemon):
-    client = own_daemon({"browser": {"executable": executable.find(None)}}).start().client
+    config = {"browser": {"executable": executable.find(None)}}
+    client = own_daemon(config, SSL_CERT_FILE="").start().client
     error = failure(client.read, f"{LAB}/static")
     assert (error.code, "ERR_CERT" in error.message) == ("navigation_failed", True)
     assert "certificate is self-signed, or from an authority" in error.message

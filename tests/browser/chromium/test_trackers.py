@@ -85,6 +85,13 @@ def test_a_page_that_comes_out_empty_is_loaded_again_without_blocking(client, we
     assert len(web.hits(url)) == 2
 
 
+def test_a_link_that_may_work_only_once_is_loaded_once(client, web):
+    tracker = script(web, TRACKER)
+    url = web.page(html(f'<h1>Confirmed</h1><script src="{tracker}"></script>'), site=NEWS)
+    assert "Confirmed" in client.read(f"{url}?token=4f9a1c").text
+    assert len(web.hits(url)) == 1
+
+
 def test_lists_are_fetched_cached_and_refreshed(own_daemon, web):
     def is_blocked():
         before = len(web.hits(advert))

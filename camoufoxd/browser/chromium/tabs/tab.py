@@ -25,6 +25,7 @@ from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.script import stored
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.response import Response
+from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import host_of
 from camoufoxd.web.whatwg import URL
 
@@ -99,6 +100,9 @@ class LocalTab(LocalFrame):
         url = target.traffic.credentials.take_from(url)
         fresh |= bool(target.traffic.credentials.logins)
         target.traffic.admission.invite(url)
+        if may_hold_token(url):
+            # It may work only once, so it could not be loaded again if blocking left it empty.
+            target.traffic.blocklist = None
         target.prefer_network(url, fresh=fresh)
         try:
             answer = await target.navigate(url)
