@@ -95,8 +95,8 @@ class PageRepository:
     async def latest_copy(self, call: Call, request: PageRequest) -> Record | None:
         """The newest finished copy of any age, even one that may no longer answer a read."""
         copies = list(self.last_comparison(call, request) or ())
-        for route in _routes(request):
-            key = page_key(call, request, route)
+        for route, is_rendered in _variants(request):
+            key = page_key(call, request, route)._replace(is_rendered=is_rendered)
             if entry := self._cache.get(key, LoadedPage, call.config.store.keep_ms):
                 copies.append(Record(entry.value, time.time() - entry.age_ms / 1000))
         if policy.uses_disk(request):

@@ -37,6 +37,8 @@ async def read_changes(
         if before and not repository.last_comparison(call, request):
             # The load drops the cached copy, and may then fail.
             repository.save_comparison(call, request, Comparison(None, before))
+        # A crawl leaves only an unrendered copy of most pages.
+        before = before or await repository.latest_copy(call, replace(request, is_for_index=True))
         # A page that was loaded with cookies is stored only if a stranger gets the same.
         result = await source.get(call, replace(request, fresh=True, may_ask_twice=True))
         comparison = Comparison(before, Record(result.page, time.time()))
@@ -52,10 +54,7 @@ async def read_changes(
         )
     if comparison.before is None:
         page = await read_view(workers, ranker, call, comparison.after.page, "", params)
-        unrendered = await repository.latest_copy(call, replace(request, render=False))
-        add_notes(
-            page, notes.no_copy(has_unrendered=bool(unrendered) and params.render is not False)
-        )
+        add_notes(page, notes.no_copy())
     else:
         page = await _differences(workers, call, comparison.before, comparison.after, params)
     add_notes(page, *remarks)
@@ -68,13 +67,16 @@ async def _differences(
     old, new = (
         each.page.document.full if params.full else each.page.view for each in (before, after)
     )
+    shows_gone = after.page.facts.is_unrendered or not before.page.facts.is_unrendered
     with call.time_limit():
-        text = await workers.run(diff, old, new)
+        text = await workers.run(diff, old, new, shows_gone)
     page = answers.frame(after.page, new)
     page.total_chars = len(text)
     date = datetime.fromtimestamp(before.loaded_at, UTC)
     page.compared_with = date.isoformat(timespec="seconds")
-    if text:
+    if not shows_gone and old.text != new.text:
+        add_notes(page, notes.new_since_unrendered(date, before.age_ms))
+    elif text:
         add_notes(page, notes.differs(date, before.age_ms))
     else:
         is_rest_same = before.page.document.full.text == after.page.document.full.text

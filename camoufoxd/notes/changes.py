@@ -29,12 +29,16 @@ def same(date: datetime, age_ms: int, *, is_whole: bool) -> str:
 
 
 @NoteKind
-def no_copy(*, has_unrendered: bool) -> str:
-    if has_unrendered:
-        return (
-            "There is no stored copy to compare with but an unrendered one, which may hold hidden "
-            "text. So this is the whole page, and the next comparison is with it."
-        )
+def new_since_unrendered(date: datetime, age_ms: int) -> str:
+    return (
+        f"Only the lines that {_copy(date, age_ms)} lacks. It was not rendered, so some may be "
+        "what scripts add, and its own lines are not shown, as they may have been hidden. The next "
+        "comparison is with the page as it is now, and shows both."
+    )
+
+
+@NoteKind
+def no_copy() -> str:
     return "There is no stored copy to compare with, so this is the whole page."
 
 

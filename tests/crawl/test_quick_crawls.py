@@ -106,7 +106,7 @@ def test_an_unrendered_copy_of_the_first_release_answers_nothing(own_daemon, web
 def test_a_page_that_was_rendered_since_answers_with_the_site_down(daemon, client, web):
     site = serve(web, {"/": article(links("a")), "/a": article("<p>Avocets sweep.</p>")})
     client.gather(site=site)
-    assert says(client.read(f"{site}/a", changes=True), "but an unrendered one")
+    assert says(client.read(f"{site}/a", changes=True), "No changes")
     daemon.configure(store={"freshMs": 0})
     web.route(f"{site}/a", Reply("Down", status=500))
     assert "Avocets" in client.gather(find="avocets", include=site).passages[0].text

@@ -74,6 +74,17 @@ def test_a_private_page_is_compared_in_memory_after_the_cache_has_let_it_go(daem
     assert b"hushy" not in on_disk(daemon)
 
 
+@pytest.mark.parametrize("session", [None, "own"])
+def test_an_unrendered_copy_shows_what_is_new_and_none_of_its_own_lines(client, web, session):
+    hidden = "<p id=old>No refunds.</p><script>old.remove()</script>"
+    url = web.page(prices(10, hidden))
+    client.read(url, render=False, session=session)
+    web.route(url, prices(12, hidden))
+    page = client.read(url, changes=True, session=session)
+    assert page.text.split("\n") == ["  ## Plans", "  | Plan | Price |", "+ | Pro | 12 |"]
+    assert page.compared_with and says(page, "It was not rendered")
+
+
 def test_a_load_that_fails_does_not_lose_the_copy(client, web):
     url = web.page(prices(10))
     client.read(url, session="own")

@@ -59,14 +59,14 @@ def compare(before: str, after: str, typed: dict[str, str]) -> Changes:
     return Changes(text, [line for line in gone if missing[line]])
 
 
-def diff(before: View, after: View) -> str:
+def diff(before: View, after: View, shows_gone: bool = True) -> str:
     """The lines that are gone (-) and new (+), under their heading and their table's header."""
     old, old_contexts = _lines_in_context(before)
     new, new_contexts = _lines_in_context(after)
     shown: list[str] = []
     last: tuple[str, ...] = ()
     for removed, inserted in _differences(old, new):
-        run = [("-", old[at], old_contexts[at]) for at in removed]
+        run = [("-", old[at], old_contexts[at]) for at in removed if shows_gone]
         run += [("+", new[at], new_contexts[at]) for at in inserted]
         if run and shown:
             shown.append("")
