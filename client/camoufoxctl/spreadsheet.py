@@ -12,9 +12,11 @@ from camoufoxctl.terminal import UsageError, read_whole, report
 
 Record = dict[str, Any]
 
-_NUMBER = re.compile(r"[-+][$€£]?[\d.,' ]*\d(?:[eE][-+]?\d+)? ?[%€]?|-+")
+_NUMBER = re.compile(r"[-+][$€£]?[\d.,' ]*\d(?:[eE][-+]?\d+)? ?[%$€£]?|-+")
 # With the full-width signs, which some spreadsheets take for the plain ones.
 _FORMULA = re.compile(r"\s*[-+=@＝＋－＠]")
+# Many spreadsheets also start a cell at a semicolon or a tab.
+_INNER_CELL = re.compile(r"(?<=[;\t])[^;\s][^;\t]*")
 _NAMED_COLUMNS = 4
 
 
@@ -30,7 +32,7 @@ def print_csv(params: dict[str, Any], arguments: Namespace) -> int:
             groups[record["@from"]].append(record)
     if not groups:
         advice = "`--format records` gives what it declares, and `--format markdown` its text."
-        page.error = Error("extraction_empty", f"The page gave no table or list. {advice}")
+        page.error = Error("extraction_empty", f"Found no rows of a table or list. {advice}")
         return report(page, arguments)
     largest = max(groups, key=lambda name: _size(groups[name]))
     _write(groups[largest])
@@ -71,5 +73,9 @@ def _write(records: list[Record]) -> None:
 
 
 def _as_text(cell: str) -> str:
+    return _INNER_CELL.sub(lambda part: _guarded(part[0]), _guarded(cell))
+
+
+def _guarded(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

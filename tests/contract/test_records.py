@@ -113,13 +113,14 @@ def test_an_article_in_parts(client, web):
 
 @on_chromium
 def test_csv_is_the_largest_table_and_runs_no_formula(daemon, web):
-    cells = ["=1+1", "-2.5", "-2+3", "@SUM(A1)", "+cmd", "-1,234.50"]
+    cells = ["=1+1", "-2.5", "-2+3", "@SUM(A1)", "+cmd", "-1,234.50", "a;=1", "-1 $"]
     rows = "".join(f"<tr><td>{cell}<td>a, b" for cell in cells)
     small = "<table><tr><th>Port<th>Low<tr><td>Hull<td>1</table>"
     url = web.page(article(f"{small}<table><tr><th>=Sum<th>Note{rows}</table>"))
     done = daemon.ctl("read", url, "--format", "csv", "--no-render")
     printed = [row[0] for row in csv.reader(done.stdout.splitlines())]
-    assert printed == ["'=Sum", "'=1+1", "-2.5", "'-2+3", "'@SUM(A1)", "'+cmd", "-1,234.50"]
+    assert printed[7:] == ["a;'=1", "-1 $"]
+    assert printed[:7] == ["'=Sum", "'=1+1", "-2.5", "'-2+3", "'@SUM(A1)", "'+cmd", "-1,234.50"]
     assert "'table 1' (1 row: Port, Low)" in done.stderr
 
 

@@ -126,6 +126,9 @@ class CardFinder:
         fields = card.fields
         if self._takes_any:
             return True
+        # Such a row lays out the page.
+        if element.tag == "tr" and element.find(".//table") is not None and "price" not in fields:
+            return False
         text = self._page.of(element)
         has_facts = not fields.keys().isdisjoint(("price", "lowPrice", "date"))
         if element.tag == "p":
@@ -157,9 +160,20 @@ class CardFinder:
         return has_facts or "\n" in text or text.startswith(fields["title"])
 
     def _links(self, card: Element) -> dict[Element, str]:
-        links = (link for link in card.iter("a") if link in self._page.spans)
+        links = (
+            link
+            for link in card.iter("a")
+            if link in self._page.spans and not self._is_in_sentence(link)
+        )
         targets = {link: self._urls.target(link.get("href", "#").strip()) for link in links}
         return {link: url for link, url in targets.items() if url and url.startswith("http")}
+
+    def _is_in_sentence(self, link: Element) -> bool:
+        """Such a link is not where its card leads."""
+        text = self._page.text
+        start, end = self._page.spans[link]
+        words_before = text[max(start - _MAX_LINE_CHARS, 0) : start].rpartition("\n")[2].split()
+        return len(words_before) > 4 and end > start and not text.startswith("\n", end)
 
     def _fields(self, card: Element) -> dict[str, str]:
         text = self._page.of(card)

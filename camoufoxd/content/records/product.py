@@ -17,7 +17,7 @@ PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "Veh
 _FIRST = ("name", "price", "lowPrice", "highPrice", "currency", "sku", "availability")
 
 # How far from the title, in characters, a price or a word on stock may stand.
-_BEFORE_TITLE = 300
+_BEFORE_TITLE = 800
 _AFTER_TITLE = 3000
 _BESIDE_TITLE = 600
 # A price with a lower score is in doubt. One must lead by the margin to overrule a declared price.
@@ -109,6 +109,22 @@ def declared_prices(product: Thing) -> set[Decimal]:
     return stated
 
 
+def declared_sku(product: Thing) -> tuple[str, str]:
+    """The id that comes nearest to a SKU, and its source."""
+    if own := product.text("sku", "productID", "identifier", "productGroupID"):
+        return own.removeprefix("sku:"), "declared"
+    return product.text("mpn", "offers.mpn"), "mpn"
+
+
+def complete_as_declared(product: Thing) -> dict[str, str]:
+    """`ProductPage.complete` for a page that shows no title."""
+    lift_offer(product)
+    sku, source = declared_sku(product)
+    if sku:
+        product.fields["sku"] = sku
+    return {"priceFrom": "declared" if product.text("price") else "", "skuFrom": sku and source}
+
+
 class ProductPage:
     """What a page shows beside its title."""
 
@@ -136,6 +152,7 @@ class ProductPage:
             return True
         has_sku = bool(self._skus.shown() or self._skus.in_markup(self._declared))
         is_on_sale = self._has_buy_button() or bool(self._availability())
+        is_hinted = is_hinted or self._skus.is_stated_plainly()
         return [is_hinted, bool(price), is_on_sale, has_sku].count(True) >= 2
 
     def _has_buy_button(self) -> bool:
@@ -147,7 +164,7 @@ class ProductPage:
         buttons += [
             element
             for element, (start, _) in self._page.spans.items()
-            if self._start < start < end and _BUY_NAME.search(names_of(element))
+            if start > self._start and _BUY_NAME.search(names_of(element))
         ]
         return any(map(self._is_own, buttons))
 
@@ -178,10 +195,11 @@ class ProductPage:
         """Each with its source, the surest first."""
         yield product.text("sku"), "declared"
         yield self._skus.shown(), "visible"
-        yield product.text("productID", "identifier").removeprefix("sku:"), "declared"
+        declared, source = declared_sku(product)
+        if source == "declared":
+            yield declared, source
         yield self._skus.in_markup(self._declared), "markup"
-        yield product.text("productGroupID"), "declared"
-        yield product.text("mpn", "offers.mpn") or self._skus.part_number(), "mpn"
+        yield declared or self._skus.part_number(), "mpn"
 
     def _price(self, declared: set[Decimal]) -> ShownPrice | None:
         if not self._prices:

@@ -39,6 +39,7 @@ def _labelled(label: str) -> re.Pattern[str]:
 
 
 _SURE = _labelled(_LABEL)
+_PLAIN = _labelled(rf"(?<=\n)(?:{_ALONE}|product[ ]code)")
 _LIKELY = _labelled(rf"(?:(?<=[\n(])|(?<=[|•/][ ]))(?:{_AT_LINE_START})")
 _PART_NUMBER = _labelled(_MAKERS)
 _SKU_CLASS = re.compile(
@@ -64,6 +65,10 @@ class SkuFinder:
     def shown(self) -> str:
         """After a label, or else in an element that is named for it, whatever the language."""
         return self._after(_SURE) or self._in_named_element() or self._after(_LIKELY)
+
+    def is_stated_plainly(self) -> bool:
+        """Under a label that only a product has, unlike "Article number"."""
+        return bool(self._after(_PLAIN))
 
     def part_number(self) -> str:
         return self._after(_PART_NUMBER)

@@ -9,7 +9,13 @@ from camoufoxd.content.html.tags import HEADINGS
 from camoufoxd.content.records.cards import CardList
 from camoufoxd.content.records.declared import Declared, Thing
 from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu, names_of
-from camoufoxd.content.records.product import PRODUCTS, ProductPage, declared_prices, lift_offer
+from camoufoxd.content.records.product import (
+    PRODUCTS,
+    ProductPage,
+    complete_as_declared,
+    declared_prices,
+    lift_offer,
+)
 from camoufoxd.content.records.record import Record
 
 # These describe the site or the page's frame, so another thing is likelier to be the main one.
@@ -58,8 +64,7 @@ def thing_records(
     if is_for_sale and shown:
         origin = shown.complete(main)
     elif is_for_sale:
-        lift_offer(main)
-        origin = {f"{key}From": "declared" for key in ("price", "sku") if main.text(key)}
+        origin = complete_as_declared(main)
     others = [thing for thing in things if thing is not main]
     _lift_offers([*others, *(part for _, part in main.parts)])
     records = list(main.records(**origin))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.content.records.test_records import fields, product, records
+from tests.content.records.test_records import fields, linked, product, records
 
 
 @pytest.mark.parametrize(
@@ -104,3 +104,14 @@ def test_lines_with_a_link_and_a_date_are_cards_once():
     posts = "".join(f"<p><a href=/{n}>Post {n}</a>, {n} May 2024" for n in (1, 2, 3))
     found = fields(f"<div class=wide>{posts}</div><div class=narrow>{posts}</div>")
     assert [each["date"] for each in found] == [f"2024-05-0{n}" for n in (1, 2, 3)]
+
+
+def test_a_product_with_no_price_or_no_title_keeps_its_sku():
+    assert fields("<h1>Kettle</h1><p>SKU: K-10") == [{"name": "Kettle", "sku": "K-10"}]
+    assert not fields("<h1>How to descale</h1><p>Article number: 1042")
+    assert records(linked({"@type": "Product", "productID": "K1"}) + "<p>Tea")[0]["sku"] == "K1"
+
+
+def test_the_sections_of_a_text_are_no_cards():
+    part = "<section><h2>On {0}</h2><p>It may well fail with <a href=/{0}>Error {0}</a>.</section>"
+    assert not fields("".join(map(part.format, "abcd")))
