@@ -50,7 +50,7 @@ class Services:
         self.guard = guard
         self.workers = workers
         self.folders = folders
-        self.activity = ActivityLog()
+        self.activity = ActivityLog(folders and folders.state)
         self.cache = Cache()
         self.store = Store(nursery, folders.cache if folders else None)
         self.downloads = Downloads()

@@ -15,10 +15,10 @@ _RETRY_SECONDS = 1
 
 def activity(arguments: Namespace) -> int:
     params = {"last": arguments.n}
+    result = call("activity", Activity, params)
     if not arguments.follow:
-        return report(call("activity", Activity, params, start=False), arguments, _listing)
+        return report(result, arguments, _listing)
     while True:
-        result = call("activity", Activity, params | {"wait": True}, start=False)
         if result.error:
             if result.error.code not in ("daemon_unreachable", "aborted"):
                 return report(result, arguments)
@@ -29,10 +29,12 @@ def activity(arguments: Namespace) -> int:
             sys.stdout.buffer.write(line + b"\n")
             params = {"after": entry.id}
         sys.stdout.flush()
+        # A follower must not undo `camoufoxctl stop`.
+        result = call("activity", Activity, params | {"wait": True}, start=False)
 
 
 def _listing(result: Activity) -> str:
-    return "\n".join(map(_line, result.entries)) or "No calls since the daemon started."
+    return "\n".join(map(_line, result.entries)) or "No calls yet."
 
 
 def _line(entry: ActivityEntry) -> str:

@@ -3,9 +3,12 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
+from camoufox_client.control import ActivityEntry
+from camoufoxd.state import activity
 from tests.support.processes import BIN, failure
 from tests.support.web import LAB, article
 
@@ -37,6 +40,38 @@ def test_calls_and_refusals_are_listed_with_their_agent(daemon, client, web):
     # A command counts as the program that ran it.
     assert all(each["agent"].endswith(f"[{os.getpid()}]") for each in entries)
     assert "private_network" in daemon.ctl("activity").stdout
+
+
+def test_a_page_that_a_gather_was_refused_is_listed(daemon, client, web):
+    client.gather([url := web.page(article()), web.canary], render=False)
+    assert [(each["address"], each["outcome"]) for each in last(daemon, 2)] == [
+        (url, "ok"),
+        (f"{web.canary}/", "private_network"),
+    ]
+
+
+def test_the_log_outlasts_a_crash(own_daemon):
+    daemon = own_daemon().start()
+    failure(daemon.client.close, "p_0")
+    daemon.process.kill()
+    (file,) = daemon.home.rglob("activity.jsonl")
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.write_bytes(file.read_bytes() + b'{"id": 9, "agent": "\xc3')
+    assert [each["call"] for each in last(daemon, 9)] == ["close"]
+    assert file.read_text().endswith("}\n")
+
+
+def test_the_file_is_bounded_in_size_and_age(tmp_path, monkeypatch):
+    monkeypatch.setattr(activity, "MAX_ENTRIES", 20)
+    log = activity.ActivityLog(tmp_path)
+    for number in range(50):
+        log.add(ActivityEntry(ms=number))
+    saved = [each.ms for each in activity.ActivityLog(tmp_path).entries]
+    assert saved in (list(range(30, 50)), list(range(31, 50)))
+    later = time.time() + activity.MAX_AGE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    log.sweep()
+    assert (tmp_path / "activity.jsonl").read_text() == ""
 
 
 def test_nothing_typed_or_secret_is_listed(daemon, client, web):

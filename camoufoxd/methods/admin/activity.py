@@ -1,6 +1,5 @@
 """The `activity` method, and what is recorded of a call: nothing that was typed or read."""
 
-import re
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -9,13 +8,14 @@ from urllib.parse import unquote
 
 import trio
 from msgspec import Meta
+from msgspec.structs import replace
 
 from camoufox_client.control import Activity, ActivityEntry
 from camoufox_client.declaring import Params
-from camoufox_client.wire import Action, CamoufoxError, Result
+from camoufox_client.wire import Action, CamoufoxError, Gathered, Result
 from camoufoxd.methods.services import Services
 from camoufoxd.state import clock
-from camoufoxd.state.activity import ActivityLog
+from camoufoxd.state.activity import ActivityLog, words_of
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secrets
 from camoufoxd.web.masking import mask
@@ -30,6 +30,8 @@ _MAX_NAME_CHARS = 100
 _LEFT_OUT = "…"
 # The text of these actions is not put into the page.
 _UNTYPED = ("goto", "scroll", "wait_for", "resize", "ask_person")
+_REFUSALS = ("not_allowed", "private_network", "host_blocked", "blocked_url")
+_MAX_REFUSED_PAGES = 20
 
 
 class ActivityParams(Params):
@@ -61,7 +63,7 @@ class Recording:
         self._typed = page.typed_words if page else set()
         for step in steps:
             if isinstance(step.get("text"), str) and step.get("action") not in _UNTYPED:
-                self._typed |= _words(step["text"])
+                self._typed |= words_of(step["text"])
         actions = [step["action"] for step in steps if step.get("action") in get_args(Action)]
         asked = [given.get("url"), *_list(given.get("urls"))]
         asked += [given.get("site")] if method == "gather" else []
@@ -90,6 +92,11 @@ class Recording:
             reached = self._address(getattr(result, "url", None))
             entry.led_to = reached if reached not in ("", entry.address) else None
         self._services.activity.add(entry)
+        # A gather succeeds even if some of its pages are refused.
+        pages = result.pages if isinstance(result, Gathered) else []
+        refused = [(p.url, p.error.code) for p in pages if p.error and p.error.code in _REFUSALS]
+        for url, code in refused[:_MAX_REFUSED_PAGES]:
+            self._services.activity.add(replace(entry, address=self._address(url), outcome=code))
 
     def _address(self, url: object) -> str:
         return _shown(url, self._typed, self._services.secrets) if isinstance(url, str) else ""
@@ -114,7 +121,7 @@ def _shown(url: str, typed_words: Collection[str], secrets: Secrets) -> str:
     if typed_words:
         # Applications put what was typed into the path too, as in /search/blue-shoes.
         segments = [
-            each if _words(unquote(each)).isdisjoint(typed_words) else _LEFT_OUT
+            each if words_of(unquote(each)).isdisjoint(typed_words) else _LEFT_OUT
             for each in segments
         ]
     stored = secrets.by_name.values()
@@ -128,10 +135,6 @@ def _public_parts(url: str) -> tuple[str, ...]:
     # What follows a semicolon is a parameter, such as Java's session id.
     segments = [each.partition(";")[0] for each in parsed.pathname.split("/")[1:]]
     return parsed.origin, *(_LEFT_OUT if looks_random(unquote(each)) else each for each in segments)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _list(value: object) -> list[Any]:
