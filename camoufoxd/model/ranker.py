@@ -1,5 +1,6 @@
 """Makes the configured model ready when a question first needs it, and runs jobs on it."""
 
+import dataclasses
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -111,7 +112,11 @@ class Ranker:
         return ""
 
     async def _run_set_up(self, call: Call, set_up: _SetUp) -> None:
-        background = replace(call, clients=["ranking model"], progress=set_up.report)
+        # The model is for every session, so the sites of the first to ask do not bind its download.
+        snapshot = replace(call.snapshot, policy=dataclasses.replace(call.policy, sites=None))
+        background = replace(
+            call, snapshot=snapshot, clients=["ranking model"], progress=set_up.report
+        )
         try:
             with trio.fail_after(_SET_UP_SECONDS):
                 set_up.files = await self._load(background, set_up.model)

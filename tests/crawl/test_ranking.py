@@ -88,9 +88,12 @@ def test_the_model_is_fetched_once_and_finds_answers_in_other_words(start, web):
 
 def test_a_wrong_download_is_neither_kept_nor_repeated(start, web):
     publish(web, graph=b"another model")
-    daemon = start()
-    for _ in range(2):
-        found = daemon.client.gather(urls=[URL], find="where to buy diesel", render=False)
+    # The model is fetched even if a limited session is the first to need it.
+    daemon = start(sessions={"shop": {"sites": ["lab.example.com"]}})
+    for session in ("shop", None):
+        found = daemon.client.gather(
+            [URL], find="where to buy diesel", render=False, session=session
+        )
         assert "Diesel" in found.passages[0].text and "wrong checksum" in str(found.notes)
     assert asked_of_hub(web) == 2
     assert not list(daemon.home.rglob("*.onnx"))
