@@ -44,8 +44,12 @@ class Call(Struct, frozen=True):
     prepared_browser: object = None
     # Who asked, as the activity log names them.
     agent: str = ""
-    # The caller is pinned to one session, and may see nothing that another has read.
-    is_pinned: bool = False
+    # The only session that the caller may use. It may see nothing that another has read.
+    pinned_to: str = ""
+
+    @property
+    def is_pinned(self) -> bool:
+        return bool(self.pinned_to)
 
     @property
     def config(self) -> Config:

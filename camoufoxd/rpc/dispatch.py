@@ -101,6 +101,6 @@ class Dispatcher:
             progress,
             masks,
             agent=caller.agent,
-            is_pinned=bool(caller.session),
+            pinned_to=caller.session or "",
         )
         return await handler.run(services, call, asked)

@@ -1,6 +1,6 @@
 """The real web behind `Web`: plain HTTP, tabs and workers, within one call's share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar, TypeVarTuple
 
 from camoufox_client.wire import CamoufoxError
@@ -57,7 +57,7 @@ class LiveWeb:
             return LoadedPage(raw.response.url, raw.response.status, raw.html)
 
         try:
-            return await self._web_client.in_tab(self._call, parse(url), work)
+            return await self._in_tab(url, work)
         except CamoufoxError as error:
             # An error with no body, which may be how an engine says "too many".
             if status := getattr(error.result, "http_status", None):
@@ -78,7 +78,12 @@ class LiveWeb:
             guarded_tab.is_reusable = False
             return landed or url
 
-        return await self._web_client.in_tab(self._call, parse(url), work)
+        return await self._in_tab(url, work)
+
+    async def _in_tab(self, url: str, work: Callable[[GuardedTab], Awaitable[T]]) -> T:
+        """A pinned agent must not search with the shared session's sign-ins."""
+        call = self._call
+        return await self._web_client.in_tab(call, parse(url), work, session=call.pinned_to)
 
     async def compute(self, function: Callable[[*Args], T], *args: *Args) -> T:
         return await self._workers.run(function, *args)

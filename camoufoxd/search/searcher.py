@@ -86,7 +86,7 @@ class Searcher:
             size = len(msgspec.json.encode([found.hits, found.tried]))
             self._cache.put(key, found, _SIZE_FACTOR * size)
 
-        key = (query, engine, call.config.engine_settings, config_key(call))
+        key = (query, engine, call.config.engine_settings, config_key(call), call.pinned_to)
         answer = Search()
         entry = None if fresh else self._cache.get(key, SearchResults, call.config.cache.serp_ms)
         if entry and _is_allowed(entry.value, call):
