@@ -32,11 +32,6 @@ class _Listener:
         # Set if it is the port of a named session.
         self.access: SessionAccess | None = None
 
-    def close(self) -> None:
-        """Frees the port at once, and ends the connections that came through it."""
-        self.scope.cancel()
-        self.socket.close()
-
 
 class Guard(Dialer):
     # Both are set once `serve` has started.
@@ -63,19 +58,20 @@ class Guard(Dialer):
             access.apply(policies.get(access.name))
 
     async def serve_session(self, name: str, task_status: trio.TaskStatus[SessionAccess]) -> None:
-        """Serves a named session's own port, until it is cancelled."""
-        listener = self._listen(0)
-        access = SessionAccess(name, listener.port, self._session_policies.get(name))
-        listener.access = access
+        """Serves a named session's own ports, until it is cancelled."""
+        requests, websockets = self._listen(0), self._listen(0)
+        policy = self._session_policies.get(name)
+        access = SessionAccess(name, requests.port, websockets.port, policy)
+        requests.access = websockets.access = access
         self._sessions.add(access)
         try:
             task_status.started(access)
             with access.scope:
                 await trio.sleep_forever()
         finally:
-            listener.close()
             self._sessions.remove(access)
-            self._own_ports.discard(listener.port)
+            self._close(requests)
+            self._close(websockets)
 
     async def listen_on(self, port: int | None) -> None:
         """Serves, moves or drops the extra listener of `network.guardPort`."""
@@ -94,14 +90,19 @@ class Guard(Dialer):
                 f"({os.strerror(error.errno or 0).lower()}). Free that port or choose another.",
             ) from None
         if old:
-            old.close()
-            self._own_ports.discard(old.port)
+            self._close(old)
 
     def _listen(self, port: int) -> _Listener:
         listener = _Listener(port)
         self._own_ports.add(listener.port)
         self._nursery.start_soon(self._accept, listener)
         return listener
+
+    def _close(self, listener: _Listener) -> None:
+        """Frees the port at once, and ends the connections that came through it."""
+        listener.scope.cancel()
+        listener.socket.close()
+        self._own_ports.discard(listener.port)
 
     async def _accept(self, listener: _Listener) -> None:
         with listener.socket, listener.scope:
@@ -116,11 +117,15 @@ class Guard(Dialer):
                         sessions.start_soon(self._serve_client, client, peer, listener)
 
     async def _route_for_a_page(
-        self, access: SessionAccess | None, host: str, port: int, *, secure: bool
+        self, listener: _Listener, host: str, port: int, *, secure: bool
     ) -> Route:
         """Tabs check which frame makes each request, but do not see WebSockets or workers."""
-        if access and not access.may_connect(canonical_host(host) or host, port):
-            raise outside_sites(host, port)
+        if access := listener.access:
+            is_websocket = listener.port == access.websocket_port
+            if not access.may_connect(
+                canonical_host(host) or host, port, is_websocket=is_websocket
+            ):
+                raise outside_sites(host, port)
         route = await self.route(host, port, secure=secure)
         if not self.invitations and needs_invitation(
             self.policy, route.host, port, route.addresses
@@ -142,7 +147,9 @@ class Guard(Dialer):
                 if listener.port != self.port and not access:
                     await ProxySession(self, self.route, stream).run()
                 elif not is_another_user(peer, listener.port):
-                    await ProxySession(self, partial(self._route_for_a_page, access), stream).run()
+                    await ProxySession(
+                        self, partial(self._route_for_a_page, listener), stream
+                    ).run()
             except* _EXPECTED:
                 pass
             except* Exception:

@@ -41,7 +41,8 @@ def test_an_open_page_cannot_leave(daemon, client, web):
             refusal = failure(page.click, f"text={way}")
             assert (way, refusal.code, sent_out(web)) == (way, "not_allowed", [])
             assert "www.example.org" in refusal.message
-        page.act("click", target="text=Link", key="Control")
+        for way, key in (("Link", "Shift"), ("Redirect", "Control")):
+            assert failure(page.act, "click", target=f"text={way}", key=key).code == "not_allowed"
         for step in ({"action": "goto", "text": OUT}, {"action": "evaluate", "text": "1"}):
             assert failure(page.act, steps=[step]).code == "not_allowed"
         assert failure(page.upload, "input", [__file__]).code == "not_allowed"
@@ -76,25 +77,41 @@ def test_no_call_goes_elsewhere(daemon, client, web):
 @local_only
 def test_a_page_sends_nothing_elsewhere(daemon, client, web):
     daemon.configure(sessions={"shop": SHOP})
-    third = "third.example.org/out"
-    worker = web.page(
-        Reply(
-            f"fetch('https://{third}').catch(() => 0).then(() => fetch('/done'))",
-            type="text/javascript",
-        )
-    )
+    # Of the same domain, for which browsers prefetch. The socket is open to it, for its script.
+    out = "cdn.example.com/out"
+    sends = f"""new WebSocket("wss://{out}"); new EventSource("https://{out}");
+        const own = new WebSocket("wss://lab.example.com/socket");
+        fetch("https://{out}", {{method: "POST", body: "x"}}).catch(() => fetch("/done"));"""
+    worker = web.page(Reply(sends, type="text/javascript"))
+    ahead = [{"urls": [f"https://{out}"]}]
     url = web.page(
-        article(f"""<script src="{OTHER}/script"></script><iframe src="{OUT}"></iframe><script>
-        navigator.sendBeacon("{OUT}", "x"); fetch("{OUT}", {{method: "POST", body: "x"}});
-        window.open("{OUT}"); new WebSocket("wss://{third}");
+        article(f"""<script src="https://cdn.example.com/script"></script>
+        <iframe src="{OUT}"></iframe>
+        <link rel=prefetch href="https://{out}"><link rel=prerender href="https://{out}">
+        <script type=speculationrules>{json.dumps({"prefetch": ahead, "prerender": ahead})}</script>
+        <script>{sends} navigator.sendBeacon("https://{out}", "x"); window.open("https://{out}");
         new Worker("{worker}"); new SharedWorker("{worker}");
         navigator.serviceWorker.register("{worker}")</script>""")
     )
     with client.open(url, session="shop") as page:
         assert says(page.opened, "was refused")
-        eventually(lambda: len(web.hits(f"{LAB}/done")) == 3)
+        eventually(lambda: len(web.hits(f"{LAB}/done")) == len(web.hits(f"{LAB}/socket")) == 4)
     assert says(client.read(url, session="shop"), "www.example.org")
     assert sent_out(web) == []
+
+
+@local_only
+def test_a_pinned_agent_searches_in_its_own_session(daemon, client, web):
+    daemon.configure(read={"waitForSettleMs": 400, "waitForTimeoutMs": 400})
+    engine = "https://www.google.com"
+    client.read(web.page(Reply(article(), headers={"Set-Cookie": "who=user"}), site=engine))
+    with Raw(daemon) as pinned:
+        pinned.notify("hello", client="pinned", session="own")
+        pinned.send("search", query="tides", engine="google")
+        pinned.answer()
+    sent = [each.headers.get("Cookie", "") for each in web.hits(f"{engine}/search")]
+    assert sent and "who=user" not in str(sent)
+    daemon.ctl("reset")
 
 
 def test_a_read_only_session_only_looks(daemon, client, web):

@@ -7,12 +7,14 @@ import re
 import secrets
 import socket
 from functools import partial
+from pathlib import Path
 
 import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError
 from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.session_access import SessionAccess
 
 _LOOPBACK = "127.0.0.1"
 _GUARD_NAME = "camoufoxd-guard.invalid"
@@ -54,10 +56,21 @@ def flags(guard_port: int) -> list[str]:
     ]
 
 
-def context_proxy(port: int) -> dict[str, str]:
-    """The options of a browser context that uses a session's own port of the guard."""
+def forbid_preloading(user_data: str) -> None:
+    """DevTools cannot pause the pages that speculation rules load, so no limit would hold them."""
+    profile = Path(user_data, "Default")
+    profile.mkdir(exist_ok=True)
+    # This is "No preloading" in the browser's settings.
+    (profile / "Preferences").write_text('{"net": {"network_prediction_options": 2}}')
+
+
+def context_proxy(access: SessionAccess) -> dict[str, str]:
+    """The options of a browser context that uses a session's own ports of the guard."""
+    requests = f"socks5://{_SESSION_GUARD_NAME}:{access.port}"
+    websockets = f"socks5://{_SESSION_GUARD_NAME}:{access.websocket_port}"
     return {
-        "proxyServer": f"socks5://{_SESSION_GUARD_NAME}:{port}",
+        # `socks` is for every other scheme, which leaves ws and wss.
+        "proxyServer": f"http={requests};https={requests};socks={websockets}",
         "proxyBypassList": _BYPASS_LIST,
     }
 

@@ -11,12 +11,15 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.confinement import context_proxy
 from camoufoxd.browser.chromium.devtools import BROWSER, DevTools, DevToolsError, Params
 from camoufoxd.browser.chromium.storage.local_storage import LocalStorage
+from camoufoxd.browser.chromium.tabs.traffic import Traffic
 from camoufoxd.browser.interface import SessionData
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.web.cookies import Jar, differences, jar_of
 
 _EXPIRED = {"expires": 1, "session": False}
+_PAUSED = ("Document", "Fetch", "XHR")
+_WORKERS = ("shared_worker", "service_worker")
 
 
 class Contexts:
@@ -52,13 +55,13 @@ class Contexts:
                 access = None
                 if self._guard and session.name:
                     access = await self._nursery.start(self._guard.serve_session, session.name)
-                proxy = context_proxy(access.port) if access else {}
+                proxy = context_proxy(access) if access else {}
                 context = (await call("Target.createBrowserContext", **proxy))["browserContextId"]
                 if access:
                     self._accesses[context] = access
-                    access.on_limited = self._pause_all_documents
+                    access.on_limited = partial(self._nursery.start_soon, self._confine, context)
                     if access.is_limited:
-                        self._pause_all_documents()
+                        await self._confine(context)
                 await self._prepare(context)
                 self._ids[session] = context
                 self._seen[session] = {}
@@ -68,9 +71,37 @@ class Contexts:
                 self.catch_up(session)
             return self._ids[session]
 
-    def _pause_all_documents(self) -> None:
-        """A tab that Ctrl-click opens sends its first request before we can intercept in it."""
-        self._devtools.post(BROWSER, "Fetch.enable", patterns=[{"resourceType": "Document"}])
+    async def _confine(self, context: str) -> None:
+        """Has the browser pause what no tab can: the requests of shared and service workers, and
+        the first of a tab that Ctrl-click opens."""
+        call = partial(self._devtools.call, BROWSER)
+        with suppress(DevToolsError, CamoufoxError):
+            await call("Fetch.enable", patterns=[{"resourceType": kind} for kind in _PAUSED])
+            # That does not reach the workers which are already running.
+            found = await call("Target.getTargets", filter=[{"type": kind} for kind in _WORKERS])
+            for worker in found["targetInfos"]:
+                if worker["browserContextId"] == context:
+                    self._devtools.post(BROWSER, "Target.closeTarget", targetId=worker["targetId"])
+
+    async def judge_request(self, tab: Traffic | None, paused: Params) -> None:
+        request = paused["request"]
+        is_allowed = True
+        if tab:
+            kind = paused["resourceType"]
+            is_allowed = tab.is_within_limits(request, kind, is_top=kind == "Document")
+        else:
+            # A worker is a target. Most frames are not, and their tab has judged their requests.
+            with suppress(DevToolsError, CamoufoxError):
+                found = await self._devtools.call(
+                    BROWSER, "Target.getTargetInfo", targetId=paused["frameId"]
+                )
+                access = self.access_of(found["targetInfo"])
+                is_allowed = not access or access.admit(request["url"], is_asset=False)
+        answer = partial(self._devtools.post, BROWSER, requestId=paused["requestId"])
+        if is_allowed:
+            answer("Fetch.continueRequest")
+        else:
+            answer("Fetch.failRequest", errorReason="Aborted")
 
     def access_of(self, target: Params) -> SessionAccess | None:
         return self._accesses.get(target.get("browserContextId", ""))

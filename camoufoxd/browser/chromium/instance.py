@@ -32,6 +32,7 @@ T = TypeVar("T")
 _START_SECONDS = 20
 _FROZEN_SECONDS = 5
 _PARK_SECONDS = 2
+_NEW_TAB_SECONDS = 5
 # Listing the renderers costs far more than checking their size.
 _MEMORY_SECONDS = 0.2
 _MEMORY_CHECKS_PER_LISTING = 5
@@ -320,12 +321,8 @@ class Chromium:
         elif name == "Security.certificateError":
             certificates.answer_error(self._devtools, self._guard, self._options.sites, params)
         elif name == "Fetch.requestPaused":
-            answer = partial(self._devtools.post, BROWSER, requestId=params["requestId"])
             tab = self._targets.get(params["frameId"])
-            if tab and not tab.traffic.is_within_limits(params["request"], "Document", is_top=True):
-                answer("Fetch.failRequest", errorReason="Aborted")
-            else:
-                answer("Fetch.continueRequest")
+            self._start(partial(self._contexts.judge_request, tab.traffic if tab else None), params)
         elif name == "Target.detachedFromTarget":
             if gone := self._targets.pop(params["targetId"], None):
                 gone.died()
@@ -336,14 +333,14 @@ class Chromium:
                 self._devtools,
                 self._nursery,
                 self._guard,
-                info["targetId"],
+                info,
                 session,
                 self._worker_sites,
                 self._contexts.access_of(info),
             )
             self._targets[target.id] = target
             self._contexts.watch(info, session)
-            opener = self._targets.get(info.get("openerId", ""))
+            opener = self._opener_of(info)
             is_wanted = opener is not None and opener.purpose == "page" and len(opener.popups) < 5
             if opener and is_wanted:
                 target.begin("page", block_media=False)
@@ -353,8 +350,20 @@ class Chromium:
                 )
                 opener.popups.append(target)
             self._devtools.post(session, "Runtime.runIfWaitingForDebugger")
-            if "openerId" in info and not is_wanted:
+            if (opener or "openerId" in info) and not is_wanted:
                 target.close()
+
+    def _opener_of(self, info: Params) -> DevToolsTarget | None:
+        if "openerId" in info or info["url"]:
+            return self._targets.get(info.get("openerId", ""))
+        # A tab that Ctrl-click or Shift-click opens names no opener, and has no address yet.
+        since = trio.current_time() - _NEW_TAB_SECONDS
+        possible = [
+            each
+            for each in self._targets.values()
+            if each.context == info["browserContextId"] and each.modified_input_at > since
+        ]
+        return max(possible, key=lambda each: each.modified_input_at, default=None)
 
 
 def _is_busy(target: DevToolsTarget) -> bool:

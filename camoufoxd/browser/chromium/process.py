@@ -150,6 +150,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
     parent = tempfile.gettempdir()
     folder = tempfile.mkdtemp(prefix="camoufoxd-", dir=parent if len(parent) < 30 else "/tmp")
     certificates.add_authorities(folder)
+    confinement.forbid_preloading(folder)
     with trio.CancelScope(shield=True):
         browser = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _LAUNCHER, "sh", executable, *arguments, f"--user-data-dir={folder}"],

@@ -229,7 +229,8 @@ class ActingTab(LocalTab):
         while shown.popups and shown is self._target:
             popup = shown.popups.pop()
             await popup.wait_for(partial(_has_arrived, popup), _POPUP_LOAD_SECONDS)
-            await popup.wait_for(lambda: False, _POPUP_SECONDS)
+            if not popup.traffic.outcome:
+                await popup.wait_for(lambda: False, _POPUP_SECONDS)
             if popup.traffic.outcome:
                 shown.traffic.outcome = popup.traffic.outcome
             elif popup.closed_with is None and popup.url != "about:blank":

@@ -15,6 +15,8 @@ _FRAME_SECONDS = 0.02
 
 
 async def _send(target: DevToolsTarget, command: str, **params: object) -> None:
+    if params.get("modifiers"):
+        target.modified_input_at = trio.current_time()
     # The input itself may make the page navigate or close.
     with suppress(NavigatedAway):
         await target.call(f"Input.{command}", None, **params)

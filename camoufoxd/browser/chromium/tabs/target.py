@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 import trio
@@ -47,7 +48,7 @@ class DevToolsTarget:
         devtools: DevTools,
         nursery: trio.Nursery,
         guard: Guard,
-        target_id: str,
+        info: Params,
         session: str,
         worker_sites: set[object],
         access: SessionAccess | None,
@@ -58,9 +59,10 @@ class DevToolsTarget:
         self._access = access
         # Where any tab of the browser has seen a service worker start.
         self._worker_sites = worker_sites
-        self.id = target_id
+        self.id: str = info["targetId"]
+        self.context: str = info["browserContextId"]
         self.session = session
-        self.traffic = Traffic(devtools, nursery, guard, access, target_id)
+        self.traffic = Traffic(devtools, nursery, guard, access, self.id)
         self.purpose: TabPurpose | None = None
         self.url = "about:blank"
         self.uses = 0
@@ -80,6 +82,8 @@ class DevToolsTarget:
         self.marked: set[int] = set()
         self.is_parsed = True
         self.popups: list[DevToolsTarget] = []
+        # When it last got input with a key such as Control held, which may open a tab.
+        self.modified_input_at = -inf
         self.closed_with: CamoufoxError | None = None
         # The sessions of frames that run in other processes, by frame id.
         self.frame_sessions: dict[str, str] = {}
