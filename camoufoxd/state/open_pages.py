@@ -142,13 +142,16 @@ class OpenPages:
         """Reserves a place for a page while it is being opened."""
         owners = self._owners()
         free = MAX_PAGES - len(owners)
-        if free <= 0 or sum(each.session == owner.session for each in owners) >= session_limit:
+        in_session = [each.agent for each in owners if each.session == owner.session]
+        if free <= 0 or len(in_session) >= session_limit:
             raise _busy(f"at most {session_limit} in a session, {MAX_PAGES} in all")
         # Whoever holds as many as are left has had a fair share. So the last go to those with none.
         of_client = sum(each.client == owner.client for each in owners)
         of_program = sum(each.agent == owner.agent for each in owners)
         if of_client >= free or of_program >= _MAX_PAGES_OF_A_PROGRAM:
             raise _busy(f"you have your share of the {MAX_PAGES}, and the rest are for others")
+        if in_session.count(owner.agent) >= session_limit - 1:
+            raise _busy(f"the last of this session's {session_limit} is for another agent")
         self._opening.append(owner)
         try:
             yield

@@ -28,6 +28,13 @@ async def test_a_new_shell_for_each_command_is_no_way_round(fake_daemon, autojum
     assert not (await daemon.call("open", "another", url=f"{SITE}/")).error
 
 
+async def test_no_agent_holds_all_the_pages_of_a_session(fake_daemon, autojump_clock):
+    daemon = fake_daemon()
+    errors = [(await daemon.call("open", name, url=f"{SITE}/")).error for name in "aaaabb"]
+    # The fake browser allows four.
+    assert [each and each.code for each in errors] == [None, None, None, "busy", None, "busy"]
+
+
 async def test_sessions_with_open_pages_keep_no_other_out(fake_daemon, autojump_clock):
     daemon = fake_daemon()
     assert await open_until_refused(daemon, map(Caller, "abcdefghij")) is None

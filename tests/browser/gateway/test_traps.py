@@ -62,15 +62,20 @@ def test_only_safe_routes_are_used_and_limits_are_kept(
     client, daemon, relay, gateway, web, threads
 ):
     """/tabs/open loses tabs, /wait ignores selectors, and /navigate stalls on Google."""
-    pages = [client.open(FORM) for _ in range(5)]
+    pages = [client.open(FORM).page_id for _ in range(4)]
+    assert failure(client.open, FORM).code == "busy"
+    with Raw(daemon) as other:
+        other.notify("hello", client="other", agent="other")
+        other.send("open", url=FORM)
+        pages.append(other.answer()["result"]["pageId"])
     web.route("https://www.google.com/search", article("<div id=botstuff></div>"))
     failure(client.search, "tides", engine="google", fresh=True)
     urls = [web.page(article()) + "?_delay=300" for _ in range(10)]
     reads = threads.map(lambda url: Client(daemon.socket).read(url, wait_for="h1"), urls)
     assert [(page.url, page.notes) for page in reads] == [(url, []) for url in urls]
     for page in pages:
-        assert page.view().text
-        page.close()
+        assert client.view(page).text
+        client.close(page)
     assert {call.route for call in relay.calls} <= {
         "GET /",
         "GET /health",
