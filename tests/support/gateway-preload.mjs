@@ -14,7 +14,14 @@ const standIns = {
 // Camoufox runs scripts in an isolated world, except in builds 146 to 152.
 const world = GATEWAY_WORLD === "main" ? "main" : "utility";
 const evaluation = "this._frame.evaluateExpression(progress2, params2.expression, { ";
+const mouse = "async _performActions(progress2, actions) {";
 const editsForFirefox = [
+  // A stock Firefox sees a double click only if its presses come in one command.
+  [
+    mouse,
+    `${mouse} if (this.batch) return void this.batch.push(...actions);
+    this.batch = actions; await new Promise(setImmediate); this.batch = null;`,
+  ],
   [evaluation, `${evaluation}world: "${world}", `],
   // A stock Firefox gives a download an id of its own, and saves it under its suggested name.
   ["if (!event.navigation)\n", "if (!(event.navigation = event.download ?? event.navigation))\n"],
