@@ -1,7 +1,7 @@
 """IndexedDB and partitioned cookies outlast a restart."""
 
 from tests.signing_in.test_kept_sessions import ctl, kill, on_disk
-from tests.support.processes import says
+from tests.support.processes import says, slow
 from tests.support.web import Reply, article
 
 HELPERS = """const done = (request) =>
@@ -76,12 +76,20 @@ def test_indexed_db_and_partitioned_cookies_outlast_a_restart(own_daemon, web):
         assert "TOKEN" in on_disk(daemon)
         page.evaluate(SIGN_OUT)
         assert "TOKEN" not in on_disk(daemon)
-        large = WRITE.replace('"auth"', '"cache"').replace('"dated"', "'x'.repeat(5e6)")
-        assert says(page.evaluate(large), "too large")
-        assert "dated" in on_disk(daemon) and "xxxx" not in on_disk(daemon)
 
     ctl(daemon, "session", "export", "work", state := daemon.home / "state.json")
     ctl(daemon, "session", "import", "copy", state)
     web.requests.clear()
     client.read(url, session="copy")
     assert web.hits(frame)[0].headers.get("Cookie") == "__Host-frame=1"
+
+
+@slow
+def test_a_large_database_is_left_out_and_the_others_are_kept(own_daemon, web):
+    daemon = own_daemon().start()
+    with daemon.client.open(web.page(article()), session="work") as page:
+        page.evaluate(WRITE)
+        ctl(daemon, "session", "keep", "work")
+        large = WRITE.replace('"auth"', '"cache"').replace('"dated"', "'x'.repeat(5e6)")
+        assert says(page.evaluate(large), "too large")
+        assert "dated" in on_disk(daemon) and "xxxx" not in on_disk(daemon)
