@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.person import Person
 from tests.support.processes import BIN, eventually, failure
-from tests.support.web import Reply, html
+from tests.support.web import Reply, article, html
 
 pytestmark = pytest.mark.parametrize("browser", ["chromium"])
 OPEN_NETWORK = {"network": {"allowPrivateHosts": True}}
@@ -18,6 +18,21 @@ UPGRADE = {
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "a" * 22 + "==",
 }
+# Text, Control+A on a Russian keyboard, and an input method whose first draft the field would cut.
+TYPING = """
+const type = (text, isComposing) => {
+  keys.value = keys.value[0] + text;
+  keys.dispatchEvent(new InputEvent("input", { isComposing }));
+};
+type("old");
+keys.dispatchEvent(new KeyboardEvent("keydown", { key: "ф", code: "KeyA", ctrlKey: true }));
+type("h");
+for (const draft of ["nihonnihon", "日本👍🏽"]) type(draft, true);
+keys.dispatchEvent(new CompositionEvent("compositionend"));
+type("x");
+keys.dispatchEvent(new KeyboardEvent("keydown", { key: "Backspace" }));
+type("i");
+"""
 
 
 @contextmanager
@@ -75,21 +90,18 @@ def test_only_the_persons_own_browser_gets_in(daemon, client):
     eventually(lambda: failure(client.read, address, render=False).code == "navigation_failed")
 
 
-def test_signing_in_on_the_page(daemon, client, own_daemon, web):
+def test_signing_in_on_the_page(daemon, client, own_daemon, web, threads):
     done = web.page(Reply(html("Welcome"), headers={"Set-Cookie": "sid=mine"}))
-    field = "<input name=word style='position: fixed; inset: 0; width: 100%; height: 100%'>"
+    field = "<input name=word maxlength=8 style='width: 100vw; height: 100vh'>"
     markup = "<img src=x onerror=alert(1)>"
     url = web.page(html(f"<form method=post action={done}>{field}</form>", title=markup))
     # The watch page never stops polling, so it would not be found to have settled.
-    browser = (
-        own_daemon(OPEN_NETWORK | {"read": {"waitForSettleMs": 200, "settlePollMs": 50}})
-        .start()
-        .client
-    )
+    own = own_daemon(OPEN_NETWORK | {"read": {"waitForSettleMs": 100, "settlePollMs": 50}})
+    opening = threads.submit(lambda: own.start().client.open(web.page(article())))
     with serving(daemon, "login", url, "--session", "far") as (process, address):
-        watch = browser.open(address)
-        watch.wait_for("#picture")
-        watch.wait_for("text=needs you >> nth=0")
+        watch = opening.result()
+        watch.goto(address)
+        watch.wait_for("#request")
         assert watch.evaluate("document.querySelector('.title').textContent").value == markup
         # A tab that closes gives the page back, and the sign-in goes on waiting.
         person = Person(daemon, address.partition("#")[2])
@@ -98,13 +110,12 @@ def test_signing_in_on_the_page(daemon, client, own_daemon, web):
         watch.reload()
         eventually(lambda: not person.seen().is_held and person.seen().reasons)
 
-        keys = ("h", "x", "Backspace", "i", "Enter")
-        watch.wait_for("#picture")
         watch.click("#take")
-        watch.wait_for("text=Hand back")
+        watch.wait_for(".is-holding #picture")
         watch.click("#picture")
-        watch.act(steps=[{"action": "press", "key": key} for key in keys])
-        assert eventually(lambda: web.hits(done))[0].form == {"word": "hi"}
+        watch.evaluate(TYPING)
+        watch.press("Enter")
+        assert eventually(lambda: web.hits(done))[0].form == {"word": "h日本👍🏽i"}
         watch.evaluate(
             "for (_ of 'ab') keys.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape'}))"
         )

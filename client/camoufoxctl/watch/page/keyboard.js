@@ -1,5 +1,5 @@
-// Turns what goes into an unseen field into the page's keys. A phone's keyboard names no keys, and
-// an input method rewrites its word, so text is found by comparing the field with what it held.
+// Turns what goes into an unseen field into the page's keys. A phone's keyboard names no keys, so
+// text is found by comparing the field with what it held.
 
 /** @import { Input } from "./takeover.js" */
 import { modifiersOf } from "./pointer.js";
@@ -8,8 +8,23 @@ const NAMED = /^(Backspace|Tab|Enter|Escape|Page(Up|Down)|End|Home|Arrow\w+|Dele
 // Select all, undo and redo. Other shortcuts stay with the person's own browser.
 const SHORTCUTS = /^[azy]$/i;
 // Something for a phone's Backspace to delete, or it would cause no event.
-const FILLER = " ".repeat(8);
+const FILLER = "\u200b";
+// The `keyCode` of a key that an input method has taken, such as the Enter that ends a word.
+const IME_KEY_CODE = 229;
 const SECOND_ESCAPE_MS = 800;
+
+/**
+ * The key's name if it is one to pass on, and not one that types text.
+ * @param {KeyboardEvent} event
+ */
+function commandKey(event) {
+  if (event.isComposing || event.keyCode === IME_KEY_CODE) return null;
+  if (NAMED.test(event.key)) return event.key;
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return null;
+  // On a Russian or Greek keyboard, shortcuts go by the key's place.
+  const letter = /^[ -~]$/.test(event.key) ? event.key : event.code.replace("Key", "");
+  return SHORTCUTS.test(letter) ? letter.toLowerCase() : null;
+}
 
 /**
  * @param {HTMLInputElement} field
@@ -17,35 +32,37 @@ const SECOND_ESCAPE_MS = 800;
  * @param {() => void} leave Called when Escape is pressed twice.
  */
 export function forwardKeyboard(field, send, leave) {
-  let before = FILLER;
   let escapedAt = Number.NEGATIVE_INFINITY;
   const reset = () => {
-    field.value = before = FILLER;
+    field.value = FILLER;
     field.setSelectionRange(FILLER.length, FILLER.length);
+    field.classList.remove("is-composing");
+  };
+  const sendText = () => {
+    const text = field.value.replace(FILLER, "");
+    if (text) send({ type: "text", text });
+    reset();
   };
 
-  field.onfocus = field.onblur = reset;
-  field.addEventListener("compositionend", reset);
+  field.onfocus = reset;
+  // An unfinished word stays here, in sight. A page's field could refuse or cut its drafts, and
+  // taking those back would then delete other text.
+  field.addEventListener("compositionstart", () => field.classList.add("is-composing"));
+  field.addEventListener("compositionend", sendText);
+  field.oninput = (event) => {
+    if (/** @type {InputEvent} */ (event).isComposing) return;
+    if (!field.value) send({ type: "key", key: "Backspace" });
+    sendText();
+  };
   field.onkeydown = (event) => {
-    const modifiers = modifiersOf(event);
-    const isShortcut = modifiers.includes("Control") && !event.altKey && SHORTCUTS.test(event.key);
-    if (event.isComposing || !(isShortcut || NAMED.test(event.key))) return;
+    const key = commandKey(event);
+    if (!key) return;
     event.preventDefault();
-    if (event.key === "Escape") {
+    if (key === "Escape") {
       if (event.timeStamp - escapedAt < SECOND_ESCAPE_MS) return leave();
       escapedAt = event.timeStamp;
     }
-    send({ type: "key", key: [...modifiers, event.key].join("+") });
-  };
-  field.oninput = (event) => {
-    const old = [...before];
-    const now = [...field.value];
-    let same = 0;
-    while (same < old.length && old[same] === now[same]) same++;
-    for (const _ of old.slice(same)) send({ type: "key", key: "Backspace" });
-    if (same < now.length) send({ type: "text", text: now.slice(same).join("") });
-    before = field.value;
-    if (!(/** @type {InputEvent} */ (event).isComposing)) reset();
+    send({ type: "key", key: [...modifiersOf(event), key].join("+") });
   };
   field.onpaste = (event) => {
     event.preventDefault();

@@ -25,6 +25,7 @@ function stateOf(page) {
  */
 export function showPages(pages, chosenId) {
   byId("pages-panel").hidden = !pages.length;
+  setText(byId("pages-title"), `Open pages · ${pages.length}`);
   for (const [id, row] of rows) {
     if (pages.some((page) => page.pageId === id)) continue;
     row.remove();
@@ -32,12 +33,24 @@ export function showPages(pages, chosenId) {
   }
   for (const page of pages) {
     const row = rows.get(page.pageId) ?? addRow(page.pageId);
+    const wasChosen = part(row, "button").ariaCurrent === "true";
     part(row, "button").ariaCurrent = String(page.pageId === chosenId);
     setText(part(row, ".title"), page.title || page.url);
     setText(part(row, ".owner"), ownerOf(page));
     setText(part(row, ".state"), STATES[stateOf(page)]);
     part(row, ".state").dataset.state = stateOf(page);
+    if (page.pageId === chosenId && !wasChosen) scrollListTo(row);
   }
+}
+
+/**
+ * `scrollIntoView` would also scroll a phone's window away from the picture.
+ * @param {HTMLElement} row
+ */
+function scrollListTo(row) {
+  const list = byId("pages").getBoundingClientRect();
+  const { top, bottom } = row.getBoundingClientRect();
+  byId("pages").scrollTop += Math.min(top - list.top, 0) + Math.max(bottom - list.bottom, 0);
 }
 
 /** @param {string} pageId */

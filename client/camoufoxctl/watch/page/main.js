@@ -27,18 +27,23 @@ function render() {
   showPages(pages, chosen?.pageId);
   showPage(chosen);
   byId("empty").hidden = pages.length > 0;
-  const asking = pages.filter(isAsking).length;
-  if (heldPageId()) summarize("held", "You have the page");
-  else if (asking)
-    summarize("asking", asking > 1 ? `${asking} pages need you` : "1 page needs you");
-  else summarize("live", "Live");
+  const asking = pages.filter(isAsking);
+  if (heldPageId()) return summarize("held", "You have the page");
+  if (!asking.length) return summarize("live", "Live");
+  const text = asking.length > 1 ? `${asking.length} pages need you` : "1 page needs you";
+  const next =
+    asking[(asking.findIndex((page) => page.pageId === chosen?.pageId) + 1) % asking.length];
+  summarize("asking", text, next.pageId);
 }
 
 /**
  * @param {string} state
  * @param {string} text
+ * @param {string} [pageId] The page that it links to.
  */
-function summarize(state, text) {
+function summarize(state, text, pageId) {
+  if (pageId) byId("summary").setAttribute("href", `#${pageId}`);
+  else byId("summary").removeAttribute("href");
   byId("summary").dataset.state = state;
   setText(byId("summary"), text);
   document.title = state === "live" ? "camoufoxd" : `${text} · camoufoxd`;

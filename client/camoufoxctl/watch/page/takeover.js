@@ -9,6 +9,7 @@ import { call } from "./daemon.js";
  */
 
 const HEARTBEAT_MS = 30_000;
+const BROKEN = "The connection broke, so the page went back to the agent.";
 
 export class Takeover {
   /** The agent's running call has finished, and the page is the person's. */
@@ -17,6 +18,7 @@ export class Takeover {
   /** @type {Input[]} */
   #queue = [];
   #isSending = true;
+  #lastError = "";
   #socket;
 
   /**
@@ -30,6 +32,7 @@ export class Takeover {
     this.#socket.onmessage = ({ data }) => {
       /** @type {Result} */
       const { error } = JSON.parse(data);
+      this.#lastError = error?.message ?? "";
       if (error) listener.onProblem(error.message);
       else if (!this.hasBegun) {
         this.hasBegun = true;
@@ -38,8 +41,10 @@ export class Takeover {
       this.#isSending = false;
       this.#sendNext();
     };
-    this.#socket.onclose = () => {
+    this.#socket.onclose = ({ wasClean }) => {
       clearInterval(heartbeat);
+      if (this.isEnding) listener.onProblem("");
+      else listener.onProblem((wasClean && this.#lastError) || BROKEN);
       listener.onEnd();
     };
   }

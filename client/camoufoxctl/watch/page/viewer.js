@@ -168,6 +168,10 @@ byId("dialog-text").onkeydown = (event) => {
   event.preventDefault();
   answerDialog(true);
 };
-picture.addEventListener("pointerdown", takeKeys);
+picture.addEventListener("pointerdown", () => {
+  // An unfinished word belongs where it was begun, and losing the focus finishes it.
+  if (byId("keys").classList.contains("is-composing")) byId("keys").blur();
+  takeKeys();
+});
 forwardPointer(picture, send, isHolding);
 forwardKeyboard(byId("keys"), send, () => byId("take").focus());
