@@ -15,6 +15,11 @@ def typing_withheld() -> str:
 
 
 @NoteKind
+def typing_blanked() -> str:
+    return "Text that repeats what the user typed is left blank in the picture."
+
+
+@NoteKind
 def handed_back() -> str:
     return "The user has handed the page back. Check that it is as you need it."
 

@@ -21,6 +21,7 @@ from camoufoxd.state import clock
 from camoufoxd.state.help_requests import HelpRequest
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
+from camoufoxd.web.credentials import without_credentials
 
 MAX_PAGES = 16
 # A program may appear as many clients, as when it starts a shell for each command.
@@ -32,6 +33,10 @@ _MAX_CLOSE_REASONS = 1000
 def is_covered(shown: LoadedPage) -> bool:
     """Whether a modal is open, whose text is then the main content."""
     return modal_open() in shown.document.full.notes
+
+
+def _address_of(raw: RawPage, shown: LoadedPage) -> str:
+    return without_credentials(raw.response.url) if raw.response.url else shown.url
 
 
 class Owner(NamedTuple):
@@ -56,6 +61,8 @@ class OpenPage:
         self.latest = shown
         # The last capture of the page itself, which an action's result is compared with.
         self.baseline = shown
+        # Its address. Those of the captures are masked, and so may not be addresses at all.
+        self.url = _address_of(raw, shown)
         # False while a modal has covered this document in every answer.
         self.was_shown_whole = not is_covered(shown)
         self.document = raw.state.document if raw.state else None
@@ -69,6 +76,8 @@ class OpenPage:
         self.is_outdated = False
         # The values that its answers mask, even if the secret is forgotten meanwhile.
         self.hidden: set[str] = set()
+        # Those of them that a person typed.
+        self.typed_by_person: set[str] = set()
         # By their ids, the documents into which a secret was typed, or in which `evaluate` ran.
         self.documents_with_secret: set[float] = set()
         self.documents_with_script: set[float] = set()
@@ -113,6 +122,7 @@ class OpenPage:
         self.news = []
         if raw.state:
             self.baseline = shown
+            self.url = _address_of(raw, shown)
             was_shown = self.was_shown_whole and self.document == raw.state.document
             self.was_shown_whole = was_shown or not is_covered(shown)
             self.document = raw.state.document

@@ -1,6 +1,10 @@
 """A person takes a page over, and an agent asks for that."""
 
+import signal
+from io import BytesIO
+
 import pytest
+from PIL import Image
 
 from camoufox_client import CamoufoxError
 from tests.support.person import Person
@@ -9,7 +13,8 @@ from tests.support.web import FIXTURES, LAB, Reply, article, html
 
 local_only = pytest.mark.parametrize("browser", ["chromium"])
 # Each child fills a quarter of the window's height, so that a click can be aimed without looking.
-ROWS = "<style>body { margin: 0 } body > * { display: block; width: 100%; height: 25vh }</style>"
+ROWS = """<style>body { margin: 0; overflow: hidden }
+    body > * { display: block; width: 100%; height: 25vh }</style>"""
 
 
 def ask(page, reason="Please sign in", **options):
@@ -25,7 +30,8 @@ def still_waiting(page, reason="Please sign in"):
 def test_what_the_person_types_reaches_the_site_and_no_agent(daemon, client, web):
     api = web.page("thanks")
     body = f"""<input id=user aria-label=User><input id=pin aria-label=PIN>
-        <input id=word type=password aria-label=Password><p id=out>Sign in</p>
+        <input id=word type=password aria-label=Password>
+        <p id=out style='position: fixed; bottom: 0; height: 10vh; margin: 0'>Sign in</p>
         <script>onkeydown = async (event) => {{
           if (event.key != 'Enter') return;
           console.log(word.value.split('').join('.'));
@@ -58,7 +64,35 @@ def test_what_the_person_types_reaches_the_site_and_no_agent(daemon, client, web
         for typed in ("zoëla", "zo%C3%ABla", "tr0ub4dor", "t.r.0"):
             assert not [each for each in shown if typed in each]
         assert "refused" in failure(page.evaluate, "pin.value").message
+        shot = page.screenshot()
+        picture = Image.open(BytesIO(shot.png))
+        greeting = picture.crop((0, picture.height * 0.9, picture.width / 2, picture.height))
+        assert says(shot, "left blank") and len(greeting.getcolors()) == 1
+        assert "Welcome, [masked]" in page.view(fresh=True).text
+
+
+@local_only
+def test_a_form_that_puts_what_was_typed_into_the_address(daemon, client, web):
+    done = web.page(
+        html("<p data-login=acme>Hello</p><p><b>ac</b>me</p>"), site="https://acme.example.org"
+    )
+    fields = "".join(f"<input name={name}>" for name in ("team", "pin", "user", "word"))
+    form = f"<form action={done}>{fields}<button>Sign in as admin</button></form>"
+    with client.open(web.page(Reply(form, type="text/html; charset=windows-1252"))) as page:
+        with Person(daemon, page.page_id).holding() as person:
+            for text in ("acme", "47", "jörg", "admin"):
+                person.press("Tab")
+                person.send("paste", text=text)
+            assert "at most" in failure(person.send, "paste", text="x" * 5001).message
+            person.press("Enter")
+            assert eventually(lambda: web.hits(done))[0].url.endswith("47&user=j%F6rg&word=admin")
+        for each in ("snapshot", "requests"):
+            query = page.view(format=each).url.partition("?")[2]
+            assert query == "team=[masked]&[masked]&user=[masked]&[masked]"
+        # No one element holds the whole name.
         assert "secret" in failure(page.screenshot).message
+        page.back()
+        assert page.evaluate("document.forms[0].pin.value").value == ""
 
 
 @local_only
@@ -94,13 +128,12 @@ def test_popups_dialogs_and_other_sites_frames(daemon, client, web):
 
 
 @local_only
-def test_agents_at_one_wall_share_a_request(own_daemon, web, tmp_path, browser):
-    program = tmp_path / "notify-send"
+def test_agents_at_one_wall_share_a_request(daemon, client, chromium_folder, tmp_path, request):
+    # That folder leads the daemon's PATH.
+    program = chromium_folder / "notify-send"
+    request.addfinalizer(program.unlink)
     program.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >> {tmp_path}/shown\n')
     program.chmod(0o755)
-    daemon = own_daemon({"pages": {"idleMs": 1000}})
-    daemon.env["PATH"] += f":{tmp_path}"
-    client = daemon.start().client
     pages = []
     for session in ("work", "work", "home"):
         pages.append(client.open(f"{LAB}/static", session=session))
@@ -111,14 +144,18 @@ def test_agents_at_one_wall_share_a_request(own_daemon, web, tmp_path, browser):
 
     # A page that is only watched expires, and those that wait for the person do not.
     watched = Person(daemon, client.open(f"{LAB}/static").page_id)
+    daemon.configure(pages={"idleMs": 400})
 
     def has_expired():
+        # This makes it sweep at once.
+        daemon.process.send_signal(signal.SIGHUP)
         try:
             watched.look()
         except CamoufoxError as error:
             return error.code == "tab_not_found"
 
     eventually(has_expired)
+    daemon.configure()
     with Person(daemon, first.page_id).holding():
         pass
     assert says(ask(first), "closed before") and says(ask(second), "another page")
@@ -126,6 +163,8 @@ def test_agents_at_one_wall_share_a_request(own_daemon, web, tmp_path, browser):
     Person(daemon, other.page_id).answer("declined")
     assert "declined" in failure(ask, other).message
     assert failure(ask, other, " ").code == "unsupported"
+    for page in pages:
+        page.close()
 
 
 @local_only

@@ -22,11 +22,12 @@ _SCRIPT_SECONDS = 2
 class _Fields(Wire):
     document: float = 0
     is_in_frame: bool = False
-    values: list[str] = []
+    # Each with the name of its field.
+    values: list[tuple[str, str]] = []
 
 
 class TypedText:
-    def __init__(self, tab: Tab, on_value: Callable[[str], None]) -> None:
+    def __init__(self, tab: Tab, on_value: Callable[[str, str], None]) -> None:
         self._tab = tab
         self._on_value = on_value
         # The characters since the last click, or key that types nothing.
@@ -65,15 +66,15 @@ class TypedText:
         await self._collect("conceal")
 
     def end_run(self) -> None:
-        self._on_value(self._run)
+        self._on_value(self._run, "")
         self._run = ""
 
     async def _collect(self, command: Literal["read", "conceal"]) -> None:
         self.end_run()
         self._is_editing = False
         for frame in set(self._frames.values()):
-            for value in (await _ask(frame, command)).values:
-                self._on_value(value)
+            for value, name in (await _ask(frame, command)).values:
+                self._on_value(value, name)
 
 
 async def _ask(frame: Frame, command: str) -> _Fields:

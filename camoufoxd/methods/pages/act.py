@@ -112,7 +112,7 @@ async def act(
                 await require_a_page(page)
                 await page.guarded_tab.location(call)
             # The sites that the steps reach, whose cached pages may be out of date afterwards.
-            sites = await sites_of([page.baseline.url])
+            sites = await sites_of([page.url])
             try:
                 return await act_on(page)
             finally:

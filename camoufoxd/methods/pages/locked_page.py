@@ -57,4 +57,4 @@ async def require_a_page(page: OpenPage) -> None:
 
 async def save_capture(workers: Workers, call: Call, page: OpenPage, raw: RawPage) -> None:
     """Converts a capture, and makes it the page's latest."""
-    page.save_capture(raw, await convert(workers, call, raw, page.latest.url, WITH_REFS))
+    page.save_capture(raw, await convert(workers, call, raw, page.url, WITH_REFS))

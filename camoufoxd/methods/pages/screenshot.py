@@ -1,5 +1,6 @@
 """The `screenshot` method."""
 
+from collections.abc import Set
 from typing import Literal
 
 from camoufox_client.methods import ScreenshotParams
@@ -16,7 +17,7 @@ from camoufoxd.content.scaling import fits_a_model, scale_for_model, size_of
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.pages.locked_page import locked_page, require_a_page
-from camoufoxd.methods.pages.secrets import require_nothing_secret
+from camoufoxd.methods.pages.secrets import blanking_typed_text, require_nothing_secret
 from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.pdf_screenshot import holds_pdf, screenshot_of_pdf
 from camoufoxd.notes.kind import add_notes
@@ -36,12 +37,12 @@ async def screenshot(
     web_client: WebClient,
     workers: Workers,
 ) -> Screenshot:
-    async def take_screenshot(guarded_tab: GuardedTab) -> Screenshot:
+    async def take_screenshot(guarded_tab: GuardedTab, typed: Set[str] = frozenset()) -> Screenshot:
         if (params.page or 1) > 1:
             raise CamoufoxError("unsupported", "`page` is for PDFs. Use `fullPage` or `target`.")
         await guarded_tab.location(call)
         png = await guarded_tab.tab.screenshot(await _area(guarded_tab, params))
-        await require_nothing_secret(guarded_tab, call)
+        await require_nothing_secret(guarded_tab, call, typed)
         # Checked again, in case the page navigated while the picture was being taken.
         url = cleaner_for(call).clean((await guarded_tab.location(call)).url or "", code=True)
         shot = Screenshot(url=url, png=png, served_by=guarded_tab.served_by)
@@ -74,7 +75,9 @@ async def screenshot(
             await scale_down(shot, takes_points=False)
             return shot
         await require_a_page(page)
-        shot = await take_screenshot(page.guarded_tab)
+        async with blanking_typed_text(page) as remarks:
+            shot = await take_screenshot(page.guarded_tab, page.typed_by_person)
+        add_notes(shot, *remarks)
         document = (await read_state(page.guarded_tab.tab, call.settle_limits)).document
         page.picture_scale = {document: await scale_down(shot, takes_points=True)}
         return shot

@@ -62,7 +62,7 @@ async def view(
             text, remarks = await describe_requests(workers, call, page, params.find)
             shown = await _as_text_file(workers, call, page, text, remarks)
         elif params.format in _JOBS:
-            shown = await convert(workers, call, page.raw, shown.url, _JOBS[params.format])
+            shown = await convert(workers, call, page.raw, page.url, _JOBS[params.format])
         if not params.find or params.format == "requests":
             return add_text(frame_of(page, shown), shown, params.offset or 0, params, call)
         if shown is page.latest and (
@@ -110,6 +110,8 @@ async def _as_text_file(
     """So that the text is cleaned, sliced and searched like any other."""
     shown = page.latest
     body = text.encode(errors="replace")
-    file = Response(shown.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body)
+    file = Response(
+        page.raw.response.url, shown.status, {"content-type": "text/plain; charset=utf-8"}, body
+    )
     raw = RawPage(file, shown.served_by, shown.facts.sources, notes=remarks)
-    return await convert(workers, call, raw, shown.url, ConvertOptions())
+    return await convert(workers, call, raw, page.url, ConvertOptions())

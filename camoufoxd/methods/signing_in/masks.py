@@ -38,7 +38,7 @@ def masks_for(
     if page:
         hidden |= page.hidden
         session = page.session
-        urls.append(page.baseline.url)
+        urls.append(page.url)
     for url in urls:
         if login := login_in(url):
             user, password = login

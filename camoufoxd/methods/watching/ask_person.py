@@ -1,9 +1,6 @@
 """The `ask_person` action. It waits without the page's lock, which the person needs."""
 
-import dataclasses
-
 import trio
-from msgspec.structs import replace
 
 from camoufox_client.methods import ActParams, Slice
 from camoufox_client.wire import CamoufoxError, Page
@@ -39,15 +36,18 @@ async def ask_person(call: Call, params: ActParams, services: Services) -> Page:
             await trio.sleep(_POLL_SECONDS)
             # Raises if the page has been closed.
             services.pages.get(page.id)
+            # Waiting on would hold up every other agent.
+            if services.is_closing.is_set():
+                raise CamoufoxError(
+                    "tab_not_found", "The daemon is being upgraded. Open the page again, and ask."
+                )
     if request.outcome is None or page.is_held:
         is_watched = bool(services.guard.watch_ports)
         raise CamoufoxError("pending", _still_waiting(page, request, is_watched))
     page.help_request = None
     if request.outcome == "declined":
         raise action_failed("The user declined. Do not ask again for this; go on another way.")
-    # The call's masks are from before the person typed.
-    masks = dataclasses.replace(call.masks, everywhere=call.masks.everywhere | page.hidden)
-    return await _show(replace(call, masks=masks), params, services, request)
+    return await _show(call, params, services, request)
 
 
 def _reason_in(call: Call, params: ActParams) -> str:
@@ -67,7 +67,7 @@ async def _request_for(pages: OpenPages, page: OpenPage, reason: str) -> HelpReq
     page.help_reason = reason
     if page.help_request:
         return page.help_request
-    host = host_of(page.baseline.url)
+    host = host_of(page.url)
     for other in pages:
         request = other.open_request
         if request and (other.session, request.host) == (page.session, host):

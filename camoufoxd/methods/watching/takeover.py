@@ -26,7 +26,9 @@ _INPUT_SECONDS = 20
 _MIN_MASKED_CHARS = 3
 _PASTE = Chord(("Control",), "v")
 
-_Text = Annotated[str, Meta(max_length=5000)]
+# Every later answer is searched for the text.
+_MAX_TEXT_CHARS = 5000
+_Text = Annotated[str, Meta(max_length=_MAX_TEXT_CHARS)]
 
 
 class Typing(Wire, tag="text"):
@@ -34,7 +36,7 @@ class Typing(Wire, tag="text"):
 
 
 class Paste(Wire, tag="paste"):
-    text: _Text
+    text: str
 
 
 class Key(Wire, tag="key"):
@@ -69,7 +71,7 @@ class Takeover:
         # Set when the person hands the page back.
         self.outcome: Outcome | None = None
         # Where the person has been, and so may have signed in.
-        self.urls = {page.baseline.url}
+        self.urls = {page.url}
 
     async def begin(self) -> None:
         self._page.is_outdated = True
@@ -117,6 +119,9 @@ class Takeover:
                 await self._typed.before_typing(character)
                 await tab.type_key(character)
         elif isinstance(event, Paste):
+            if len(event.text) > _MAX_TEXT_CHARS:
+                advice = f"Paste at most {_MAX_TEXT_CHARS:,} characters at a time."
+                raise CamoufoxError("too_large", advice)
             frame = await self._typed.before_typing(event.text)
             await Clipboard(tab, {"text/plain": event.text}).paste(frame, _PASTE)
         elif isinstance(event, Key):
@@ -162,12 +167,19 @@ class Takeover:
         with suppress(NavigatedAway, CamoufoxError):
             await script.run(self._tab, "menus", bool, isInPage=in_page)
 
-    def _hide(self, value: str) -> None:
-        for line in map(str.strip, value.splitlines()):
-            # Masking a word that the agent has seen on the page would give it away by the gaps.
-            was_seen = re.search(rf"(?i)(?<!\w){re.escape(line)}(?!\w)", self._seen_by_agent)
-            if len(line) >= _MIN_MASKED_CHARS and not was_seen:
-                self._page.hidden.add(line)
+    def _hide(self, value: str, field_name: str = "") -> None:
+        for line in filter(None, map(str.strip, value.splitlines())):
+            if self._can_be_masked(line):
+                self._page.typed_by_person.add(line)
+            elif field_name:
+                # As a form puts it into an address.
+                self._page.typed_by_person.add(f"{field_name}={line}")
+        self._page.hidden |= self._page.typed_by_person
+
+    def _can_be_masked(self, text: str) -> bool:
+        # Masking a word that the agent has seen on the page would give it away by the gaps.
+        was_seen = re.search(rf"(?i)(?<!\w){re.escape(text)}(?!\w)", self._seen_by_agent)
+        return len(text) >= _MIN_MASKED_CHARS and not was_seen
 
     async def end(self) -> None:
         """What needs no answer from the page comes first, in case that is stuck."""

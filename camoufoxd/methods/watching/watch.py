@@ -78,7 +78,7 @@ def _watched(page: OpenPage, pages: OpenPages) -> WatchedPage:
         page_id=page.id,
         agent=page.agent,
         session=printable(page.session),
-        url=page.baseline.url,
+        url=page.url,
         title=page.baseline.document.title,
         is_busy=page.is_outdated and page.lock.locked(),
         is_held=page.is_held,
@@ -128,6 +128,9 @@ async def hold(call: Call, params: PageParams, *, services: Services) -> Result:
                     await trio.sleep(_POLL_SECONDS)
                     # Raises if the page has been closed.
                     services.pages.get(page.id)
+                    # An upgrade waits for this call, and takes no input meanwhile.
+                    if services.is_closing.is_set():
+                        raise CamoufoxError("aborted", "The daemon is being upgraded.")
             finally:
                 del services.takeovers[page.id]
                 with trio.CancelScope(shield=True):

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 
 import trio
 
@@ -34,7 +35,8 @@ def login_on_watch_page(arguments: Namespace) -> int:
         opened = await call_daemon("open", Page, {**named, "url": arguments.url})
         if not opened.page_id or opened.error:
             return Result(error=opened.error)
-        show(opened.page_id)
+        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
+            show(opened.page_id)
         print(f"Open that address, and sign in there.\n{IF_REFUSED}", file=sys.stderr)
         asking = {"pageId": opened.page_id, "action": "ask_person", "text": _SIGN_IN}
         while True:

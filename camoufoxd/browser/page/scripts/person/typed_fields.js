@@ -1,6 +1,6 @@
 // Keeps track of the fields whose text a person has changed, so that no agent is shown it.
 
-import { focusedElement } from "../acting/aimed.js";
+import { focusedElement, windowOf } from "../acting/aimed.js";
 import { isTextControl } from "../acting/fields.js";
 import { conceal } from "../acting/secret.js";
 import { isFrame, isTag, queryAll } from "../dom.js";
@@ -19,6 +19,10 @@ function watch() {
   for (const field of queryAll("input,textarea")) {
     if (isTextControl(field) && !WITHOUT_TEXT.test(field.type) && !originals().has(field)) {
       originals().set(field, field.value);
+      // Otherwise an agent that goes back would find the field filled in again.
+      windowOf(field).addEventListener("pagehide", () => {
+        field.value = originals().get(field) ?? field.value;
+      });
     }
   }
   const focused = focusedElement();
@@ -33,10 +37,28 @@ function changedFields() {
     .map(([field]) => field);
 }
 
+/**
+ * A form spells an address in its page's encoding, as a link does.
+ * @param {string} text
+ * @param {Document} page
+ */
+function inEncodingOf(text, page) {
+  if (page.characterSet === "UTF-8") return text;
+  const link = page.createElement("a");
+  return text.replace(/\P{ASCII}+/gu, (characters) => {
+    link.href = `http://host/?${characters}`;
+    return link.search.slice(1);
+  });
+}
+
 /** @param {HTMLInputElement | HTMLTextAreaElement} field */
 function newLines(field) {
   const old = new Set(originals().get(field)?.split("\n"));
-  return field.value.split("\n").flatMap((line) => (old.has(line) ? [] : line.toWellFormed()));
+  return field.value
+    .split("\n")
+    .filter((line) => !old.has(line))
+    .flatMap((line) => [line, inEncodingOf(line, field.ownerDocument)])
+    .map((text) => [text.toWellFormed(), field.name.toWellFormed()]);
 }
 
 /**
