@@ -36,6 +36,7 @@ def test_what_the_person_types_reaches_the_site_and_no_agent(daemon, client, web
           if (event.key != 'Enter') return;
           console.log(word.value.split('').join('.'));
           await fetch('{api}', {{ method: 'POST', body: [user.value, pin.value, word.value] }});
+          history.replaceState(null, '', '/pin/' + pin.value);
           out.textContent = 'Welcome, ' + user.value; location.hash = user.value;
         }}</script>"""
     with client.open(web.page(html(body, head=ROWS))) as page:
@@ -61,6 +62,7 @@ def test_what_the_person_types_reaches_the_site_and_no_agent(daemon, client, web
         shown = [f"{each.url} {each.text}" for each in (answer, *views)]
         assert not [each for each in shown if '"47"' in each or ",47," in each]
         shown += [daemon.ctl("activity").stdout, daemon.ctl("status").stdout, daemon.log]
+        assert "/pin/47" not in daemon.ctl("activity").stdout
         for typed in ("zoëla", "zo%C3%ABla", "tr0ub4dor", "t.r.0"):
             assert not [each for each in shown if typed in each]
         assert "refused" in failure(page.evaluate, "pin.value").message

@@ -16,6 +16,7 @@ from camoufoxd.browser.page.typed_text import TypedText
 from camoufoxd.browser.remote import Mouse
 from camoufoxd.call import Call
 from camoufoxd.notes import watching as notes
+from camoufoxd.state.activity import words_of
 from camoufoxd.state.help_requests import Outcome
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.urls import parse
@@ -168,6 +169,7 @@ class Takeover:
             await script.run(self._tab, "menus", bool, isInPage=in_page)
 
     def _hide(self, value: str, field_name: str = "") -> None:
+        self._page.typed_words |= words_of(value)
         for line in filter(None, map(str.strip, value.splitlines())):
             if self._can_be_masked(line):
                 self._page.typed_by_person.add(line)
