@@ -31,7 +31,7 @@ def test_what_the_person_types_reaches_the_site_and_no_agent(daemon, client, web
     api = web.page("thanks")
     body = f"""<input id=user aria-label=User><input id=pin aria-label=PIN>
         <input id=word type=password aria-label=Password>
-        <p id=out style='position: fixed; bottom: 0; height: 10vh; margin: 0'>Sign in</p>
+        <p id=out style='position: fixed; bottom: 0; height: 10vh; margin: 0; transition: 1s'>Hi</p>
         <script>onkeydown = async (event) => {{
           if (event.key != 'Enter') return;
           console.log(word.value.split('').join('.'));
@@ -95,6 +95,8 @@ def test_a_form_that_puts_what_was_typed_into_the_address(daemon, client, web):
         assert "secret" in failure(page.screenshot).message
         page.back()
         assert page.evaluate("document.forms[0].pin.value").value == ""
+        page.goto(web.route(f"{LAB}/pin/47", article()))
+    assert "/pin/47" not in daemon.ctl("activity").stdout
 
 
 @local_only
@@ -110,7 +112,7 @@ def test_popups_dialogs_and_other_sites_frames(daemon, client, web):
         site="https://pay.example.org",
     )
     body = f"""<button onclick="window.open('{popup}', '', 'width=400,height=400')">Go</button>
-        <iframe src={framed}></iframe><p id=out></p>
+        <iframe src={framed}></iframe><div contenteditable>Note</div><p id=out></p>
         <script>onmessage = (e) => out.textContent = `Got ${{e.data.length}} digits`</script>"""
     url = web.page(html(body, head=ROWS))
     with client.open(url) as page:
@@ -123,10 +125,13 @@ def test_popups_dialogs_and_other_sites_frames(daemon, client, web):
             eventually(lambda: (seen := person.look()).url == url and seen.image)
             person.click(0.5, 0.35)
             person.send("text", text="42")
+            person.click(0.5, 0.6)
+            person.send("text", text="okapi")
         # The person hung up, and the agent goes on.
         answer = page.view()
         assert says(answer, "took this page over")
         assert "Got 5 digits" in answer.text and "••" in answer.text and "42" not in answer.text
+        assert "[masked]" in answer.text and "okapi" not in answer.text
 
 
 @local_only

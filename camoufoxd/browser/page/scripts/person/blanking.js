@@ -6,6 +6,9 @@ import { isTextControl } from "../acting/fields.js";
 import { attribute, childrenOf, isElement, isText, pageBody, walk } from "../dom.js";
 import { persistent } from "../state.js";
 
+// By its opacity alone, a capture could take the element for one that is about to fade in.
+const BLANK = { opacity: 0, color: "transparent" };
+
 /**
  * What the element draws itself, without its child elements.
  * @param {HTMLElement} element
@@ -29,7 +32,7 @@ export function main({ command, indexes = [] }) {
   const state = persistent("blanking", () => ({ listed: [], animations: [] }));
   for (const animation of state.animations) animation.cancel();
   const chosen = indexes.flatMap((index) => state.listed[index] ?? []);
-  state.animations = chosen.map((each) => each.animate({ opacity: 0 }, { fill: "forwards" }));
+  state.animations = chosen.map((each) => each.animate(BLANK, { fill: "forwards" }));
   state.listed = [];
   const body = pageBody(document);
   if (command !== "list" || !body) return [];

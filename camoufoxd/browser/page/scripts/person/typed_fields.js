@@ -3,22 +3,28 @@
 import { focusedElement, windowOf } from "../acting/aimed.js";
 import { isTextControl } from "../acting/fields.js";
 import { conceal } from "../acting/secret.js";
-import { isFrame, isTag, queryAll } from "../dom.js";
+import { attribute, isFrame, isTag, queryAll } from "../dom.js";
 import { persistent, rememberFrames } from "../state.js";
 
 /**
  * What each field held before the person typed.
- * @returns {Map<HTMLInputElement | HTMLTextAreaElement, string>}
+ * @returns {Map<HTMLElement, string>}
  */
 const originals = () => persistent("valuesBeforePerson", () => new Map());
 
 const WITHOUT_TEXT = /^(button|checkbox|color|file|hidden|image|radio|range|reset|submit)$/;
 
+/** @param {HTMLElement} field */
+const textOf = (field) => (isTextControl(field) ? field.value : field.innerText);
+
 /** Returns whether the keys go to a frame of another origin, which is then the remembered one. */
 function watch() {
-  for (const field of queryAll("input,textarea")) {
-    if (isTextControl(field) && !WITHOUT_TEXT.test(field.type) && !originals().has(field)) {
-      originals().set(field, field.value);
+  for (const field of queryAll("input,textarea,[contenteditable]")) {
+    if (originals().has(field)) continue;
+    if (field.isContentEditable && !isTextControl(field)) {
+      originals().set(field, textOf(field));
+    } else if (isTextControl(field) && !WITHOUT_TEXT.test(field.type)) {
+      originals().set(field, textOf(field));
       // Otherwise an agent that goes back would find the field filled in again.
       windowOf(field).addEventListener("pagehide", () => {
         field.value = originals().get(field) ?? field.value;
@@ -33,7 +39,7 @@ function watch() {
 
 function changedFields() {
   return [...originals()]
-    .filter(([field, original]) => field.value && field.value !== original)
+    .filter(([field, original]) => textOf(field) && textOf(field) !== original)
     .map(([field]) => field);
 }
 
@@ -51,14 +57,15 @@ function inEncodingOf(text, page) {
   });
 }
 
-/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+/** @param {HTMLElement} field */
 function newLines(field) {
   const old = new Set(originals().get(field)?.split("\n"));
-  return field.value
+  const name = attribute(field, "name") ?? "";
+  return textOf(field)
     .split("\n")
     .filter((line) => !old.has(line))
     .flatMap((line) => [line, inEncodingOf(line, field.ownerDocument)])
-    .map((text) => [text.toWellFormed(), field.name.toWellFormed()]);
+    .map((text) => [text.toWellFormed(), name.toWellFormed()]);
 }
 
 /**
