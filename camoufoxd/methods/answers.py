@@ -1,6 +1,6 @@
 """Cuts an answer out of a stored page, and says what was cut."""
 
-from camoufox_client.methods import Slice
+from camoufox_client.params import Slice
 from camoufox_client.wire import CamoufoxError, Link, Page
 from camoufoxd.config.schema import Config
 from camoufoxd.content.document import View

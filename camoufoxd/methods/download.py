@@ -4,7 +4,7 @@ from math import inf
 
 import trio
 
-from camoufox_client.methods import DownloadParams
+from camoufox_client.params import DownloadParams
 from camoufox_client.wire import CamoufoxError, Download
 from camoufoxd.browser.failures import http_failure
 from camoufoxd.browser.interface import NoBrowser

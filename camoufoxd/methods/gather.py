@@ -8,7 +8,7 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from camoufox_client.methods import GatherParams, SearchParams
+from camoufox_client.params import GatherParams, SearchParams
 from camoufox_client.wire import CamoufoxError, Gathered
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call

@@ -9,7 +9,7 @@ from collections import defaultdict
 import trio
 from msgspec.structs import replace
 
-from camoufox_client.methods import ReadParams
+from camoufox_client.params import ReadParams
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
 from camoufoxd.content.document import Document, View

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from camoufox_client.methods import ReadParams
+from camoufox_client.params import ReadParams
 from camoufox_client.wire import Page
 from camoufoxd.call import Call
 from camoufoxd.content.html import target

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from camoufox_client.methods import ReadParams
+from camoufox_client.params import ReadParams
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.call import Call
 from camoufoxd.content.views.changes import diff

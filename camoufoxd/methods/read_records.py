@@ -2,7 +2,7 @@
 
 import re
 
-from camoufox_client.methods import ReadParams
+from camoufox_client.params import ReadParams
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View

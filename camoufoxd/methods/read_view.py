@@ -2,7 +2,7 @@
 
 import trio
 
-from camoufox_client.methods import Part
+from camoufox_client.params import Part
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View

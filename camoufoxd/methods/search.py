@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from camoufox_client.control import Capture
 from camoufox_client.declaring import Params
-from camoufox_client.methods import SearchParams, ShortText
+from camoufox_client.params import SearchParams, ShortText
 from camoufox_client.wire import Search
 from camoufoxd.call import Call
 from camoufoxd.methods.params import invalid_params

@@ -1,6 +1,6 @@
 """What `gather` left unread or unshown."""
 
-from camoufox_client.methods import MAX_GATHERED_PAGES
+from camoufox_client.params import MAX_GATHERED_PAGES
 from camoufoxd.notes.kind import NoteKind, counted
 
 

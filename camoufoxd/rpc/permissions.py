@@ -6,7 +6,8 @@ A session's `sites` are part of the call's `Policy`, so whatever checks an addre
 from typing import Any
 
 from camoufox_client.declaring import Params
-from camoufox_client.methods import METHODS, ActParams
+from camoufox_client.methods import METHODS
+from camoufox_client.page_params import ActParams
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Config
 from camoufoxd.config.sessions import SessionLimits

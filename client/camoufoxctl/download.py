@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from camoufox_client.methods import DownloadParams
+from camoufox_client.params import DownloadParams
 from camoufox_client.paths import absolute
 from camoufox_client.wire import Download
 from camoufoxctl.flags import params_from

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from camoufox_client.methods import GatherParams
+from camoufox_client.params import GatherParams
 from camoufox_client.paths import absolute
 from camoufox_client.prose import describe
 from camoufox_client.wire import Gathered, GatheredPage

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from camoufox_client.methods import StepParams
+from camoufox_client.page_params import StepParams
 from camoufox_client.wire import Action, Page, Wire
 from camoufoxd.browser.interface import Gesture, NavigatedAway, Navigation, Tab
 from camoufoxd.browser.page import script, scroll_action, waiting

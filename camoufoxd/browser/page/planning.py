@@ -4,8 +4,8 @@ import os
 
 from msgspec.structs import replace
 
-from camoufox_client.methods import StepParams
 from camoufox_client.own_files import is_inside, is_own_file
+from camoufox_client.page_params import StepParams
 from camoufox_client.paths import downloads_dir
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.keys import parse_chord, parse_modifiers

@@ -3,7 +3,7 @@
 import trio
 from msgspec.structs import replace
 
-from camoufox_client.methods import StepParams
+from camoufox_client.page_params import StepParams
 from camoufoxd.browser.interface import Frame
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.ready_step import ReadyStep

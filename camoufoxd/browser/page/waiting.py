@@ -5,7 +5,7 @@ from contextlib import suppress
 import trio
 from msgspec.structs import replace
 
-from camoufox_client.methods import StepParams
+from camoufox_client.page_params import StepParams
 from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page.aiming import failure
 from camoufoxd.browser.page.ready_step import ReadyStep

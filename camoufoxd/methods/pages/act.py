@@ -5,7 +5,8 @@ from contextlib import suppress
 import trio
 from msgspec.structs import replace
 
-from camoufox_client.methods import ActParams, Slice
+from camoufox_client.page_params import ActParams
+from camoufox_client.params import Slice
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.clipboard import Clipboard

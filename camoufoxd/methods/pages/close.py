@@ -1,6 +1,6 @@
 """The `close` method."""
 
-from camoufox_client.methods import CloseParams
+from camoufox_client.page_params import CloseParams
 from camoufox_client.wire import Result
 from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPages

@@ -1,6 +1,6 @@
 """The `open` method."""
 
-from camoufox_client.methods import OpenParams
+from camoufox_client.page_params import OpenParams
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from camoufox_client.methods import Slice
+from camoufox_client.params import Slice
 from camoufox_client.prose import echo_line
 from camoufox_client.wire import CamoufoxError, Control, Page
 from camoufoxd.browser.interface import Events

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import Literal
 
-from camoufox_client.methods import ScreenshotParams
+from camoufox_client.page_params import ScreenshotParams
 from camoufox_client.wire import CamoufoxError, Screenshot
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import MAX_PICTURE_PIXELS, Area

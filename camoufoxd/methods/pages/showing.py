@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from camoufox_client.methods import Slice
+from camoufox_client.params import Slice
 from camoufox_client.prose import describe
 from camoufox_client.wire import Control, Page
 from camoufoxd.call import Call

@@ -1,6 +1,7 @@
 """The `view` method."""
 
-from camoufox_client.methods import Part, ViewParams
+from camoufox_client.page_params import ViewParams
+from camoufox_client.params import Part
 from camoufox_client.wire import Page
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.switch import Browsers

@@ -2,7 +2,8 @@
 
 import trio
 
-from camoufox_client.methods import ActParams, Slice
+from camoufox_client.page_params import ActParams
+from camoufox_client.params import Slice
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.page.steps import action_failed, bad_argument
 from camoufoxd.call import Call

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from camoufox_client.methods import ActParams
+from camoufox_client.page_params import ActParams
 from camoufox_client.wire import CamoufoxError
 from camoufoxctl.mcp.hosts import profile_of
 from camoufoxctl.mcp.tools import decoded
