@@ -17,7 +17,7 @@ from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
-from camoufoxd.web.urls import parse
+from camoufoxd.web.urls import is_route, parse
 
 DEFAULT_PAGES = 100
 # Links are followed in the pages' order, so that two crawls cut by `maxPages` read the same pages.
@@ -284,7 +284,7 @@ def _is_awaited(item: JobPage) -> bool:
 
 def _unanchored(link: str) -> str:
     address, _, fragment = link.partition("#")
-    return link if fragment.startswith(("/", "!")) else address
+    return link if is_route(fragment) else address
 
 
 def _scope_after_redirect(scope: Scope, url: str) -> Scope:

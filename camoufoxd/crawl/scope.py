@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
-from camoufoxd.web.urls import MAX_URL_CHARS
+from camoufoxd.web.urls import MAX_URL_CHARS, is_route
 from camoufoxd.web.whatwg import URL
 
 _FILE = re.compile(r"\.[a-z]{2,5}$", re.IGNORECASE)
@@ -76,4 +76,4 @@ def twin_name(url: str) -> tuple[str, bool]:
 def _route(fragment: str) -> str:
     """Some sites keep the page's path in the fragment."""
     route = fragment.partition("?")[0]
-    return route if route.startswith(("#/", "#!")) and route.strip("#!/") else ""
+    return route if is_route(route[1:]) and route.strip("#!/") else ""

@@ -15,6 +15,7 @@ from camoufoxd.web.addresses import (
     as_address,
     authority,
     canonical_host,
+    domains_of,
     evident_addresses,
     final_hop,
     is_global,
@@ -126,8 +127,7 @@ class Policy:
 
     def _blocks(self, target: str | Address) -> bool:
         if isinstance(target, str):
-            labels = target.split(".")
-            domains = (".".join(labels[start:]) for start in range(len(labels)))
+            domains = domains_of(target)
             return any(Rule(name=domain, subdomains=True) in self.blocked for domain in domains)
         inner = final_hop(target)
         return any(

@@ -13,6 +13,7 @@ from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.notes.loading import offsets_moved
 from camoufoxd.web.sites import site_of
+from camoufoxd.web.urls import is_route
 
 
 class LoadKey(NamedTuple):
@@ -98,7 +99,7 @@ class PageSource:
             self.loads.disown(lambda key: key.page in (plain_page, route_page))
             self._pages.discard_from_memory(call, request)
         # Whether any other fragment is a route shows only once the page has loaded.
-        key = route_key if fragment.startswith(("/", "!")) else plain_key
+        key = route_key if is_route(fragment) else plain_key
         is_shared = not (request.wait_for or request.options.refs)
         result = await self.loads.get(key, load, save, call, shared=is_shared)
         while not result.page.serves(fragment):

@@ -15,6 +15,7 @@ from camoufoxd.search.engine import Engine, Route
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.rate_limit import RateLimiter
 from camoufoxd.search.web import LoadedPage, Web
+from camoufoxd.web.addresses import is_within
 from camoufoxd.web.urls import host_of
 
 # Every other engine would fail in the same way.
@@ -187,7 +188,7 @@ def _require_answerable(engine: Engine, question: SearchQuery) -> None:
         )
     if engine.is_one_site and question.site:
         host = host_of(engine.address(question, static=False))
-        if not f".{host}".endswith(f".{question.site}"):
+        if not is_within(host, question.site):
             raise CamoufoxError("unsupported", f"It searches only {host}, which is not `site`.")
 
 

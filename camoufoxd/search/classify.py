@@ -19,6 +19,7 @@ from camoufoxd.search.links import (
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
 from camoufoxd.search.web import LoadedPage
+from camoufoxd.web.addresses import is_within
 from camoufoxd.web.sites import suffixes
 from camoufoxd.web.whatwg import URL
 
@@ -97,8 +98,8 @@ def _may_be_on(site: str, hit: Hit) -> bool:
     host = host_of(hit)
     # The site that an engine displays for a redirect link may be only a name, or lack its "www.".
     if hit.site:
-        return "." not in host or f".www.{host}".endswith(f".{site}")
-    return f".{host}".endswith(f".{site}")
+        return "." not in host or is_within(f"www.{host}", site)
+    return is_within(host, site)
 
 
 def _belongs_to(engine: Engine, url: URL, asked_url: str) -> bool:

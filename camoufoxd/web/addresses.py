@@ -126,6 +126,12 @@ def is_within(host: str, domain: str) -> bool:
     return host == domain or host.endswith("." + domain)
 
 
+def domains_of(host: str) -> list[str]:
+    """Every domain that it is within: a.example.com, example.com and com."""
+    labels = host.split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
 def is_this_machine(host: str) -> bool:
     address = as_address(host)
     if address is None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from camoufoxd.web.urls import endpoint
+from camoufoxd.web.urls import hostname_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -22,7 +22,7 @@ def suffixes() -> "TLDExtract":
 
 @lru_cache(maxsize=4096)
 def site_of(url: str) -> str:
-    host, _ = endpoint(url) or ("", 0)
+    host = hostname_of(url)
     # With private suffixes, or all of github.io would be one site.
     parts = suffixes()(host, include_psl_private_domains=True)
     return parts.top_domain_under_public_suffix or host
@@ -37,5 +37,4 @@ async def sites_of(urls: Iterable[str]) -> set[str]:
 
 def is_roughly_same_site(url: str, other: str) -> bool:
     """Without the slow list of public suffixes, so all of co.uk counts as one site."""
-    first, second = ((endpoint(each) or ("", 0))[0].split(".")[-2:] for each in (url, other))
-    return first == second
+    return hostname_of(url).split(".")[-2:] == hostname_of(other).split(".")[-2:]

@@ -65,10 +65,21 @@ def endpoint(url: str) -> tuple[str, int] | None:
     return canonical_host(parsed.hostname) or parsed.hostname, _port(parsed)
 
 
+def hostname_of(url: str) -> str:
+    """Empty if `endpoint` finds none."""
+    place = endpoint(url)
+    return place[0] if place else ""
+
+
 def host_of(url: str) -> str:
     """The key for limits by host. The ports of http and https count as one, and others do not."""
     host, port = endpoint(url) or ("", 80)
     return host if port in (80, 443) else f"{host}:{port}"
+
+
+def is_route(fragment: str) -> bool:
+    """Whether the text after "#" looks like another page of an application, and not a place."""
+    return fragment.startswith(("/", "!"))
 
 
 def invalid_host() -> CamoufoxError:

@@ -1,12 +1,11 @@
 """Where a page's links lead."""
 
 from camoufoxd.content.html.dom import Element
+from camoufoxd.web.urls import is_route
 from camoufoxd.web.whatwg import URL
 
 SCHEMES = ("http://", "https://", "mailto:", "tel:")
 MAX_URL_CHARS = 2000
-# A fragment that starts so is another page of an app.
-_ROUTES = ("/", "!")
 
 
 class Resolver:
@@ -27,13 +26,13 @@ class Resolver:
             return ""
         url = _join(self._base, href)
         page, mark, fragment = url.partition("#")
-        if mark and page == self._page and not fragment.startswith(_ROUTES):
+        if mark and page == self._page and not is_route(fragment):
             return ""
         return url if url.startswith(SCHEMES) and len(url) <= MAX_URL_CHARS else None
 
 
 def is_fragment(href: str) -> bool:
-    return href.startswith("#") and not href.startswith(_ROUTES, 1)
+    return href.startswith("#") and not is_route(href[1:])
 
 
 def _join(base: str, href: str) -> str:

@@ -15,6 +15,7 @@ from camoufoxd.content.records.page_text import PageText
 from camoufoxd.content.records.record import Group, Record
 from camoufoxd.content.records.things import thing_records
 from camoufoxd.notes import records as notes
+from camoufoxd.web.urls import is_route
 
 _CSV = re.compile(r"text/(?:csv|tab-separated)|application/csv|\.[ct]sv\b", re.IGNORECASE)
 
@@ -58,9 +59,8 @@ def add_page_records(
 
 def _set_records(draft: Draft, records: list[Record], url: str) -> None:
     address, _, fragment = url.partition("#")
-    is_route = fragment.startswith(("/", "!"))
     for record in records:
-        record.origin["@url"] = url if is_route else address
+        record.origin["@url"] = url if is_route(fragment) else address
     draft.records = records
 
 

@@ -23,7 +23,7 @@ async def list_sites(_: Params, *, services: Services) -> StoredSites:
     await services.configure()
     by_site: dict[str, list[Listed]] = defaultdict(list)
     for each in await services.repository.listing():
-        by_site[_site_of(each.key.address)].append(each)
+        by_site[_listed_host(each.key.address)].append(each)
     result = StoredSites()
     for site, copies in by_site.items():
         ages = [round(abs(time.time() - each.loaded_at) * 1000) for each in copies]
@@ -49,15 +49,15 @@ async def clear(params: ClearParams, *, services: Services) -> Result:
         count = services.caches.clear()
         add_notes(result, cache_cleared(count), *await services.store.clear())
         return result
-    site = _site_of(parse(params.site).url)
+    site = _listed_host(parse(params.site).url)
     await services.configure()
-    erased = await services.caches.erase(lambda url: _site_of(url) == site)
+    erased = await services.caches.erase(lambda url: _listed_host(url) == site)
     add_notes(
         result, notes.site_not_erased() if erased is None else notes.site_erased(site, erased)
     )
     return result
 
 
-def _site_of(url: str) -> str:
+def _listed_host(url: str) -> str:
     """A host, since people tell docs.example.com from blog.example.com."""
     return host_of(url).removeprefix("www.")

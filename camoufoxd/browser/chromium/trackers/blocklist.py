@@ -18,7 +18,7 @@ from camoufoxd.browser.chromium.trackers.rules import Rules
 from camoufoxd.guard.fetch import Fetcher
 from camoufoxd.guard.guard import Guard
 from camoufoxd.web.sites import is_roughly_same_site
-from camoufoxd.web.urls import endpoint
+from camoufoxd.web.urls import endpoint, hostname_of
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,7 @@ class Blocklist:
             is_first = self._checked_at == -inf
             self._checked_at = trio.current_time()
             self._nursery.start_soon(self._update, is_first)
-        host, _ = endpoint(url) or ("", 0)
-        page_host, _ = endpoint(page_url) or ("", 0)
-        return self._rules.blocks(host, page_host)
+        return self._rules.blocks(hostname_of(url), hostname_of(page_url))
 
     async def _update(self, is_first: bool) -> None:
         try:

@@ -7,6 +7,8 @@ and unlike patterns on paths they cannot hit a library or an API that shares a h
 import re
 from collections import defaultdict
 
+from camoufoxd.web.addresses import domains_of
+
 # So that the commonest are blocked before any list has been fetched, and offline.
 _COMMON = """
     googletagmanager.com google-analytics.com analytics.google.com googletagservices.com
@@ -37,14 +39,9 @@ class Rules:
                 self._needed_by[found[1]].update(found[2].split("|"))
 
     def blocks(self, host: str, page_host: str) -> bool:
-        domains = _domains_of(host)
+        # No rule may block a whole top-level domain.
+        domains = domains_of(host)[:-1]
         if self._blocked.isdisjoint(domains):
             return False
-        page_domains = _domains_of(page_host)
+        page_domains = set(domains_of(page_host)[:-1])
         return not any(self._needed_by.get(each, set()) & page_domains for each in domains)
-
-
-def _domains_of(host: str) -> set[str]:
-    """For a.example.com, that and example.com."""
-    labels = host.split(".")
-    return {".".join(labels[start:]) for start in range(len(labels) - 1)}
