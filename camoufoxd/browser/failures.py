@@ -6,6 +6,7 @@ from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.interface import NetworkChanged
 from camoufoxd.guard.dialer import COMPANY_CA
 from camoufoxd.guard.guard import Guard
+from camoufoxd.web.response import GONE, Response, is_error
 from camoufoxd.web.urls import endpoint
 
 _REFUSED_BY_BROWSER = ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME")
@@ -73,7 +74,7 @@ def _detail(reason: str) -> str:
 
 
 def http_failure(status: int, body: str) -> CamoufoxError:
-    if status in (404, 410):
+    if status in GONE:
         advice = "Check the address, or search for the page."
     elif status in (408, 429) or status >= 500:
         advice = "Try again later."
@@ -84,3 +85,13 @@ def http_failure(status: int, body: str) -> CamoufoxError:
         f"The site answered HTTP {status}. {advice}",
         Page(http_status=status, error_body=body),
     )
+
+
+def status_of(error: CamoufoxError) -> int | None:
+    """The HTTP status behind an error, if there was one."""
+    return error.result.http_status if isinstance(error.result, Page) else None
+
+
+def require_success(response: Response) -> None:
+    if response.status and is_error(response.status):
+        raise http_failure(response.status, "")

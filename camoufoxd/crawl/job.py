@@ -10,6 +10,7 @@ from math import inf
 import trio
 
 from camoufox_client.wire import CamoufoxError, Error
+from camoufoxd.browser.failures import status_of
 from camoufoxd.loading.request import PageResult
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.kind import Note
@@ -178,7 +179,7 @@ class GatherJob:
 
 
 def _is_lasting(error: CamoufoxError) -> bool:
-    status = getattr(error.result, "http_status", None) or 0
+    status = status_of(error) or 0
     if error.code == "http_error":
         return status < 500 and status not in (408, 429)
     return error.code in ("unreadable_content", "too_large", "empty_page")

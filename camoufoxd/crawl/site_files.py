@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import trio
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.failures import status_of
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
 from camoufoxd.crawl.patterns import PageFilter
@@ -201,7 +202,7 @@ class SiteFiles:
         try:
             raw = await file_by_browser(self._web_client, self._workers, call, destination, session)
         except CamoufoxError as error:
-            if status := getattr(error.result, "http_status", None):
+            if status := status_of(error):
                 return Response(destination.url, status, {}, b"")
             raise
         return raw.response

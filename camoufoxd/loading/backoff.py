@@ -12,6 +12,7 @@ import trio
 
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError, Page
+from camoufoxd.browser.failures import status_of
 from camoufoxd.call import Call, queue_seconds
 from camoufoxd.state import clock
 from camoufoxd.web.urls import host_of
@@ -74,8 +75,7 @@ class HostBackoff:
     def explain(self, error: CamoufoxError, url: str) -> None:
         """Makes the error for a response that began a pause say how long that is."""
         pause = self.pause_for(url)
-        status = getattr(error.result, "http_status", None)
-        if pause and error.code == "http_error" and status in _STATUSES:
+        if pause and error.code == "http_error" and status_of(error) in _STATUSES:
             error.message = pause.message
         elif error.code == "challenge":
             self.note_challenge(url)

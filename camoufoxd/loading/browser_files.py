@@ -13,6 +13,7 @@ from camoufoxd.loading.converting import convert
 from camoufoxd.loading.page_loader import CHALLENGE_POLL_SECONDS, challenge_deadline
 from camoufoxd.loading.plain_client import is_refusing
 from camoufoxd.loading.web_client import WebClient
+from camoufoxd.web.response import is_error
 from camoufoxd.web.urls import Destination
 from camoufoxd.workers.pool import Workers
 
@@ -36,7 +37,7 @@ async def file_by_browser(
         while await is_challenge(raw) and trio.current_time() < give_up_at:
             await trio.sleep(CHALLENGE_POLL_SECONDS)
             raw = await tab.capture(call, plain=True)
-        if raw.html is not None and (raw.response.status or 200) < 400:
+        if raw.html is not None and not is_error(raw.response.status):
             # What the site sent, not what the browser made of it.
             sent = await tab.shown_file()
             raw.response.body = sent.body

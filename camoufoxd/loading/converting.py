@@ -6,7 +6,7 @@ import time
 import trio
 
 from camoufox_client.wire import CamoufoxError, Page
-from camoufoxd.browser.failures import http_failure
+from camoufoxd.browser.failures import http_failure, require_success
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.files.fetched import Fetched
@@ -45,8 +45,7 @@ async def convert(
     try:
         document = await workers.run(convert_page, given, url, options, cleaner.redact, secrets)
     except CamoufoxError:
-        if response.status and response.status >= 400:
-            raise http_failure(response.status, "") from None
+        require_success(response)
         raise
     page = LoadedPage(
         document=document,
@@ -99,7 +98,7 @@ def require_content(page: LoadedPage) -> None:
             Page(http_status=status, served_by=page.served_by),
         )
     if status and status >= 400 and not page.is_routed_by_script:
-        raise http_failure(status, (document.main or document.full).text[:_ERROR_BODY_CHARS])
+        raise http_failure(status, page.view.text[:_ERROR_BODY_CHARS])
     if not document.full.text.strip():
         remarks = [str(note) for note in (*page.notes, *document.full.notes)]
         raise CamoufoxError(

@@ -22,6 +22,7 @@ from camoufoxd.notes import loading as notes
 from camoufoxd.notes.store import unchanged
 from camoufoxd.state.loaded_page import LoadedPage, anchor_in
 from camoufoxd.state.sessions import Sessions
+from camoufoxd.web.response import is_error
 from camoufoxd.web.urls import endpoint
 from camoufoxd.workers.pool import Workers
 
@@ -188,14 +189,9 @@ class PageLoader:
             self._workers, call, raw, url, request.options
         )
         page.facts = await self._finder.facts(call, request, seen)
-        is_wanted = (page.status or 200) < 400 and not (
-            is_attempt and _needs_rendering(request, page)
-        )
-        if (
-            raw.html is None
-            and is_wanted
-            and policy.may_ask_as_stranger(call.config, request, page.facts)
-        ):
+        if is_error(page.status) or (is_attempt and _needs_rendering(request, page)):
+            return page
+        if raw.html is None and policy.may_ask_as_stranger(call.config, request, page.facts):
             seen.stranger = await self._ask_as_stranger(call, request, raw, page)
             page.facts = await self._finder.facts(call, request, seen)
         return page
@@ -238,7 +234,7 @@ def challenge_deadline() -> float:
 
 def _needs_rendering(request: PageRequest, page: LoadedPage) -> bool:
     """An error page may be an application too, which draws its content despite a 404."""
-    is_enough = request.is_for_index or (page.status or 200) >= 400
+    is_enough = request.is_for_index or is_error(page.status)
     return page.facts.is_unrendered and (page.document.is_shell or not is_enough)
 
 

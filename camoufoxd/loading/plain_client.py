@@ -6,15 +6,14 @@ from math import inf
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.browser.page.script import is_html
+from camoufoxd.browser.failures import status_of
 from camoufoxd.browser.raw_page import RawPage, checked_sources
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.site_tabs import SiteTabs
 from camoufoxd.loading.web_client import WebClient
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import GONE, Response, is_error, is_html
 
-GONE = (404, 410)
 # Some sites never answer a client that is no browser. This share of the time is spent finding out.
 _PATIENCE_SHARE = 1 / 3
 
@@ -27,13 +26,13 @@ class NeedsBrowser(CamoufoxError):
 def is_refusal(error: CamoufoxError) -> bool:
     """Whether a browser might be given what a plain request was not."""
     if error.code == "http_error":
-        return is_refusing(getattr(error.result, "http_status", None))
+        return is_refusing(status_of(error))
     return error.code in ("navigation_failed", "challenge", "empty_page")
 
 
 def is_refusing(status: int | None) -> bool:
     """Sites turn other clients than browsers away with 403, 406, 429, 503 and many more."""
-    return (status or 200) >= 400 and status not in GONE
+    return is_error(status) and status not in GONE
 
 
 class PlainClient:

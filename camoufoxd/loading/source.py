@@ -4,14 +4,16 @@ from collections.abc import Awaitable, Callable, Set
 from typing import NamedTuple
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.failures import status_of
 from camoufoxd.call import Call
 from camoufoxd.loading.first_client import FirstClient
 from camoufoxd.loading.page_loader import PageLoader
-from camoufoxd.loading.plain_client import GONE, NeedsBrowser
+from camoufoxd.loading.plain_client import NeedsBrowser
 from camoufoxd.loading.repository import PageKey, PageRepository, page_key
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.notes.loading import offsets_moved
+from camoufoxd.web.response import GONE
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import is_route
 
@@ -83,7 +85,7 @@ class PageSource:
             try:
                 return await self._loader.load(shared, request, old_copy, is_attempt=is_attempt)
             except CamoufoxError as error:
-                if getattr(error.result, "http_status", None) in GONE:
+                if status_of(error) in GONE:
                     self._pages.remove_gone(shared, request)
                 raise
 

@@ -17,7 +17,6 @@ from msgspec.structs import replace
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.interface import Browser, Location, Screen, TabLost, TabPurpose
-from camoufoxd.browser.page.script import is_html
 from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
@@ -29,7 +28,7 @@ from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
 from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.fair_limiter import FairLimiter, HostLoads
 from camoufoxd.state.sessions import Session, Sessions
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import Response, is_html
 from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import Destination, host_of, parse
 

@@ -6,7 +6,7 @@ import trio
 
 from camoufox_client.params import DownloadParams
 from camoufox_client.wire import CamoufoxError, Download
-from camoufoxd.browser.failures import http_failure
+from camoufoxd.browser.failures import require_success
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.call import Call
 from camoufoxd.content.limits import MAX_FILE_BYTES
@@ -17,7 +17,6 @@ from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.web.file_names import name_of
-from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, parse
 from camoufoxd.workers.pool import Workers
 
@@ -64,7 +63,7 @@ async def _by_http(
     with call.time_limit() as limit:
         async with web_client.stream(call, destination.url, session=session) as arriving:
             response = arriving.head
-            _require_success(response)
+            require_success(response)
             began.set()
             await arriving.keep_own_compression()
             head = b""
@@ -103,15 +102,10 @@ async def _by_browser(
             f"The file is larger than the {MAX_FILE_BYTES >> 20} MB that can be saved through a "
             "browser, so nothing was saved. Fetch it with another tool.",
         ) from None
-    _require_success(raw.response)
+    require_success(raw.response)
     answer = await save(downloads, call, raw, session)
     add_notes(answer, *raw.notes)
     return answer
-
-
-def _require_success(response: Response) -> None:
-    if response.status and response.status >= 400:
-        raise http_failure(response.status, "")
 
 
 def _progress(size: int, length: int | None) -> str:

@@ -1,7 +1,7 @@
 """A screenshot of a PDF: one page, drawn by a worker, since a browser's viewer shows nothing."""
 
 from camoufox_client.wire import Screenshot
-from camoufoxd.browser.failures import http_failure
+from camoufoxd.browser.failures import require_success
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.files.pdf.screenshot import draw_page, is_pdf
@@ -20,8 +20,7 @@ async def screenshot_of_pdf(
 ) -> Screenshot:
     """Of page `number`, or else the one that a fragment such as `page=3` names, or the first."""
     response = raw.response
-    if response.status and response.status >= 400:
-        raise http_failure(response.status, "")
+    require_success(response)
     if number is None:
         named = fragment.removeprefix("page=").partition("&")[0]
         number = int(named) if fragment.startswith("page=") and named.isdecimal() else 1

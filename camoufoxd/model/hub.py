@@ -15,7 +15,7 @@ from camoufoxd.config.schema import DEFAULT_MODEL
 from camoufoxd.content.retrieval.model import NoModel
 from camoufoxd.loading.browser_files import file_by_browser
 from camoufoxd.loading.web_client import WebClient
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import Response, is_error
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
 
@@ -100,7 +100,7 @@ class Hub:
                 response = await self._get(call, url_of(model, name))
                 if response.status != 404:
                     break
-            if (response.status or 200) >= 400:
+            if is_error(response.status):
                 raise NoModel(f"the model's hub answered HTTP {response.status} for {names[0]}")
             await trio.to_thread.run_sync(save, model, name, response.body)
 

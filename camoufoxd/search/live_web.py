@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar, TypeVarTuple
 
 from camoufox_client.wire import CamoufoxError
+from camoufoxd.browser.failures import status_of
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.call import Call
 from camoufoxd.content.html.dom import decode_html
@@ -60,7 +61,7 @@ class LiveWeb:
             return await self._in_tab(url, work)
         except CamoufoxError as error:
             # An error with no body, which may be how an engine says "too many".
-            if status := getattr(error.result, "http_status", None):
+            if status := status_of(error):
                 return LoadedPage(url, status, "")
             raise
 

@@ -6,7 +6,7 @@ import unicodedata
 from contextlib import suppress
 from urllib.parse import quote, unquote, urlsplit
 
-from camoufoxd.web.response import Response
+from camoufoxd.web.response import Response, media_type
 
 UNKNOWN_TYPE = "application/octet-stream"
 
@@ -74,7 +74,7 @@ def own_compression(response: Response) -> str | None:
 
 
 def _declared_type(response: Response) -> str:
-    declared = response.content_type.partition(";")[0].strip().lower()
+    declared = media_type(response.content_type)
     return declared if _MEDIA_TYPE.fullmatch(declared) and "octet-stream" not in declared else ""
 
 

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+# The statuses that say that a page does not exist.
+GONE = (404, 410)
+
 
 class Response(Struct):
     # None where a gateway would not say.
@@ -23,6 +26,19 @@ class Response(Struct):
     def content_type(self) -> str:
         """The whole header, charset included."""
         return self.headers.get("content-type", "")
+
+
+def is_error(status: int | None) -> bool:
+    return status is not None and status >= 400
+
+
+def media_type(content_type: str) -> str:
+    """The header without its charset."""
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_html(content_type: str) -> bool:
+    return media_type(content_type) in ("text/html", "application/xhtml+xml")
 
 
 def header_dict(fields: Iterable[tuple[str, str]]) -> dict[str, str]:

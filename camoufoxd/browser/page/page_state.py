@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import field
 
 from camoufox_client.wire import Wire
-from camoufoxd.browser.page.script import is_html
+from camoufoxd.web.response import is_html
 
 # Less main text than this may be a skeleton, however still it holds.
 THIN_CHARS = 200

@@ -70,10 +70,6 @@ class Aim(Wire):
     frames: int = 0
 
 
-def is_html(content_type: str) -> bool:
-    return content_type.partition(";")[0].strip().lower() in ("text/html", "application/xhtml+xml")
-
-
 def stored(name: str) -> str:
     """An expression for what the scripts keep under `name` in state.js."""
     return f'globalThis[Symbol.for("cfx")]?.values.get({json.dumps(name)})'

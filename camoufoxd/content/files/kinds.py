@@ -20,6 +20,7 @@ from camoufoxd.content.files.pdf.screenshot import is_pdf
 from camoufoxd.content.files.text import links_in, sectioned
 from camoufoxd.content.html.dom import decode_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large, unreadable
+from camoufoxd.web.response import media_type
 
 _HEAD_BYTES = 8192
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
@@ -51,7 +52,7 @@ class File:
 
     @property
     def media_type(self) -> str:
-        return self.content_type.partition(";")[0].strip().lower()
+        return media_type(self.content_type)
 
     @cached_property
     def head(self) -> str:

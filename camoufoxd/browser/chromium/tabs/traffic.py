@@ -15,12 +15,11 @@ from camoufoxd.browser.chromium.tabs.pending import Pending
 from camoufoxd.browser.chromium.tabs.recorder import Recorder
 from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.interface import TabPurpose
-from camoufoxd.browser.page.script import is_html
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.policy import outside_sites
 from camoufoxd.guard.session_access import SessionAccess
-from camoufoxd.web.response import Response, header_dict
+from camoufoxd.web.response import Response, header_dict, is_html
 from camoufoxd.web.urls import endpoint, host_of
 
 _MAX_REMEMBERED = 2000
