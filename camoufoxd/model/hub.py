@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,12 +76,7 @@ def remove_damaged(model: str) -> None:
 def save(model: str, name: str, data: bytes) -> None:
     if not is_intact(model, name, data):
         raise NoModel(f"the hub's {name} has the wrong checksum")
-    file = folder_of(model) / name
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        draft = Path(folder, file.name)
-        draft.write_bytes(data)
-        draft.replace(file)
+    paths.write_atomically(folder_of(model) / name, data, 0o644)
 
 
 @dataclass

@@ -70,7 +70,7 @@ class Listener:
         build = msgspec.structs.replace(self._build, holder=holder)
         # The lock first: until then it names the last daemon, and we would be taken for that one.
         write_lock(self._lock, holder)
-        write_atomically(build_path(self.path), msgspec.json.encode(build).decode())
+        write_atomically(build_path(self.path), msgspec.json.encode(build))
 
     def hand_over(self) -> dict[str, str]:
         """The variables that give the next build this socket, with the callers queued on it."""

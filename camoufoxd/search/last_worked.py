@@ -32,6 +32,6 @@ class LastWorked:
         self.winner = winner
         with suppress(OSError):
             if self._file and winner:
-                write_atomically(str(self._file), msgspec.json.encode(winner).decode())
+                write_atomically(self._file, msgspec.json.encode(winner))
             elif self._file:
                 self._file.unlink()

@@ -82,7 +82,7 @@ class ActivityLog:
         if self._file:
             lines = msgspec.json.Encoder().encode_lines(self.entries)
             with self._despite_disk_errors():
-                write_atomically(str(self._file), lines.decode())
+                write_atomically(self._file, lines)
 
     @contextmanager
     def _despite_disk_errors(self) -> Iterator[None]:

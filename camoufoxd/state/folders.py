@@ -34,6 +34,6 @@ def gateway_identity(folders: Folders, socket_path: str) -> str:
     file = folders.state / "gateway-identity"
     with suppress(OSError, ValueError):
         if not file.exists():
-            paths.write_atomically(str(file), socket_path)
+            paths.write_atomically(file, socket_path)
         return file.read_text("utf-8") or socket_path
     return socket_path

@@ -78,7 +78,7 @@ class PrivateFiles(Generic[T]):
     def write(self, name: str, content: Json) -> None:
         with _as_coded_error(self._path(name), "written"):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(str(self._path(name)), _encoded(content))
+            write_atomically(self._path(name), _encoded(content))
 
     def shrink(self, name: str, content: Json) -> None:
         """Replaces a file by less content, or else deletes it. Neither needs any free space."""

@@ -96,7 +96,7 @@ def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def write_atomically(path: str, text: str, mode: int = 0o600) -> None:
+def write_atomically(path: str | os.PathLike[str], content: str | bytes, mode: int = 0o600) -> None:
     import tempfile  # Too slow to import for a read.
 
     # Write to a symlink's target, so that a link into a dotfiles repository stays a link.
@@ -105,8 +105,8 @@ def write_atomically(path: str, text: str, mode: int = 0o600) -> None:
     # The temporary file has mode 0600, and is renamed only once it is complete.
     handle, temporary = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
     try:
-        with open(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with open(handle, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fchmod(handle, mode)
             os.fsync(handle)

@@ -39,7 +39,7 @@ class _Steps:
             print(f"# Would write {file} (mode {mode:04o}):\n{text if shown is None else shown}")
             return
         try:
-            paths.write_atomically(str(file), text, mode)
+            paths.write_atomically(file, text, mode)
         except OSError as error:
             raise _unchangeable(file, error) from None
 

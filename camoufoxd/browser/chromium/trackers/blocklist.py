@@ -83,5 +83,5 @@ class Blocklist:
             log.info("The filter list at %s could not be fetched", endpoint(address))
             return False
         text = response.body.decode("utf-8-sig", "replace")
-        await trio.to_thread.run_sync(paths.write_atomically, str(file), text)
+        await trio.to_thread.run_sync(paths.write_atomically, file, text)
         return True
