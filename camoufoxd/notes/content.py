@@ -1,6 +1,7 @@
 """What converting and cleaning took out of a text."""
 
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 
 @NoteKind

@@ -1,5 +1,6 @@
 """What concerns the daemon as a whole."""
 
+from camoufox_client.prose import counted
 from camoufoxd.notes.kind import NoteKind
 
 
@@ -39,7 +40,7 @@ def reset_kept_cookies() -> str:
 
 @NoteKind
 def cache_cleared(count: int) -> str:
-    return f"Dropped {count} {'entry' if count == 1 else 'entries'}."
+    return f"Dropped {counted(count, 'entry', 'entries')}."
 
 
 @NoteKind

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 _MAX_LISTED = 10
 

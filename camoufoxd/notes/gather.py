@@ -1,7 +1,8 @@
 """What `gather` left unread or unshown."""
 
 from camoufox_client.params import MAX_GATHERED_PAGES
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 
 @NoteKind

@@ -37,7 +37,3 @@ class Note(Struct, frozen=True):
 
 def add_notes(result: Result, *notes: Note) -> None:
     result.notes += map(str, notes)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

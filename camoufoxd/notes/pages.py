@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 
 @NoteKind

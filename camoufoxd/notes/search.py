@@ -1,6 +1,7 @@
 """What became of a search's filters and results."""
 
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 
 @NoteKind

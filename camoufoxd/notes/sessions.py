@@ -1,7 +1,7 @@
 """What became of a session."""
 
-from camoufox_client.prose import duration
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted, duration
+from camoufoxd.notes.kind import NoteKind
 
 _HOW_TO_KEEP = "The user can make one last with `camoufoxctl session keep NAME`."
 

@@ -1,6 +1,7 @@
 """What became of the store, and of a page from it."""
 
-from camoufoxd.notes.kind import NoteKind, counted
+from camoufox_client.prose import counted
+from camoufoxd.notes.kind import NoteKind
 
 
 @NoteKind

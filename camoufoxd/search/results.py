@@ -6,10 +6,11 @@ import trio
 from msgspec import Struct
 from msgspec.structs import replace
 
+from camoufox_client.prose import counted
 from camoufox_client.wire import Attempt, CamoufoxError, Hit
 from camoufoxd.config.schema import MAX_RESULTS
 from camoufoxd.notes import search as notes
-from camoufoxd.notes.kind import Note, counted
+from camoufoxd.notes.kind import Note
 from camoufoxd.search import registry
 from camoufoxd.search.engine import Engine, Route
 from camoufoxd.search.links import (

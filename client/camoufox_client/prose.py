@@ -49,6 +49,10 @@ def describe(result: Result, *, lists_pages: bool = True) -> str:
     return "\n".join(head + (_fence("\n\n".join(data)) if data else []))
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
 def duration(ms: float) -> str:
     seconds = int(ms / 1000)
     for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
@@ -182,7 +186,7 @@ def _search_header(search: Search) -> list[str]:
         return tried
     count = len(search.results)
     doubt = "" if search.engine_verified else " (unverified)"
-    return [f"{count} result{'' if count == 1 else 's'} via {search.engine}{doubt}.", *tried]
+    return [f"{counted(count, 'result')} via {search.engine}{doubt}.", *tried]
 
 
 def _hit(place: int, hit: Hit) -> str:

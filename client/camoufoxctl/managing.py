@@ -8,7 +8,7 @@ from camoufox_client import builds
 from camoufox_client.connecting import find_socket, require_restartable
 from camoufox_client.control import Settings, StoredSites
 from camoufox_client.paths import service_socket_path, socket_path
-from camoufox_client.prose import describe, duration
+from camoufox_client.prose import counted, describe, duration
 from camoufox_client.stopping import stop_daemon
 from camoufox_client.wire import CamoufoxError, Error, PageStatus, Result, Status
 from camoufoxctl.terminal import UsageError, call, only_notes, report
@@ -83,7 +83,7 @@ def _sites_prose(result: StoredSites) -> str:
             else f"{each.bytes / 2**10:.0f} KiB"
         )
         rows.append(
-            f"{each.site:<{width}}{_count(each.pages, 'page ', 'pages'):>13}{size:>12}  {ages} old"
+            f"{each.site:<{width}}{counted(each.pages, 'page ', 'pages'):>13}{size:>12}  {ages} old"
         )
     return "\n".join([*rows, only_notes(result)]).strip()
 
@@ -114,10 +114,6 @@ def _help_line(page: PageStatus) -> str:
     return ""
 
 
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number} {one if number == 1 else many}"
-
-
 def _settings_prose(result: Settings) -> str:
     rows = (
         f"{each.key:<28}{each.source:<14}{msgspec.json.encode(each.value).decode()}"
@@ -139,7 +135,7 @@ def _status_prose(status: Status) -> str:
     if tabs := status.tabs:
         rows["tabs"] = (
             f"{tabs.reading} of {tabs.limit} reading, {tabs.queued} queued, "
-            f"{_count(tabs.pages, 'open page', 'open pages')}, {tabs.spare} spare"
+            f"{counted(tabs.pages, 'open page')}, {tabs.spare} spare"
         )
     rows["pages"] = f"\n{'':<10}".join(
         f"{page.page_id}  {page.agent}  {page.session or '(shared)'}  "
@@ -150,15 +146,15 @@ def _status_prose(status: Status) -> str:
     if cache := status.cache:
         asked = cache.hits + cache.misses
         rows["cache"] = (
-            f"{_count(cache.entries, 'entry', 'entries')}, "
+            f"{counted(cache.entries, 'entry', 'entries')}, "
             f"{cache.bytes / 2**20:.1f} of {cache.max_bytes / 2**20:.0f} "
             f"MiB, hit rate {cache.hits / (asked or 1):.0%} ({cache.hits} of {asked}), "
-            f"{_count(cache.shared_loads, 'load', 'loads')} saved by sharing"
+            f"{counted(cache.shared_loads, 'load')} saved by sharing"
         )
     rows["store"] = "off"
     if store := status.store:
         rows["store"] = (
-            f"{_count(store.pages, 'page', 'pages')}, {store.bytes / 2**20:.1f} of "
+            f"{counted(store.pages, 'page')}, {store.bytes / 2**20:.1f} of "
             f"{store.max_bytes / 2**20:.0f} MiB, in {store.path}"
         )
     rows["resting"] = ", ".join(f"{name} until {at}" for name, at in status.resting.items())

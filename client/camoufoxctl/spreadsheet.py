@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections import defaultdict
 from typing import Any
 
+from camoufox_client.prose import counted
 from camoufox_client.wire import Error
 from camoufoxctl.terminal import UsageError, read_whole, report
 
@@ -60,8 +61,7 @@ def _columns(records: list[Record]) -> list[str]:
 
 def _summary(records: list[Record]) -> str:
     columns = ", ".join(name[:30] for name in _columns(records)[:_NAMED_COLUMNS])
-    rows = "1 row" if len(records) == 1 else f"{len(records)} rows"
-    return f"'{records[0]['@from']}' ({rows}: {columns})"
+    return f"'{records[0]['@from']}' ({counted(len(records), 'row')}: {columns})"
 
 
 def _write(records: list[Record]) -> None:
