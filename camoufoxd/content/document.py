@@ -36,3 +36,6 @@ class Document(Struct):
     records: View | None = None
     # Of its tables and lists, by which the next page's are recognised.
     shapes: tuple[str, ...] = ()
+
+    def view(self, *, full: bool = False) -> View:
+        return self.full if full else self.main or self.full

@@ -80,7 +80,7 @@ def answer(call: Call, question: Question, model: Model, reader: Reader | None) 
         else:
             from_store[number] = from_store.get(number) or reader.page(number)
             page = from_store[number].page
-        view = page.document.full if candidate.row.is_left_out else page.view
+        view = page.document.view(full=candidate.row.is_left_out)
         return PageText(page.url, page.document.title, view.text)
 
     passages, too_long = select(ranking.matches, page_of, question.max_chars, question.max_bytes)

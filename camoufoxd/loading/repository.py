@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Hashable, Set
+from collections.abc import Callable, Hashable, Iterator, Set
 from typing import NamedTuple, TypeVar
 
 import trio
@@ -75,8 +75,7 @@ class PageRepository:
     def lookup_in_memory(self, call: Call, request: PageRequest) -> PageResult | None:
         if not (max_age_ms := policy.max_age_ms(request, "memory", call.config)):
             return None
-        for route, is_rendered in _variants(request):
-            key = page_key(call, request, route)._replace(is_rendered=is_rendered)
+        for key in _memory_keys(call, request):
             entry = self._cache.get(key, LoadedPage, max_age_ms)
             # It may be only a frame that the guard now refuses, and a new load finds that out.
             if entry and entry.value.is_allowed(call.policy):
@@ -95,8 +94,7 @@ class PageRepository:
     async def latest_copy(self, call: Call, request: PageRequest) -> Record | None:
         """The newest finished copy of any age, even one that may no longer answer a read."""
         copies = list(self.last_comparison(call, request) or ())
-        for route, is_rendered in _variants(request):
-            key = page_key(call, request, route)._replace(is_rendered=is_rendered)
+        for key in _memory_keys(call, request):
             if entry := self._cache.get(key, LoadedPage, call.config.store.keep_ms):
                 copies.append(Record(entry.value, time.time() - entry.age_ms / 1000))
         if policy.uses_disk(request):
@@ -290,6 +288,11 @@ def stored_config_key(call: Call) -> str:
 def _store_key(call: Call, request: PageRequest, route: str) -> StoreKey:
     address = f"{request.address}#{route}" if route else request.address
     return StoreKey(address, stored_config_key(call), is_rendered=request.render is not False)
+
+
+def _memory_keys(call: Call, request: PageRequest) -> Iterator[PageKey]:
+    for route, is_rendered in _variants(request):
+        yield page_key(call, request, route)._replace(is_rendered=is_rendered)
 
 
 def _variants(request: PageRequest) -> list[tuple[str, bool]]:

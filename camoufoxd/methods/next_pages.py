@@ -87,7 +87,7 @@ class NextPages:
         return is_new
 
     def _view(self, document: Document) -> View:
-        return document.records or (None if self._params.full else document.main) or document.full
+        return document.records or document.view(full=self._params.full)
 
     def _result(self, ending: Note) -> PageResult:
         first = self._results[0].page

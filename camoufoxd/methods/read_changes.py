@@ -64,9 +64,7 @@ async def read_changes(
 async def _differences(
     workers: Workers, call: Call, before: Record, after: Record, params: ReadParams
 ) -> Page:
-    old, new = (
-        each.page.document.full if params.full else each.page.view for each in (before, after)
-    )
+    old, new = (each.page.document.view(full=params.full) for each in (before, after))
     shows_gone = after.page.facts.is_unrendered or not before.page.facts.is_unrendered
     with call.time_limit():
         text = await workers.run(diff, old, new, shows_gone)

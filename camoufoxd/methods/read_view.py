@@ -27,7 +27,7 @@ async def read_view(
     workers: Workers, ranker: Ranker, call: Call, stored: LoadedPage, fragment: str, params: Part
 ) -> Page:
     document = stored.document
-    view = document.full if params.full else document.main or document.full
+    view = document.view(full=params.full)
     page = answers.frame(stored, view)
     anchor = "" if stored.route else fragment
     if anchor:

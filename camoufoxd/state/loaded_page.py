@@ -37,7 +37,7 @@ class LoadedPage(Struct, kw_only=True):
     @property
     def view(self) -> View:
         """What a default read shows."""
-        return self.document.main or self.document.full
+        return self.document.view()
 
     def serves(self, fragment: str) -> bool:
         """Whether this is the page that its address gives with that fragment."""

@@ -11,6 +11,8 @@ BLOCKS = frozenset(
 
 PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 
+STRUCK = ("del", "s", "strike")
+
 # What stands inside these is not shown as text.
 UNSHOWN = frozenset(
     """audio datalist desc defs iframe link meta metadata noembed noframes rp script style

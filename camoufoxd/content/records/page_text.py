@@ -4,11 +4,10 @@ import re
 from bisect import bisect_right
 
 from camoufoxd.content.html.dom import Element, integer, squeeze
-from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
+from camoufoxd.content.html.tags import BLOCKS, STRUCK, UNSHOWN
 from camoufoxd.content.markdown.hints import shown_as_block
 
 _SKIPPED = UNSHOWN | {"head", "select", "textarea", "svg"}
-_STRUCK = ("del", "s", "strike")
 _MENU_ROLES = ("navigation", "menu", "menubar", "tablist", "banner", "contentinfo")
 _PARTS = ("article", "section", "main", "li")
 _CENTS_NAME = re.compile(r"cents|fraction|decimal|price", re.IGNORECASE)
@@ -96,7 +95,7 @@ class PageText:
 
 
 def is_struck(element: Element) -> bool:
-    return element.tag in _STRUCK or element.get("data-cfx-struck") is not None
+    return element.tag in STRUCK or element.get("data-cfx-struck") is not None
 
 
 def names_of(element: Element) -> str:

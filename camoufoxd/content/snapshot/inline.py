@@ -12,7 +12,7 @@ from camoufoxd.content.blocks import Block, Box, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.html.dom import Element, parse, squeeze
 from camoufoxd.content.html.editing import anchors_in, erase, new, placeholder, prepend, swap
-from camoufoxd.content.html.tags import BLOCKS, HEADINGS
+from camoufoxd.content.html.tags import BLOCKS, HEADINGS, STRUCK
 from camoufoxd.content.markdown.render import render
 from camoufoxd.content.snapshot.names import Names
 from camoufoxd.content.snapshot.roles import FIELDS, role_of, shown_text
@@ -28,7 +28,6 @@ _MAX_CARD_CHARS = 400
 _STRUCTURE = ("pre", "table", "td", "th", *HEADINGS)
 # A field with no <label> is named after the words before it. They stay if they end a phrase.
 _NAME_SAID_TWICE = re.compile(r'(?<!\S)(?<!\w )(\S.{0,59}?) (\[e\d+\] \w+ "\1")')
-_STRUCK = ("del", "s", "strike")
 
 
 def add_refs(draft: Draft, html: str, url: str) -> None:
@@ -114,7 +113,7 @@ def _fits(element: Element, control: Control) -> bool:
     text = squeeze(shown_text(element))
     if not text or (control.name and not "".join(element.itertext()).strip()):
         return element.tag not in ("tr", *_STRUCTURE)
-    if next(element.iter(*_STRUCTURE, *_STRUCK), None) is not None:
+    if next(element.iter(*_STRUCTURE, *STRUCK), None) is not None:
         return False
     if control.role in FIELDS:
         is_editor = control.role in ("textbox", "canvas")
