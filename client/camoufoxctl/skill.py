@@ -38,15 +38,15 @@ camoufoxctl download 'URL' -o data.zip         # save any file
 
 ## Answer from many pages
 
-`gather` prints only the best passages, with offsets for `read`. While it says that pages are
-pending, the same command goes on.
+`gather` prints only the best passages, with offsets for `read`. Ask in everyday words. While it
+says that pages are pending, the same command goes on.
 
 ```sh
 camoufoxctl gather --query 'trio shield' --find 'how do I shield clean-up?' # search, then read
 camoufoxctl gather --site 'URL' --find 'rate limits' # pages under URL; no --find lists them
 camoufoxctl gather --site 'URL' --include '/api/*' --exclude '*.pdf' --find 'rate limits'
 camoufoxctl gather 'URL' 'URL' --find 'rate limits'
-camoufoxctl gather --find 'rate limits'              # all that any agent has read
+camoufoxctl gather --find 'rate limits'              # public pages that any agent has read
 ```
 
 ## Click and type
@@ -85,7 +85,7 @@ It exits with 1 (2 for wrong usage), and stderr starts with a code and says what
 `private_network`, `host_blocked`, `not_allowed` and `blocked_url` are the user's policy: tell the
 user, and do not work around them: `allow` is the user's command. `camoufoxctl doctor` checks the
 set-up. Each command above takes `--json` and `--help`. Other agents share the browser, so leave
-`stop`, `restart`, `reset`, `session` and `secret` to the user.
+`stop`, `restart`, `reset`, `cache clear`, `session`, `secret`, `watch` and `gateway` to the user.
 """
 
 
