@@ -1,6 +1,5 @@
 """What Chromium accepts beyond its own store: the user's authorities, and `insecureTls` hosts."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -19,8 +18,8 @@ _PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END")
 _HASHED_NAME = "[0-9a-f]" * 8 + ".[0-9]*"
 
 
-def add_authorities(user_data_dir: str) -> None:
-    """Gives a new profile those of SSL_CERT_FILE and SSL_CERT_DIR, which Chromium does not read.
+def preferences() -> Params:
+    """Adds the authorities of SSL_CERT_FILE and SSL_CERT_DIR, which Chromium does not read.
 
     This is the preference behind the CACertificates policy, so names and dates are still checked.
     """
@@ -32,10 +31,7 @@ def add_authorities(user_data_dir: str) -> None:
         # OpenSSL too passes over what it cannot read.
         with suppress(OSError):
             found |= {"".join(body.split()) for body in _PEM.findall(file.read_text("latin-1"))}
-    if found:
-        preferences = Path(user_data_dir, "Default", "Preferences")
-        preferences.parent.mkdir()
-        preferences.write_text(json.dumps({"certificates": {"ca_certificates": sorted(found)}}))
+    return {"certificates": {"ca_certificates": sorted(found)}} if found else {}
 
 
 async def intercept_errors(devtools: DevTools, sites: Sites) -> None:

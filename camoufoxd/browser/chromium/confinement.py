@@ -7,7 +7,6 @@ import re
 import secrets
 import socket
 from functools import partial
-from pathlib import Path
 
 import trio
 
@@ -21,6 +20,9 @@ _GUARD_NAME = "camoufoxd-guard.invalid"
 # This one leads to any port, since sessions come and go. So no page must know it.
 _SESSION_GUARD_NAME = f"camoufoxd-{secrets.token_hex(16)}.invalid"
 _BYPASS_LIST = "<-loopback>"
+# "No preloading" in the browser's settings. DevTools cannot pause the pages that speculation rules
+# load, so no limit would hold them.
+PREFERENCES = {"net": {"network_prediction_options": 2}}
 _ASK_STUN_SERVER = """new Promise((resolve) => {
   const connection = new RTCPeerConnection({ iceServers: [{ urls: "stun:%s:%d" }] });
   connection.onicecandidate = ({ candidate }) => candidate || resolve();
@@ -54,14 +56,6 @@ def flags(guard_port: int) -> list[str]:
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     ]
-
-
-def forbid_preloading(user_data: str) -> None:
-    """DevTools cannot pause the pages that speculation rules load, so no limit would hold them."""
-    profile = Path(user_data, "Default")
-    profile.mkdir(exist_ok=True)
-    # This is "No preloading" in the browser's settings.
-    (profile / "Preferences").write_text('{"net": {"network_prediction_options": 2}}')
 
 
 def context_proxy(access: SessionAccess) -> dict[str, str]:

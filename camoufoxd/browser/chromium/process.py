@@ -1,5 +1,6 @@
 """Starting Chromium so that it has no way out but the guard, and cannot outlive the daemon."""
 
+import json
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import trio
 from msgspec import Struct
@@ -149,8 +151,7 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
     # Chromium puts a socket in there, whose path must be short.
     parent = tempfile.gettempdir()
     folder = tempfile.mkdtemp(prefix="camoufoxd-", dir=parent if len(parent) < 30 else "/tmp")
-    certificates.add_authorities(folder)
-    confinement.forbid_preloading(folder)
+    _write_preferences(folder)
     with trio.CancelScope(shield=True):
         browser = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _LAUNCHER, "sh", executable, *arguments, f"--user-data-dir={folder}"],
@@ -179,6 +180,12 @@ async def launched(executable: str, options: Options, guard_port: int) -> AsyncI
             await reaper.wait()
             browser.kill()
             await browser.wait()
+
+
+def _write_preferences(user_data_dir: str) -> None:
+    file = Path(user_data_dir, "Default", "Preferences")
+    file.parent.mkdir()
+    file.write_text(json.dumps(confinement.PREFERENCES | certificates.preferences()))
 
 
 def _has_small_shared_memory() -> bool:
