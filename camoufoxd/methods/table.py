@@ -7,9 +7,10 @@ from typing import get_type_hints
 from camoufox_client.declaring import Params
 from camoufox_client.wire import Result
 from camoufoxd.call import Call
-from camoufoxd.methods import download, gather, read, search
+from camoufoxd.methods import download, gather, search
 from camoufoxd.methods.admin import activity, cache, config, doctor, reset, status
 from camoufoxd.methods.pages import act, close, opening, screenshot, view
+from camoufoxd.methods.reading import read
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in import login, secrets, sessions
 from camoufoxd.methods.watching import watch

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from camoufox_client.wire import Link
-from camoufoxd.methods.read_view import _on_site
+from camoufoxd.methods.reading.view import _on_site
 from camoufoxd.web import sites
 from tests.support.fake import SITE, FakePage
 

@@ -20,7 +20,7 @@ from camoufoxd.methods.pages.showing import (
     uncovered,
 )
 from camoufoxd.methods.params import invalid_params
-from camoufoxd.methods.read_view import read_view
+from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.kind import Note, add_notes

@@ -9,7 +9,7 @@ from camoufoxd.content.document import View
 from camoufoxd.content.records import lines
 from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
-from camoufoxd.methods.read_view import add_links
+from camoufoxd.methods.reading.view import add_links
 from camoufoxd.notes import records as notes
 from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.loaded_page import LoadedPage

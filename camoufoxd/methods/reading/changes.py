@@ -14,7 +14,7 @@ from camoufoxd.loading.repository import Comparison, PageRepository
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
 from camoufoxd.methods import answers
-from camoufoxd.methods.read_view import read_view
+from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import changes as notes
 from camoufoxd.notes.kind import add_notes

@@ -13,11 +13,11 @@ from camoufoxd.content.snapshot import extraction
 from camoufoxd.loading.repository import PageRepository
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.loading.source import PageSource
-from camoufoxd.methods.next_pages import NextPages
 from camoufoxd.methods.params import invalid_params, require_render_option
-from camoufoxd.methods.read_changes import read_changes
-from camoufoxd.methods.read_records import group_named, read_records
-from camoufoxd.methods.read_view import read_view
+from camoufoxd.methods.reading.changes import read_changes
+from camoufoxd.methods.reading.next_pages import NextPages
+from camoufoxd.methods.reading.records import group_named, read_records
+from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes.files import some_pages_only
 from camoufoxd.notes.kind import add_notes

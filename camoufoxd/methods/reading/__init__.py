@@ -1,0 +1,1 @@
+"""The `read` method, and each form that its answer can take."""
