@@ -17,26 +17,24 @@ import {
 import { assignRef } from "../refs.js";
 import { isContentFrame, isUsableFrame } from "../visibility.js";
 import { appearanceOf } from "./appearance.js";
-import { copiedAttributes, scopeMark, stateAttributes } from "./attributes.js";
-import { controlMarks, editorFrameMarks, iconMarks } from "./control-marks.js";
-import { hasPicture } from "./css.js";
+import { copiedAttributes, stateAttributes } from "./attributes.js";
+import { controlMarks, editorFrameMarks } from "./control-marks.js";
 import { canUnfold, opensByClick, unmarkedTabs } from "./folds.js";
 import { hidesItsText, isHidden, isMathSource, willFadeIn } from "./hiding.js";
 import { attributeHtml, escapeHtml, INLINE, mark, tagFor, VOID } from "./html.js";
 import {
   isCell,
   isCellOrButton,
-  isDrawnByLabel,
   isSyntaxToken,
   layoutHint,
   leadingText,
   meaningMarks,
-  screenReaderText,
   standsApart,
 } from "./meaning.js";
 import { findBackdrop, isInFront } from "./overlays.js";
+import { cellAttributes, mathScript, placeholder } from "./remnants.js";
 import { cssTable } from "./tables.js";
-import { hiddenItemsMark, mayHideRoot } from "./unread.js";
+import { mayHideRoot } from "./unread.js";
 
 /** @import { Appearance, Context } from "./appearance.js" */
 
@@ -137,7 +135,7 @@ export class Serializer {
   #element(element, context, parent) {
     const name = element.localName;
     if (this.isOpenPage && isInClosedDetails(element)) return;
-    if (name === "script") return this.#mathScript(element);
+    if (name === "script") this.#parts.push(mathScript(element));
     if (NOT_TEXT.has(name) || this.#gutters.has(element)) return;
     const appearance = appearanceOf(element, parent);
     const isInvisible = appearance.isInvisible && !context.ignoresVisibility;
@@ -157,7 +155,9 @@ export class Serializer {
     } else if (appearance.display !== "none" && isCell(name, attribute(element, "role"))) {
       this.#unseenCell(element, hidden ? null : appearance, context);
     } else if (hidden) {
-      this.#placeholder(element, appearance, context);
+      this.#parts.push(
+        placeholder(element, appearance, context, this.isOpenPage ? this.refs : null),
+      );
     } else {
       // The element is invisible, but a child can be made visible again.
       this.#children(element, appearance, context);
@@ -168,17 +168,6 @@ export class Serializer {
   #unfolds(element) {
     if (this.isOpenPage) return false;
     return canUnfold(element) || this.#tabMarks.has(element) || opensByClick(element);
-  }
-
-  /**
-   * MathJax 2 keeps a formula's source in a script.
-   * @param {Element} script
-   */
-  #mathScript(script) {
-    const type = attribute(script, "type");
-    if (!type?.startsWith("math/")) return;
-    const source = script.textContent.replaceAll("</", "< /");
-    this.#parts.push(`<script${attributeHtml("type", type)}>${source}</script>`);
   }
 
   /**
@@ -307,32 +296,6 @@ export class Serializer {
   }
 
   /**
-   * What remains of a hidden element: a URL's fragment can name it, and it may label an icon.
-   * @param {HTMLElement} element
-   * @param {Appearance} appearance
-   * @param {Context} context
-   */
-  #placeholder(element, appearance, context) {
-    // A parser allows no <span> in these.
-    if (/^(table|t(head|body|foot|r)|select)$/.test(element.parentElement?.localName ?? "")) return;
-    if (isTag(element, "input") && isDrawnByLabel(element, context)) {
-      this.#parts.push(`<input type="checkbox"${element.checked ? " checked" : ""}>`);
-    }
-    const icon =
-      this.isOpenPage && appearance.display !== "none" && iconMarks(element, appearance.style);
-    if (icon) this.#parts.push(`<span${mark("ref", assignRef(element, this.refs))}${icon}></span>`);
-
-    const id = attribute(element, "id");
-    let marks = id ? attributeHtml("id", id) + scopeMark(element) : "";
-    const label = context.inCellOrButton ? screenReaderText(element, appearance) : "";
-    if (label) marks += mark("label", label);
-    // An old way to draw an icon moves its words off the background picture.
-    if (label && hasPicture(appearance.style)) marks += mark("drawn", "");
-    marks += hiddenItemsMark(element);
-    if (marks) this.#parts.push(`<span data-cfx="gone"${marks}></span>`);
-  }
-
-  /**
    * A cell that cannot be seen still keeps the cells after it in their columns.
    * @param {HTMLElement} cell
    * @param {Appearance | null} appearance Null where none of its children can show either.
@@ -340,12 +303,7 @@ export class Serializer {
    */
   #unseenCell(cell, appearance, context) {
     const tag = tagFor(cell.localName);
-    let html = `<${tag}`;
-    for (const name of ["role", "colspan", "rowspan", "aria-colindex"]) {
-      const value = attribute(cell, name);
-      if (value) html += attributeHtml(name, value);
-    }
-    this.#parts.push(`${html}>`);
+    this.#parts.push(`<${tag}${cellAttributes(cell)}>`);
     if (appearance) this.#children(cell, appearance, context);
     this.#parts.push(`</${tag}>`);
   }
