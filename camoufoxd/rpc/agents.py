@@ -10,7 +10,7 @@ from functools import lru_cache
 import psutil
 import trio
 
-from camoufoxd.methods.admin.activity import printable
+from camoufoxd.methods.recording import printable
 
 # These run a command for another program, which is the agent.
 _WRAPPERS = ("camoufoxctl", "env", "timeout", "xargs", "uv", "uvx", "bwrap", "sandbox-exec")

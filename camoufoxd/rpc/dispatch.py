@@ -8,8 +8,8 @@ from camoufox_client.framing import failure
 from camoufox_client.wire import CamoufoxError, Error, Result
 from camoufoxd.call import Call, Progress
 from camoufoxd.methods import params
-from camoufoxd.methods.admin.activity import Recording
 from camoufoxd.methods.errors import with_code
+from camoufoxd.methods.recording import Recording
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
@@ -77,7 +77,7 @@ class Dispatcher:
         """The session that a call works in. Its arguments have not been checked yet."""
         if not isinstance(given, dict):
             return ""
-        page = self._services.pages.find(str(given.get("pageId")))
+        page = self._services.pages.named_in(given)
         return page.session if page else str(given.get("session") or "")
 
     async def _run(

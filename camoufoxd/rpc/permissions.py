@@ -37,7 +37,7 @@ def pinned_arguments(pin: str, method: str, given: Any, pages: OpenPages) -> Any
         return given
     if given.get("session") not in (None, pin):
         raise _refusal("You are pinned to one session. Leave `session` out")
-    page = pages.find(str(given.get("pageId")))
+    page = pages.named_in(given)
     if page and page.session != pin:
         raise unknown_page()
     return given | {"session": pin} if "session" in fields else given

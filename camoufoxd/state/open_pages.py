@@ -183,6 +183,10 @@ class OpenPages:
     def find(self, page_id: str) -> OpenPage | None:
         return self._open.get(page_id.strip())
 
+    def named_in(self, arguments: dict[str, object]) -> OpenPage | None:
+        """The page of a call, whose arguments may not have been checked yet."""
+        return self.find(str(arguments.get("pageId")))
+
     def get(self, page_id: str) -> OpenPage:
         if page := self.find(page_id):
             return page

@@ -11,7 +11,7 @@ from camoufox_client.wire import (
     Status,
     TabStatus,
 )
-from camoufoxd.methods.admin.activity import address_of, printable
+from camoufoxd.methods.recording import address_of, printable
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes

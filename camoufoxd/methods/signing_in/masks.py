@@ -34,7 +34,7 @@ def masks_for(
     urls = list(_urls([given.get("url"), given.get("site"), *(given.get("urls") or ()), *gone_to]))
     hidden: set[str] = set()
     session = given.get("session")
-    page = pages.find(given.get("pageId") or "")
+    page = pages.named_in(given)
     if page:
         hidden |= page.hidden
         session = page.session

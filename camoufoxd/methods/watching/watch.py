@@ -12,8 +12,8 @@ from camoufox_client.watching import HAS_BEGUN, Overview, Picture, WatchedPage
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
-from camoufoxd.methods.admin.activity import printable
 from camoufoxd.methods.pages.act import note_sign_in
+from camoufoxd.methods.recording import printable
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.watching.takeover import Input, Takeover
 from camoufoxd.state.activity import ActivityLog
