@@ -159,8 +159,10 @@ class GatewayBrowser:
         return self._users[session]
 
     def release_tab(self, handle: TabHandle) -> None:
-        handle.close()
-        self._spares.provide(handle.user)
+        # A crawl's tab outlives its call by a moment, so the daemon may have stopped meanwhile.
+        if not self._ended.is_set():
+            handle.close()
+            self._spares.provide(handle.user)
 
     def _used_users(self) -> list[GatewayUser]:
         return [user for users in self._users.values() for user in users if user.lock.was_used]
