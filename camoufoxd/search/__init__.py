@@ -1,4 +1,4 @@
 """Web search: `chain` races the engines, and `engines/` has a parser for each.
 
-All network access goes through the `Web` interface, which tests replace.
+All network access goes through `Web`, which tests replace.
 """

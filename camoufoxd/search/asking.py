@@ -11,10 +11,10 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.search import registry
 from camoufoxd.search.classify import Outcome, classify
-from camoufoxd.search.engine import Engine, Route
+from camoufoxd.search.engine import Engine, LoadedPage, Route
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.rate_limit import RateLimiter
-from camoufoxd.search.web import LoadedPage, Web
+from camoufoxd.search.web import Web
 from camoufoxd.web.addresses import is_within
 from camoufoxd.web.urls import host_of
 

@@ -12,12 +12,13 @@ from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
 from camoufoxd.search.asking import FATAL, Asker, Inquiry
 from camoufoxd.search.classify import Outcome
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.hedging import race
 from camoufoxd.search.last_worked import LastWorked, Winner
 from camoufoxd.search.links import is_wrapper
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.results import SearchResults
-from camoufoxd.search.web import LoadedPage, Web
+from camoufoxd.search.web import Web
 
 # For how long an engine that stood in goes before those that the user put first, or pays for.
 STAND_IN_SECONDS = 900

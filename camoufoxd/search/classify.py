@@ -7,7 +7,7 @@ from camoufox_client.wire import Code, Hit
 from camoufoxd.notes import search as notes
 from camoufoxd.notes.kind import Note
 from camoufoxd.search import registry
-from camoufoxd.search.engine import Engine
+from camoufoxd.search.engine import Engine, LoadedPage
 from camoufoxd.search.links import (
     host_of,
     is_at,
@@ -18,7 +18,6 @@ from camoufoxd.search.links import (
 )
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
-from camoufoxd.search.web import LoadedPage
 from camoufoxd.web.addresses import is_within
 from camoufoxd.web.sites import suffixes
 from camoufoxd.web.whatwg import URL

@@ -16,8 +16,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
-from camoufoxd.search.engine import DDGS_HAS_CHANGED
-from camoufoxd.search.web import LoadedPage
+from camoufoxd.search.engine import DDGS_HAS_CHANGED, LoadedPage
 from camoufoxd.web.urls import parse
 
 # It gets no others: with NO_PROXY, its client would go round the guard.

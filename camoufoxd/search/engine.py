@@ -20,6 +20,14 @@ BANG = r"!\S*|\S+!"
 DDGS_HAS_CHANGED = "The installed ddgs has changed. Upgrade camoufoxd, or use another engine."
 
 
+class LoadedPage(Struct):
+    # Where the load ended. None only when the guard is off and the browser reported no URL.
+    url: str | None
+    status: int | None
+    body: str
+    location: str | None = None
+
+
 class Parsed(Struct):
     """What a page shows, with its links as they are written. Any hits override the other fields."""
 

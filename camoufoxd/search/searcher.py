@@ -18,9 +18,9 @@ from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.search import registry, results
 from camoufoxd.search.chain import EngineChain
-from camoufoxd.search.live_web import LiveWeb
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.results import SearchResults
+from camoufoxd.search.web import Web
 from camoufoxd.state.cache import Cache
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
@@ -48,8 +48,8 @@ class Searcher:
         self.loads = loads
         self.chain = EngineChain(folder)
 
-    def web(self, call: Call) -> LiveWeb:
-        return LiveWeb(call, self._web_client, self._workers, self._guard)
+    def web(self, call: Call) -> Web:
+        return Web(call, self._web_client, self._workers, self._guard)
 
     async def ask(
         self, call: Call, query: SearchQuery, engine: str | None, seconds_per_engine: float

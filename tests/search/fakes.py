@@ -8,9 +8,9 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Config
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.registry import enabled_engines
-from camoufoxd.search.web import LoadedPage
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "search"
 

@@ -8,10 +8,10 @@ import pytest
 
 from camoufoxd.search import registry
 from camoufoxd.search.classify import classify
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.markup import has, parse_html
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
-from camoufoxd.search.web import LoadedPage
 
 CAPTURES = Path(__file__).resolve().parents[3] / "shared" / "search-pages"
 if not CAPTURES.is_dir():

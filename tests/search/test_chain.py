@@ -7,8 +7,8 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Engine, EngineSetting, Search
 from camoufoxd.notes import search as notes
 from camoufoxd.search.chain import STAND_IN_SECONDS, EngineChain
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.query import SearchQuery
-from camoufoxd.search.web import LoadedPage
 from tests.search import fakes
 from tests.search.fakes import FakeWeb, fixture, tried
 

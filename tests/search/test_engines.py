@@ -8,10 +8,10 @@ from camoufoxd.content.sanitize import sanitize_hits
 from camoufoxd.content.untrusted.cleaner import REDACTED, Cleaner
 from camoufoxd.search import registry
 from camoufoxd.search.classify import classify
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.links import target_of, without_duplicates
 from camoufoxd.search.markup import has, parse_html
 from camoufoxd.search.query import SearchQuery
-from camoufoxd.search.web import LoadedPage
 from tests.search.fakes import fixture
 
 PUBLIC = ["google", "duckduckgo", "startpage", "brave", "mojeek"]

@@ -8,8 +8,8 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import search as notes
 from camoufoxd.search.chain import STAND_IN_SECONDS, EngineChain
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.query import SearchQuery
-from camoufoxd.search.web import LoadedPage
 from tests.search.fakes import FakeWeb, search, tried
 
 HOSTS = {

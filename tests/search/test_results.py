@@ -5,8 +5,8 @@ import trio
 
 from camoufox_client.wire import CamoufoxError, Hit
 from camoufoxd.notes import search as notes
+from camoufoxd.search.engine import LoadedPage
 from camoufoxd.search.results import SearchResults, resolve, select
-from camoufoxd.search.web import LoadedPage
 from tests.search.fakes import FakeWeb
 
 GOTO = "https://www.google.com/goto?url="
