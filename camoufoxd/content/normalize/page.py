@@ -8,6 +8,7 @@ from camoufoxd.content.html.editing import new, prepend
 from camoufoxd.content.html.static_styles import apply_static_styles
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.normalize import (
+    callouts,
     code_rows,
     embeds,
     footnotes,
@@ -43,6 +44,7 @@ def normalize(root: Element, urls: Resolver) -> None:
     for role in ("grid", "treegrid", "table"):
         for grid in by_role[role]:
             grids.to_table(grid)
+    callouts.demote_titles(root)
     tabs.name_panels(root, by_role["tablist"], by_role["tab"], classed)
     code_rows.join_lines(root, classed)
     ratings = [element for names, element in classed if "star" in names or "rating" in names]
