@@ -9,5 +9,10 @@ def words_alone(reason: str) -> str:
 
 
 @NoteKind
+def not_exact() -> str:
+    return "That exact text was not found. These passages are only the nearest to it."
+
+
+@NoteKind
 def weak_matches() -> str:
     return "No passage is close to the question, so these are probably no answer. Try other words."

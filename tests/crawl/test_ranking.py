@@ -59,11 +59,15 @@ def test_the_model_is_fetched_once_and_finds_answers_in_other_words(start, web):
         return client.read(URL, render=False, find=words)
 
     assert find("berth_channel").sections[0].title.endswith("Radio")
+    for absent in ("berth_width", '"dredged to nine metres"'):
+        assert "exact text was not found" in str(find(absent).notes)
     assert asked_of_hub(web) == 0
 
     found = find(QUESTION)
     assert found.sections[0].title.endswith("Animals")
     assert "words alone" not in str(found.notes)
+
+    assert not find("submarine periscope").text
 
     found = client.gather(find="how much does it cost to moor overnight", render=False)
     assert "twelve pounds" in found.passages[0].text
@@ -76,6 +80,13 @@ def test_the_model_is_fetched_once_and_finds_answers_in_other_words(start, web):
     web.routes["lab.example.com/hafen"] = html("<p>Hunde müssen am Kai an der Leine bleiben.</p>")
     german = client.read(f"{LAB}/hafen", render=False, find="wo dürfen Hunde laufen")
     assert "Leine" in german.text and "does not know the language" in str(german.notes)
+
+    web.routes["lab.example.com/api"] = html(
+        "<p>Call <code>PQexecParams</code> or <code>PQsendQueryPrepared</code> to run it.</p>"
+    )
+    assert "words alone" not in str(
+        client.read(f"{LAB}/api", render=False, find="run a task").notes
+    )
 
     daemon.configure(ranking={"model": "off"})
     assert "words alone, not by meaning: the model is off" in str(find(QUESTION).notes)

@@ -27,8 +27,10 @@ _TABLE_TOKENS = 50_000
 _TABLE_BATCH = 128
 _RELATED_TOKENS = 160
 # A vocabulary breaks up the words of a language that it does not know. With the default model, a
-# word has about 1.15 tokens in English manuals, and 1.7 in French ones.
-_MAX_TOKENS_PER_WORD = 1.45
+# word has about 1.1 tokens in English manuals, and 1.7 in French ones.
+_MAX_TOKENS_PER_WORD = 1.4
+# In lower case and between spaces, unlike names and code, which break up in any language.
+_PROSE_WORD = re.compile(r"(?<!\S)(?=\w)[a-z\u00c0-\U0010ffff]{2,}(?=[,.]?(?!\S))")
 # Two tokens that are less alike than this count as unrelated.
 _UNRELATED = 0.2
 _KEYWORD_WEIGHT = 0.5
@@ -36,7 +38,7 @@ _KEYWORD_WEIGHT = 0.5
 
 class Encoder:
     def __init__(self, graph: Path, tokenizer: Path, table: Path) -> None:
-        """Makes the file `table` if it is missing, which takes some seconds."""
+        """Makes the file `table` if it is missing or damaged, which takes some seconds."""
         definition = json.loads(tokenizer.read_bytes()) | {"padding": None, "truncation": None}
         self._tokenizer = Kitoken.from_tokenizers(json.dumps(definition).encode())
         special = {token["content"]: token["id"] for token in definition["added_tokens"]}
@@ -52,16 +54,21 @@ class Encoder:
         self._threads = ThreadPoolExecutor(_THREADS)
         self._vector = lru_cache(_CACHED_VECTORS)(self._embed)
 
-        if not table.exists():
+        try:
+            saved = np.load(table)
+        except (OSError, ValueError, EOFError):
             self._save_table(table)
-        self._table: Floats = np.load(table).astype(np.float32)
+            saved = np.load(table)
+        self._table: Floats = saved.astype(np.float32)
         self._lengths: Floats = np.sqrt(np.einsum("ij,ij->i", self._table, self._table))
 
     def knows_language(self, text: str) -> bool:
-        words = re.findall(r"[^\W\d_]+", text)
-        tokens = self._tokenizer.encode(" ".join(words))
-        is_multilingual = self._vocabulary_size > _TABLE_TOKENS
-        return is_multilingual or len(tokens) <= _MAX_TOKENS_PER_WORD * len(words)
+        if self._vocabulary_size > _TABLE_TOKENS:
+            return True
+        words = _PROSE_WORD.findall(text)
+        # A word in an unknown script may be a single token, the one for "unknown".
+        tokens = sum(len(self._tokenizer.encode(word)) if word.isascii() else 3 for word in words)
+        return tokens <= _MAX_TOKENS_PER_WORD * len(words)
 
     def related_words(self, question: str) -> dict[str, float]:
         """The words that are nearest to the question in meaning, with how near, nearest first."""

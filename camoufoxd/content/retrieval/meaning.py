@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from camoufoxd.content.retrieval import model as jobs
 from camoufoxd.content.retrieval.excerpts import Excerpt, split_excerpts
-from camoufoxd.content.retrieval.index import Corpus, Row
+from camoufoxd.content.retrieval.index import Corpus
 from camoufoxd.content.retrieval.model import Model, NoModel
-from camoufoxd.content.retrieval.query import Query, tokenize
+from camoufoxd.content.retrieval.query import Query, is_literal, readable, tokenize
 from camoufoxd.content.retrieval.ranking import Match, rank
 from camoufoxd.notes import ranking as notes
 from camoufoxd.notes.kind import Note
@@ -37,7 +37,9 @@ _MIN_SIMILARITY = 0.2
 # Passages are probably no answer if none has this cosine or, by words alone, this `weight`.
 _LIKELY_SIMILARITY = 0.42
 _LIKELY_WEIGHT = 0.33
-_MARKUP = re.compile(r"[`*#|\[\]\\>_\s]+|-{3,}")
+# So few words also ask whether the text has them, so only a likely answer may lack them all.
+_MAX_KEYWORDS = 2
+_MARKUP = re.compile(r"(?:<br>|-{3,}|[`*#|\[\]\\>_\s])+")
 _SECTION_NUMBER = re.compile(r"\b[A-Z]?\d*(?:\.\d+)+\.? ")
 
 
@@ -51,11 +53,13 @@ class Ranking(NamedTuple):
 
 
 def rank_with_meaning(corpora: Sequence[Corpus], query: Query, model: Model | None) -> Ranking:
-    """Without a model, or where a passage has the question's exact text, words alone rank."""
+    """Without a model, or for exact text, words alone rank."""
     matches = rank(corpora, query)
     is_weak = all(match.weight < _LIKELY_WEIGHT for match in matches)
-    has_text = any(corpus.size for corpus in corpora)
-    if not (model and query.terms and has_text) or any(match.is_exact for match in matches):
+    is_exact = any(match.is_exact for match in matches)
+    if is_literal(query.text) and not is_exact:
+        return Ranking(matches, False, is_weak, [notes.not_exact()] if matches else [])
+    if is_exact or not (model and query.terms and any(corpus.size for corpus in corpora)):
         return Ranking(matches, False, is_weak, [])
     try:
         return _by_meaning(corpora, query, matches, model)
@@ -76,15 +80,18 @@ def _by_meaning(
     texts = [each.text for each in candidates]
     head_starts = [each.match.score + _RELATED_WEIGHT * each.related for each in candidates]
     cosines = model(jobs.similarities, query.text, keywords, texts, head_starts, _EXCERPTS_READ)
+    is_keywords = len(query.text.split()) <= _MAX_KEYWORDS and len(query.terms) <= _MAX_KEYWORDS
+    least = _LIKELY_SIMILARITY if is_keywords else _MIN_SIMILARITY
     found = []
     for number, cosine in cosines.items():
         match = candidates[number].match
-        if match.coverage or cosine >= _MIN_SIMILARITY:
+        if match.coverage or cosine >= least:
             match.score += cosine
             found.append(match)
     found.sort(key=lambda match: -match.score)
     is_weak = max(cosines.values()) < _LIKELY_SIMILARITY and all(m.coverage < 1 for m in found)
-    return Ranking(found, True, is_weak, [])
+    lacks_keywords = is_keywords and found and not matches
+    return Ranking(found, True, is_weak, [notes.not_exact()] if lacks_keywords else [])
 
 
 class _Candidate(NamedTuple):
@@ -114,21 +121,21 @@ def _candidates(
 
     candidates = []
     for key, match in passages.items():
-        label = _label(match.corpus.title(match.page), match.row)
+        title = match.corpus.title(match.page)
         by_words_share = match.score / best_by_words
         share = related_scores.get(key, 0) / best_related
         for excerpt, text in split_excerpts(match.row.body).items():
-            score = _score_without_model(match, by_words_share, excerpt, text)
-            plain = _MARKUP.sub(" ", f"{label}: {text}").strip()
-            candidates.append(
-                _Candidate(replace(match, score=score, excerpt=excerpt), plain, share)
-            )
+            part = replace(match, excerpt=excerpt)
+            part.score = _score_without_model(match, by_words_share, excerpt, text)
+            candidates.append(_Candidate(part, _for_model(title, match.row.name, text), share))
     return candidates
 
 
-def _label(title: str, row: Row) -> str:
+def _for_model(title: str, name: str, text: str) -> str:
     """An excerpt seldom names its subject, so the model reads it after its page and heading."""
-    return _SECTION_NUMBER.sub("", title if row.name in title else f"{title}: {row.name}")
+    if name not in title and not text.lstrip("# ").startswith(name):
+        text = f"{name}: {text}"
+    return readable(_MARKUP.sub(" ", _SECTION_NUMBER.sub("", f"{title}: {text}"))).strip()
 
 
 def _score_without_model(match: Match, by_words: float, excerpt: Excerpt, text: str) -> float:

@@ -19,9 +19,11 @@ _WORD_TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 STEM_TOKENIZER = f"porter {_WORD_TOKENIZER}"
 
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, which FTS5 cannot split into words.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_UNSPACED_LETTER = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 )
+_UNSPACED = re.compile(f"{_UNSPACED_LETTER}+")
+_SHARED_CHARACTER = re.compile(rf"({_UNSPACED_LETTER}) \1")
 _CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z]{0,30}[A-Z][A-Za-z]{0,60}[a-z]")
 # A quick test for whether the slower _CAMEL_CASE can match.
@@ -43,6 +45,8 @@ _STOP_WORDS = frozenset(_STOP_WORD_LIST.split() + _ASKING_WORD_LIST.split())
 # Japanese writes its particles and endings in hiragana.
 _HIRAGANA = re.compile("[\u3040-\u309f]+")
 _MAX_TERMS = 24
+# A quoted phrase, or an identifier, option or number, which is asked for as it is written.
+_LITERAL = re.compile(r'"[^"]+"|(?![A-Za-z][a-z]*\??$)[!-~]+')
 
 
 class Token(NamedTuple):
@@ -86,6 +90,10 @@ def _is_stop_word(word: str) -> bool:
     return word in _STOP_WORDS or bool(_HIRAGANA.fullmatch(word))
 
 
+def is_literal(question: str) -> bool:
+    return bool(_LITERAL.fullmatch(question.strip()))
+
+
 def has_phrase(text: str, question: str) -> bool:
     return bool(_phrase_pattern(question).search(searchable(text)))
 
@@ -117,6 +125,11 @@ def searchable(text: str) -> str:
 def _bigrams(found: re.Match[str]) -> str:
     run = found[0]
     return f" {' '.join(run[i : i + 2] for i in range(max(len(run) - 1, 1)))} "
+
+
+def readable(text: str) -> str:
+    """Joins the pairs of characters that `searchable` made, so that a model can read the text."""
+    return _SHARED_CHARACTER.sub(r"\1", text)
 
 
 def tokenize(text: str) -> list[Token]:

@@ -9,7 +9,7 @@ from camoufoxd.content.document import View
 from camoufoxd.content.limits import MAX_LINKS
 from camoufoxd.content.retrieval.find import find, find_by_meaning
 from camoufoxd.content.retrieval.model import NoModel
-from camoufoxd.content.retrieval.query import has_phrase
+from camoufoxd.content.retrieval.query import has_phrase, is_literal
 from camoufoxd.content.snapshot import extraction
 from camoufoxd.content.views.outline import outline
 from camoufoxd.content.views.slices import fits
@@ -60,8 +60,8 @@ async def _find(
     arguments = view, words, limit, params.max_bytes, None if view is full else full
     remarks = []
     with call.time_limit():
-        is_exact = await workers.run(has_phrase, full.text, words)
-    if not is_exact:
+        by_words = is_literal(words) or await workers.run(has_phrase, full.text, words)
+    if not by_words:
         await ranker.wait(call)
         try:
             return await ranker.run(call, find_by_meaning, *arguments)

@@ -26,7 +26,7 @@ MANUALS = {
 }
 
 
-def run(packages, share):
+def run(packages, share, model):
     for package in packages or MANUALS:
         files = sorted(share.glob(MANUALS[package][0]))
         if not files:
@@ -34,6 +34,8 @@ def run(packages, share):
             continue
         with own_daemon() as client:
             store(client, dict(_converted(file) for file in files))
+            if model:
+                ctl("config", "set", f"ranking.model={model}", "timeoutMs=300000")
             for ranking in ("by meaning", "by words"):
                 for name, questions in _question_sets(package).items():
                     print(f"{package}, {name}, {ranking}: {_ask(client, questions)}", flush=True)

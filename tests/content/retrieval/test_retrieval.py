@@ -12,7 +12,7 @@ from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.find import find
 from camoufoxd.content.retrieval.passages import split_passages
-from camoufoxd.content.retrieval.query import parse_query, searchable
+from camoufoxd.content.retrieval.query import parse_query, readable, searchable
 from camoufoxd.content.retrieval.ranking import rank
 from camoufoxd.content.retrieval.selection import PageText, select
 from tests.support.web import article
@@ -123,3 +123,17 @@ def test_find_puts_the_exact_text_first(words, answer):
     body = f"{others}<h2>Last</h2><p>{answer}</p>"
     view = convert_page(article(body), "https://example.com/", ConvertOptions(), True).full
     assert view.text[find(view, words, 4000, None).sections[0].offset :].startswith("## Last")
+
+
+def test_a_note_box_is_no_heading_over_the_text_after_it():
+    body = """<h2>Tides</h2><div class="note"><h3>Note</h3><p>Times are local.</p></div>
+        <p>High water is at noon.</p>"""
+    [found] = passages("high water", body)
+    assert found.heading.endswith("Tides") and "**Note**" in found.text
+
+
+def test_the_model_reads_unspaced_scripts_as_they_were_written():
+    assert (
+        readable(searchable("パッケージを削除するいい方法")).strip()
+        == "パッケージを削除するいい方法"
+    )
