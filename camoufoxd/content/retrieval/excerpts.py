@@ -11,9 +11,10 @@ from camoufoxd.content.retrieval.entries import Span, paragraphs
 
 _MIN_CHARS = 80
 _MAX_CHARS = 300
-# Before a table's row or a list's item, and after a sentence.
+# Before a table's row or a list's item, and after a Latin, Cyrillic or CJK sentence.
 _BREAK = re.compile(
-    r"\n(?=[ >]*(?:\||[-*] |\d+\. ))|(?<=[a-z\u0430-\u044f)`\]][.?!]) (?=[A-Z\u0410-\u042f`(\[])|。(?= *\S)"
+    r"\n(?=[ >]*(?:\||[-*] |\d+\. ))"
+    r"|(?<=[a-z\u0430-\u044f)`\]][.?!]) (?=[A-Z\u0410-\u042f`(\[])|。(?= *\S)"
 )
 
 
