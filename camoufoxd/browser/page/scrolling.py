@@ -22,6 +22,8 @@ _DRAW_SECONDS = 0.035
 _BLANK_WAIT_SECONDS = 1.5
 # How long a list gets to start loading more, once its end is in view.
 _END_WAIT_SECONDS = 0.7
+# It gets only this many frames if it does nothing. `scrollend` comes a frame or two after `scroll`.
+_IDLE_LOOKS = 3
 
 
 class _Step(Wire):
@@ -80,13 +82,12 @@ async def loads_more(tab: Tab) -> bool:
     size = (await script.run(tab, "probe", _Probe)).before
     began = trio.current_time()
     idle_looks = 0
-    while idle_looks < 2:
+    while idle_looks < _IDLE_LOOKS:
         await tab.pause(0.01)
-        # Before the look, since what arrives during it may not have been drawn yet.
-        activity = tab.activity()
         probe = await script.run(tab, "probe", _Probe)
         if probe.after > size:
             return True
+        activity = tab.activity()
         has_requests = activity.due or activity.since_action > activity.prefetches
         is_idle = activity.is_seen and not (probe.is_busy or has_requests or activity.sockets)
         idle_looks = idle_looks + 1 if is_idle else 0

@@ -55,8 +55,8 @@ def test_the_tools_offer_just_the_arguments_that_the_daemon_takes(agent):
     }
     for name, tool in tools.items():
         fields = msgspec.structs.fields(HANDLERS[name].params)
-        # The server sets this one itself.
-        offered = {field.encode_name for field in fields} - {"scaled"}
+        # The server sets the first itself, and the second is for saving files.
+        offered = {field.encode_name for field in fields} - {"scaled", "records"}
         assert set(tool.input_schema["properties"]) == offered
         required = {field.encode_name for field in fields if field.required}
         assert set(tool.input_schema.get("required", [])) == required
@@ -142,7 +142,7 @@ def test_a_failure_keeps_the_shape_and_fences_the_body(agent, web):
         *[("read", {"maxChars": bad}, "maxChars") for bad in ("100", "1,000", 2.5, True, 0)],
         *[("read", {"maxBytes": bad}, "maxBytes") for bad in ("100", 0, False, [])],
         ("read", {"fresh": "true"}, "fresh"),
-        ("read", {"schema": '{"type": "object"}'}, "schema"),
+        ("read", {"schema": '{"type": "obj'}, "schema"),
         ("read", {"max_chars": 100}, "max_chars"),
         ("read", {"url": None}, "url"),
         ("read", {"url": 7}, "url"),
