@@ -36,9 +36,11 @@ from camoufoxd.browser.page.errors import uncaught_errors
 from camoufoxd.browser.page.keys import Chord
 from camoufoxd.browser.page.script import Aim, Scriptable
 from camoufoxd.browser.page.steps import StepFailed
+from camoufoxd.web.response import Response
 
 # Sign-in windows and the like close themselves within this time.
 _POPUP_SECONDS = 1
+_POPUP_DOWNLOAD_SECONDS = 15
 _MAX_UPLOAD_BYTES = 10 * 2**20
 # In base64, this fits the 100 kB that the gateway takes in a call.
 _PIECE_BYTES = 60_000
@@ -69,6 +71,7 @@ class ActingTab(GatewayTab):
     _opener = ""
     # A popup has closed since the last `take_events`.
     _has_returned = False
+    _popup_file: Response | None = None
 
     async def log(self) -> Log:
         lines = [LogLine("uncaught", each.text) for each in await uncaught_errors(self)]
@@ -283,8 +286,30 @@ class ActingTab(GatewayTab):
             if pages:
                 self._follow(str(pages[-1].get("tabId")))
                 await self._collect_events()
+            # A popup that led straight to a file never got an address.
+            elif downloading := [tab for tab in popups if tab.get("url") == ""]:
+                self._popup_file = await self._download_in(str(downloading[-1].get("tabId")))
+                if self._popup_file:
+                    events.popup = "closed"
             await self._close_others(group)
         return events
+
+    async def _download_in(self, popup: str) -> Response | None:
+        handle = self._handle
+        shown = handle.tab_id
+        handle.tab_id = popup
+        try:
+            with trio.move_on_after(_POPUP_DOWNLOAD_SECONDS):
+                while not (await handle.call("GET", "stats")).get("downloadsCount"):
+                    await trio.sleep(0.1)
+                return await self._download()
+            return None
+        finally:
+            handle.tab_id = shown
+
+    async def take_file(self) -> Response | None:
+        file, self._popup_file = self._popup_file, None
+        return file or await super().take_file()
 
     def _popups_in(self, group: list[Json]) -> list[Json]:
         return [t for t in group if t.get("tabId") not in (self._handle.tab_id, self._opener)]
