@@ -37,6 +37,8 @@ _NEW_TAB_SECONDS = 5
 _MEMORY_SECONDS = 0.2
 _MEMORY_CHECKS_PER_LISTING = 5
 _MAX_PARKED = 6
+# Reads in a row take turns on this many tabs, so that none waits for a wipe or a new tab.
+_TABS_IN_TURN = 2
 _CORES = os.cpu_count() or 1
 _MAX_BUSY_TABS = max(_CORES, 6)
 # How long a read waits for a tab to be parked: since the last sign of one, and in all.
@@ -235,8 +237,7 @@ class Chromium:
                 busy = self._creating + sum(map(_is_busy, self._targets.values()))
                 # With a busy tab on every core, another only slows them all.
                 is_tab_coming = self._parking >= self._waiting or busy + self._parking >= _CORES
-                # Reads in a row take turns on two tabs, so that none waits for a wipe.
-                is_tab_coming &= len(self._targets) > 1
+                is_tab_coming &= len(self._targets) >= _TABS_IN_TURN
                 should_wait = may_reuse and is_tab_coming and now() < min(wait_until, latest)
                 if busy < _MAX_BUSY_TABS and not should_wait:
                     return None
@@ -287,11 +288,14 @@ class Chromium:
         )
         is_reusable = clean and target.purpose == "read" and target.can_be_wiped
         reused = target if is_pooled and is_reusable and target.uses < _MAX_TAB_USES else None
-        if not reused:
-            target.close()
-        if reused or (is_pooled and not self._parked and not self._parking):
+        if reused:
             self._parking += 1
             self._start(partial(self._park, session), reused)
+        else:
+            target.close()
+            while is_pooled and len(self._parked) + self._parking < _TABS_IN_TURN:
+                self._parking += 1
+                self._start(partial(self._park, session), None)
         self._changed.unpark_all()
 
     async def _park(self, session: SessionData, target: DevToolsTarget | None) -> None:

@@ -65,6 +65,11 @@ _SHORT_KEEPALIVE = "KeepAliveInBrowserMigration:disconnected_loader_timeout_seco
 _ALL_REQUESTS_AT_ONCE = (
     "--force-fieldtrials=RendererSideResourceScheduler/Wide",
     "--force-fieldtrial-params=RendererSideResourceScheduler.Wide:tight_limit/1024",
+    "--force-effective-connection-type=4G",
+)
+# It also sends at most ten of them at once over HTTP/1.1, whatever their hosts.
+_MANY_SCRIPTS_AT_ONCE = (
+    "ThrottleDelayable:EffectiveConnectionType1/4G/MaxDelayableRequests1/64/NonDelayableWeight1/0"
 )
 _MIN_SHARED_BYTES = 2 * 2**30
 
@@ -119,7 +124,7 @@ class Process:
 
 @asynccontextmanager
 async def launched(executable: str, options: Options, guard_port: int) -> AsyncIterator[Process]:
-    features = [_SHORT_KEEPALIVE]
+    features = [_SHORT_KEEPALIVE, _MANY_SCRIPTS_AT_ONCE]
     if sys.platform == "linux":
         features.append(_NETWORK_IN_PROCESS)
     arguments = [

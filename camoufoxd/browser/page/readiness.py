@@ -19,6 +19,7 @@ _EFFECT_SECONDS = 0.7
 _DELAYED_EFFECT_SECONDS = 1.5
 # A page is at rest once this many looks, a frame apart, find nothing under way.
 _IDLE_LOOKS = 2
+_FRAME_SECONDS = 0.02
 # The longest pause within a streamed text.
 STREAM_GAP_SECONDS = 1.0
 # Where timers and sockets cannot be seen, text that has changed this often is being streamed.
@@ -88,6 +89,12 @@ class Readiness:
         if is_working and verdict is None:
             return False
         return state.waiting or (self._is_teaser(state) and not state.has_fields)
+
+    def seconds_to_rest(self, state: PageState) -> float:
+        """When the next look may find it finished, where that is known."""
+        if 0 < self._idle_looks < _IDLE_LOOKS:
+            return _FRAME_SECONDS
+        return state.timers.due_in_ms / 1000 or inf
 
     def may_await_painting(self, state: PageState) -> bool:
         """Painting is costly, and a page that has its text seldom gets more by it."""

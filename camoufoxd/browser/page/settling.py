@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from math import inf
 
 import trio
 from msgspec import Struct
@@ -135,8 +134,8 @@ async def settle(
                 while tab.activity().due:
                     await tab.pause(_ACTIVITY_POLL_SECONDS, paints=paints)
         else:
-            timers_end = state.timers.due_in_ms / 1000 or inf
-            await tab.pause(min(interval, limits.poll, timers_end), paints=paints)
+            rests_in = readiness.seconds_to_rest(state)
+            await tab.pause(min(interval, limits.poll, rests_in), paints=paints)
         interval = min(interval * 1.5, 0.1 if waited < 1 else limits.poll)
 
 

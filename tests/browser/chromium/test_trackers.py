@@ -92,6 +92,14 @@ def test_a_link_that_may_work_only_once_is_loaded_once(client, web):
     assert len(web.hits(url)) == 1
 
 
+def test_a_sheet_that_only_names_fonts_is_not_fetched(client, web):
+    sheet = web.route("http://fonts.googleapis.com/css2", Reply("", type="text/css"))
+    links = f"""<link rel=stylesheet href="{sheet}?family=Inter" onload="document.title = 'Loaded'">
+        <link rel=stylesheet href="{sheet}?family=Material+Symbols">"""
+    assert client.read(web.page(article(head=links), site=NEWS)).title == "Loaded"
+    assert [each.query["family"] for each in web.hits(sheet)] == ["Material Symbols"]
+
+
 def test_lists_are_fetched_cached_and_refreshed(own_daemon, web):
     def is_blocked():
         before = len(web.hits(advert))

@@ -96,6 +96,10 @@ class Pending:
         self._streams.clear()
         self._messages.clear()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._recent
+
     def activity(self) -> Activity:
         now = trio.current_time()
         sockets = sum(now - heard < _DUE_SECONDS for heard in self._sockets.values())

@@ -274,6 +274,8 @@ class DevToolsTarget:
     def _on_event(self, session: str, name: str, params: Params) -> None:
         if name.startswith(("Network.", "Fetch.")):
             self.traffic.on_event(session, name, params)
+            if name.startswith("Network.loading") and self.traffic.pending.is_idle:
+                self._milestone.unpark_all()
         elif name == "Page.frameNavigated" and session == self.session:
             self._on_navigated(params["frame"])
         elif name == "Page.navigatedWithinDocument" and params["frameId"] == self.id:

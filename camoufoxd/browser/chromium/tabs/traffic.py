@@ -1,5 +1,6 @@
 """Follows a tab's requests. It blocks media and trackers, and takes over files."""
 
+import re
 from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,6 +43,17 @@ OPEN_PAGE_INTERCEPTION: Params = INTERCEPTION | {
 _MEDIA = ("Image", "Media", "Font")
 # What a limited session's pages may load from other hosts.
 _ASSETS = (*_MEDIA, "Script", "Stylesheet", "TextTrack")
+# These services' style sheets only name fonts, yet hold up a page's scripts. Those for the icon
+# fonts of the Material family have other rules too.
+_FONT_SHEET = re.compile(r"https?://fonts\.(googleapis\.com|bunny\.net)/css2?\?(?!.*Material)")
+_EMPTY_SHEET: Params = {
+    "responseCode": 200,
+    "responseHeaders": [
+        {"name": "Content-Type", "value": "text/css"},
+        {"name": "Access-Control-Allow-Origin", "value": "*"},
+    ],
+    "body": "",
+}
 
 
 class Traffic:
@@ -175,6 +187,8 @@ class Traffic:
             kind = "Image"
         if kind in self._blocked:
             refuse()
+        elif "Font" in self._blocked and _is_font_sheet(kind, paused["request"]["url"]):
+            answer("Fetch.fulfillRequest", **_EMPTY_SHEET)
         elif not is_top and self._is_tracker(paused["request"]["url"]):
             # Any other reason would start a process to show an error page in a frame.
             answer("Fetch.failRequest", errorReason="Aborted")
@@ -279,6 +293,10 @@ class Traffic:
             self.outcome = CamoufoxError("navigation_failed", "The download broke off. Try again.")
         self.is_downloading = False
         self._devtools.post(session, "Fetch.failRequest", requestId=request, errorReason="Aborted")
+
+
+def _is_font_sheet(kind: str, url: str) -> bool:
+    return kind == "Stylesheet" and bool(_FONT_SHEET.match(url))
 
 
 def _is_short_error(paused: Params) -> bool:

@@ -55,7 +55,7 @@ let drawnAt = 0;
 // The keys of the clocks and tickers that were running when the last action began.
 let background = new Set();
 // Since the load or that action, the page has begun work whose end we cannot see coming.
-let hasHiddenWork = false;
+const hiddenWork = new Set();
 
 /** @param {Timer} timer */
 const isDue = (timer) => timer.delay <= LONGEST_DELAY_MS && timer.age < REPEATING_MS;
@@ -122,23 +122,23 @@ function untrack(id) {
 }
 
 /**
- * Calls `after` with the arguments and the result of each call. A proxy keeps the function's name.
+ * Calls `after` with each call's arguments, result and `this`. A proxy keeps the function's name.
  * @param {object} owner
  * @param {string} name
- * @param {(args: unknown[], result: unknown) => void} after
+ * @param {(args: unknown[], result: unknown, self: unknown) => void} after
  */
 function hook(owner, name, after) {
-  /** @type {<T>(args: unknown[], result: T) => T} */
-  const noted = (args, result) => {
+  /** @type {<T>(args: unknown[], result: T, self?: unknown) => T} */
+  const noted = (args, result, self) => {
     try {
-      after(args, result);
+      after(args, result, self);
     } catch {
       // A page that has replaced the built-ins that we use must still get its timer.
     }
     return result;
   };
   const hooked = new Proxy(Reflect.get(owner, name), {
-    apply: (original, self, args) => noted(args, apply(original, self, args)),
+    apply: (original, self, args) => noted(args, apply(original, self, args), self),
     construct: (original, args, kind) => noted(args, construct(original, args, kind)),
   });
   Reflect.set(owner, name, hooked);
@@ -150,7 +150,7 @@ function beginAction() {
   // Or a timer that each click sets once would, after some clicks, pass for a clock.
   const running = new Set(pending.map((timer) => timer.key));
   for (const key of callbacks.keys()) if (!running.has(key)) callbacks.delete(key);
-  hasHiddenWork = false;
+  hiddenWork.clear();
 }
 
 // The counts of `Timers` in timers.js, as text, since no object passes between worlds.
@@ -165,7 +165,7 @@ function report() {
     due.length - own.length,
     own.filter((timer) => timer.age === 0).length,
     all.filter((timer) => timer.delay <= ANIMATION_STEP_MS && timer.age < ANIMATION_MS).length,
-    recent.length + Number(hasHiddenWork),
+    recent.length + hiddenWork.size,
     recent.filter((timer) => timer.age > 0 && timer.delay > FRAME_MS).length,
     all.filter((timer) => timer.needsFrame).length,
     Math.ceil(due.reduce((last, timer) => Math.max(last, timer.firesAt), drawnAt) - now()),
@@ -203,9 +203,12 @@ export function main() {
       if (!timers.has("observer")) track("observer", null, DRAWING_MS, "frame");
     });
   }
-  const noteHiddenWork = () => {
-    hasHiddenWork = true;
+  /** @type {Parameters<typeof hook>[2]} */
+  const noteHiddenWork = (_, result, self) => {
+    // A worker is listed by itself, so that it can be taken off again.
+    hiddenWork.add([result, self].find((each) => each instanceof Worker));
   };
+  hook(Worker.prototype, "terminate", (_, __, worker) => hiddenWork.delete(worker));
   for (const [owner, names] of HIDDEN_WORK) {
     // Some exist only on HTTPS.
     if (owner) for (const name of names) hook(owner, name, noteHiddenWork);
