@@ -128,7 +128,7 @@ async def settle(
             reported.add(message)
             progress(message)
         paints = awaits_selector or readiness.may_await_painting(state)
-        if activity.due and not state_before:
+        if activity.due and activity.is_seen and not state_before:
             # No look can find the page finished before those requests have ended.
             with trio.move_on_after(limits.poll):
                 while tab.activity().due:
