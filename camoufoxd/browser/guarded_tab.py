@@ -24,7 +24,6 @@ from camoufoxd.notes.gaps import (
     parser_stalled,
     script_threw,
 )
-from camoufoxd.notes.kind import Note
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import Destination, as_pages_see_it, endpoint
 
@@ -187,7 +186,7 @@ class GuardedTab:
 
     async def _scroll_or_note_gaps(
         self, call: Call, settled: Settled, scroll: bool, *, is_open: bool
-    ) -> list[Note]:
+    ) -> list[str]:
         """Scrolls if asked to, and tells what the page still holds back."""
         if settled.is_stalled or settled.given_up:
             return [parser_stalled() if settled.is_stalled else did_without(settled.given_up)]
@@ -265,7 +264,7 @@ class GuardedTab:
             return await script.run(self.tab, "stranger", StrangersView)
         return StrangersView(is_same=False, cache_control="")
 
-    async def wait_for_pictures(self, call: Call, settled: Settled) -> list[Note]:
+    async def wait_for_pictures(self, call: Call, settled: Settled) -> list[str]:
         """Gives images the time that a read would not, and returns notes on what is missing."""
         state = settled.state
         with trio.move_on_after(call.settle_limits.budget):
@@ -298,7 +297,7 @@ class GuardedTab:
         failure = location and self._guard.failure(*location, self._since)
         return bool(failure and failure.code in _REFUSALS)
 
-    def _notes(self, captured: Capture) -> list[Note]:
+    def _notes(self, captured: Capture) -> list[str]:
         found_notes = []
         if refused := sum(map(self._was_refused, {*self.tab.requested(), *captured.requested})):
             found_notes.append(notes.requests_refused(refused))

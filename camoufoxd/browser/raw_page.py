@@ -6,7 +6,6 @@ from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
-from camoufoxd.notes.kind import Note
 from camoufoxd.web.addresses import authority
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint
@@ -32,7 +31,7 @@ class RawPage(Struct):
     html: str | None = None
     verdict: Verdict = "finished"
     seconds: float = 0
-    notes: list[Note] = []
+    notes: list[str] = []
     state: PageState | None = None
     next_ref: int = 0
     # It came by a plain request, and a browser would have rendered it.

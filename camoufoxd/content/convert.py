@@ -20,7 +20,6 @@ from camoufoxd.content.markdown.render import render
 from camoufoxd.content.normalize.icons import UNNAMED
 from camoufoxd.content.normalize.unread import DRAWING
 from camoufoxd.notes import content as notes
-from camoufoxd.notes.kind import Note
 
 _ID = re.compile(r' id="([^"]+)"')
 
@@ -78,7 +77,7 @@ def as_markup(html: str, target: str | None) -> Layout:
     return Layout([Block("markup", text)], anchors=anchors)
 
 
-def _notes(layout: Layout) -> list[Note]:
+def _notes(layout: Layout) -> list[str]:
     tables = (block.text for block in layout.blocks if block.kind == "table")
     return [notes.unnamed_icons()] if any(map(UNNAMED.search, tables)) else []
 

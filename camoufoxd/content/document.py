@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from camoufox_client.wire import Control, Link, Section
-from camoufoxd.notes.kind import Note
 
 
 class View(Struct):
@@ -13,7 +12,7 @@ class View(Struct):
     sections: list[Section] = []
     # Element ids and names, and where in `text` each one starts.
     anchors: dict[str, int] = {}
-    notes: list[Note] = []
+    notes: list[str] = []
 
 
 class Document(Struct):

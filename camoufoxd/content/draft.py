@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from camoufox_client.wire import Control
 from camoufoxd.content.blocks import Layout
 from camoufoxd.content.records.record import Record
-from camoufoxd.notes.kind import Note
 
 
 @dataclass(slots=True)
@@ -17,7 +16,7 @@ class Draft:
     # Each target's text, those of the main content first.
     links: dict[str, str] = field(default_factory=dict)
     refs: list[Control] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     challenge: bool = False
     is_shell: bool = False
     published: str | None = None

@@ -77,7 +77,7 @@ def _draft(
 
         add_page_records(draft, given, url, options.known_shapes, is_targeted=bool(options.target))
     if options.html or options.snapshot:
-        draft.notes = [note for note in draft.notes if note.kind is not unnamed_icons]
+        draft.notes = [note for note in draft.notes if note != unnamed_icons()]
     if options.html:
         draft.layout = as_markup(whole, options.target)
         draft.main = None

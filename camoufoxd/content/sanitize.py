@@ -11,7 +11,6 @@ from camoufoxd.content.draft import Draft
 from camoufoxd.content.records import lines
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes.content import main_content_only
-from camoufoxd.notes.kind import Note
 
 _MAX_NAME_CHARS = 300
 _MAX_LINK_TEXT_CHARS = 200
@@ -80,7 +79,7 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
     )
 
 
-def sanitize_hits(hits: list[Hit], cleaner: Cleaner) -> tuple[list[Hit], list[Note]]:
+def sanitize_hits(hits: list[Hit], cleaner: Cleaner) -> tuple[list[Hit], list[str]]:
     cleaned = [
         Hit(
             title=cleaner.clean(hit.title),
@@ -102,7 +101,7 @@ def _clean(blocks: list[Block], cleaner: Cleaner, uncounted: Cleaner) -> None:
             block.plain = uncounted.clean(block.plain)
 
 
-def _main_content_note(kept: list[Block], left_out: list[Block], full_chars: int) -> list[Note]:
+def _main_content_note(kept: list[Block], left_out: list[Block], full_chars: int) -> list[str]:
     missing = sum(len(block.plain) for block in left_out)
     share = missing / max(missing + sum(len(block.plain) for block in kept), 1)
     unlinked = missing - sum(block.link_chars for block in left_out)

@@ -20,7 +20,6 @@ from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.retrieval.selection import PageText, select
 from camoufoxd.loading.repository import may_show, stored_config_key
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.ranking import weak_matches
 from camoufoxd.state.loaded_page import LoadedPage, are_allowed
 from camoufoxd.state.store.reader import Reader, Record, StoreKey
@@ -39,7 +38,7 @@ class Question(NamedTuple):
 
 class Answer(NamedTuple):
     passages: list[Passage]
-    notes: list[Note]
+    notes: list[str]
     # The pages that had to be read from the store.
     from_store: dict[StoreKey, Record]
 

@@ -14,7 +14,6 @@ from camoufoxd.crawl.patterns import PageFilter
 from camoufoxd.crawl.scope import Scope, canonical_path
 from camoufoxd.crawl.site_files import Robots, SiteFiles
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.urls import is_route, parse
@@ -60,7 +59,7 @@ class Crawl(GatherJob):
     def listed(self) -> list[JobPage]:
         return [item for item in self.items if item.is_done and not item.is_dropped]
 
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[str]:
         found = list(self.fixed_notes)
         if (frontier := self._frontier) is not None:
             if len(frontier) > self._room(len(frontier)):

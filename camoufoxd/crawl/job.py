@@ -13,7 +13,6 @@ from camoufox_client.wire import CamoufoxError, Error
 from camoufoxd.browser.failures import status_of
 from camoufoxd.loading.request import PageResult
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.urls import host_of
@@ -73,7 +72,7 @@ class GatherJob:
         # The call's `maxPages`.
         self.asked_pages = asked_pages
         self.items = [JobPage(url) for url in urls[:asked_pages]]
-        self.fixed_notes: list[Note] = []
+        self.fixed_notes: list[str] = []
         self.held_bytes = 0
         # When it was first found to have nothing left to load.
         self.finished_at: float | None = None
@@ -94,7 +93,7 @@ class GatherJob:
         reached = {host_of(item.page.url) for item in self.items if item.page}
         return reached | {item.host for item in self.items}
 
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[str]:
         return self.fixed_notes
 
     async def run(self, load: Load, progress: Callable[[str], None]) -> None:
@@ -175,7 +174,7 @@ class GatherJob:
     def give_up(self, waiting: list[JobPage]) -> None:
         """Called when the job holds too much text to load any more."""
         while waiting:
-            waiting.pop().error = Error("too_large", str(notes.too_much_text()))
+            waiting.pop().error = Error("too_large", notes.too_much_text())
 
 
 def _is_lasting(error: CamoufoxError) -> bool:

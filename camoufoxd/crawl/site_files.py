@@ -18,7 +18,6 @@ from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.cache import Cache
 from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
@@ -58,7 +57,7 @@ class Listing(NamedTuple):
     pages: list[str]
     # It has an llms.txt, by whose convention `/a.md` is a version of `/a`.
     has_twins: bool
-    notes: list[Note]
+    notes: list[str]
 
 
 class SiteFiles:

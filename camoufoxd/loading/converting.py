@@ -14,7 +14,6 @@ from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.content.untrusted.cleaner import Cleaner
 from camoufoxd.notes import loading as notes
 from camoufoxd.notes.gaps import drawn_despite_404
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.pages import still_working
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.loaded_page import LoadedPage
@@ -77,7 +76,7 @@ async def convert(
     return page
 
 
-def selector_notes(page: LoadedPage, wait_for: str | None, call: Call) -> list[Note]:
+def selector_notes(page: LoadedPage, wait_for: str | None, call: Call) -> list[str]:
     if not wait_for or page.selector == "found":
         return []
     if page.selector == "absent":
@@ -100,7 +99,7 @@ def require_content(page: LoadedPage) -> None:
     if status and status >= 400 and not page.is_routed_by_script:
         raise http_failure(status, page.view.text[:_ERROR_BODY_CHARS])
     if not document.full.text.strip():
-        remarks = [str(note) for note in (*page.notes, *document.full.notes)]
+        remarks = [*page.notes, *document.full.notes]
         raise CamoufoxError(
             "empty_page",
             "The page has no text. If it renders late, read it again with `waitFor`; if it is "

@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from camoufoxd.content.jobs import ConvertOptions
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.web.urls import Destination
 
@@ -41,6 +40,6 @@ class PageRequest(Struct, frozen=True):
 class PageResult(Struct):
     page: LoadedPage
     # True of this call, but not of the page as it is kept.
-    notes: list[Note]
+    notes: list[str]
     # None unless the page is from memory or from disk.
     age_ms: int | None = None

@@ -6,7 +6,6 @@ from camoufoxd.config.schema import Config
 from camoufoxd.content.document import View
 from camoufoxd.content.views.slices import slice_text
 from camoufoxd.notes import views as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.loaded_page import LoadedPage
 
 
@@ -33,7 +32,7 @@ def frame(stored: LoadedPage, view: View) -> Page:
         settled=stored.verdict != "unfinished",
         settled_in_ms=stored.settled_in_ms,
         served_by=stored.served_by,
-        notes=[str(note) for note in (*stored.notes, *view.notes)],
+        notes=[*stored.notes, *view.notes],
     )
 
 
@@ -58,7 +57,7 @@ def describe_slice(
     page.offset = offset
     if end == len(text):
         if offset:
-            add_notes(page, notes.end_of_text(offset))
+            page.notes.append(notes.end_of_text(offset))
         return
     page.truncated = page.has_more = True
     page.next_offset = end
@@ -66,15 +65,15 @@ def describe_slice(
         params.max_bytes
         and len(text[offset : offset + limit - reserved].encode()) > params.max_bytes
     ):
-        add_notes(page, notes.cut(offset, end, len(text), "maxBytes", params.max_bytes))
+        page.notes.append(notes.cut(offset, end, len(text), "maxBytes", params.max_bytes))
     elif (params.max_chars or 0) > limit:
         page.capped_at = limit
-        add_notes(page, notes.cut(offset, end, len(text), "ceiling", limit))
+        page.notes.append(notes.cut(offset, end, len(text), "ceiling", limit))
     else:
-        add_notes(page, notes.cut(offset, end, len(text), "maxChars", limit))
+        page.notes.append(notes.cut(offset, end, len(text), "maxChars", limit))
 
 
 def list_links(page: Page, links: list[Link], limit: int) -> None:
     page.links = links[:limit]
     if len(links) > limit:
-        add_notes(page, notes.links_cut(limit, len(links)))
+        page.notes.append(notes.links_cut(limit, len(links)))

@@ -14,7 +14,6 @@ from camoufoxd.loading.browser_files import file_by_browser
 from camoufoxd.loading.plain_client import is_refusal
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.saving import HEAD_BYTES, answer_for, save
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.web.file_names import name_of
 from camoufoxd.web.urls import Destination, parse
@@ -104,7 +103,7 @@ async def _by_browser(
         ) from None
     require_success(raw.response)
     answer = await save(downloads, call, raw, session)
-    add_notes(answer, *raw.notes)
+    answer.notes += raw.notes
     return answer
 
 

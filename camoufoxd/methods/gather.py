@@ -30,7 +30,6 @@ from camoufoxd.methods.params import invalid_params, require_render_option
 from camoufoxd.methods.search import search_within
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import gather as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.search.searcher import Searcher
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
@@ -94,7 +93,7 @@ class Gatherer:
         result.pages = [known[url] for url in dict.fromkeys(each.url for each in found.passages)]
         result.pages += [listing_of_item(call, each) for each in rendered if not each.page]
         if count := sum(map(wanted.accepts, unrendered)):
-            add_notes(result, notes.searched_unrendered(count))
+            result.notes.append(notes.searched_unrendered(count))
 
     async def from_the_web(self, call: Call, params: GatherParams, result: Gathered) -> None:
         session = params.session or ""
@@ -122,19 +121,19 @@ class Gatherer:
         job.process_loaded()
         result.pending = job.pending
         if job.pending:
-            add_notes(result, notes.pending(job.pending))
+            result.notes.append(notes.pending(job.pending))
         elif job.finished_at is None:
             job.finished_at = clock.now()
         if job.pending or isinstance(job, Crawl):
             self.kept_jobs.put(key, job)
-        add_notes(result, *job.notes())
+        result.notes += job.notes()
         items = {item.url: item for item in job.listed}
         result.pages = [listing_of_item(call, item) for item in job.listed]
         pages = {url: item.page for url, item in items.items() if item.page}
         if not items and not job.pending and wanted != PageFilter():
-            add_notes(result, notes.none_included())
+            result.notes.append(notes.none_included())
         if incomplete := sum(page.verdict == "unfinished" for page in pages.values()):
-            add_notes(result, notes.incomplete(incomplete))
+            result.notes.append(notes.incomplete(incomplete))
 
         async def ask(given: list[LoadedPage], accepts: Callable[[StoreKey], bool]) -> Answer:
             distinct = list({page.url: page for page in given}.values())
@@ -149,7 +148,7 @@ class Gatherer:
         else:
             await self.repository.flush()
         if count := sum(page.facts.is_unrendered for page in pages.values()):
-            add_notes(result, notes.searched_unrendered(count))
+            result.notes.append(notes.searched_unrendered(count))
 
     async def _answer(
         self,
@@ -182,7 +181,7 @@ class Gatherer:
             found, rendered = await confirmed_answer(pages, ask, render, deadline)
         result.passages = found.passages
         result.pending += sum(not item.is_done for item in rendered)
-        add_notes(result, *found.notes)
+        result.notes += found.notes
         return rendered, found
 
     def _kept_job(self, call: Call, params: GatherParams, key: JobKey) -> GatherJob | None:
@@ -294,9 +293,9 @@ async def gather(call: Call, params: GatherParams, *, gatherer: Gatherer, store:
         await gatherer.from_the_web(call, params, result)
     else:
         await gatherer.from_the_store(call, params, result)
-    add_notes(result, *page_notes(result))
+    result.notes += page_notes(result)
     store.take_news()
-    add_notes(result, *store.trouble)
+    result.notes += store.trouble
     return result
 
 

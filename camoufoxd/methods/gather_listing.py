@@ -9,7 +9,6 @@ from camoufoxd.crawl.job import JobPage
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes import gather as notes
 from camoufoxd.notes.content import has_next_page
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.loading import unrendered
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
@@ -19,7 +18,7 @@ _MAX_PAGE_NOTES = 12
 _LOGIN = re.compile(r"^(\s*(?:\w+://)?)[^/?#]*@")
 
 
-def page_notes(result: Gathered) -> list[Note]:
+def page_notes(result: Gathered) -> list[str]:
     """The notes of the pages whose passages are shown or, with no passages, of all pages."""
     by_url = {page.url: page.notes for page in result.pages}
     if result.passages:
@@ -31,7 +30,7 @@ def page_notes(result: Gathered) -> list[Note]:
     else:
         counts = Counter(note for each in by_url.values() for note in each)
         # Another note counts these.
-        del counts[str(unrendered())]
+        del counts[unrendered()]
         found = [notes.about_pages(count, note) for note, count in counts.most_common()]
     if len(found) > _MAX_PAGE_NOTES:
         found[_MAX_PAGE_NOTES:] = [notes.more_page_notes(len(found) - _MAX_PAGE_NOTES)]
@@ -57,7 +56,7 @@ def listing_of(page: LoadedPage, age_ms: int | None) -> GatheredPage:
         from_cache=age_ms is not None,
         age_ms=age_ms or 0,
         # Only `read` gives a `nextPage`.
-        notes=[str(each) for each in remarks if str(each) != str(has_next_page())],
+        notes=[each for each in remarks if each != has_next_page()],
     )
 
 

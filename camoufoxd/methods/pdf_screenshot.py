@@ -7,7 +7,6 @@ from camoufoxd.call import Call
 from camoufoxd.content.files.pdf.screenshot import draw_page, is_pdf
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes.files import pictured_page
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.workers.pool import Workers
 
 
@@ -27,5 +26,5 @@ async def screenshot_of_pdf(
     png, pages = await workers.run(draw_page, response.body, number)
     url = cleaner_for(call).clean(response.url or "", code=True)
     shot = Screenshot(url=url, png=png, served_by=raw.served_by)
-    add_notes(shot, pictured_page(number, pages))
+    shot.notes.append(pictured_page(number, pages))
     return shot

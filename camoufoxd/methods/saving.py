@@ -7,7 +7,6 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.notes import files as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.downloads import Downloads, Saving
 from camoufoxd.web.decompression import GZIP_MAGIC
 from camoufoxd.web.file_names import name_of, own_compression, type_of
@@ -38,7 +37,7 @@ async def save(downloads: Downloads, call: Call, raw: RawPage, session: str) -> 
         await saving.write(response.body)
     answer = answer_for(call, response, saving, response.body[:HEAD_BYTES], raw.served_by)
     if name != given:
-        add_notes(answer, notes.arrived_unpacked())
+        answer.notes.append(notes.arrived_unpacked())
     return answer
 
 
@@ -53,7 +52,7 @@ def answer_for(
         served_by=served_by,
     )
     if answer.content_type == "text/html":
-        add_notes(answer, notes.saved_a_page())
+        answer.notes.append(notes.saved_a_page())
     if saving.evicted:
-        add_notes(answer, notes.old_downloads_removed(saving.evicted))
+        answer.notes.append(notes.old_downloads_removed(saving.evicted))
     return answer

@@ -8,7 +8,6 @@ from camoufox_client.params import SearchParams, ShortText
 from camoufox_client.wire import Search
 from camoufoxd.call import Call
 from camoufoxd.methods.params import invalid_params
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.search import site_is_a_host
 from camoufoxd.search.query import has_path, parse_query
 from camoufoxd.search.registry import enabled_engines
@@ -42,7 +41,7 @@ async def search_within(
     )
     answer.query = params.query
     if has_path(params.site or ""):
-        add_notes(answer, site_is_a_host())
+        answer.notes.append(site_is_a_host())
     return answer
 
 

@@ -1,5 +1,4 @@
-"""Every note that an answer can carry: a kind with data, and the only words for it.
+"""The wording of the notes on pages, files and searches.
 
-Code tests `note.kind`, never the words. The data is ours too: counts, limits and names that we
-chose, never what a page says. It touches only the client's types.
+A note holds counts, limits and names that we chose, never what a page says.
 """

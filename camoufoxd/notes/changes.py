@@ -3,14 +3,12 @@
 from datetime import datetime
 
 from camoufox_client.prose import duration
-from camoufoxd.notes.kind import NoteKind
 
 
 def _copy(date: datetime, age_ms: int) -> str:
     return f"the copy of {date:%Y-%m-%d %H:%M} UTC ({duration(age_ms)} ago)"
 
 
-@NoteKind
 def differs(date: datetime, age_ms: int) -> str:
     return (
         f"Only what differs from {_copy(date, age_ms)}: lines with - are gone, and those with + "
@@ -18,7 +16,6 @@ def differs(date: datetime, age_ms: int) -> str:
     )
 
 
-@NoteKind
 def same(date: datetime, age_ms: int, *, is_whole: bool) -> str:
     if is_whole:
         return f"No changes since {_copy(date, age_ms)}."
@@ -28,7 +25,6 @@ def same(date: datetime, age_ms: int, *, is_whole: bool) -> str:
     )
 
 
-@NoteKind
 def new_since_unrendered(date: datetime, age_ms: int) -> str:
     return (
         f"Only the lines that {_copy(date, age_ms)} lacks. It was not rendered, so some may be "
@@ -37,16 +33,13 @@ def new_since_unrendered(date: datetime, age_ms: int) -> str:
     )
 
 
-@NoteKind
 def no_copy() -> str:
     return "There is no stored copy to compare with, so this is the whole page."
 
 
-@NoteKind
 def only_in_memory() -> str:
     return "This copy is not written to disk, so it can be compared with until the daemon stops."
 
 
-@NoteKind
 def other_converter() -> str:
     return "Another version of camoufoxd made the earlier copy, so some differences may be its own."

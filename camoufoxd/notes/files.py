@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
+PDF_TOO_LONG = "The PDF is too long for one call"
 _MAX_LISTED = 10
 
 
-@NoteKind
 def no_tree() -> str:
     return "A file has no accessibility tree, so this is its text."
 
 
-@NoteKind
 def blank_pages(numbers: Sequence[int], pages: int) -> str:
     return f"{len(numbers)} of the PDF's {pages} pages have no text ({_listed(numbers)})."
 
 
-@NoteKind
 def recognised_text(numbers: Sequence[int]) -> str:
     return (
         f"The text of {_pages(numbers)} is an unseen layer on "
@@ -26,22 +23,19 @@ def recognised_text(numbers: Sequence[int]) -> str:
     )
 
 
-@NoteKind
 def damaged_pages(numbers: Sequence[int]) -> str:
     return f"The PDF is damaged: {_pages(numbers)} did not load."
 
 
-@NoteKind
 def some_pages_only(first: int, last: int, pages: int) -> str:
     read = f"page {first}" if first == last else f"pages {first} to {last}"
     following = last + 1 if last < pages else 1
     return (
-        f"The PDF is too long for one call, so this text has only {read} of {pages}. To start at "
+        f"{PDF_TOO_LONG}, so this text has only {read} of {pages}. To start at "
         f"another page, end the URL with its number, as in `#page={following}`."
     )
 
 
-@NoteKind
 def matching_pages_only(kept: int, searched: int, pages: int) -> str:
     scope = f"all {pages}" if searched == pages else f"only the first {searched} of {pages}"
     return (
@@ -50,7 +44,6 @@ def matching_pages_only(kept: int, searched: int, pages: int) -> str:
     )
 
 
-@NoteKind
 def read_by_ocr(numbers: Sequence[int]) -> str:
     return (
         f"The text of {_pages(numbers)} was read from a picture by OCR, and may have mistakes. "
@@ -58,7 +51,6 @@ def read_by_ocr(numbers: Sequence[int]) -> str:
     )
 
 
-@NoteKind
 def no_time_for_ocr(numbers: Sequence[int]) -> str:
     return (
         f"There was no time to read {_pages(numbers)} by OCR. To go on, end the URL with "
@@ -66,7 +58,6 @@ def no_time_for_ocr(numbers: Sequence[int]) -> str:
     )
 
 
-@NoteKind
 def pictures_unread(numbers: Sequence[int], languages: Sequence[str]) -> str:
     return (
         f"A picture or scan fills {_pages(numbers)}, and any text in it is missing here. "
@@ -74,7 +65,6 @@ def pictures_unread(numbers: Sequence[int], languages: Sequence[str]) -> str:
     )
 
 
-@NoteKind
 def unknown_characters(numbers: Sequence[int], *, has_ocr: bool) -> str:
     advice = "" if has_ocr else f" {why_no_ocr([])}."
     return (
@@ -93,7 +83,6 @@ def why_no_ocr(languages: Sequence[str]) -> str:
     )
 
 
-@NoteKind
 def tracked_changes() -> str:
     return (
         "The document has tracked changes that are not yet accepted, shown as (Inserted: …) and "
@@ -101,38 +90,31 @@ def tracked_changes() -> str:
     )
 
 
-@NoteKind
 def empty_cells_skipped() -> str:
     return "Long runs of empty rows or columns were left out, so cells may lie further apart."
 
 
-@NoteKind
 def hidden_left_out() -> str:
     return "Text that the file hides from its readers was left out."
 
 
-@NoteKind
 def hidden_unchecked() -> str:
     return "Text that is hidden in this old format cannot be told apart, and may be included."
 
 
-@NoteKind
 def scripts_unchecked() -> str:
     return "In this old format, raised digits join their neighbours: 10³ reads as 103."
 
 
-@NoteKind
 def formulas_uncomputed(cells: int) -> str:
     return f"{counted(cells, 'formula')} had no stored value, which leaves such a cell empty here."
 
 
-@NoteKind
 def pictured_page(number: int, pages: int) -> str:
     advice = " Choose another with `page`." if pages > 1 else ""
     return f"This is page {number} of {pages}.{advice}"
 
 
-@NoteKind
 def saved_a_page() -> str:
     return (
         "The site sent a web page. If you expected a file, `read` this URL: it may ask for a "
@@ -140,7 +122,6 @@ def saved_a_page() -> str:
     )
 
 
-@NoteKind
 def arrived_unpacked() -> str:
     return (
         "The file's name says gzip, but it arrived unpacked, as Chromium leaves some, so its name "
@@ -148,7 +129,6 @@ def arrived_unpacked() -> str:
     )
 
 
-@NoteKind
 def old_downloads_removed(files: int) -> str:
     return f"To make room, {counted(files, 'download')} older than a day had to be deleted."
 

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 # How the page was got, which decides what is left to try.
 Way = Literal["read", "scrolled", "open"]
@@ -15,7 +14,6 @@ _TO_GET_THEM = {
 }
 
 
-@NoteKind
 def rows_missing(present: int, stated: int, how: Way) -> str:
     return (
         f"A list or grid says that it has {stated} rows, any header included, and only {present} "
@@ -23,7 +21,6 @@ def rows_missing(present: int, stated: int, how: Way) -> str:
     )
 
 
-@NoteKind
 def columns_missing(present: int, stated: int, how: Way) -> str:
     return (
         f"A grid says that it has {stated} columns, and only {present} are here. "
@@ -31,23 +28,19 @@ def columns_missing(present: int, stated: int, how: Way) -> str:
     )
 
 
-@NoteKind
 def rows_recycled(how: Way) -> str:
     return f"A list recycles its rows, so only those near its view are here. {_TO_GET_THEM[how]}"
 
 
-@NoteKind
 def loads_more() -> str:
     return f"A list loads more rows on scrolling, so some may be missing. {_TO_GET_THEM['read']}"
 
 
-@NoteKind
 def tabs_unloaded(count: int, how: Way) -> str:
     advice = "Click" if how == "open" else "`open` the page and click"
     return f"The content of {counted(count, 'tab')} is not loaded. {advice} a tab to get it."
 
 
-@NoteKind
 def components_unread(count: int) -> str:
     return (
         f"This browser cannot look into {counted(count, 'component')}, which may hold text in a "
@@ -55,7 +48,6 @@ def components_unread(count: int) -> str:
     )
 
 
-@NoteKind
 def drawn_despite_404() -> str:
     return (
         "The site answered HTTP 404, and its scripts then drew this page. Applications on static "
@@ -63,22 +55,18 @@ def drawn_despite_404() -> str:
     )
 
 
-@NoteKind
 def scroll_timed_out(seconds: int) -> str:
     return f"Scrolling stopped at its time limit, after {seconds} s, and the page has more."
 
 
-@NoteKind
 def scroll_filled(chars: int) -> str:
     return f"Scrolling stopped at its limit of {chars:,} characters, and the page has more."
 
 
-@NoteKind
 def data_outstanding() -> str:
     return "A request was still unanswered. If content is missing, name it with `waitFor`."
 
 
-@NoteKind
 def timers_running() -> str:
     return (
         "The page's timers were still running, so its text or figures may not be final. To get a "
@@ -86,7 +74,6 @@ def timers_running() -> str:
     )
 
 
-@NoteKind
 def script_threw() -> str:
     return (
         "The page is nearly blank, and its script threw an error. `open` it, then `view` with "
@@ -94,7 +81,6 @@ def script_threw() -> str:
     )
 
 
-@NoteKind
 def did_without(count: int) -> str:
     return (
         f"Scripts or stylesheets that did not arrive in time: {count}. The page was loaded again "
@@ -102,7 +88,6 @@ def did_without(count: int) -> str:
     )
 
 
-@NoteKind
 def parser_stalled() -> str:
     return (
         "A script or stylesheet did not arrive in time, so this is the page's HTML, not rendered. "
@@ -110,6 +95,5 @@ def parser_stalled() -> str:
     )
 
 
-@NoteKind
 def part_loading() -> str:
     return "Part of the page still says that it is loading. If you need it, name it with `waitFor`."

@@ -2,10 +2,8 @@
 
 from camoufox_client.params import MAX_GATHERED_PAGES
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 
-@NoteKind
 def pending(count: int) -> str:
     return (
         f"The time (timeoutMs) ended with {counted(count, 'page')} known to be left, so this is "
@@ -13,7 +11,6 @@ def pending(count: int) -> str:
     )
 
 
-@NoteKind
 def more_pages(count: int) -> str:
     advice = "raise `maxPages` for them"
     if count >= MAX_GATHERED_PAGES:
@@ -21,27 +18,22 @@ def more_pages(count: int) -> str:
     return f"There are more pages than the {count} that were asked for; {advice}."
 
 
-@NoteKind
 def too_much_text() -> str:
     return "The pages have more text than one call may hold. Ask for the rest in another."
 
 
-@NoteKind
 def capped(ceiling: int) -> str:
     return f"`maxChars` is held to {ceiling} (read.maxCharsCeiling)."
 
 
-@NoteKind
 def robots_forbid(count: int) -> str:
     return f"The site's robots.txt forbids {counted(count, 'page')}, left out here."
 
 
-@NoteKind
 def crawl_delay(seconds: float) -> str:
     return f"The site's robots.txt asks for {seconds:g} s between pages."
 
 
-@NoteKind
 def endless(count: int) -> str:
     return (
         f"Left out: {counted(count, 'link')} to dates or query strings that seemed to have no end. "
@@ -49,17 +41,14 @@ def endless(count: int) -> str:
     )
 
 
-@NoteKind
 def redirected_away(count: int) -> str:
     return f"Left out: {counted(count, 'page')} that redirected away from the site's path."
 
 
-@NoteKind
 def lists_unread(count: int) -> str:
     return f"Of the site's sitemaps, {count} could not be read, so pages may be missing."
 
 
-@NoteKind
 def lists_too_large(count: int) -> str:
     return (
         f"Of the site's sitemaps, {count} could not be read for being too large, so pages that "
@@ -67,7 +56,6 @@ def lists_too_large(count: int) -> str:
     )
 
 
-@NoteKind
 def robots_refused(status: int) -> str:
     return (
         f"The site would not hand over its robots.txt (HTTP {status}), so it was crawled as if it "
@@ -75,7 +63,6 @@ def robots_refused(status: int) -> str:
     )
 
 
-@NoteKind
 def filtered_out(count: int) -> str:
     return (
         f"Left out by `include` or `exclude`: {counted(count, 'page')}, with any that only they "
@@ -83,12 +70,10 @@ def filtered_out(count: int) -> str:
     )
 
 
-@NoteKind
 def none_included() -> str:
     return "No page fits `include` and `exclude`. They take globs such as /api/* or *.pdf."
 
 
-@NoteKind
 def searched_unrendered(count: int) -> str:
     return (
         f"{counted(count, 'page')} went unrendered, so text that scripts would add was not "
@@ -96,7 +81,6 @@ def searched_unrendered(count: int) -> str:
     )
 
 
-@NoteKind
 def not_rendered(count: int) -> str:
     return (
         f"Left out: the passages of {counted(count, 'page')} that matched but could not be "
@@ -104,33 +88,27 @@ def not_rendered(count: int) -> str:
     )
 
 
-@NoteKind
 def incomplete(count: int) -> str:
     return f"{counted(count, 'page')} may lack content; `read` says why, and how to get it."
 
 
-@NoteKind
 def about_passages(places: list[int], note: str) -> str:
     subject = "passage" if len(places) == 1 else "passages"
     return f"On the page of {subject} {', '.join(map(str, places))}: {note}"
 
 
-@NoteKind
 def about_pages(count: int, note: str) -> str:
     return f"On {counted(count, 'page')}: {note}"
 
 
-@NoteKind
 def more_page_notes(count: int) -> str:
     return f"The pages have {counted(count, 'further note')}. `read` gives each page's own."
 
 
-@NoteKind
 def nothing_matches() -> str:
     return "No passage has any of the words. Try others."
 
 
-@NoteKind
 def best_too_long(chars: int) -> str:
     return (
         f"The best passage has {chars} characters, and there is no room for it whole. "
@@ -138,7 +116,6 @@ def best_too_long(chars: int) -> str:
     )
 
 
-@NoteKind
 def nothing_stored(*, is_off: bool) -> str:
     reason = "The store is off (store.enabled)" if is_off else "No page has been stored yet"
     return f"{reason}. Give `urls`, `query` or `site`."

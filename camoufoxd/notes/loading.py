@@ -1,30 +1,24 @@
 """How a page was got, and how far it had come."""
 
 from camoufox_client.prose import duration
-from camoufoxd.notes.kind import NoteKind
 
 
-@NoteKind
 def from_cache(age_ms: int) -> str:
     return f"From the cache, loaded {duration(age_ms)} ago; `fresh` loads it anew."
 
 
-@NoteKind
 def offsets_moved() -> str:
     return "The page had to be loaded anew, so offsets may have moved."
 
 
-@NoteKind
 def unrendered(reason: str = "") -> str:
     return f"The page was not rendered, so what its scripts would add is missing. {reason}".strip()
 
 
-@NoteKind
 def address_unreported() -> str:
     return "The browser did not report the final address; this is the one asked for."
 
 
-@NoteKind
 def unfinished() -> str:
     return (
         "The page had not finished rendering when it was read, so content may be missing. "
@@ -32,12 +26,10 @@ def unfinished() -> str:
     )
 
 
-@NoteKind
 def very_short() -> str:
     return "The page is very short. If more was to come, name it with `waitFor`."
 
 
-@NoteKind
 def selector_absent(waited_ms: int) -> str:
     return (
         f"The `waitFor` selector did not appear within {waited_ms} ms (read.waitForTimeoutMs). "
@@ -45,20 +37,17 @@ def selector_absent(waited_ms: int) -> str:
     )
 
 
-@NoteKind
 def selector_unchecked(*, is_invalid: bool) -> str:
     reason = "it is not a valid CSS selector" if is_invalid else "no page was rendered"
     return f"`waitFor` could not be checked: {reason}."
 
 
-@NoteKind
 def requests_refused(count: int) -> str:
     return (
         f"The guard refused {count} of the page's own requests, to private or blocked destinations."
     )
 
 
-@NoteKind
 def kept_from_hosts(count: int, hosts: list[str]) -> str:
     named = f" ({', '.join(hosts)})" if hosts else ""
     return (
@@ -67,7 +56,6 @@ def kept_from_hosts(count: int, hosts: list[str]) -> str:
     )
 
 
-@NoteKind
 def frames_unread(count: int, hosts: list[str]) -> str:
     named = f" (from {', '.join(hosts)})" if hosts else ""
     return (
@@ -76,21 +64,17 @@ def frames_unread(count: int, hosts: list[str]) -> str:
     )
 
 
-@NoteKind
 def noscript_version() -> str:
     return "The page rendered almost nothing, so this is its <noscript> version."
 
 
-@NoteKind
 def without_cookies() -> str:
     return "Pages that hang were holding up the session, so this was loaded without its cookies."
 
 
-@NoteKind
 def error_status(status: int) -> str:
     return f"The site answered HTTP {status}."
 
 
-@NoteKind
 def picture_unfinished() -> str:
     return "The page had not finished loading when the picture was taken."

@@ -3,65 +3,52 @@
 from typing import Literal
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 
-@NoteKind
 def bot_check() -> str:
     return "The page is a bot check, which has not passed by itself. `ask_person` asks the user."
 
 
-@NoteKind
 def led_to_file() -> str:
     return "The action led to a file, shown here. The page itself has not moved."
 
 
-@NoteKind
 def led_to_download() -> str:
     return "The action started a download, which has no text to show. The page has not moved."
 
 
-@NoteKind
 def modal_open() -> str:
     return "A dialog is open, and what it covers is left out."
 
 
-@NoteKind
 def reloaded() -> str:
     return "The page loaded again. Lines not shown here are as before, and keep their refs."
 
 
-@NoteKind
 def modal_closed() -> str:
     return "The dialog has closed."
 
 
-@NoteKind
 def unchanged() -> str:
     return "The page's text has not changed; if a change is due, use wait_for."
 
 
-@NoteKind
 def changes_cut(shown: int, total: int) -> str:
     return f"Only {shown} of {total} characters of changes are shown; `view` has the whole page."
 
 
-@NoteKind
 def echoes_cut(listed: int, total: int) -> str:
     return f"Only the last {listed} of the {total} elements that were acted on are named."
 
 
-@NoteKind
 def matches_cut(listed: int, total: int) -> str:
     return f"Only {listed} of {total} matching lines are shown. Add a word, or raise maxChars."
 
 
-@NoteKind
 def cannot_scroll() -> str:
     return "The page could not scroll any further that way."
 
 
-@NoteKind
 def popup(fate: Literal["followed", "passed over", "closed", "unknown"]) -> str:
     return {
         "followed": "A popup opened, and the id follows it until it closes or you go `back`.",
@@ -71,47 +58,38 @@ def popup(fate: Literal["followed", "passed over", "closed", "unknown"]) -> str:
     }[fate]
 
 
-@NoteKind
 def dialog_dismissed() -> str:
     return 'A dialog was dismissed. To accept it, repeat the action with dialog: "accept".'
 
 
-@NoteKind
 def chooser_opened() -> str:
     return "That opens a file chooser. Use the `upload` action on it."
 
 
-@NoteKind
 def field_reformatted() -> str:
     return "The field reformatted the typed text, and lost none of it."
 
 
-@NoteKind
 def field_gone() -> str:
     return "The field went away after the typing, so its value could not be checked."
 
 
-@NoteKind
 def field_keeps_nothing() -> str:
     return "The field only passes keys on to the page, so the text could not be checked."
 
 
-@NoteKind
 def nothing_to_paste() -> str:
     return "Nothing was pasted: this session has copied no text. Use the `type` action."
 
 
-@NoteKind
 def value_cut(total: int, limit: int) -> str:
     return f"The value has {total} characters as JSON, so it is given as a string, cut at {limit}."
 
 
-@NoteKind
 def script_left() -> str:
     return "The page went elsewhere while the script ran, so there is no value."
 
 
-@NoteKind
 def no_console() -> str:
     return (
         "A gateway shows no console, so this has only the failed requests, and the uncaught errors "
@@ -119,22 +97,18 @@ def no_console() -> str:
     )
 
 
-@NoteKind
 def log_cut(shown: int, total: int) -> str:
     return f"Only the last {shown} of {total} entries are shown."
 
 
-@NoteKind
 def log_empty() -> str:
     return "Nothing has been logged, and no request has failed."
 
 
-@NoteKind
 def picture_cut(pixels: int) -> str:
     return f"The picture ends at {pixels} pixels. For the rest, scroll or name a `target`."
 
 
-@NoteKind
 def picture_scaled(scale: float, is_open: bool) -> str:
     words = f"The picture is scaled to {scale:.0%}, to fit what models accept."
     if is_open:
@@ -142,28 +116,23 @@ def picture_scaled(scale: float, is_open: bool) -> str:
     return words
 
 
-@NoteKind
 def point_scaled() -> str:
     return "The point was taken in the pixels of the last screenshot, which was scaled."
 
 
-@NoteKind
 def already_gone() -> str:
     return "The target was not there when the wait began."
 
 
-@NoteKind
 def insert_unchecked() -> str:
     return "This field does not tell where its caret is, so the result was not checked."
 
 
-@NoteKind
 def still_working(work: Literal["text", "request"]) -> str:
     cause = "The text is still changing" if work == "text" else "A request is still unanswered"
     return f'{cause}, so more may come. To wait for it, use wait_for with text: "quiet".'
 
 
-@NoteKind
 def requests_failed(count: int) -> str:
     return (
         f"{counted(count, 'request')} failed meanwhile. `view` with format requests and `find` "
@@ -171,22 +140,18 @@ def requests_failed(count: int) -> str:
     )
 
 
-@NoteKind
 def errors_thrown(count: int) -> str:
     return f"The page threw {counted(count, 'uncaught error')} meanwhile."
 
 
-@NoteKind
 def no_requests() -> str:
     return "No request matches. `find` looks for its words in the method, status and address."
 
 
-@NoteKind
 def assets_unlisted(count: int) -> str:
     return f"{count} scripts, styles, pictures and the like are left out; `find` matches them too."
 
 
-@NoteKind
 def requests_incomplete() -> str:
     return (
         "A gateway gives only this document's requests, and methods and bodies only for fetch "
@@ -194,6 +159,5 @@ def requests_incomplete() -> str:
     )
 
 
-@NoteKind
 def closed() -> str:
     return "The page is closed."

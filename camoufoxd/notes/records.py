@@ -3,7 +3,6 @@
 from typing import Literal
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 Stop = Literal["end", "limit", "loop", "repeat", "off site", "time", "size"]
 _STOPS: dict[Stop, str] = {
@@ -18,7 +17,6 @@ _STOPS: dict[Stop, str] = {
 _GO_ON = " `nextPage` has the address to go on from."
 
 
-@NoteKind
 def no_records() -> str:
     return (
         "No records here: no declared data, table or repeated cards were found. "
@@ -26,27 +24,22 @@ def no_records() -> str:
     )
 
 
-@NoteKind
 def broken_json_ld(count: int) -> str:
     return f"Left out {counted(count, 'JSON-LD block')} with invalid JSON."
 
 
-@NoteKind
 def declared_cut() -> str:
     return "The page declares too much data, so the last of it was left out."
 
 
-@NoteKind
 def titles_left_out(count: int) -> str:
     return f"Left out {counted(count, 'title row')} above a header; Markdown has all rows."
 
 
-@NoteKind
 def records_matching(count: int, total: int) -> str:
     return f"Only the records with all the words of `find`: {count} of {total}."
 
 
-@NoteKind
 def record_cut(chars: int, ceiling: int) -> str:
     whole = "A larger maxChars and maxBytes give it whole"
     if chars > ceiling:
@@ -56,13 +49,11 @@ def record_cut(chars: int, ceiling: int) -> str:
     )
 
 
-@NoteKind
 def pages_read(count: int, stop: Stop) -> str:
     go_on = _GO_ON if stop in ("limit", "time", "size") else ""
     return f"Read {counted(count, 'page')}, and stopped at page {count}, {_STOPS[stop]}.{go_on}"
 
 
-@NoteKind
 def next_page_failed(count: int, code: str, message: str) -> str:
     return (
         f"Read {counted(count, 'page')}, and stopped since page {count + 1} failed.{_GO_ON} "
@@ -70,11 +61,9 @@ def next_page_failed(count: int, code: str, message: str) -> str:
     )
 
 
-@NoteKind
 def repeats_dropped(count: int, what: Literal["record", "paragraph"]) -> str:
     return f"Dropped {counted(count, what)} that an earlier page had."
 
 
-@NoteKind
 def on_pages(numbers: list[int], note: str) -> str:
     return f"On page {', '.join(map(str, numbers))}: {note}"

@@ -1,10 +1,8 @@
 """What became of a search's filters and results."""
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 
-@NoteKind
 def engine_unverified(engine: str) -> str:
     return (
         f"The engine is unverified: {engine} was asked, "
@@ -12,14 +10,12 @@ def engine_unverified(engine: str) -> str:
     )
 
 
-@NoteKind
 def one_site_only(site: str) -> str:
     return (
         f"This is no search of the web: {site} is a last resort, and finds only its own articles."
     )
 
 
-@NoteKind
 def filters_unmet(engine: str, filters: list[str]) -> str:
     named = " and ".join(f"`{name}`" for name in filters)
     return (
@@ -28,22 +24,18 @@ def filters_unmet(engine: str, filters: list[str]) -> str:
     )
 
 
-@NoteKind
 def site_is_a_host() -> str:
     return "`site` takes a host, so the path in it was ignored."
 
 
-@NoteKind
 def off_site_dropped(count: int) -> str:
     return f"Dropped {counted(count, 'result')} from outside `site`."
 
 
-@NoteKind
 def all_off_site() -> str:
     return "None of these results is from `site`, and no engine that was asked had any that is."
 
 
-@NoteKind
 def unrelated() -> str:
     return (
         "These results share no word with the query and may be unrelated: some engines do this "
@@ -51,7 +43,6 @@ def unrelated() -> str:
     )
 
 
-@NoteKind
 def urls_wrapped() -> str:
     return (
         "The engine hides result URLs behind its own redirects; `site` is what it displays for "
@@ -59,12 +50,10 @@ def urls_wrapped() -> str:
     )
 
 
-@NoteKind
 def blocked_dropped(count: int) -> str:
     return f"Dropped {counted(count, 'result')} on blockedHosts."
 
 
-@NoteKind
 def cut_by_n(carried: int, n: int, ceiling: int) -> str:
     return (
         f"The page carried {counted(carried, 'result')}; n cut them to {n}. "
@@ -72,7 +61,6 @@ def cut_by_n(carried: int, n: int, ceiling: int) -> str:
     )
 
 
-@NoteKind
 def cut_by_ceiling(carried: int, ceiling: int) -> str:
     return (
         f"The page carried {counted(carried, 'result')}; the ceiling of {ceiling} cut them. "
@@ -80,7 +68,6 @@ def cut_by_ceiling(carried: int, ceiling: int) -> str:
     )
 
 
-@NoteKind
 def unresolved(count: int, wrappers: int) -> str:
     return (
         f"Could not resolve {count} of {counted(wrappers, 'result')}, left with the engine's "
@@ -88,22 +75,18 @@ def unresolved(count: int, wrappers: int) -> str:
     )
 
 
-@NoteKind
 def resolved_to_blocked(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to blockedHosts."
 
 
-@NoteKind
 def resolved_to_same(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to the same page as another."
 
 
-@NoteKind
 def engines_working(engines: list[str]) -> str:
     return f"Search works from here, through {', '.join(engines)}. One engine is enough."
 
 
-@NoteKind
 def no_engine_works(has_gateway: bool) -> str:
     other_way = (
         "leave the gateway out, since it rules out ddgs and Brave's API"

@@ -1,7 +1,6 @@
 """What became of a session."""
 
 from camoufox_client.prose import counted, duration
-from camoufoxd.notes.kind import NoteKind
 
 _HOW_TO_KEEP = "The user can make one last with `camoufoxctl session keep NAME`."
 
@@ -10,12 +9,10 @@ def _subject(name: str) -> str:
     return f"Session {name!r}" if name else "The shared session"
 
 
-@NoteKind
 def is_new() -> str:
     return "The session is new, so it began with no cookies."
 
 
-@NoteKind
 def evicted(limit: int) -> str:
     return (
         f"An earlier session of this name was evicted to make room (there can be {limit}), so it "
@@ -23,7 +20,6 @@ def evicted(limit: int) -> str:
     )
 
 
-@NoteKind
 def swept(idle_ms: int) -> str:
     return (
         f"An earlier session of this name was evicted after {duration(idle_ms)} idle "
@@ -31,7 +27,6 @@ def swept(idle_ms: int) -> str:
     )
 
 
-@NoteKind
 def damaged(path: str) -> str:
     return (
         f"A kept session's file is damaged, so its sign-ins are lost: {path}. The user can sign "
@@ -39,12 +34,10 @@ def damaged(path: str) -> str:
     )
 
 
-@NoteKind
 def not_loaded(problem: str) -> str:
     return f"A kept session's sign-ins cannot be used: {problem}"
 
 
-@NoteKind
 def not_saved(name: str, problem: str, is_sign_out_safe: bool) -> str:
     risk = "lose its newest sign-ins" if is_sign_out_safe else "undo its sign-ins and sign-outs"
     return (
@@ -53,25 +46,21 @@ def not_saved(name: str, problem: str, is_sign_out_safe: bool) -> str:
     )
 
 
-@NoteKind
 def kept(name: str) -> str:
     return f"{_subject(name)} is kept{'' if name else ', and every agent uses it'}."
 
 
-@NoteKind
 def imported(cookies: int, sites: list[str], origins: int, expired: int) -> str:
     storage = f" and the localStorage of {counted(origins, 'origin')}" if origins else ""
     left = f" Left out {counted(expired, 'cookie')} that had expired." if expired else ""
     return f"Imported {counted(cookies, 'cookie')}{storage} for {', '.join(sites)}.{left}"
 
 
-@NoteKind
 def signed_in(cookies: int, sites: list[str]) -> str:
     where = f" for {', '.join(sites)}" if sites else ""
     return f"It has {counted(cookies, 'cookie')}{where}."
 
 
-@NoteKind
 def database_left_out(host: str, why: str) -> str:
     what = {
         "unexportable": "has records that cannot be saved, such as keys that may not be exported",
@@ -82,17 +71,14 @@ def database_left_out(host: str, why: str) -> str:
     return f"The IndexedDB of {host} {what}. A sign-in that needs this does not outlast a restart."
 
 
-@NoteKind
 def databases_not_in_files() -> str:
     return "IndexedDB is neither exported nor imported, so a sign-in that is held there is missing."
 
 
-@NoteKind
 def forgotten(name: str) -> str:
     return f"{_subject(name)} is forgotten, with its cookies, storage and cached pages."
 
 
-@NoteKind
 def downloads_remain(count: int, places: str) -> str:
     return (
         f"Its downloads ({counted(count, 'file')}) were not deleted, and are in {places}. "
@@ -100,7 +86,6 @@ def downloads_remain(count: int, places: str) -> str:
     )
 
 
-@NoteKind
 def gateway_holds_state() -> str:
     return (
         "The gateway holds the cookies and localStorage, and saves them with its persistence "
@@ -109,28 +94,23 @@ def gateway_holds_state() -> str:
     )
 
 
-@NoteKind
 def storage_left_out() -> str:
     return "A gateway cannot import localStorage, so that part of the file was left out."
 
 
-@NoteKind
 def gateway_kept_cookies() -> str:
     return "The gateway would not drop its saved copy. Check its key, and forget it there."
 
 
-@NoteKind
 def secret_stored(name: str, site: str, is_seed: bool) -> str:
     what = "its current code" if is_seed else "it"
     return f"Stored {name}. Agents can type {what} on {site} and its subdomains, by that name."
 
 
-@NoteKind
 def secret_forgotten(name: str) -> str:
     return f"Forgot {name}."
 
 
-@NoteKind
 def secret_damaged(path: str) -> str:
     return (
         f"A secret's file is damaged: {path}. The user can store it again with `camoufoxctl "
@@ -138,11 +118,9 @@ def secret_damaged(path: str) -> str:
     )
 
 
-@NoteKind
 def secret_not_loaded(problem: str) -> str:
     return f"A secret cannot be used until this is fixed and the daemon restarted: {problem}"
 
 
-@NoteKind
 def secrets_masked(count: int) -> str:
     return f"A password or token stood in {counted(count, 'place')}, now shown as [masked]."

@@ -1,26 +1,16 @@
 """What became of the store, and of a page from it."""
 
 from camoufox_client.prose import counted
-from camoufoxd.notes.kind import NoteKind
 
 
-@NoteKind
-def stored_note(words: str) -> str:
-    """A note that was stored with its page."""
-    return words
-
-
-@NoteKind
 def unchanged() -> str:
     return "The site says that the page has not changed, so this is the stored copy."
 
 
-@NoteKind
 def page_damaged() -> str:
     return "A page in the store was damaged and has been removed. The other pages are intact."
 
 
-@NoteKind
 def rebuilt(pages: int) -> str:
     return (
         f"The store of pages was damaged, and has been rebuilt with the {counted(pages, 'page')} "
@@ -28,7 +18,6 @@ def rebuilt(pages: int) -> str:
     )
 
 
-@NoteKind
 def newer_format() -> str:
     return (
         "The store of pages was written by a newer camoufoxd, so it is left alone and not used. "
@@ -36,17 +25,14 @@ def newer_format() -> str:
     )
 
 
-@NoteKind
 def query_failed() -> str:
     return "The store of pages could not be used, by a fault in camoufoxd. Report it with the log."
 
 
-@NoteKind
 def purged(count: int) -> str:
     return f"Removed {counted(count, 'stored page')} that showed the value."
 
 
-@NoteKind
 def purge_failed() -> str:
     return (
         "Stored pages that show the value could not be removed from the disk. Answers still mask "
@@ -54,7 +40,6 @@ def purge_failed() -> str:
     )
 
 
-@NoteKind
 def unwritable(folder: str, reason: str) -> str:
     return (
         f"The store of pages in {folder} cannot be used ({reason}), so new pages are not "
@@ -62,17 +47,14 @@ def unwritable(folder: str, reason: str) -> str:
     )
 
 
-@NoteKind
 def not_cleared(reason: str) -> str:
     return f"The store of pages could not be deleted ({reason}). `status` shows where it is."
 
 
-@NoteKind
 def is_empty(*, is_off: bool) -> str:
     return "The store is off (store.enabled)." if is_off else "No page is stored."
 
 
-@NoteKind
 def site_erased(site: str, pages: int) -> str:
     if not pages:
         return (
@@ -82,7 +64,6 @@ def site_erased(site: str, pages: int) -> str:
     return f"Erased {counted(pages, 'stored page')} of {site}, and its pages in memory."
 
 
-@NoteKind
 def site_not_erased() -> str:
     return (
         "The site's pages could not be erased from the disk. `camoufoxctl cache clear` deletes all."

@@ -8,7 +8,6 @@ from msgspec import Struct
 from camoufox_client.wire import VERSION, CamoufoxError
 from camoufoxd.config.settings import ConfigSnapshot, Settings
 from camoufoxd.notes.daemon import other_variables, other_version
-from camoufoxd.notes.kind import Note
 
 
 class Caller(Struct, frozen=True):
@@ -24,7 +23,7 @@ class Caller(Struct, frozen=True):
     # The only session that it may use.
     session: str | None = None
 
-    def differences(self, ours: Mapping[str, str]) -> list[Note]:
+    def differences(self, ours: Mapping[str, str]) -> list[str]:
         notes = [other_version(VERSION, self.version)] if self.version != VERSION else []
         if self.env is not None and self.env != ours:
             names = (name for name in {*self.env, *ours} if self.env.get(name) != ours.get(name))

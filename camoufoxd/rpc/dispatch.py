@@ -14,7 +14,6 @@ from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.masks import masks_for
 from camoufoxd.methods.signing_in.persisting import persist_after_call
 from camoufoxd.methods.table import HANDLERS, UNRECORDED
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.rpc.caller import Caller
 from camoufoxd.rpc.permissions import pinned_arguments, require_within_limits
 
@@ -69,8 +68,8 @@ class Dispatcher:
             await persist_after_call(self._services, session, result)
         if "session" in HANDLERS[method].params.__struct_fields__:
             # Also after a failure, which being signed out may explain.
-            add_notes(result, *self._services.sessions.take_losses(session))
-        add_notes(result, *caller.differences(self._variables))
+            result.notes += self._services.sessions.take_losses(session)
+        result.notes += caller.differences(self._variables)
         return result
 
     def _session_of(self, given: Any) -> str:

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import Code, Hit
 from camoufoxd.notes import search as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.search import registry
 from camoufoxd.search.engine import Engine, LoadedPage
 from camoufoxd.search.links import (
@@ -34,7 +33,7 @@ class Outcome(Struct):
     code: Code | None = None
     reason: str = ""
     hits: list[Hit] = []
-    notes: list[Note] = []
+    notes: list[str] = []
     # The engine itself answered the query, if only to say that it has nothing.
     answered: bool = False
     verified: bool = False

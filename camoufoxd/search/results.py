@@ -10,7 +10,6 @@ from camoufox_client.prose import counted
 from camoufox_client.wire import Attempt, CamoufoxError, Hit
 from camoufoxd.config.schema import MAX_RESULTS
 from camoufoxd.notes import search as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.search import registry
 from camoufoxd.search.engine import Engine, Route
 from camoufoxd.search.links import (
@@ -35,7 +34,7 @@ class SearchResults(Struct, frozen=True):
     carried: int
     verified: bool = True
     tried: list[Attempt] = []
-    notes: list[Note] = []
+    notes: list[str] = []
     route: Route | None = None
 
 
@@ -98,7 +97,7 @@ async def resolve(
             allowed.append(hit)
     distinct = without_duplicates(allowed)
 
-    result_notes = [note for note in found.notes if note.kind is not notes.urls_wrapped]
+    result_notes = [note for note in found.notes if note != notes.urls_wrapped()]
     if failed := len(wrappers) - len(targets) - len(refused):
         result_notes.append(notes.unresolved(failed, len(wrappers)))
     if blocked := len(found.hits) - len(allowed):

@@ -14,7 +14,6 @@ from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.repository import config_key
 from camoufoxd.loading.single_flight import SingleFlight
 from camoufoxd.loading.web_client import WebClient
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import from_cache
 from camoufoxd.search import registry, results
 from camoufoxd.search.chain import EngineChain
@@ -109,10 +108,10 @@ class Searcher:
         answer.tried = found.tried
         answer.page_carried = found.carried
         answer.results, cleaning_notes = await self._sanitized(call, found.hits)
-        add_notes(answer, *cleaning_notes, *found.notes)
+        answer.notes += [*cleaning_notes, *found.notes]
         return answer
 
-    async def _sanitized(self, call: Call, hits: list[Hit]) -> tuple[list[Hit], list[Note]]:
+    async def _sanitized(self, call: Call, hits: list[Hit]) -> tuple[list[Hit], list[str]]:
         if len(msgspec.json.encode(hits)) <= _MAX_INLINE_BYTES:
             return sanitize_hits(hits, cleaner_for(call))
         with call.time_limit():

@@ -10,7 +10,6 @@ from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.content.document import Document, View
 from camoufoxd.guard.policy import Policy
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.web.masking import mask
 
@@ -25,7 +24,7 @@ class LoadedPage(Struct, kw_only=True):
     served_by: str
     verdict: Verdict = "finished"
     settled_in_ms: int = 0
-    notes: list[Note] = []
+    notes: list[str] = []
     # Whether the `waitFor` selector was found, absent or invalid.
     selector: str | None = None
     # A fragment such as "/inbox" that names no element, and so makes this a page of its own.

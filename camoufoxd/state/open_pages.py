@@ -15,7 +15,6 @@ from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.pages import modal_open
 from camoufoxd.state import clock
 from camoufoxd.state.help_requests import HelpRequest
@@ -94,7 +93,7 @@ class OpenPage:
         self.help_request: HelpRequest | None = None
         self.help_reason = ""
         # Notes for its next capture.
-        self.news: list[Note] = []
+        self.news: list[str] = []
 
     @property
     def open_request(self) -> HelpRequest | None:

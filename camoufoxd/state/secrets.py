@@ -10,7 +10,6 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.private_files import Damaged, PrivateFiles
 from camoufoxd.state.session import file_name
 from camoufoxd.web.credentials import scope_of
@@ -89,7 +88,7 @@ class Secrets:
                 if secret := self._files.read(file):
                     self.by_name[secret.name] = secret
 
-    def problems(self) -> list[Note]:
+    def problems(self) -> list[str]:
         """A note for each secret whose file cannot be used."""
         return [
             notes.secret_damaged(each.path)

@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.web.cookies import Jar, jar_of
 from camoufoxd.web.storage import Storage
@@ -53,12 +52,12 @@ class Session:
         """Call this whenever the cookies or the storage may have changed."""
         self.on_change(self)
 
-    def take_news(self) -> list[Note]:
+    def take_news(self) -> list[str]:
         """The notes about this session that no answer has carried yet."""
         news, self._news = self._news, []
         return [] if self.is_kept else news
 
-    def take_storage_notes(self) -> list[Note]:
+    def take_storage_notes(self) -> list[str]:
         """What of its IndexedDB could not be kept. Each note is returned once."""
         databases = self.storage.databases
         news, databases.unreported = databases.unreported, set()

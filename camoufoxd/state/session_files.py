@@ -8,7 +8,6 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.private_files import Damaged, Json, PrivateFiles
 from camoufoxd.state.session import Session, file_name, validated
 
@@ -29,7 +28,7 @@ class SessionFiles:
         self._loaded: dict[str, Session] = {}
         # Each session's `revision` as it was last written.
         self._written: dict[Session, object] = {}
-        self._failures: dict[Session, Note] = {}
+        self._failures: dict[Session, str] = {}
         self._scheduled: set[Session] = set()
         self._delay = _MIN_DELAY_SECONDS
         self._lock = trio.Lock()
@@ -48,7 +47,7 @@ class SessionFiles:
                 self._load(file)
         return list(self._loaded.values())
 
-    async def problems(self) -> list[Note]:
+    async def problems(self) -> list[str]:
         unusable = await trio.to_thread.run_sync(self._files.problems)
         return [*self._failures.values(), *map(note_for, unusable)]
 
@@ -73,7 +72,7 @@ class SessionFiles:
                 await trio.to_thread.run_sync(self._files.remove, file_name(name))
                 self._untrack(file_name(name))
 
-    async def flush(self, session: Session) -> Note | None:
+    async def flush(self, session: Session) -> str | None:
         """Writes the session if it has changed. Returns a note if that failed."""
         if session in self._failures or session.revision() != self._written.get(session):
             with suppress(CamoufoxError):
@@ -152,7 +151,7 @@ class SessionFiles:
         await self.flush(session)
 
 
-def note_for(problem: Damaged | CamoufoxError) -> Note:
+def note_for(problem: Damaged | CamoufoxError) -> str:
     if isinstance(problem, Damaged):
         return notes.damaged(problem.path)
     return notes.not_loaded(problem.message)

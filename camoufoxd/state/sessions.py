@@ -9,7 +9,6 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.state.private_files import Damaged, NewerFormat
 from camoufoxd.state.session import Session as Session
@@ -29,7 +28,7 @@ class Sessions:
     ) -> None:
         """`forget` drops a session from browser and cache. Without a folder, none is saved."""
         self._forget = forget
-        self._losses: dict[str, list[Note]] = {}
+        self._losses: dict[str, list[str]] = {}
         self._files = folder and SessionFiles(nursery, folder / "sessions")
         self._named: dict[str, Session] = {}
         self._holds: Counter[str] = Counter()
@@ -63,7 +62,7 @@ class Sessions:
         """The session of that name, if it has a file and is loaded."""
         return self._files.loaded(name) if self._files else None
 
-    async def flush(self, session: Session) -> Note | None:
+    async def flush(self, session: Session) -> str | None:
         """Writes the session if it has changed. Returns a note if that failed."""
         return await self._files.flush(session) if self._files else None
 
@@ -71,7 +70,7 @@ class Sessions:
         if self._files:
             await self._files.flush_all()
 
-    async def problems(self) -> list[Note]:
+    async def problems(self) -> list[str]:
         """A note for each session that is unsaved, or whose file cannot be used."""
         return await self._files.problems() if self._files else []
 
@@ -150,11 +149,11 @@ class Sessions:
             if self._files and self._files.loaded(""):
                 await self._files.remove("")
 
-    def take_losses(self, name: str) -> list[Note]:
+    def take_losses(self, name: str) -> list[str]:
         """Notes on why that session lost its sign-ins. Each is returned once."""
         return self._losses.pop(name, [])
 
-    def _report(self, name: str, loss: Note) -> None:
+    def _report(self, name: str, loss: str) -> None:
         if loss not in (losses := self._losses.setdefault(name, [])):
             losses.append(loss)
         if len(self._losses) > _REMEMBERED_LOSSES:
@@ -163,7 +162,7 @@ class Sessions:
     def _idle(self) -> list[Session]:
         return [session for name, session in self._named.items() if not self._holds[name]]
 
-    async def _drop(self, session: Session, loss: Note) -> None:
+    async def _drop(self, session: Session, loss: str) -> None:
         del self._named[session.name]
         if not session.is_kept:
             self._report(session.name, loss)

@@ -10,7 +10,6 @@ from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import Gaps
 from camoufoxd.call import Progress
 from camoufoxd.notes import gaps as notes
-from camoufoxd.notes.kind import Note
 
 MAX_SECONDS = 20
 MAX_CHARS = 2_000_000
@@ -45,7 +44,7 @@ class _Probe(Wire):
     is_busy: bool
 
 
-async def scroll_through(tab: Tab, progress: Progress) -> Note | None:
+async def scroll_through(tab: Tab, progress: Progress) -> str | None:
     """Leaves every row that passed in the page. Returns a note if a limit ended the scrolling."""
     began = trio.current_time()
     deadline = min(began + MAX_SECONDS, trio.current_effective_deadline() - _RESERVED_SECONDS)
@@ -98,7 +97,7 @@ async def loads_more(tab: Tab) -> bool:
     return False
 
 
-def notes_on(gaps: Gaps, how: notes.Way) -> list[Note]:
+def notes_on(gaps: Gaps, how: notes.Way) -> list[str]:
     """Notes on what the page still holds back."""
     found = []
     if gaps.stated_rows > gaps.rows:

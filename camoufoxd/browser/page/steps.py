@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import Action, CamoufoxError, Control, Page
 from camoufoxd.browser.page.keys import Chord
-from camoufoxd.notes.kind import Note
 
 # One part of a target. A ">>" between quotes is text.
 _TARGET_PART = re.compile(r"""(?s)((?>=\s*"[^"]*"|=\s*'[^']*'|.)+?)(?:\s+>>\s+|\Z)""")
@@ -47,7 +46,7 @@ class Step(Struct, frozen=True, kw_only=True):
 class StepResult(Struct, kw_only=True):
     """Everything but the notes comes from the page, and has not been cleaned yet."""
 
-    notes: list[Note] = []
+    notes: list[str] = []
     element: Control | None = None
     # What a field held after the typing, unless it conceals that.
     held: str | None = None

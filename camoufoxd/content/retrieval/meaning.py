@@ -16,7 +16,6 @@ from camoufoxd.content.retrieval.model import Model, NoModel
 from camoufoxd.content.retrieval.query import Query, is_literal, readable, tokenize
 from camoufoxd.content.retrieval.ranking import Match, rank
 from camoufoxd.notes import ranking as notes
-from camoufoxd.notes.kind import Note
 
 # The model's time goes almost wholly to these.
 _EXCERPTS_READ = 90
@@ -49,7 +48,7 @@ class Ranking(NamedTuple):
     is_by_meaning: bool
     # Whether they are probably no answer.
     is_weak: bool
-    notes: list[Note]
+    notes: list[str]
 
 
 def rank_with_meaning(corpora: Sequence[Corpus], query: Query, model: Model | None) -> Ranking:

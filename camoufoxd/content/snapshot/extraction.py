@@ -5,7 +5,6 @@ from typing import Any
 
 from camoufox_client.wire import CamoufoxError, Control
 from camoufoxd.notes.content import fields_empty
-from camoufoxd.notes.kind import Note
 
 _TYPES = ("string", "number", "integer", "boolean")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -34,7 +33,7 @@ def check(schema: dict[str, Any]) -> None:
             raise _refusal(f"{key}.type must be one of {', '.join(_TYPES)}")
 
 
-def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any], list[Note]]:
+def extract(schema: dict[str, Any], refs: list[Control]) -> tuple[dict[str, Any], list[str]]:
     """Gives each field the accessible name of its element, and a note if some have none."""
     names = {control.ref: control.name for control in refs}
     values = {

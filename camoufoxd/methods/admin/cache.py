@@ -9,7 +9,6 @@ from camoufox_client.wire import Result
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import store as notes
 from camoufoxd.notes.daemon import cache_cleared
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.store.reader import Listed
 from camoufoxd.web.urls import host_of, parse
 
@@ -38,8 +37,8 @@ async def list_sites(_: Params, *, services: Services) -> StoredSites:
         )
     result.sites.sort(key=lambda each: -each.bytes)
     if not result.sites:
-        add_notes(result, notes.is_empty(is_off=not services.store.is_on))
-    add_notes(result, *services.store.trouble)
+        result.notes.append(notes.is_empty(is_off=not services.store.is_on))
+    result.notes += services.store.trouble
     return result
 
 
@@ -47,13 +46,13 @@ async def clear(params: ClearParams, *, services: Services) -> Result:
     result = Result()
     if params.site is None:
         count = services.caches.clear()
-        add_notes(result, cache_cleared(count), *await services.store.clear())
+        result.notes += [cache_cleared(count), *await services.store.clear()]
         return result
     site = _listed_host(parse(params.site).url)
     await services.configure()
     erased = await services.caches.erase(lambda url: _listed_host(url) == site)
-    add_notes(
-        result, notes.site_not_erased() if erased is None else notes.site_erased(site, erased)
+    result.notes.append(
+        notes.site_not_erased() if erased is None else notes.site_erased(site, erased)
     )
     return result
 

@@ -6,7 +6,6 @@ from camoufox_client import control
 from camoufox_client.declaring import Params
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import daemon as notes
-from camoufoxd.notes.kind import add_notes
 
 
 class Changes(Params):
@@ -22,7 +21,7 @@ async def change(params: Changes, *, services: Services) -> control.Settings:
     await services.configure()
     shown = await show(params, services=services)
     shown.settings = [each for each in shown.settings if each.key in params.changes]
-    add_notes(shown, notes.config_changed())
+    shown.notes.append(notes.config_changed())
     return shown
 
 

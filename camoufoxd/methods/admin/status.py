@@ -15,7 +15,6 @@ from camoufoxd.methods.recording import address_of, printable
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes import daemon as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state import clock
 
 _LISTED_FAILURES = 5
@@ -50,12 +49,12 @@ async def status(_: Params, *, services: Services) -> Status:
     try:
         browser = await services.browsers.peek(await services.configure())
     except CamoufoxError as error:
-        add_notes(result, notes.problem(error.code, error.message))
+        result.notes.append(notes.problem(error.code, error.message))
     result.cache = services.cache.status(
         services.source.loads.joined + services.searcher.loads.joined
     )
     result.store = await services.store.status()
-    add_notes(result, *await state_problems(services))
+    result.notes += await state_problems(services)
     result.tabs = TabStatus(
         reading=tabs.held, limit=tabs.limit, queued=tabs.queued, pages=len(services.pages)
     )

@@ -9,4 +9,4 @@ from camoufoxd.state.open_pages import OpenPages
 async def close(params: CloseParams, *, pages: OpenPages) -> Result:
     async with pages.use(params.page_id) as page:
         pages.end(page, "it was closed")
-    return Result(notes=[str(notes.closed())])
+    return Result(notes=[notes.closed()])

@@ -11,7 +11,6 @@ from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.pages.locked_page import WITH_REFS
 from camoufoxd.methods.pages.showing import add_text, frame_of
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.notes.loading import error_status
 from camoufoxd.state.open_pages import OpenPage, OpenPages, Owner
 from camoufoxd.state.sessions import Sessions
@@ -66,7 +65,7 @@ async def open_page(
         pages.add(page)
         return page
 
-    session_notes: list[Note] = []
+    session_notes: list[str] = []
     with call.time_limit() as limit:
         call = await web_client.prepare_browser(call, destination, limit)
         page = await web_client.in_tab(
@@ -78,5 +77,5 @@ async def open_page(
             admit=lambda browser: pages.room_for_one(owner, browser.max_pages_per_session),
         )
     answer = frame_of(page, page.latest)
-    add_notes(answer, *session_notes, *selector_notes(page.latest, params.wait_for, call))
+    answer.notes += [*session_notes, *selector_notes(page.latest, params.wait_for, call)]
     return add_text(answer, page.latest, 0, params, call)

@@ -30,7 +30,6 @@ from camoufoxd.methods.pages.showing import (
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.methods.saving import save_into
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.open_pages import OpenPage, is_covered
@@ -56,7 +55,7 @@ def describe_failure(error: CamoufoxError, step_log: StepLog, call: Call) -> Cam
 def with_details(answer: Page, error: CamoufoxError) -> Page:
     """The page after a failed batch. As in any failure, `controls` are those that it concerns."""
     details = error.result if isinstance(error.result, Page) else Page()
-    remarks = [note for note in answer.notes if note != str(notes.unchanged())]
+    remarks = [note for note in answer.notes if note != notes.unchanged()]
     return replace(answer, controls=details.controls, error_body=details.error_body, notes=remarks)
 
 
@@ -82,15 +81,15 @@ class Outcome(Struct, kw_only=True):
         if changes is None:
             answer.is_new_page = True
             if not page.raw.state and self.events.popup not in ("followed", "closed"):
-                add_notes(answer, notes.led_to_file())
+                answer.notes.append(notes.led_to_file())
         else:
-            answer.notes = list(map(str, self._new_notes(changes)))
+            answer.notes = self._new_notes(changes)
         if page.raw.html is None:
             await save_into(answer, downloads, self.call, page.raw, page.session)
         self._add_echoes(answer)
         self._add_dialogs_and_values(answer)
         own_notes = [note for each in self.results for note in each.notes]
-        answer.notes[:0] = dict.fromkeys(map(str, [*own_notes, *self._event_notes()]))
+        answer.notes[:0] = dict.fromkeys([*own_notes, *self._event_notes()])
         if changes is None:
             return add_text(answer, now, 0, self.size, self.call)
         self._add_changes(answer, changes)
@@ -101,7 +100,7 @@ class Outcome(Struct, kw_only=True):
         answer = Page(url=self.before.url, page_id=self.page.id, served_by=raw.served_by)
         answer.acted_on = _elements_of(self.results, self.call)
         self._add_dialogs_and_values(answer)
-        add_notes(answer, notes.led_to_download())
+        answer.notes.append(notes.led_to_download())
         await save_into(answer, downloads, self.call, raw, self.page.session)
         return answer
 
@@ -159,10 +158,11 @@ class Outcome(Struct, kw_only=True):
             if result.element and step.action == "type"
         }
 
-    def _new_notes(self, changes: Changes) -> list[Note]:
+    def _new_notes(self, changes: Changes) -> list[str]:
         now = self.page.latest
         old = [*self.before.notes, *self.before.document.full.notes]
-        old = [note for note in old if note.kind is not notes.still_working]
+        waits = (notes.still_working("text"), notes.still_working("request"))
+        old = [note for note in old if note not in waits]
         remarks = [note for note in (*now.notes, *now.document.full.notes) if note not in old]
         if self.page.document != self.document_before:
             remarks.append(notes.reloaded())
@@ -181,7 +181,7 @@ class Outcome(Struct, kw_only=True):
         for echo in reversed(echoes):
             room -= len(echo_line(echo)) + 1
             if room < 0 and answer.acted_on:
-                add_notes(answer, notes.echoes_cut(len(answer.acted_on), len(echoes)))
+                answer.notes.append(notes.echoes_cut(len(answer.acted_on), len(echoes)))
                 break
             answer.acted_on.insert(0, echo)
 
@@ -202,7 +202,7 @@ class Outcome(Struct, kw_only=True):
         answer.changes = "\n".join(filter(None, [answer.changes, text]))
         if text != uncut:
             answer.truncated = True
-            add_notes(answer, notes.changes_cut(len(text), len(uncut)))
+            answer.notes.append(notes.changes_cut(len(text), len(uncut)))
         list_controls(answer, self.page.latest)
 
     def _add_dialogs_and_values(self, answer: Page) -> None:
@@ -242,9 +242,9 @@ class Outcome(Struct, kw_only=True):
                     with suppress(ValueError, RecursionError):
                         value = json.loads(value)
                 answer.value = clean_value(value)
-        add_notes(answer, *cleaner.notes())
+        answer.notes += cleaner.notes()
 
-    def _event_notes(self) -> list[Note]:
+    def _event_notes(self) -> list[str]:
         remarks = []
         if self.events.popup:
             remarks.append(notes.popup(self.events.popup))

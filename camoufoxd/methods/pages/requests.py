@@ -7,7 +7,6 @@ from camoufoxd.browser.interface import LogLine, NavigatedAway, Request, Request
 from camoufoxd.browser.page.errors import uncaught_errors
 from camoufoxd.call import Call
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.body_masking import credential_values, mask_credentials
 from camoufoxd.web.credentials import without_credentials
@@ -42,7 +41,7 @@ async def failures_since(page: OpenPage, call: Call, since: float) -> list[LogLi
 
 async def describe_requests(
     workers: Workers, call: Call, page: OpenPage, find: str | None
-) -> tuple[str, list[Note]]:
+) -> tuple[str, list[str]]:
     """The list, or with `find` the matching requests and their bodies. Not yet cleaned."""
     log = await page.guarded_tab.tab.request_log()
     values = _values_to_mask(page, call, log)

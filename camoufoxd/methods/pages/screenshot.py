@@ -20,7 +20,6 @@ from camoufoxd.methods.pages.locked_page import locked_page, require_a_page
 from camoufoxd.methods.pages.secrets import blanking_typed_text, require_nothing_secret
 from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.pdf_screenshot import holds_pdf, screenshot_of_pdf
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.pages import picture_cut, picture_scaled
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.web.response import Response
@@ -47,7 +46,7 @@ async def screenshot(
         url = cleaner_for(call).clean((await guarded_tab.location(call)).url or "", code=True)
         shot = Screenshot(url=url, png=png, served_by=guarded_tab.served_by)
         if size_of(png)[1] == MAX_PICTURE_PIXELS:
-            add_notes(shot, picture_cut(MAX_PICTURE_PIXELS))
+            shot.notes.append(picture_cut(MAX_PICTURE_PIXELS))
         return shot
 
     async def load_and_take_screenshot(guarded_tab: GuardedTab) -> Screenshot:
@@ -64,7 +63,7 @@ async def screenshot(
             return await screenshot_of_pdf(workers, call, raw, params.page, destination.fragment)
         remarks = await guarded_tab.wait_for_pictures(call, settled)
         shot = await take_screenshot(guarded_tab)
-        add_notes(shot, *remarks)
+        shot.notes += remarks
         return shot
 
     async def of_open_page(page: OpenPage) -> Screenshot:
@@ -77,7 +76,7 @@ async def screenshot(
         await require_a_page(page)
         async with blanking_typed_text(page) as remarks:
             shot = await take_screenshot(page.guarded_tab, page.typed_by_person)
-        add_notes(shot, *remarks)
+        shot.notes += remarks
         document = (await read_state(page.guarded_tab.tab, call.settle_limits)).document
         page.picture_scale = {document: await scale_down(shot, takes_points=True)}
         return shot
@@ -89,7 +88,7 @@ async def screenshot(
         longest_side = max(size_of(shot.png))
         shot.png = await workers.run(scale_for_model, shot.png)
         scale = max(size_of(shot.png)) / longest_side
-        add_notes(shot, picture_scaled(scale, takes_points))
+        shot.notes.append(picture_scaled(scale, takes_points))
         return scale
 
     if params.page_id and not params.url:

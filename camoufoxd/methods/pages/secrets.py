@@ -17,7 +17,6 @@ from camoufoxd.browser.page.settling import read_state
 from camoufoxd.browser.page.steps import Step, StepResult, action_failed
 from camoufoxd.browser.page.text_entry import enter_secret
 from camoufoxd.call import Call
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.watching import typing_blanked
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
@@ -70,7 +69,7 @@ async def type_secret(
 
 
 @asynccontextmanager
-async def blanking_typed_text(page: OpenPage) -> AsyncIterator[list[Note]]:
+async def blanking_typed_text(page: OpenPage) -> AsyncIterator[list[str]]:
     """For a picture of a site that repeats what a person typed, as most do a user name.
 
     What this misses, `require_nothing_secret` still finds.

@@ -23,7 +23,6 @@ from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import pages as notes
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.web.response import Response
@@ -86,7 +85,7 @@ def _matches(page: OpenPage, lines: list[str], params: ViewParams, call: Call) -
     reserved = reserved_chars(answer, len(text), params, call)
     answer.text = answers.cut(text, params, call.config, reserved=reserved).rstrip()
     if answer.text != "\n".join(lines).rstrip():
-        add_notes(answer, notes.matches_cut(len(answer.text.split("\n")), len(lines)))
+        answer.notes.append(notes.matches_cut(len(answer.text.split("\n")), len(lines)))
     list_controls(answer, page.latest)
     return answer
 
@@ -106,7 +105,7 @@ async def _log(workers: Workers, call: Call, page: OpenPage) -> LoadedPage:
 
 
 async def _as_text_file(
-    workers: Workers, call: Call, page: OpenPage, text: str, remarks: list[Note]
+    workers: Workers, call: Call, page: OpenPage, text: str, remarks: list[str]
 ) -> LoadedPage:
     """So that the text is cleaned, sliced and searched like any other."""
     shown = page.latest

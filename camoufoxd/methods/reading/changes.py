@@ -17,7 +17,6 @@ from camoufoxd.methods import answers
 from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import changes as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.store.reader import Record
 from camoufoxd.workers.pool import Workers
 
@@ -54,10 +53,10 @@ async def read_changes(
         )
     if comparison.before is None:
         page = await read_view(workers, ranker, call, comparison.after.page, "", params)
-        add_notes(page, notes.no_copy())
+        page.notes.append(notes.no_copy())
     else:
         page = await _differences(workers, call, comparison.before, comparison.after, params)
-    add_notes(page, *remarks)
+    page.notes += remarks
     return page
 
 
@@ -73,14 +72,14 @@ async def _differences(
     date = datetime.fromtimestamp(before.loaded_at, UTC)
     page.compared_with = date.isoformat(timespec="seconds")
     if not shows_gone and old.text != new.text:
-        add_notes(page, notes.new_since_unrendered(date, before.age_ms))
+        page.notes.append(notes.new_since_unrendered(date, before.age_ms))
     elif text:
-        add_notes(page, notes.differs(date, before.age_ms))
+        page.notes.append(notes.differs(date, before.age_ms))
     else:
         is_rest_same = before.page.document.full.text == after.page.document.full.text
-        add_notes(page, notes.same(date, before.age_ms, is_whole=params.full or is_rest_same))
+        page.notes.append(notes.same(date, before.age_ms, is_whole=params.full or is_rest_same))
     builds = {each.page.facts.converter.rpartition("-")[0] for each in (before, after)}
     if text and len(builds) > 1:
-        add_notes(page, notes.other_converter())
+        page.notes.append(notes.other_converter())
     answers.add_slice(page, text, params.offset or 0, params, call.config)
     return page

@@ -17,8 +17,7 @@ from camoufoxd.content.views.joining import JoinedRecords, JoinedText
 from camoufoxd.loading.request import PageRequest, PageResult
 from camoufoxd.loading.source import PageSource
 from camoufoxd.notes import records as notes
-from camoufoxd.notes.content import has_next_page, main_content_only
-from camoufoxd.notes.kind import Note
+from camoufoxd.notes.content import MAIN_CONTENT_ONLY, has_next_page
 from camoufoxd.notes.loading import from_cache, offsets_moved
 from camoufoxd.web.sites import sites_of
 from camoufoxd.web.urls import parse
@@ -89,7 +88,7 @@ class NextPages:
     def _view(self, document: Document) -> View:
         return document.records or document.view(full=self._params.full)
 
-    def _result(self, ending: Note) -> PageResult:
+    def _result(self, ending: str) -> PageResult:
         first = self._results[0].page
         pages = [result.page for result in self._results]
         is_records = first.document.records is not None
@@ -117,20 +116,22 @@ class NextPages:
             max(ages, default=None),
         )
 
-    def _notes(self) -> list[Note]:
+    def _notes(self) -> list[str]:
         """Each page's notes, said once for all the pages that share them."""
         numbers: defaultdict[str, list[int]] = defaultdict(list)
-        said = {has_next_page, from_cache}
+        # The starts of the notes to leave out.
+        said: tuple[str, ...] = (has_next_page(),)
         size = 0
         for number, result in enumerate(self._results, 1):
             view = self._view(result.page.document)
-            for note in (*result.page.notes, *view.notes, *result.notes):
-                if note.kind not in said:
-                    numbers[str(note)].append(number)
-                # Its figures differ for each page.
-                if note.kind is main_content_only:
-                    said.add(main_content_only)
+            of_load = result.notes if result.age_ms is None else []
+            for note in (*result.page.notes, *view.notes, *of_load):
+                if not note.startswith(said):
+                    numbers[note].append(number)
+                    # Its figures differ for each page.
+                    if note.startswith(MAIN_CONTENT_ONLY):
+                        said += (MAIN_CONTENT_ONLY,)
             size += len(view.text)
             if size >= (self._params.offset or 0):
-                said.add(offsets_moved)
+                said += (offsets_moved(),)
         return [notes.on_pages(pages, note) for note, pages in numbers.items()]

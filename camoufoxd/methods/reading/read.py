@@ -19,8 +19,7 @@ from camoufoxd.methods.reading.next_pages import NextPages
 from camoufoxd.methods.reading.records import group_named, read_records
 from camoufoxd.methods.reading.view import read_view
 from camoufoxd.model.ranker import Ranker
-from camoufoxd.notes.files import some_pages_only
-from camoufoxd.notes.kind import add_notes
+from camoufoxd.notes.files import PDF_TOO_LONG
 from camoufoxd.state.store.store import Store
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
@@ -57,11 +56,11 @@ async def read(
     )
     if params.changes:
         page = await read_changes(call, params, request, source, repository, workers, ranker)
-        add_notes(page, *store.take_news())
+        page.notes += store.take_news()
         return page
     next_pages = NextPages(call, params, source) if params.max_pages else None
     result = await source.get(call, request)
-    if params.find and any(note.kind is some_pages_only for note in result.page.view.notes):
+    if params.find and any(note.startswith(PDF_TOO_LONG) for note in result.page.view.notes):
         # A long PDF is converted again, this time the pages that have the words.
         request = replace(
             request, destination=parse(f"{request.address}#search={quote(params.find)}")
@@ -75,7 +74,7 @@ async def read(
         page = await read_view(
             workers, ranker, call, result.page, request.destination.fragment, params
         )
-    add_notes(page, *result.notes, *store.take_news())
+    page.notes += [*result.notes, *store.take_news()]
     page.from_cache = result.age_ms is not None
     page.age_ms = result.age_ms or 0
     return page

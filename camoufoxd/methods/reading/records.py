@@ -11,7 +11,6 @@ from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
 from camoufoxd.methods.reading.view import add_links
 from camoufoxd.notes import records as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.workers.pool import Workers
 
@@ -40,11 +39,11 @@ async def read_records(
                 "its table or list.",
             )
         if not text:
-            add_notes(page, notes.no_records())
+            page.notes.append(notes.no_records())
         elif params.find:
             total = text.count("\n")
             text = await workers.run(lines.matching, text, params.find)
-            add_notes(page, notes.records_matching(text.count("\n"), total))
+            page.notes.append(notes.records_matching(text.count("\n"), total))
     page.total_chars = len(text)
     _add_lines(page, text, params, call)
     if params.links:
@@ -72,6 +71,6 @@ def _add_lines(page: Page, text: str, params: ReadParams, call: Call) -> None:
             )
         piece = cut
         page.truncated = True
-        add_notes(page, notes.record_cut(end - start, call.config.read.max_chars_ceiling))
+        page.notes.append(notes.record_cut(end - start, call.config.read.max_chars_ceiling))
     page.text = piece
     answers.describe_slice(page, text, start, end, params, call.config)

@@ -16,7 +16,6 @@ from camoufoxd.content.views.slices import fits
 from camoufoxd.methods import answers
 from camoufoxd.model.ranker import Ranker
 from camoufoxd.notes import views as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.ranking import words_alone
 from camoufoxd.state.loaded_page import LoadedPage, anchor_in
 from camoufoxd.web.sites import site_of
@@ -38,8 +37,8 @@ async def read_view(
         page.sections = found.sections
         page.truncated = True
         if found.text:
-            add_notes(page, notes.only_passages())
-        add_notes(page, *found.notes)
+            page.notes.append(notes.only_passages())
+        page.notes += found.notes
     elif params.outline:
         _add_outline(page, view, params, call)
     else:
@@ -48,7 +47,7 @@ async def read_view(
         await add_links(page, stored, params, call)
     if params.schema:
         page.extracted, extraction_notes = extraction.extract(dict(params.schema), document.refs)
-        add_notes(page, *extraction_notes)
+        page.notes += extraction_notes
     return page
 
 
@@ -81,8 +80,8 @@ def _add_outline(page: Page, view: View, params: Part, call: Call) -> None:
     page.sections = headings.sections[first : first + len(page.text.splitlines())]
     page.truncated |= len(headings.sections) < len(view.sections)
     if headings.text:
-        add_notes(page, notes.is_outline())
-    add_notes(page, *headings.notes)
+        page.notes.append(notes.is_outline())
+    page.notes += headings.notes
 
 
 async def add_links(page: Page, stored: LoadedPage, params: Part, call: Call) -> None:
@@ -91,11 +90,11 @@ async def add_links(page: Page, stored: LoadedPage, params: Part, call: Call) ->
         # In a thread, since the first use loads the public suffix list.
         links = await trio.to_thread.run_sync(_on_site, kept, stored.url)
         if kept and not links:
-            add_notes(page, notes.no_links_on_site(len(kept)))
+            page.notes.append(notes.no_links_on_site(len(kept)))
     limit = params.max_links or call.config.read.max_links
     answers.list_links(page, links, limit)
     if len(kept) >= MAX_LINKS and len(links) <= limit:
-        add_notes(page, notes.links_not_kept(len(kept)))
+        page.notes.append(notes.links_not_kept(len(kept)))
 
 
 def _on_site(links: list[Link], url: str) -> list[Link]:
@@ -107,9 +106,9 @@ def _add_text(page: Page, view: View, anchor: str, params: Part, call: Call) -> 
     start = params.offset
     if start is None and anchor:
         start = anchor_in(view, anchor)
-        add_notes(
-            page, notes.anchor_outside_main() if start is None else notes.starts_at_anchor(start)
+        page.notes.append(
+            notes.anchor_outside_main() if start is None else notes.starts_at_anchor(start)
         )
     answers.add_slice(page, view.text, start or 0, params, call.config)
     if page.has_more and not params.offset and len(view.sections) > 1:
-        add_notes(page, notes.shorter_ways())
+        page.notes.append(notes.shorter_ways())

@@ -13,7 +13,6 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.signing_in.sessions import SessionParams, hosts_of, record_sign_in, summary
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.cookies import differences
 from camoufoxd.web.urls import parse
@@ -79,7 +78,7 @@ async def login(
     if not session.is_kept:
         raise CamoufoxError("aborted", "The session was reset or forgotten meanwhile. Try again.")
     result = Result()
-    add_notes(result, notes.kept(name), summary(session))
+    result.notes += [notes.kept(name), summary(session)]
     return result
 
 

@@ -6,7 +6,6 @@ import trio
 
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.methods.services import Services
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.session import Session
 
 # The browser answers within milliseconds unless it is frozen.
@@ -20,10 +19,10 @@ async def persist_after_call(services: Services, name: str, result: Result) -> N
         return
     if not getattr(result, "from_cache", False):
         await _collect_from_browser(services, session)
-    add_notes(result, *session.take_storage_notes())
+    result.notes += session.take_storage_notes()
     failure = await services.sessions.flush(session)
     if failure and str(failure) not in result.notes:
-        add_notes(result, failure)
+        result.notes.append(failure)
 
 
 async def persist_all(services: Services) -> None:
@@ -32,7 +31,7 @@ async def persist_all(services: Services) -> None:
     await services.sessions.flush_all()
 
 
-async def state_problems(services: Services) -> list[Note]:
+async def state_problems(services: Services) -> list[str]:
     """Everything of the user's that is unsaved or unusable on disk right now."""
     sessions = await services.sessions.problems()
     return [*sessions, *services.secrets.problems(), *services.store.trouble]

@@ -7,7 +7,6 @@ from camoufox_client.declaring import Params
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.methods.services import Services
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.notes.store import purge_failed, purged
 from camoufoxd.state.secrets import Secret, Secrets
 from camoufoxd.web.addresses import bracketed
@@ -40,15 +39,15 @@ async def store(params: NewSecret, *, services: Services) -> Result:
         raise CamoufoxError("unsupported", f"{error}. Nothing was stored.") from None
     await services.secrets.put(secret)
     result = Result()
-    add_notes(result, notes.secret_stored(secret.name, secret.site, params.totp))
+    result.notes.append(notes.secret_stored(secret.name, secret.site, params.totp))
     # What is kept was converted without masking this value.
     services.caches.clear()
     await _apply_config(services)
     count = await services.repository.purge_showing(lambda url: tuple(secret.masked_at(url)))
     if count is None:
-        add_notes(result, purge_failed())
+        result.notes.append(purge_failed())
     elif count:
-        add_notes(result, purged(count))
+        result.notes.append(purged(count))
     return result
 
 
@@ -71,5 +70,5 @@ async def list_all(_: Params, *, secrets: Secrets) -> control.Secrets:
     result = control.Secrets(
         secrets=[control.Secret(name, each.site, bool(each.totp)) for name, each in stored]
     )
-    add_notes(result, *secrets.problems())
+    result.notes += secrets.problems()
     return result

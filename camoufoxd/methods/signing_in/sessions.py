@@ -16,7 +16,6 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.methods.caches import Caches
 from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.kind import Note, add_notes
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.state.session import Session
@@ -46,8 +45,8 @@ async def keep(
         await sessions.keep(session)
     session.storage.databases.report_again()
     result = Result()
-    add_notes(result, notes.kept(session.name))
-    add_notes(result, notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
+    result.notes.append(notes.kept(session.name))
+    result.notes.append(notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
     return result
 
 
@@ -67,14 +66,14 @@ async def import_file(
                 session.storage.merge(storage)
         await record_sign_in(sessions, caches, session, hosts)
     result = Result()
-    add_notes(result, notes.imported(len(found.cookies), hosts, len(storage), found.expired))
-    add_notes(result, notes.kept(session.name))
+    result.notes.append(notes.imported(len(found.cookies), hosts, len(storage), found.expired))
+    result.notes.append(notes.kept(session.name))
     if found.has_databases:
-        add_notes(result, notes.databases_not_in_files())
+        result.notes.append(notes.databases_not_in_files())
     if browser.keeps_sessions:
-        add_notes(result, notes.gateway_holds_state())
+        result.notes.append(notes.gateway_holds_state())
         if found.storage:
-            add_notes(result, notes.storage_left_out())
+            result.notes.append(notes.storage_left_out())
     return result
 
 
@@ -92,7 +91,7 @@ async def export(
     state = cookie_files.as_playwright(session.cookies, session.storage.origins)
     result = control.Exported(state=state, notes=[str(summary(session))])
     if session.storage.databases.origins:
-        add_notes(result, notes.databases_not_in_files())
+        result.notes.append(notes.databases_not_in_files())
     return result
 
 
@@ -115,11 +114,11 @@ async def forget(
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
         is_gone = await sessions.remove(name)
     result = Result()
-    add_notes(result, notes.forgotten(name))
+    result.notes.append(notes.forgotten(name))
     if not is_gone:
-        add_notes(result, notes.gateway_kept_cookies())
+        result.notes.append(notes.gateway_kept_cookies())
     if download_count:
-        add_notes(result, notes.downloads_remain(download_count, download_places))
+        result.notes.append(notes.downloads_remain(download_count, download_places))
     return result
 
 
@@ -138,9 +137,9 @@ async def list_all(
             result.sessions.append(
                 control.Session(name=session.name, kept=session.is_kept, cookies=count, sites=sites)
             )
-    add_notes(result, *await sessions.problems())
+    result.notes += await sessions.problems()
     if browser.keeps_sessions:
-        add_notes(result, notes.gateway_holds_state())
+        result.notes.append(notes.gateway_holds_state())
     return result
 
 
@@ -159,7 +158,7 @@ def hosts_of(cookies: Iterable[Cookie], origins: Iterable[str]) -> list[str]:
     return sorted({*(cookie["domain"].removeprefix(".") for cookie in cookies), *stored})
 
 
-def summary(session: Session) -> Note:
+def summary(session: Session) -> str:
     cookies = cookie_files.unexpired(session.cookies)
     return notes.signed_in(len(cookies), hosts_of(cookies, session.origins))
 

@@ -13,7 +13,6 @@ from camoufoxd.methods.pages.showing import add_text, frame_of
 from camoufoxd.methods.services import Services
 from camoufoxd.methods.watching.notifying import notify
 from camoufoxd.notes import watching as notes
-from camoufoxd.notes.kind import add_notes
 from camoufoxd.state.help_requests import HelpRequest
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.web.urls import host_of
@@ -101,8 +100,8 @@ async def _show(call: Call, params: ActParams, services: Services, request: Help
     answer = frame_of(page, page.latest)
     answer.is_new_page = True
     if request.answered_on != page.id:
-        add_notes(answer, notes.answered_elsewhere())
+        answer.notes.append(notes.answered_elsewhere())
     else:
-        add_notes(answer, notes.handed_back() if request.outcome == "done" else notes.left())
+        answer.notes.append(notes.handed_back() if request.outcome == "done" else notes.left())
     size = Slice(max_chars=params.max_chars, max_bytes=params.max_bytes)
     return add_text(answer, page.latest, 0, size, call)

@@ -11,7 +11,6 @@ from camoufoxd.browser.page.readiness import Verdict
 from camoufoxd.browser.raw_page import Source
 from camoufoxd.content.document import Document, View
 from camoufoxd.notes.loading import unrendered
-from camoufoxd.notes.store import stored_note
 from camoufoxd.state.load_facts import LoadFacts
 from camoufoxd.state.loaded_page import LoadedPage
 
@@ -54,7 +53,7 @@ _decoder = msgspec.json.Decoder(_Page)
 
 def encode(page: LoadedPage) -> bytes:
     def view_of(view: View) -> _View:
-        return _View(view.text, view.sections, view.anchors, list(map(str, view.notes)))
+        return _View(view.text, view.sections, view.anchors, view.notes)
 
     document = page.document
     record = _Page(
@@ -71,7 +70,7 @@ def encode(page: LoadedPage) -> bytes:
         verdict=page.verdict,
         settled_in_ms=page.settled_in_ms,
         sources=page.facts.sources,
-        notes=list(map(str, page.notes)),
+        notes=page.notes,
         route=page.route,
         validators=page.facts.validators,
         converter=page.facts.converter,
@@ -83,7 +82,7 @@ def encode(page: LoadedPage) -> bytes:
 
 def decode(data: bytes) -> LoadedPage:
     def view_of(view: _View) -> View:
-        return View(view.text, view.sections, view.anchors, list(map(stored_note, view.notes)))
+        return View(view.text, view.sections, view.anchors, view.notes)
 
     record = _decoder.decode(zlib.decompress(data))
     is_unrendered = record.is_unrendered
@@ -106,8 +105,7 @@ def decode(data: bytes) -> LoadedPage:
         verdict=record.verdict,
         settled_in_ms=record.settled_in_ms,
         notes=[
-            unrendered() if note.startswith(_SKIPPED_BROWSER) else stored_note(note)
-            for note in record.notes
+            unrendered() if note.startswith(_SKIPPED_BROWSER) else note for note in record.notes
         ],
         route=record.route,
         facts=LoadFacts(

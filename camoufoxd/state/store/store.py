@@ -15,7 +15,6 @@ import trio
 from camoufox_client.wire import StoreStatus
 from camoufoxd.config import schema
 from camoufoxd.notes import store as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.state import clock
 from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.store import tombstones
@@ -59,20 +58,20 @@ class Store:
         self._is_writer_running = False
         self.is_loading: Callable[[], bool] = lambda: False
         self._expired_at = self._failed_at = self._backoff_until = -inf
-        self._problem: Note | None = None
+        self._problem: str | None = None
         self._is_unusable = False
-        self._news: list[Note] = []
+        self._news: list[str] = []
 
     @property
     def is_on(self) -> bool:
         return self._database is not None and self._limits.enabled
 
     @property
-    def trouble(self) -> list[Note]:
+    def trouble(self) -> list[str]:
         is_current = self._is_unusable or clock.now() - self._failed_at < _PROBLEM_SECONDS
         return [self._problem] if self._problem and is_current else []
 
-    def take_news(self) -> list[Note]:
+    def take_news(self) -> list[str]:
         """The trouble that no answer has reported yet."""
         news, self._news = self._news, []
         return news
@@ -155,7 +154,7 @@ class Store:
         for _ in range(0, len(self._unsaved), _BATCH_PAGES):
             await self._write()
 
-    async def clear(self) -> list[Note]:
+    async def clear(self) -> list[str]:
         """Deletes the file. Returns a note if it could not."""
         self._unsaved.clear()
         async with self._write_lock:
@@ -305,7 +304,7 @@ class Store:
         await self._in_thread(database.close)
         return False
 
-    def _report(self, problem: Note) -> None:
+    def _report(self, problem: str) -> None:
         if problem not in self.trouble:
             log.warning("%s", problem)
             self._news = [problem]

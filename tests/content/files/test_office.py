@@ -7,6 +7,7 @@ import pytest
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.files.office import package
+from camoufoxd.notes import files as notes
 from tests.support.documents import from_bytes
 
 OOXML = "http://schemas.openxmlformats.org"
@@ -134,10 +135,7 @@ def test_excel():
     )
     assert "| 5 Mar 2024 | 05/03/24 3:00 PM | 25.5% | 2024-03-05 |" in view.text
     assert [section.title for section in view.sections] == ["Tolls", "Last"]
-    assert [note.kind.words.__name__ for note in view.notes] == [
-        "hidden_left_out",
-        "formulas_uncomputed",
-    ]
+    assert view.notes == [notes.hidden_left_out(), notes.formulas_uncomputed(1)]
 
 
 def test_powerpoint():
