@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal, Protocol
 
 import trio
-from msgspec import Struct
+from msgspec import Struct, field
 
 from camoufox_client.wire import BrowserStatus, CamoufoxError, Wire
 from camoufoxd.browser.page.keys import Chord
-from camoufoxd.browser.page.page_state import PageState
+from camoufoxd.browser.page.page_state import Messages, PageState
 from camoufoxd.browser.page.script import Aim, Scriptable
 from camoufoxd.browser.remote import Remote
 from camoufoxd.call import Progress
@@ -80,6 +80,7 @@ class Activity(Struct):
     since_action: int = 0
     # Since the last action began: event streams that are open, and sockets that keep receiving.
     streams: int = 0
+    messages: Messages = field(default_factory=Messages)
 
 
 class Dialog(Struct):

@@ -5,6 +5,7 @@ import pytest
 from camoufox_client.prose import describe
 from tests.contract.test_actions import opened
 from tests.support.processes import failure, says
+from tests.support.web import slow_echo
 
 
 def test_replace_and_insert_keep_the_rest(client, web):
@@ -76,6 +77,19 @@ def test_what_a_click_began_is_waited_for(client, web):
             assert f"TIMER {count}" in describe(page.click("text=Timer"))
         assert "FADED" in describe(page.click("text=Fade"))
         assert "WORKED" in describe(page.click("text=Work"))
+
+
+def test_the_reply_on_a_websocket_is_waited_for(client, web):
+    body = f"""<button onclick="socket.send('1.1'); say('Sending')">Ask</button>
+        <button onclick="socket.send('hello')">Greet</button><script>
+        var socket = new WebSocket("{web.page(slow_echo, site="wss://lab.example.com")}");
+        socket.onopen = () => say("Connected");
+        socket.onmessage = (event) => say(`REPLY ${{event.data}}`)</script>"""
+    with opened(client, web, body) as page:
+        page.act("wait_for", target="text=Connected")
+        asked = page.click("text=Ask")
+        assert "REPLY 1.1" in asked.changes and asked.settled
+        assert says(page.click("text=Greet"), "still unanswered")
 
 
 def test_scroll_goes_on_until_a_row_appears(client, web):

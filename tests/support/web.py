@@ -7,10 +7,12 @@ import socket
 import socketserver
 import ssl
 import threading
+import time
 from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from hashlib import sha256
+from hashlib import sha1, sha256
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -60,10 +62,29 @@ class Reply:
     headers: dict = field(default_factory=dict)
     # The answer is held back until this is set.
     gate: threading.Event | None = None
+    # Called afterwards with the connection's two files, to go on talking.
+    then: Callable | None = None
 
 
 def redirect(url):
     return Reply(status=302, headers={"Location": url})
+
+
+def slow_echo(request):
+    """A WebSocket that sends a number of seconds back after that long, and ignores other text."""
+
+    def talk(incoming, outgoing):
+        while (head := incoming.read(6))[:1] == b"\x81":
+            masked = incoming.read(head[1] & 0x7F)
+            text = bytes(byte ^ head[2 + place % 4] for place, byte in enumerate(masked))
+            with suppress(ValueError):
+                time.sleep(float(text))
+                outgoing.write(bytes([0x81, len(text)]) + text)
+
+    key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+    accept = b64encode(sha1(key.encode()).digest()).decode()
+    headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept}
+    return Reply(b"", 101, None, headers, then=talk)
 
 
 @dataclass
@@ -121,6 +142,8 @@ class _Site(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+        if reply.then:
+            reply.then(self.rfile, self.wfile)
 
     do_POST = do_GET
 

@@ -52,6 +52,16 @@ class Timers(Wire):
     are_unknown: bool = False
 
 
+class Messages(Wire):
+    """Counts the WebSockets that the page has written to since the last action began."""
+
+    sent: int = 0
+    # Those on which nothing has come in. Not every message gets a reply, so one is `due` only for
+    # as long as a request is.
+    unanswered: int = 0
+    due: int = 0
+
+
 class Effects(Wire):
     """What else is under way after an action."""
 
@@ -59,6 +69,7 @@ class Effects(Wire):
     # The requests and event streams that it began, where only the page can list them.
     requests: int = 0
     streams: int = 0
+    messages: Messages | None = None
 
 
 class PageState(Wire):

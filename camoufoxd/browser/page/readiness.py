@@ -169,7 +169,8 @@ class Readiness:
         return state.chars >= THIN_CHARS and (is_idle or self._is_steady(now))
 
     def _has_action_ended(self, state: PageState, activity: Activity, now: float) -> bool:
-        if activity.data or activity.scripts or self._is_streaming(state, activity, now):
+        is_loading = activity.data or activity.scripts or activity.messages.due
+        if is_loading or self._is_streaming(state, activity, now):
             return False
         if self._idle_looks >= _IDLE_LOOKS:
             return True
@@ -179,6 +180,9 @@ class Readiness:
         if self._state_before and state.fingerprint != self._state_before.fingerprint:
             return True
         waited = now - self._began
+        if activity.messages.sent:
+            # The first reply may only be a receipt.
+            return waited >= _DELAYED_EFFECT_SECONDS
         if not activity.is_seen:
             return waited >= _EFFECT_SECONDS
         is_coming = state.timers.never_run or state.effects.animations
@@ -205,7 +209,11 @@ class Readiness:
             return "text"
         if self._is_streaming(state, activity, now):
             return "text"
-        return "request" if activity.data else None
+        # Servers seldom reply to what is only typed.
+        expects_change = self._state_before and self._state_before.fingerprint is not None
+        if activity.data or (activity.messages.unanswered and expects_change):
+            return "request"
+        return None
 
     def _is_only_short(self, state: PageState, activity: Activity, now: float) -> bool:
         """Whether it has little text, and nothing under way that could bring more."""

@@ -160,8 +160,9 @@ async def wait_until_quiet(tab: Tab, limits: SettleLimits) -> None:
         is_loading = not state.parsed or state.busy or activity.data or activity.scripts
         if is_loading or state.fingerprint != last:
             quiet_since = trio.current_time()
-        # A stream that is still open may only be pausing.
-        seconds = _OPEN_STREAM_SECONDS if activity.streams else STREAM_GAP_SECONDS
+        # A stream that is still open may only be pausing, and a socket's reply may be late.
+        may_go_on = activity.streams or activity.messages.unanswered
+        seconds = _OPEN_STREAM_SECONDS if may_go_on else STREAM_GAP_SECONDS
         if trio.current_time() - quiet_since >= seconds:
             return
         last = state.fingerprint
@@ -173,6 +174,7 @@ def _activity(tab: Tab, state: PageState) -> Activity:
     activity = tab.activity()
     activity.data += state.effects.requests
     activity.streams += state.effects.streams
+    activity.messages = state.effects.messages or activity.messages
     return activity
 
 

@@ -10,6 +10,7 @@ import trio
 
 from camoufoxd.browser.chromium.devtools import Params
 from camoufoxd.browser.interface import Activity
+from camoufoxd.browser.page.page_state import Messages
 from camoufoxd.web.response import header_dict
 from camoufoxd.web.sites import is_roughly_same_site
 
@@ -40,6 +41,9 @@ class Pending:
         self._requests: dict[str, _Request] = {}
         # When each WebSocket last received a message.
         self._sockets: dict[str, float] = {}
+        # Those that have ever received one, and those that only send, as for analytics.
+        self._two_way: set[str] = set()
+        self._one_way: set[str] = set()
         self._times_asked: Counter[int] = Counter()
         self._polled: set[int] = set()
         # Requests whose answers the page cannot read as data.
@@ -53,6 +57,8 @@ class Pending:
         self._recent: set[str] = set()
         self._streams: set[str] = set()
         self._messages: Counter[str] = Counter()
+        # When each socket was first written to since then.
+        self._written_at: dict[str, float] = {}
 
     def on_event(self, name: str, params: Params) -> None:
         request = params.get("requestId", "")
@@ -65,11 +71,18 @@ class Pending:
         elif name == "Network.webSocketFrameReceived" and request in self._sockets:
             self._sockets[request] = trio.current_time()
             self._messages[request] += 1
+            self._two_way.add(request)
+            self._one_way.discard(request)
         elif name == "Network.webSocketFrameSent":
             self._recent.add(request)
+            if request not in self._one_way:
+                self._written_at.setdefault(request, trio.current_time())
         elif name == "Network.webSocketClosed":
             self._messages.pop(request, None)
             self._sockets.pop(request, None)
+            self._written_at.pop(request, None)
+            self._two_way.discard(request)
+            self._one_way.discard(request)
         elif name == "Network.requestWillBeSentExtraInfo":
             # This event may come before the request's first, or after it.
             modes = (v for k, v in params["headers"].items() if k.lower() == "sec-fetch-mode")
@@ -95,6 +108,8 @@ class Pending:
         self._recent.clear()
         self._streams.clear()
         self._messages.clear()
+        self._one_way |= self._written_at.keys() - self._two_way
+        self._written_at.clear()
 
     @property
     def is_idle(self) -> bool:
@@ -107,6 +122,12 @@ class Pending:
         found.since_action = len(self._recent)
         found.streams = len(self._streams)
         found.streams += sum(count >= _STREAM_MESSAGES for count in self._messages.values())
+        waits = [now - at for socket, at in self._written_at.items() if not self._messages[socket]]
+        found.messages = Messages(
+            sent=len(self._written_at),
+            unanswered=len(waits),
+            due=sum(seconds < _DUE_SECONDS for seconds in waits),
+        )
         if now - self._data_came_at < _DRAWING_SECONDS:
             found.due += 1
         for key, request in self._requests.items():

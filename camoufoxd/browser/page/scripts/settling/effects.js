@@ -34,6 +34,10 @@ export function countAnimations() {
 
 /** See `Effects` in page_state.py. */
 export function effectsUnderWay() {
-  const { data = 0, streams = 0 } = JSON.parse(ask(window, "cfx-in-flight") ?? "{}");
-  return { animations: countAnimations(), requests: data, streams };
+  const {
+    data = 0,
+    streams = 0,
+    messages = null,
+  } = JSON.parse(ask(window, "cfx-in-flight") ?? "{}");
+  return { animations: countAnimations(), requests: data, streams, messages };
 }

@@ -1,4 +1,4 @@
-// A gateway lists no requests, so `fetch` and `XMLHttpRequest` are wrapped in the page's world.
+// A gateway lists no requests, so the functions that send them are wrapped in the page's world.
 
 /**
  * `Request` and `Bodies` in interface.py say what the fields mean.
@@ -141,6 +141,25 @@ export function recordRequests(maxChars) {
     return Reflect.apply(send, xhr, args);
   });
 
+  // As `_DUE_SECONDS` in chromium/tabs/pending.py.
+  const DUE_MS = 2000;
+  // Since the action began: when each socket was first written to, and those that have answered.
+  /** @type {Map<EventTarget | null, number>} */
+  const writtenAt = new Map();
+  const answered = new Set();
+  const onAnswer = (/** @type {Event} */ event) => answered.add(event.target);
+  wrap(WebSocket.prototype, "send", (send, socket, args) => {
+    Reflect.apply(send, socket, args);
+    if (!writtenAt.has(socket)) writtenAt.set(socket, performance.now());
+    for (const type of ["message", "close"]) socket.addEventListener(type, onAnswer);
+  });
+  /** See `Messages` in page_state.py. */
+  function countMessages() {
+    const waiting = [...writtenAt].filter(([socket]) => !answered.has(socket));
+    const due = waiting.filter(([, at]) => performance.now() - at < DUE_MS);
+    return { sent: writtenAt.size, unanswered: waiting.length, due: due.length };
+  }
+
   /** @type {(question: string, reply: () => unknown) => void} */
   const serve = (question, reply) => {
     performance.addEventListener(question, () => {
@@ -156,9 +175,11 @@ export function recordRequests(maxChars) {
   serve("cfx-in-flight", () => {
     const open = requests.filter((each) => each.began >= actionBegan && !("milliseconds" in each));
     const streams = open.filter((each) => each.isStream).length;
-    return { data: open.length - streams, streams };
+    return { data: open.length - streams, streams, messages: countMessages() };
   });
   performance.addEventListener("cfx-action", () => {
     actionBegan = performance.now();
+    writtenAt.clear();
+    answered.clear();
   });
 }
