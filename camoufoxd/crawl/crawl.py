@@ -83,6 +83,12 @@ class Crawl(GatherJob):
         """The seconds between requests that robots.txt asks for."""
         return self._robots.delay if self._robots else 0
 
+    @property
+    def is_public(self) -> bool:
+        """False until the first page has come, and for a developer's own server."""
+        first = self.items[0].page
+        return first is not None and not first.facts.is_from_private_host
+
     def may_answer_again(self, max_age_ms: int, keep_ms: int) -> bool:
         """For a crawl that has finished. A developer's own server changes all the time."""
         if self.finished_at is None or clock.ms_since(self.finished_at) >= min(keep_ms, max_age_ms):

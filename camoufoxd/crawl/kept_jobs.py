@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Set
 from typing import NamedTuple
 
+from camoufoxd.crawl.dead_links import DeadLinks
 from camoufoxd.crawl.job import GatherJob
 from camoufoxd.state import clock
 from camoufoxd.web.sites import site_of
@@ -23,6 +24,7 @@ class KeptJobs:
     def __init__(self) -> None:
         # Each with the time at which it was last used, oldest first.
         self._jobs: dict[JobKey, tuple[GatherJob, float]] = {}
+        self.dead_links = DeadLinks()
 
     def put(self, key: JobKey, job: GatherJob) -> None:
         self._jobs.pop(key, None)
@@ -40,11 +42,15 @@ class KeptJobs:
             is_affected = sites is None or any(site_of(f"https://{h}") in sites for h in job.hosts)
             if key.session == session and is_affected:
                 del self._jobs[key]
+        self.dead_links.drop(
+            lambda key: key.session == session and (sites is None or site_of(key.address) in sites)
+        )
 
     def erase(self, matches: Callable[[str], bool]) -> None:
         for key, (job, _) in list(self._jobs.items()):
             if any(matches(f"https://{host}") for host in job.hosts):
                 del self._jobs[key]
+        self.dead_links.drop(lambda key: matches(key.address))
 
     def sweep(self) -> None:
         for key, (_, since) in list(self._jobs.items()):
@@ -53,6 +59,7 @@ class KeptJobs:
 
     def clear(self) -> None:
         self._jobs.clear()
+        self.dead_links.drop(lambda key: True)
 
     def _bytes(self) -> int:
         return sum(job.held_bytes for job, _ in self._jobs.values())

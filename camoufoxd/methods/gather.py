@@ -245,6 +245,7 @@ class Gatherer:
     async def _run(self, call: Call, params: GatherParams, job: GatherJob) -> None:
         crawl = job if isinstance(job, Crawl) else None
         background = _in_background(call, is_crawl=bool(crawl))
+        dead_links = self.kept_jobs.dead_links
 
         async def load(item: JobPage) -> PageResult:
             request = _request(call, params, item.url)
@@ -256,7 +257,17 @@ class Gatherer:
             may_skip = params.render is None and not crawl.delay
             is_for_index = may_skip and not item.must_render and not item.is_for_source
             request = replace(request, is_for_index=is_for_index, may_ask_twice=not crawl.delay)
-            return await self.source.get(background, request, partial(crawl.pace, item))
+
+            async def before_request() -> None:
+                dead_links.check(call, request)
+                await crawl.pace(item)
+
+            try:
+                return await self.source.get(background, request, before_request)
+            except CamoufoxError as error:
+                if crawl.is_public:
+                    dead_links.record(call, request, error)
+                raise
 
         if crawl:
             await crawl.begin(

@@ -168,6 +168,16 @@ def test_a_follow_up_question_keeps_the_crawl_and_retries_only_what_may_work(dae
     assert found.passages and paths(found, site) == ["/", "/a.txt", "/down"]
 
 
+def test_a_dead_link_is_remembered_for_as_long_as_a_page(daemon, client, web):
+    daemon.configure(cache={"pageMs": 0})
+    site = serve(web, {"/": article(links("dead"))})
+    for _ in range(2):
+        assert "404" in client.gather(site=site).pages[1].error.message
+    assert len(web.hits(f"{site}/dead")) == 1
+    web.route(f"{site}/dead", text("Back"))
+    assert paths(client.gather(site=site, max_age_ms=0), site) == ["/", "/dead"]
+
+
 def test_what_is_refused_to_a_plain_client_is_fetched_by_the_browser(client, web):
     def for_browsers(reply):
         return lambda asked: reply if "Sec-Fetch-Mode" in asked.headers else text("No", status=403)
