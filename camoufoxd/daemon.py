@@ -11,7 +11,7 @@ from camoufoxd.browser.launcher import Launcher
 from camoufoxd.config.settings import Settings
 from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.services import Services
-from camoufoxd.methods.signing_in.persisting import persist_all
+from camoufoxd.methods.signing_in.persisting import collect_from_browser
 from camoufoxd.rpc.connection import Connection
 from camoufoxd.rpc.dispatch import Dispatcher
 from camoufoxd.rpc.listener import Listener
@@ -57,13 +57,15 @@ class Daemon:
         self._problem = problem
         await self.services.sweep()
         # Retries the writes that failed.
-        await self.services.sessions.flush_all()
+        await self.services.sessions.files.flush_all()
         heap.trim()
 
     async def aclose(self) -> None:
-        await persist_all(self.services)
+        for session in self.services.sessions.all:
+            await collect_from_browser(self.services.browsers, session)
+        await self.services.sessions.files.flush_all()
         await self.services.browsers.aclose()
-        await self.services.sessions.flush_all()
+        await self.services.sessions.files.flush_all()
         # The last chance for a deletion that a disk error has held up.
         with trio.move_on_after(_STORE_SECONDS):
             await self.services.store.flush()

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,10 @@ class ConfigSnapshot(msgspec.Struct, frozen=True):
     def for_session(self, name: str) -> "ConfigSnapshot":
         policy = self.session_policies.get(name)
         return msgspec.structs.replace(self, policy=policy) if policy else self
+
+
+# Reads the config as it is now, and applies it to the parts of the daemon.
+Configure = Callable[[], Awaitable[ConfigSnapshot]]
 
 
 class Settings:

@@ -14,7 +14,7 @@ from camoufoxd.search.registry import enabled_engines
 from camoufoxd.search.searcher import Searcher
 
 
-class Recording(Params):
+class CaptureParams(Params):
     engine: str
     query: ShortText | None = None
 
@@ -45,7 +45,7 @@ async def search_within(
     return answer
 
 
-async def capture(call: Call, params: Recording, *, searcher: Searcher) -> Capture:
+async def capture(call: Call, params: CaptureParams, *, searcher: Searcher) -> Capture:
     if params.query:
         (setting,) = enabled_engines(call.config, params.engine)
         loaded = await searcher.chain.record(

@@ -43,22 +43,20 @@ class Services:
         guard: Guard,
         workers: Workers,
         launch: Callable[[Config], Awaitable[Browser]],
-        folders: Folders | None = None,
+        folders: Folders,
     ) -> None:
-        """With no `folders`, nothing reaches the disk."""
         self.settings = settings
         self.guard = guard
         self.workers = workers
-        self.folders = folders
-        self.activity = ActivityLog(folders and folders.state)
+        self.activity = ActivityLog(folders.state)
         self.cache = Cache()
-        self.store = Store(nursery, folders.cache if folders else None)
+        self.store = Store(nursery, folders.cache)
         self.downloads = Downloads()
         self.browsers = Browsers(launch)
-        self.sessions = Sessions(nursery, self._forget_session, folders and folders.state)
+        self.sessions = Sessions(nursery, self._forget_session, folders.state)
         # The open `login` windows by session, each with the event that closes it.
         self.logins: dict[str, trio.Event] = {}
-        self.secrets = Secrets(folders and folders.state)
+        self.secrets = Secrets(folders.state)
         self.pages = OpenPages(self.sessions)
         # By the ids of the pages that a person holds.
         self.takeovers: dict[str, Takeover] = {}
@@ -87,7 +85,7 @@ class Services:
             self.web_client,
             workers,
             guard,
-            folders and folders.state,
+            folders.state,
         )
         self.caches = Caches(
             cache=self.cache,
@@ -98,7 +96,7 @@ class Services:
             kept_jobs=self.kept_jobs,
             crawl_cookies=self.web_client.crawl_cookies,
         )
-        self.ranker = Ranker(nursery, Hub(self.web_client, workers) if folders else None)
+        self.ranker = Ranker(nursery, Hub(self.web_client, workers))
         self.gatherer = Gatherer(
             nursery=nursery,
             ranker=self.ranker,
@@ -130,6 +128,11 @@ class Services:
             await self.guard.listen_on(snapshot.config.network.guard_port)
             self._applied = snapshot
         return snapshot
+
+    async def problems(self) -> list[str]:
+        """Everything of the user's that is unsaved or unusable on disk right now."""
+        sessions = await self.sessions.files.problems()
+        return [*sessions, *self.secrets.problems(), *self.store.trouble]
 
     async def sweep(self) -> None:
         """Lets go of what has been idle for too long."""

@@ -20,8 +20,8 @@ class Handler:
     """A function such as `read(call: Call, asked: ReadParams, *, source: PageSource) -> Page`.
 
     Its annotations give its params and result. Each keyword-only parameter gets the attribute of
-    `Services` with that name, and `services` gets them all. A handler that stays off the web takes
-    no `call`, and so works while the config is invalid.
+    `Services` with that name. `services` gets them all, for the handlers that report on every part.
+    A handler that stays off the web takes no `call`, and so works while the config is invalid.
     """
 
     def __init__(self, function: Callable[..., Awaitable[Result]]) -> None:
@@ -34,8 +34,11 @@ class Handler:
         self.uses_web = "call" in arguments.args
 
     async def run(self, services: Services, *arguments: Call | Params) -> Result:
-        available = vars(services) | {"services": services}
-        return await self._function(*arguments, **{name: available[name] for name in self._parts})
+        parts = {
+            name: services if name == "services" else getattr(services, name)
+            for name in self._parts
+        }
+        return await self._function(*arguments, **parts)
 
 
 HANDLERS = {

@@ -81,16 +81,3 @@ def resolved_to_blocked(count: int) -> str:
 
 def resolved_to_same(count: int) -> str:
     return f"Dropped {counted(count, 'result')} that led to the same page as another."
-
-
-def engines_working(engines: list[str]) -> str:
-    return f"Search works from here, through {', '.join(engines)}. One engine is enough."
-
-
-def no_engine_works(has_gateway: bool) -> str:
-    other_way = (
-        "leave the gateway out, since it rules out ddgs and Brave's API"
-        if has_gateway
-        else "set braveApiKey to a key from api-dashboard.search.brave.com"
-    )
-    return f"No engine searches the web from here. Add a SearXNG to `engines`, or {other_way}."

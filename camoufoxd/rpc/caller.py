@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from camoufox_client.wire import VERSION, CamoufoxError
 from camoufoxd.config.settings import ConfigSnapshot, Settings
-from camoufoxd.notes.daemon import other_variables, other_version
 
 
 class Caller(Struct, frozen=True):
@@ -24,10 +23,18 @@ class Caller(Struct, frozen=True):
     session: str | None = None
 
     def differences(self, ours: Mapping[str, str]) -> list[str]:
-        notes = [other_version(VERSION, self.version)] if self.version != VERSION else []
+        notes = []
+        if self.version != VERSION:
+            notes.append(
+                f"The daemon is version {VERSION} and the caller {self.version[:20]}. "
+                "`camoufoxctl restart` starts the caller's version."
+            )
         if self.env is not None and self.env != ours:
-            names = (name for name in {*self.env, *ours} if self.env.get(name) != ours.get(name))
-            notes.append(other_variables(sorted(names)))
+            names = sorted({name for name, _ in self.env.items() ^ ours.items()})
+            notes.append(
+                f"The daemon runs with other values of {', '.join(names)} than the caller, and "
+                "its own apply. `camoufoxctl restart` starts it with the caller's."
+            )
         return notes
 
     def require_same_safeguards(self, ours: ConfigSnapshot, session: str) -> None:

@@ -65,7 +65,9 @@ class Dispatcher:
                 result.error = Error(coded.code, f"{coded.message}\n{health[0]}")
                 result.gateway_health = health[1]
         if HANDLERS[method].uses_web or method == "close":
-            await persist_after_call(self._services, session, result)
+            await persist_after_call(
+                self._services.sessions, self._services.browsers, session, result
+            )
         if "session" in HANDLERS[method].params.__struct_fields__:
             # Also after a failure, which being signed out may explain.
             result.notes += self._services.sessions.take_losses(session)

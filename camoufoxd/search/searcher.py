@@ -38,7 +38,7 @@ class Searcher:
         web_client: WebClient,
         workers: Workers,
         guard: Guard,
-        folder: Path | None,
+        folder: Path,
     ) -> None:
         self._cache = cache
         self._web_client = web_client

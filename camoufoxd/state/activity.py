@@ -27,28 +27,26 @@ _TICKS_PER_SECOND = 1_000_000
 
 
 class ActivityLog:
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path) -> None:
         self.entries: list[ActivityEntry] = []
-        self._file = folder and folder / "activity.jsonl"
+        self._file = folder / "activity.jsonl"
         self._added = trio.Event()
         self._has_warned = False
-        if self._file:
-            with self._despite_disk_errors(), suppress(FileNotFoundError):
-                for line in self._file.read_bytes().splitlines():
-                    with suppress(ValueError):
-                        self.entries.append(msgspec.json.decode(line, type=ActivityEntry))
-                # Also drops a line that a crash cut short, which the next one would be joined to.
-                self._rewrite()
+        with self._despite_disk_errors(), suppress(FileNotFoundError):
+            for line in self._file.read_bytes().splitlines():
+                with suppress(ValueError):
+                    self.entries.append(msgspec.json.decode(line, type=ActivityEntry))
+            # Also drops a line that a crash cut short, which the next one would be joined to.
+            self._rewrite()
         self._last_before_start = self._last_id()
 
     def add(self, entry: ActivityEntry) -> None:
         # Ids are times, so that a follower's last id still holds when the daemon has restarted.
         entry.id = max(_id_at(0), self._last_id() + 1)
         self.entries.append(entry)
-        if self._file:
-            private = partial(os.open, mode=0o600)
-            with self._despite_disk_errors(), open(self._file, "ab", opener=private) as file:
-                file.write(msgspec.json.encode(entry) + b"\n")
+        private = partial(os.open, mode=0o600)
+        with self._despite_disk_errors(), open(self._file, "ab", opener=private) as file:
+            file.write(msgspec.json.encode(entry) + b"\n")
         self.sweep()
         self._added.set()
         self._added = trio.Event()
@@ -79,10 +77,8 @@ class ActivityLog:
             self._rewrite()
 
     def _rewrite(self) -> None:
-        if self._file:
-            lines = msgspec.json.Encoder().encode_lines(self.entries)
-            with self._despite_disk_errors():
-                write_atomically(self._file, lines)
+        with self._despite_disk_errors():
+            write_atomically(self._file, msgspec.json.Encoder().encode_lines(self.entries))
 
     @contextmanager
     def _despite_disk_errors(self) -> Iterator[None]:

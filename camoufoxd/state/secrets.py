@@ -9,7 +9,6 @@ import msgspec
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.notes import sessions as notes
 from camoufoxd.state.private_files import Damaged, PrivateFiles
 from camoufoxd.state.session import file_name
 from camoufoxd.web.credentials import scope_of
@@ -76,14 +75,13 @@ class Secret(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Secrets:
-    def __init__(self, folder: Path | None) -> None:
-        self._files = folder and PrivateFiles(
+    def __init__(self, folder: Path) -> None:
+        self._files = PrivateFiles(
             folder / "secrets", lambda content: msgspec.convert(content, Secret)
         )
         self._changing = trio.Lock()
         self.by_name: dict[str, Secret] = {}
-        for file in self._files.names() if self._files else ():
-            assert self._files
+        for file in self._files.names():
             with suppress(Damaged, CamoufoxError):
                 if secret := self._files.read(file):
                     self.by_name[secret.name] = secret
@@ -91,10 +89,12 @@ class Secrets:
     def problems(self) -> list[str]:
         """A note for each secret whose file cannot be used."""
         return [
-            notes.secret_damaged(each.path)
+            f"A secret's file is damaged: {each.path}. The user can store it again with "
+            "`camoufoxctl secret set`, or remove it with `camoufoxctl secret forget`."
             if isinstance(each, Damaged)
-            else notes.secret_not_loaded(each.message)
-            for each in (self._files.problems() if self._files else ())
+            else "A secret cannot be used until this is fixed and the daemon restarted: "
+            + each.message
+            for each in self._files.problems()
         ]
 
     def get(self, name: str) -> Secret:
@@ -105,23 +105,21 @@ class Secrets:
             f"There is no secret of that name. Stored: {known or 'none'}. The user can add one "
             "with `camoufoxctl secret set NAME --site HOST`."
         )
-        raise CamoufoxError("unsupported", " ".join([advice, *map(str, self.problems())]))
+        raise CamoufoxError("unsupported", " ".join([advice, *self.problems()]))
 
     async def put(self, secret: Secret) -> None:
         if len(self.by_name) >= MAX_SECRETS and secret.name not in self.by_name:
             raise CamoufoxError("unsupported", f"There are {MAX_SECRETS} secrets. Forget one.")
         async with self._changing:
-            if self._files:
-                self._files.require_replaceable(file_name(secret.name))
-                tree = msgspec.to_builtins(secret)
-                await trio.to_thread.run_sync(self._files.write, file_name(secret.name), tree)
+            self._files.require_replaceable(file_name(secret.name))
+            tree = msgspec.to_builtins(secret)
+            await trio.to_thread.run_sync(self._files.write, file_name(secret.name), tree)
             self.by_name[secret.name] = secret
 
     async def remove(self, name: str) -> None:
         async with self._changing:
             # A secret whose file is damaged can be forgotten too.
-            if not (self._files and file_name(name) in self._files.names()):
+            if file_name(name) not in self._files.names():
                 self.get(name)
-            if self._files:
-                await trio.to_thread.run_sync(self._files.remove, file_name(name))
+            await trio.to_thread.run_sync(self._files.remove, file_name(name))
             self.by_name.pop(name, None)

@@ -46,7 +46,7 @@ class Session:
         self.signed_in: set[str] = set()
         self.is_kept = False
         self.last_used = clock.now()
-        self._news = [notes.is_new()] if name else []
+        self._is_new = bool(name)
 
     def changed(self) -> None:
         """Call this whenever the cookies or the storage may have changed."""
@@ -54,8 +54,8 @@ class Session:
 
     def take_news(self) -> list[str]:
         """The notes about this session that no answer has carried yet."""
-        news, self._news = self._news, []
-        return [] if self.is_kept else news
+        is_new, self._is_new = self._is_new, False
+        return [notes.is_new()] if is_new and not self.is_kept else []
 
     def take_storage_notes(self) -> list[str]:
         """What of its IndexedDB could not be kept. Each note is returned once."""

@@ -52,7 +52,10 @@ class SessionFiles:
         return [*self._failures.values(), *map(note_for, unusable)]
 
     async def add(self, session: Session) -> None:
-        """Returns once the session is on disk. Later changes to it are written too."""
+        """Returns once the session is on disk. Later changes to it are written too.
+
+        Of a session that is not kept, only the signed-in sites are saved.
+        """
         file = file_name(session.name)
         is_new = self._loaded.get(file) is not session
         if is_new:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import trio
+from cachetools import LRUCache
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import sessions as notes
@@ -16,7 +17,6 @@ from camoufoxd.state.session_files import SessionFiles, note_for
 
 # Those with an open page or a running call do not count, so they never keep another out.
 MAX_SESSIONS = 8
-_REMEMBERED_LOSSES = 1000
 
 
 class Sessions:
@@ -24,12 +24,12 @@ class Sessions:
         self,
         nursery: trio.Nursery,
         forget: Callable[[Session], Awaitable[bool]],
-        folder: Path | None,
+        folder: Path,
     ) -> None:
-        """`forget` drops a session from browser and cache. Without a folder, none is saved."""
+        """`forget` drops a session from browser and cache."""
         self._forget = forget
-        self._losses: dict[str, list[str]] = {}
-        self._files = folder and SessionFiles(nursery, folder / "sessions")
+        self._losses: LRUCache[str, list[str]] = LRUCache(1000)
+        self.files = SessionFiles(nursery, folder / "sessions")
         self._named: dict[str, Session] = {}
         self._holds: Counter[str] = Counter()
         self._lock = trio.Lock()
@@ -46,33 +46,17 @@ class Sessions:
 
     def known(self) -> list[Session]:
         """`all`, and the kept sessions that are only on disk."""
-        return list(dict.fromkeys([*self.all, *(self._files.load_all() if self._files else ())]))
+        return list(dict.fromkeys([*self.all, *self.files.load_all()]))
 
     def find(self, name: str) -> Session | None:
         return (self._named.get(name) or self._load(name)) if name else self.shared
 
     def _load(self, name: str) -> Session | None:
         try:
-            return self._files.load(name) if self._files else None
+            return self.files.load(name)
         except (Damaged, NewerFormat) as problem:
             self._report(name, note_for(problem))
             return None
-
-    def on_disk(self, name: str) -> Session | None:
-        """The session of that name, if it has a file and is loaded."""
-        return self._files.loaded(name) if self._files else None
-
-    async def flush(self, session: Session) -> str | None:
-        """Writes the session if it has changed. Returns a note if that failed."""
-        return await self._files.flush(session) if self._files else None
-
-    async def flush_all(self) -> None:
-        if self._files:
-            await self._files.flush_all()
-
-    async def problems(self) -> list[str]:
-        """A note for each session that is unsaved, or whose file cannot be used."""
-        return await self._files.problems() if self._files else []
 
     def hold(self, name: str) -> None:
         """Protects the session of that name from eviction until `release`. It need not exist."""
@@ -112,23 +96,17 @@ class Sessions:
         was_kept = session.is_kept
         session.is_kept = True
         try:
-            await self.write_down(session)
+            await self.files.add(session)
         except CamoufoxError:
             session.is_kept = was_kept
             raise
         self._losses.pop(session.name, None)
 
-    async def write_down(self, session: Session) -> None:
-        """Saves the session. If it is not kept, only its signed-in sites are saved."""
-        if self._files:
-            await self._files.add(session)
-
     async def remove(self, name: str) -> bool:
         """Drops a session from disk, browser and cache. False if a gateway kept its copy."""
         async with self._lock:
             session = self.find(name) or Session(name)
-            if self._files:
-                await self._files.remove(name)
+            await self.files.remove(name)
             session.is_kept = False
             self._named.pop(name, None)
             self._losses.pop(name, None)
@@ -146,8 +124,8 @@ class Sessions:
         self._named = {}
         if not self.shared.is_kept:
             self.shared = Session("")
-            if self._files and self._files.loaded(""):
-                await self._files.remove("")
+            if self.files.loaded(""):
+                await self.files.remove("")
 
     def take_losses(self, name: str) -> list[str]:
         """Notes on why that session lost its sign-ins. Each is returned once."""
@@ -156,8 +134,6 @@ class Sessions:
     def _report(self, name: str, loss: str) -> None:
         if loss not in (losses := self._losses.setdefault(name, [])):
             losses.append(loss)
-        if len(self._losses) > _REMEMBERED_LOSSES:
-            del self._losses[next(iter(self._losses))]
 
     def _idle(self) -> list[Session]:
         return [session for name, session in self._named.items() if not self._holds[name]]

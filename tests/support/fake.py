@@ -13,10 +13,13 @@ from camoufoxd.guard.policy import Policy
 from camoufoxd.methods.services import Services
 from camoufoxd.rpc.caller import Caller
 from camoufoxd.rpc.dispatch import Dispatcher
+from camoufoxd.state.folders import Folders
 from tests.support.web import article
 
 # An address needs no lookup, which would take a thread. Nothing is ever sent to it.
 SITE = "http://93.184.215.14"
+# The mock clock would jump while a thread works.
+_WITHOUT_THREADS = {"store": {"enabled": False}, "ranking": {"model": "off"}}
 
 
 @dataclass
@@ -147,6 +150,9 @@ class _InlineWorkers:
     def warm(self):
         pass
 
+    def separate(self, idle_seconds):
+        return self
+
     shrink = warm
 
 
@@ -155,11 +161,16 @@ class FakeDaemon:
 
     def __init__(self, nursery, folder, **config):
         file = folder / "config.json"
-        file.write_text(json.dumps(config))
+        file.write_text(json.dumps(_WITHOUT_THREADS | config))
         self.browser = FakeBrowser()
         settings = Settings({"CAMOUFOX_CONFIG_PATH": str(file)})
         self.services = Services(
-            nursery, settings, Guard(Policy.build()), _InlineWorkers(), self._launch
+            nursery,
+            settings,
+            Guard(Policy.build()),
+            _InlineWorkers(),
+            self._launch,
+            Folders(folder, folder),
         )
         self._dispatcher = Dispatcher(self.services, {})
 

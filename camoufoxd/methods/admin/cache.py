@@ -5,11 +5,13 @@ from collections import defaultdict
 
 from camoufox_client.control import StoredSite, StoredSites
 from camoufox_client.declaring import Params
+from camoufox_client.prose import counted
 from camoufox_client.wire import Result
-from camoufoxd.methods.services import Services
-from camoufoxd.notes import store as notes
-from camoufoxd.notes.daemon import cache_cleared
+from camoufoxd.config.settings import Configure
+from camoufoxd.loading.repository import PageRepository
+from camoufoxd.methods.caches import Caches
 from camoufoxd.state.store.reader import Listed
+from camoufoxd.state.store.store import Store
 from camoufoxd.web.urls import host_of, parse
 
 
@@ -18,10 +20,12 @@ class ClearParams(Params):
     site: str | None = None
 
 
-async def list_sites(_: Params, *, services: Services) -> StoredSites:
-    await services.configure()
+async def list_sites(
+    _: Params, *, configure: Configure, repository: PageRepository, store: Store
+) -> StoredSites:
+    await configure()
     by_site: dict[str, list[Listed]] = defaultdict(list)
-    for each in await services.repository.listing():
+    for each in await repository.listing():
         by_site[_listed_host(each.key.address)].append(each)
     result = StoredSites()
     for site, copies in by_site.items():
@@ -37,24 +41,35 @@ async def list_sites(_: Params, *, services: Services) -> StoredSites:
         )
     result.sites.sort(key=lambda each: -each.bytes)
     if not result.sites:
-        result.notes.append(notes.is_empty(is_off=not services.store.is_on))
-    result.notes += services.store.trouble
+        result.notes.append(
+            "No page is stored." if store.is_on else "The store is off (store.enabled)."
+        )
+    result.notes += store.trouble
     return result
 
 
-async def clear(params: ClearParams, *, services: Services) -> Result:
-    result = Result()
+async def clear(
+    params: ClearParams, *, configure: Configure, caches: Caches, store: Store
+) -> Result:
     if params.site is None:
-        count = services.caches.clear()
-        result.notes += [cache_cleared(count), *await services.store.clear()]
-        return result
+        dropped = counted(caches.clear(), "entry", "entries")
+        return Result(notes=[f"Dropped {dropped}.", *await store.clear()])
     site = _listed_host(parse(params.site).url)
-    await services.configure()
-    erased = await services.caches.erase(lambda url: _listed_host(url) == site)
-    result.notes.append(
-        notes.site_not_erased() if erased is None else notes.site_erased(site, erased)
-    )
-    return result
+    await configure()
+    erased = await caches.erase(lambda url: _listed_host(url) == site)
+    if erased is None:
+        note = (
+            "The site's pages could not be erased from the disk. `camoufoxctl cache clear` deletes "
+            "all."
+        )
+    elif erased:
+        note = f"Erased {counted(erased, 'stored page')} of {site}, and its pages in memory."
+    else:
+        note = (
+            f"No page of {site} was on disk; `camoufoxctl cache list` names the sites that are. "
+            "Any in memory are gone."
+        )
+    return Result(notes=[note])
 
 
 def _listed_host(url: str) -> str:

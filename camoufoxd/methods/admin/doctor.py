@@ -22,7 +22,6 @@ from camoufoxd.content.jobs import ConvertOptions, convert_page
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.methods.admin.engine_checks import engine_answers, search_verdict
 from camoufoxd.methods.services import Services
-from camoufoxd.methods.signing_in.persisting import state_problems
 from camoufoxd.notes.files import why_no_ocr
 from camoufoxd.search.registry import enabled_engines
 from camoufoxd.web.urls import parse
@@ -110,8 +109,8 @@ class _Doctor:
                         tab.release(clean=False)
 
     async def _state_is_sound(self, _: Call) -> str:
-        if problems := await state_problems(self._services):
-            raise CamoufoxError("config_error", " ".join(map(str, problems)))
+        if problems := await self._services.problems():
+            raise CamoufoxError("config_error", " ".join(problems))
         return "No session, secret or stored page is known to be unsaved or damaged."
 
     async def _ocr_is_installed(self, _: Call) -> str:

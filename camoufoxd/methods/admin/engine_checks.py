@@ -3,7 +3,6 @@
 from camoufox_client.control import Check
 from camoufox_client.wire import CamoufoxError, Search
 from camoufoxd.call import Call
-from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
 from camoufoxd.search.asking import ROUTE_NAMES
 from camoufoxd.search.query import SearchQuery
@@ -33,11 +32,16 @@ async def engine_answers(searcher: Searcher, name: str, call: Call) -> str:
         raise CamoufoxError(error.code, " ".join(parts).strip()) from None
     assert found.route
     seen = f"Results: {found.carried}, through {ROUTE_NAMES[found.route]}. Index: {engine.index}."
-    return " ".join([seen, *map(str, found.notes)])
+    return " ".join([seen, *found.notes])
 
 
 def search_verdict(checks: list[Check], call: Call) -> str:
     passed = [each.name for each in checks if each.state == "ok" and each.name in registry.NAMES]
     working = [name for name in passed if not registry.load(name).is_one_site]
-    has_gateway = not call.config.allows_plain_http
-    return str(notes.engines_working(working) if working else notes.no_engine_works(has_gateway))
+    if working:
+        return f"Search works from here, through {', '.join(working)}. One engine is enough."
+    if call.config.allows_plain_http:
+        other_way = "set braveApiKey to a key from api-dashboard.search.brave.com"
+    else:
+        other_way = "leave the gateway out, since it rules out ddgs and Brave's API"
+    return f"No engine searches the web from here. Add a SearXNG to `engines`, or {other_way}."

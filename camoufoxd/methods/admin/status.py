@@ -13,8 +13,6 @@ from camoufox_client.wire import (
 )
 from camoufoxd.methods.recording import address_of, printable
 from camoufoxd.methods.services import Services
-from camoufoxd.methods.signing_in.persisting import state_problems
-from camoufoxd.notes import daemon as notes
 from camoufoxd.state import clock
 
 _LISTED_FAILURES = 5
@@ -49,12 +47,12 @@ async def status(_: Params, *, services: Services) -> Status:
     try:
         browser = await services.browsers.peek(await services.configure())
     except CamoufoxError as error:
-        result.notes.append(notes.problem(error.code, error.message))
+        result.notes.append(str(error))
     result.cache = services.cache.status(
         services.source.loads.joined + services.searcher.loads.joined
     )
     result.store = await services.store.status()
-    result.notes += await state_problems(services)
+    result.notes += await services.problems()
     result.tabs = TabStatus(
         reading=tabs.held, limit=tabs.limit, queued=tabs.queued, pages=len(services.pages)
     )

@@ -129,7 +129,7 @@ async def note_sign_in(sessions: Sessions, browsers: Browsers, name: str, sites:
     session.signed_in |= sites
     # A gateway still has the shared session's cookies when the daemon has restarted.
     if not name and browsers.current and browsers.current.keeps_sessions:
-        await sessions.write_down(session)
+        await sessions.files.add(session)
 
 
 def _plan(params: ActParams) -> list[Step]:

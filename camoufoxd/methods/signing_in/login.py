@@ -11,8 +11,13 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
 from camoufoxd.methods.caches import Caches
-from camoufoxd.methods.signing_in.sessions import SessionParams, hosts_of, record_sign_in, summary
-from camoufoxd.notes import sessions as notes
+from camoufoxd.methods.signing_in.sessions import (
+    SessionParams,
+    hosts_of,
+    kept_note,
+    record_sign_in,
+    summary,
+)
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.cookies import differences
 from camoufoxd.web.urls import parse
@@ -43,7 +48,8 @@ async def login(
         raise CamoufoxError("busy", "That session has a window open already. Close it first.")
     end = logins[name] = trio.Event()
     # The person may sign in anywhere, so no cookie counts as a crawl's own any more.
-    caches.invalidate(name, set())
+    if not name:
+        caches.crawl_cookies.clear()
     try:
         call.policy.check(destination.host, destination.port)
         await guard.check_allowed(destination.host, destination.port)
@@ -77,9 +83,7 @@ async def login(
         del logins[name]
     if not session.is_kept:
         raise CamoufoxError("aborted", "The session was reset or forgotten meanwhile. Try again.")
-    result = Result()
-    result.notes += [notes.kept(name), summary(session)]
-    return result
+    return Result(notes=[kept_note(session), summary(session)])
 
 
 async def end_login(params: SessionParams, *, logins: dict[str, trio.Event]) -> Result:

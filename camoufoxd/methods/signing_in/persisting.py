@@ -5,41 +5,30 @@ from contextlib import suppress
 import trio
 
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.methods.services import Services
+from camoufoxd.browser.switch import Browsers
 from camoufoxd.state.session import Session
+from camoufoxd.state.sessions import Sessions
 
 # The browser answers within milliseconds unless it is frozen.
 _BROWSER_SECONDS = 2
 
 
-async def persist_after_call(services: Services, name: str, result: Result) -> None:
+async def persist_after_call(
+    sessions: Sessions, browsers: Browsers, name: str, result: Result
+) -> None:
     """Runs before the answer goes out, so that a kill cannot lose what the call did."""
-    session = services.sessions.on_disk(name)
+    session = sessions.files.loaded(name)
     if session is None:
         return
     if not getattr(result, "from_cache", False):
-        await _collect_from_browser(services, session)
+        await collect_from_browser(browsers, session)
     result.notes += session.take_storage_notes()
-    failure = await services.sessions.flush(session)
-    if failure and str(failure) not in result.notes:
+    failure = await sessions.files.flush(session)
+    if failure and failure not in result.notes:
         result.notes.append(failure)
 
 
-async def persist_all(services: Services) -> None:
-    for session in services.sessions.all:
-        await _collect_from_browser(services, session)
-    await services.sessions.flush_all()
-
-
-async def state_problems(services: Services) -> list[str]:
-    """Everything of the user's that is unsaved or unusable on disk right now."""
-    sessions = await services.sessions.problems()
-    return [*sessions, *services.secrets.problems(), *services.store.trouble]
-
-
-async def _collect_from_browser(services: Services, session: Session) -> None:
-    browser = services.browsers.current
-    if not session.is_kept or browser is None:
-        return
-    with suppress(CamoufoxError), trio.move_on_after(_BROWSER_SECONDS):
-        await browser.collect(session)
+async def collect_from_browser(browsers: Browsers, session: Session) -> None:
+    if session.is_kept and browsers.current:
+        with suppress(CamoufoxError), trio.move_on_after(_BROWSER_SECONDS):
+            await browsers.current.collect(session)

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from camoufox_client import control
 from camoufox_client.declaring import Params
+from camoufox_client.prose import counted
 from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.methods.services import Services
-from camoufoxd.notes import sessions as notes
-from camoufoxd.notes.store import purge_failed, purged
+from camoufoxd.config.settings import Configure
+from camoufoxd.methods.caches import Caches
 from camoufoxd.state.secrets import Secret, Secrets
 from camoufoxd.web.addresses import bracketed
 from camoufoxd.web.credentials import scope_of
@@ -24,7 +24,9 @@ class NewSecret(SecretName):
     totp: bool = False
 
 
-async def store(params: NewSecret, *, services: Services) -> Result:
+async def store(
+    params: NewSecret, *, secrets: Secrets, caches: Caches, configure: Configure
+) -> Result:
     site = ""
     if scope := scope_of(params.site):
         scheme = "https://" if scope.needs_tls else ""
@@ -37,38 +39,40 @@ async def store(params: NewSecret, *, services: Services) -> Result:
         secret = Secret(params.name, site, value, totp)
     except ValueError as error:
         raise CamoufoxError("unsupported", f"{error}. Nothing was stored.") from None
-    await services.secrets.put(secret)
-    result = Result()
-    result.notes.append(notes.secret_stored(secret.name, secret.site, params.totp))
-    # What is kept was converted without masking this value.
-    services.caches.clear()
-    await _apply_config(services)
-    count = await services.repository.purge_showing(lambda url: tuple(secret.masked_at(url)))
+    await secrets.put(secret)
+    what = "its current code" if params.totp else "it"
+    where = f"on {site} and its subdomains"
+    notes = [f"Stored {secret.name}. Agents can type {what} {where}, by that name."]
+    await _drop_converted(caches, configure)
+    count = await caches.repository.purge_showing(lambda url: tuple(secret.masked_at(url)))
     if count is None:
-        result.notes.append(purge_failed())
+        notes.append(
+            "Stored pages that show the value could not be removed from the disk. Answers still "
+            "mask it, and `camoufoxctl cache clear` deletes them."
+        )
     elif count:
-        result.notes.append(purged(count))
-    return result
+        notes.append(f"Removed {counted(count, 'stored page')} that showed the value.")
+    return Result(notes=notes)
 
 
-async def forget(params: SecretName, *, services: Services) -> Result:
-    await services.secrets.remove(params.name)
-    services.caches.clear()
-    await _apply_config(services)
-    await services.repository.purge_masked()
-    return Result(notes=[str(notes.secret_forgotten(params.name))])
+async def forget(
+    params: SecretName, *, secrets: Secrets, caches: Caches, configure: Configure
+) -> Result:
+    await secrets.remove(params.name)
+    await _drop_converted(caches, configure)
+    await caches.repository.purge_masked()
+    return Result(notes=[f"Forgot {params.name}."])
 
 
-async def _apply_config(services: Services) -> None:
-    """The store is off until a config has been applied. Secrets work without a valid one."""
+async def _drop_converted(caches: Caches, configure: Configure) -> None:
+    """Drops the pages in memory, which were masked for the old secrets, and opens the store."""
+    caches.clear()
+    # The store is off until a config has been applied. Secrets work without a valid one.
     with suppress(CamoufoxError):
-        await services.configure()
+        await configure()
 
 
 async def list_all(_: Params, *, secrets: Secrets) -> control.Secrets:
     stored = sorted(secrets.by_name.items())
-    result = control.Secrets(
-        secrets=[control.Secret(name, each.site, bool(each.totp)) for name, each in stored]
-    )
-    result.notes += secrets.problems()
-    return result
+    listed = [control.Secret(name, each.site, bool(each.totp)) for name, each in stored]
+    return control.Secrets(secrets=listed, notes=secrets.problems())

@@ -10,12 +10,13 @@ from msgspec import Meta
 
 from camoufox_client import control
 from camoufox_client.declaring import Params
+from camoufox_client.prose import counted
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.browser.interface import Browser
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.methods.caches import Caches
-from camoufoxd.notes import sessions as notes
+from camoufoxd.notes.sessions import subject
 from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.state.session import Session
@@ -26,6 +27,15 @@ from camoufoxd.web.sites import sites_of
 from camoufoxd.web.urls import endpoint
 
 _MAX_FILE_BYTES = 32 * 2**20
+_GATEWAY_HOLDS_STATE = (
+    "The gateway holds the cookies and localStorage, and saves them with its persistence plugin "
+    "when it closes the session. It does not let us list or export them. It keeps IndexedDB only "
+    'if that plugin has "indexedDB": true.'
+)
+_STORAGE_LEFT_OUT = "A gateway cannot import localStorage, so that part of the file was left out."
+_DATABASES_LEFT_OUT = (
+    "IndexedDB is neither exported nor imported, so a sign-in that is held there is missing."
+)
 
 
 class SessionParams(Params):
@@ -44,10 +54,8 @@ async def keep(
         await browser.save(session, [])
         await sessions.keep(session)
     session.storage.databases.report_again()
-    result = Result()
-    result.notes.append(notes.kept(session.name))
-    result.notes.append(notes.gateway_holds_state() if browser.keeps_sessions else summary(session))
-    return result
+    holdings = _GATEWAY_HOLDS_STATE if browser.keeps_sessions else summary(session)
+    return Result(notes=[kept_note(session), holdings])
 
 
 async def import_file(
@@ -56,7 +64,7 @@ async def import_file(
     found = await trio.to_thread.run_sync(_unpack_cookie_file, params.packed)
     storage = {} if (await browsers.peek(call.snapshot)).keeps_sessions else found.storage
     if not found.cookies and not storage:
-        raise CamoufoxError("unsupported", f"{notes.storage_left_out()} It has no cookies.")
+        raise CamoufoxError("unsupported", f"{_STORAGE_LEFT_OUT} It has no cookies.")
     hosts = hosts_of(found.cookies, storage)
     async with _using(browsers, sessions, call, params.session) as (browser, session):
         await browser.save(session, found.cookies)
@@ -65,15 +73,19 @@ async def import_file(
             if storage:
                 session.storage.merge(storage)
         await record_sign_in(sessions, caches, session, hosts)
-    result = Result()
-    result.notes.append(notes.imported(len(found.cookies), hosts, len(storage), found.expired))
-    result.notes.append(notes.kept(session.name))
+    imported = counted(len(found.cookies), "cookie")
+    if storage:
+        imported += f" and the localStorage of {counted(len(storage), 'origin')}"
+    note = f"Imported {imported} for {', '.join(hosts)}."
+    if found.expired:
+        note += f" Left out {counted(found.expired, 'cookie')} that had expired."
+    result = Result(notes=[note, kept_note(session)])
     if found.has_databases:
-        result.notes.append(notes.databases_not_in_files())
+        result.notes.append(_DATABASES_LEFT_OUT)
     if browser.keeps_sessions:
-        result.notes.append(notes.gateway_holds_state())
+        result.notes.append(_GATEWAY_HOLDS_STATE)
         if found.storage:
-            result.notes.append(notes.storage_left_out())
+            result.notes.append(_STORAGE_LEFT_OUT)
     return result
 
 
@@ -86,12 +98,13 @@ async def export(
             "unsupported",
             "A gateway does not hand out a session's cookies. Export them from your own browser.",
         )
-    session = _existing(sessions, params.session)
+    if not (session := sessions.find(params.session)):
+        raise _no_such_session()
     await browser.collect(session)
     state = cookie_files.as_playwright(session.cookies, session.storage.origins)
-    result = control.Exported(state=state, notes=[str(summary(session))])
+    result = control.Exported(state=state, notes=[summary(session)])
     if session.storage.databases.origins:
-        result.notes.append(notes.databases_not_in_files())
+        result.notes.append(_DATABASES_LEFT_OUT)
     return result
 
 
@@ -113,12 +126,17 @@ async def forget(
     # The shared session has spare tabs, which only a restart of the browser closes.
     async with (browsers.use if name else browsers.resetting)(call.snapshot):
         is_gone = await sessions.remove(name)
-    result = Result()
-    result.notes.append(notes.forgotten(name))
+    forgotten = f"{subject(name)} is forgotten, with its cookies, storage and cached pages."
+    result = Result(notes=[forgotten])
     if not is_gone:
-        result.notes.append(notes.gateway_kept_cookies())
+        result.notes.append(
+            "The gateway would not drop its saved copy. Check its key, and forget it there."
+        )
     if download_count:
-        result.notes.append(notes.downloads_remain(download_count, download_places))
+        result.notes.append(
+            f"Its downloads ({counted(download_count, 'file')}) were not deleted, and are in "
+            f"{download_places}. Delete them there if you no longer want them."
+        )
     return result
 
 
@@ -137,9 +155,9 @@ async def list_all(
             result.sessions.append(
                 control.Session(name=session.name, kept=session.is_kept, cookies=count, sites=sites)
             )
-    result.notes += await sessions.problems()
+    result.notes += await sessions.files.problems()
     if browser.keeps_sessions:
-        result.notes.append(notes.gateway_holds_state())
+        result.notes.append(_GATEWAY_HOLDS_STATE)
     return result
 
 
@@ -160,7 +178,13 @@ def hosts_of(cookies: Iterable[Cookie], origins: Iterable[str]) -> list[str]:
 
 def summary(session: Session) -> str:
     cookies = cookie_files.unexpired(session.cookies)
-    return notes.signed_in(len(cookies), hosts_of(cookies, session.origins))
+    hosts = hosts_of(cookies, session.origins)
+    where = f" for {', '.join(hosts)}" if hosts else ""
+    return f"It has {counted(len(cookies), 'cookie')}{where}."
+
+
+def kept_note(session: Session) -> str:
+    return f"{subject(session.name)} is kept{'' if session.name else ', and every agent uses it'}."
 
 
 @asynccontextmanager
@@ -170,12 +194,6 @@ async def _using(
     with call.time_limit(), sessions.holding(name):
         async with browsers.use(call.snapshot) as browser:
             yield browser, await sessions.get(name)
-
-
-def _existing(sessions: Sessions, name: str) -> Session:
-    if session := sessions.find(name):
-        return session
-    raise _no_such_session()
 
 
 def _no_such_session() -> CamoufoxError:
