@@ -6,8 +6,8 @@ connection serves one request at a time, and only for the very route that was ju
 """
 
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -15,8 +15,9 @@ import h2.exceptions
 import h11
 import httpcore
 import trio
+from cachetools import LRUCache
 
-from camoufoxd.guard.dialer import Dialer, Link, Route, connection_failed
+from camoufoxd.guard.dialer import Dialer, Endpoint, Link, Route, connection_failed
 from camoufoxd.guard.streams import STREAM_ERRORS, Headers, start_tls, system_trust
 
 IDLE_SECONDS = 30
@@ -92,19 +93,25 @@ class Exchange:
 
 
 class _Connection:
-    def __init__(
-        self, key: Hashable, link: Link, origin: httpcore.Origin, trust: ssl.SSLContext | None
-    ) -> None:
-        self.key = key
+    def __init__(self, link: Link, trust: ssl.SSLContext | None, owner: object) -> None:
         self.link = link
+        self.trust = trust
+        self.owner = owner
+        scheme = b"https" if link.route.secure else b"http"
+        # The host is only a placeholder: the link is made already, and gives the Host header.
+        self._origin = httpcore.Origin(scheme, b"checked", link.route.port)
         self.http = httpcore.AsyncHTTPConnection(
-            origin, trust, http2=True, network_backend=_Backend(link)
+            self._origin, trust, http2=True, network_backend=_Backend(link)
         )
-        self._open = ExitStack()
-        self._open.enter_context(link)
 
-    def close(self) -> None:
-        self._open.close()
+    async def get(self, target: bytes, headers: Headers) -> httpcore.Response:
+        origin = self._origin
+        head = self.link.request(b"GET", target, headers, 443 if self.link.route.secure else 80)
+        url = httpcore.URL(
+            scheme=origin.scheme, host=origin.host, port=origin.port, target=head.target
+        )
+        request = httpcore.Request(head.method, url, headers=head.headers.raw_items())
+        return await self.http.handle_async_request(request)
 
 
 class Connections:
@@ -112,7 +119,7 @@ class Connections:
         self._guard = guard
         self._fetch_issuer = fetch_issuer
         # For the sites that send only a part of their chain of certificates.
-        self._completed_trust: dict[tuple[str, int], ssl.SSLContext] = {}
+        self._completed_trust: LRUCache[Endpoint, ssl.SSLContext] = LRUCache(_MAX_COMPLETED)
         self._idle: dict[_Connection, trio.CancelScope] = {}
 
     @asynccontextmanager
@@ -122,33 +129,29 @@ class Connections:
         target: bytes,
         headers: Headers,
         *,
-        owner: Hashable,
+        owner: object,
         any_certificate: bool = False,
     ) -> AsyncIterator[Exchange]:
         """Each `owner` has its own connections, or a site could link two sessions."""
         secure = route.secure
-        origin = httpcore.Origin(b"https" if secure else b"http", b"checked", route.port)
         trust = None
         if secure and any_certificate:
             trust = _unverified_context()
         elif secure:
             completed = self._completed_trust.get((route.host, route.port))
             trust = completed or await system_trust(http2=True)
-        reused = self._take_idle((route, trust, owner))
+        reused = self._take_idle(route, trust, owner)
         may_complete = True
         while True:
-            key = (route, trust, owner)
             connection = reused or _Connection(
-                key, await self._guard.connect(route, plain_http=not secure), origin, trust
+                await self._guard.connect(route, plain_http=not secure), trust, owner
             )
             link = connection.link
             exchange = None
             try:
                 with _translating_errors(link):
                     try:
-                        response = await connection.http.handle_async_request(
-                            _request(link, origin, target, headers)
-                        )
+                        response = await connection.get(target, headers)
                     except _FAILURES as error:
                         if may_complete and _lacks_issuer(error):
                             may_complete = False
@@ -170,7 +173,7 @@ class Connections:
                 if exchange and link.socket.fileno() >= 0 and connection.http.is_available():
                     self._keep_idle(connection)
                 else:
-                    connection.close()
+                    connection.link.close()
 
     async def _complete_trust(self, route: Route) -> ssl.SSLContext | None:
         from camoufoxd.guard.intermediates import trust_with_issuers  # Seldom needed.
@@ -180,14 +183,15 @@ class Connections:
             unverified = await start_tls(link.stream, route.host, _unverified_context())
             certificate = unverified.getpeercert(binary_form=True) or b""
         if trust := await trust_with_issuers(certificate, self._fetch_issuer):
-            if len(self._completed_trust) >= _MAX_COMPLETED:
-                del self._completed_trust[next(iter(self._completed_trust))]
             self._completed_trust[route.host, route.port] = trust
         return trust
 
-    def _take_idle(self, key: Hashable) -> _Connection | None:
+    def _take_idle(
+        self, route: Route, trust: ssl.SSLContext | None, owner: object
+    ) -> _Connection | None:
         for connection in reversed(self._idle):
-            if connection.key == key and not connection.link.cut_by:
+            is_same_way = connection.link.route == route and connection.trust is trust
+            if is_same_way and connection.owner is owner and not connection.link.cut_by:
                 self._idle.pop(connection).cancel()
                 return connection
         return None
@@ -200,7 +204,7 @@ class Connections:
 
     def _drop(self, connection: _Connection) -> None:
         self._idle.pop(connection).cancel()
-        connection.close()
+        connection.link.close()
 
     async def _watch(self, connection: _Connection, scope: trio.CancelScope) -> None:
         """Closes an idle connection once it is old, or the site or the guard has ended it."""
@@ -225,15 +229,6 @@ def _unverified_context() -> ssl.SSLContext:
     context.verify_mode = ssl.CERT_NONE
     context.set_alpn_protocols(["http/1.1", "h2"])
     return context
-
-
-def _request(
-    link: Link, origin: httpcore.Origin, target: bytes, headers: Headers
-) -> httpcore.Request:
-    default_port = 443 if origin.scheme == b"https" else 80
-    head = link.request(b"GET", target, headers, default_port)
-    url = httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=head.target)
-    return httpcore.Request(head.method, url, headers=head.headers.raw_items())
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import ssl
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import h11
 import trio
+from cachetools import LRUCache
 
 from camoufox_client.wire import CamoufoxError, Code
 from camoufoxd.guard.policy import Policy, how_to_allow
@@ -24,7 +25,6 @@ MAX_REMEMBERED = 1024
 COMPANY_CA = "For a company's own CA, set SSL_CERT_FILE and run `camoufoxctl restart`."
 
 Endpoint = tuple[str, int]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,9 @@ class Link:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.socket.close()
         self.on_close(self)
 
@@ -80,25 +83,21 @@ class Link:
 
 class Dialer:
     def __init__(self, policy: Policy) -> None:
-        self._policy = policy
+        self.policy = policy
         self._resolver = Resolver()
         # The ports that the guard itself listens on.
         self._own_ports: set[int] = set()
         # Those of the running `camoufoxctl watch` commands.
         self.watch_ports: list[int] = []
         self._links: set[Link] = set()
-        self._failures: dict[Endpoint, tuple[float, Code, str]] = {}
-        self._dialled: dict[Endpoint, tuple[str, ...]] = {}
-
-    @property
-    def policy(self) -> Policy:
-        return self._policy
+        self._failures: LRUCache[Endpoint, tuple[float, Code, str]] = LRUCache(MAX_REMEMBERED)
+        self._dialled: LRUCache[Endpoint, tuple[str, ...]] = LRUCache(MAX_REMEMBERED)
 
     def apply(self, policy: Policy) -> None:
         """Adopts a policy, and cuts the connections that it would not have made."""
-        if policy == self._policy:
+        if policy == self.policy:
             return
-        self._policy = policy
+        self.policy = policy
         for link in self._links:
             try:
                 self._confirm(link.route)
@@ -128,7 +127,7 @@ class Dialer:
     def record_failure(self, host: str, port: int, error: CamoufoxError) -> None:
         # Not the exception, whose traceback would keep buffers alive.
         record = (trio.current_time(), error.code, error.message)
-        _remember(self._failures, (canonical_host(host) or host[:255], port), record)
+        self._failures[canonical_host(host) or host[:255], port] = record
 
     async def route(
         self, host: str, port: int, *, secure: bool = True, trusted: bool = False
@@ -155,13 +154,13 @@ class Dialer:
         # These records are about pages, whose routes are never trusted.
         if not route.trusted:
             self._failures.pop((route.host, route.port), None)
-            _remember(self._dialled, (route.host, route.port), route.addresses)
+            self._dialled[route.host, route.port] = route.addresses
         return link
 
     def _policy_for(self, trusted: bool) -> Policy:
         if trusted:
-            return replace(self._policy, allow_private=True, blocked_ports=frozenset())
-        return self._policy
+            return replace(self.policy, allow_private=True, blocked_ports=frozenset())
+        return self.policy
 
     async def _resolve(
         self, host: str, port: int, trusted: bool, secure: bool
@@ -171,7 +170,7 @@ class Dialer:
             raise invalid_host()
         # Before the lookup too, so that a blocked name is not even sent to DNS.
         self._policy_for(trusted).check(name, port)
-        proxied = self._policy.upstream_for(name, port, secure=secure) is not None
+        proxied = self.policy.upstream_for(name, port, secure=secure) is not None
         timeout = LOOKUP_SECONDS_BEHIND_PROXY if proxied else LOOKUP_SECONDS
         addresses = await self._resolver.resolve(name, timeout)
         await self._resolver.learn_prefixes(addresses or ())
@@ -205,10 +204,8 @@ class Dialer:
 
     def _confirm(self, route: Route) -> None:
         """Raises unless the present policy would choose the same route."""
-        if (
-            self._plan(route.host, route.port, route.addresses, route.trusted, route.secure)
-            != route
-        ):
+        planned = self._plan(route.host, route.port, route.addresses, route.trusted, route.secure)
+        if planned != route:
             raise CamoufoxError(
                 "navigation_failed", "network.proxy changed during the load. Try again."
             )
@@ -270,10 +267,3 @@ def _unresolved(host: str, *, dns_answered: bool) -> CamoufoxError:
     else:
         message = f"DNS gave no answer for {host}. Check that this machine is online, then retry."
     return CamoufoxError("navigation_failed", message)
-
-
-def _remember(records: dict[Endpoint, T], key: Endpoint, value: T) -> None:
-    records.pop(key, None)
-    records[key] = value
-    if len(records) > MAX_REMEMBERED:
-        del records[next(iter(records))]

@@ -30,7 +30,6 @@ from camoufoxd.web.credentials import (
 )
 from camoufoxd.web.file_names import own_compression
 from camoufoxd.web.response import Response, header_dict
-from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import MAX_URL_CHARS, Destination, parse
 from camoufoxd.web.whatwg import URL
 
@@ -59,14 +58,15 @@ _PEEK_BYTES = 4096
 Turn = Callable[[Destination], AbstractAsyncContextManager[object]]
 
 
-class Arriving:
-    """A response whose body has not been read yet."""
+class StreamedResponse:
+    """A response whose body is read, and decompressed, on demand."""
 
     def __init__(self, head: Response, exchange: "Exchange") -> None:
         self.head = head
         self._exchange = exchange
         self._encodings = decompression.encodings_in(head)
         self._peeked = b""
+        self._body = bytearray()
         self._decompressor: decompression.Decompressor | None = None
         self._pieces: Iterator[bytes] = iter(())
 
@@ -108,13 +108,17 @@ class Arriving:
             self._pieces = self._decompressor.feed(data) if self._decompressor else iter([data])
         return piece
 
-    async def whole(self, limit: int, start: bytes = b"") -> Response:
-        """`start` is what has been read already."""
-        body = bytearray(start)
-        while max(len(body), self.length or 0) <= limit:
+    async def fits(self, limit: int) -> bool:
+        """Reads ahead for `whole`, until the body ends or is known to be over `limit`."""
+        while max(len(self._body), self.length or 0) <= limit:
             if not (piece := await self.read()):
-                return replace(self.head, body=bytes(body))
-            body += piece
+                return True
+            self._body += piece
+        return False
+
+    async def whole(self, limit: int) -> Response:
+        if await self.fits(limit):
+            return replace(self.head, body=bytes(self._body))
         raise CamoufoxError(
             "too_large",
             f"The answer is over the limit of {limit:,} bytes. Look for a smaller version.",
@@ -138,7 +142,7 @@ class Fetcher:
         turn: Turn = nullcontext,
         sites: Sites | None = None,
         check: Callable[[str, int], None] = lambda host, port: None,
-    ) -> AsyncIterator[Arriving]:
+    ) -> AsyncIterator[StreamedResponse]:
         """Returns error statuses too. The caller sets the deadline.
 
         `trusted` lets the origin of `url` be private. That and `headers` are dropped when a
@@ -153,7 +157,7 @@ class Fetcher:
         identified_to: set[str] = set()
         given = _title_case(headers or {})
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
-        jar, owner = ({}, None) if cookies is None else (cookies, _JarKey(cookies))
+        jar = {} if cookies is None else cookies
         is_invited = True
         while len(hops) <= MAX_REDIRECTS:
             check(here.host, here.port)
@@ -183,11 +187,11 @@ class Fetcher:
                     route,
                     (address.pathname + address.search).encode(),
                     sent,
-                    owner=owner,
+                    owner=cookies,
                     any_certificate=site.insecure_tls,
                 ) as exchange,
             ):
-                await _store_cookies(jar, here.url, exchange.headers)
+                _store_cookies(jar, here.url, exchange.headers)
                 named = header_dict(
                     (k.decode("latin-1"), v.decode("latin-1")) for k, v in exchange.headers
                 )
@@ -196,7 +200,7 @@ class Fetcher:
                 )
                 location = head.location = _location(head, here.url)
                 if location is None or not follow:
-                    yield Arriving(head, exchange)
+                    yield StreamedResponse(head, exchange)
                     return
                 with trio.move_on_after(_DRAIN_SECONDS), suppress(CamoufoxError):
                     while await exchange.read():
@@ -216,21 +220,8 @@ class Fetcher:
         return Connections(self._guard, self._fetch_issuer)
 
     async def _fetch_issuer(self, url: str) -> bytes:
-        async with self.open(url, follow=False) as arriving:
-            return (await arriving.whole(_MAX_ISSUER_BYTES)).body
-
-
-class _JarKey:
-    """Makes a cookie jar hashable by identity, to key its connections."""
-
-    def __init__(self, jar: Jar) -> None:
-        self._jar = jar
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _JarKey) and other._jar is self._jar
-
-    def __hash__(self) -> int:
-        return id(self._jar)
+        async with self.open(url, follow=False) as streamed:
+            return (await streamed.whole(_MAX_ISSUER_BYTES)).body
 
 
 def _title_case(headers: Mapping[str, str]) -> dict[str, str]:
@@ -248,10 +239,8 @@ def _encode(given: dict[str, str], cookies: str) -> Headers:
     return [(name.encode(), value.encode()) for name, value in sent.items()]
 
 
-async def _store_cookies(jar: Jar, url: str, headers: Headers) -> None:
+def _store_cookies(jar: Jar, url: str, headers: Headers) -> None:
     lines = [value.decode(errors="replace") for name, value in headers if name == b"set-cookie"]
-    if any(map(cookie_rules.needs_suffixes, lines)):
-        await trio.to_thread.run_sync(site_of, url)
     for line in lines[: cookie_rules.MAX_FOR_A_DOMAIN]:
         cookie_rules.store(jar, url, line)
 

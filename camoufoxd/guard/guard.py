@@ -79,8 +79,6 @@ class Guard(Dialer):
         old = self._gateway_listener
         if port == (old.port if old else None):
             return
-        if port is not None and not 0 < port < 65536:
-            raise CamoufoxError("config_error", f"network.guardPort: {port} is outside 1 to 65535.")
         try:
             self._gateway_listener = None if port is None else self._listen(port)
         except OSError as error:

@@ -19,12 +19,9 @@ from camoufoxd.web.addresses import (
     evident_addresses,
     final_hop,
     is_global,
-    is_private,
     is_this_machine,
 )
 from camoufoxd.web.urls import invalid_host
-
-__all__ = ["DEFAULT_BLOCKED_PORTS", "Policy", "is_private"]
 
 DEFAULT_BLOCKED_PORTS: tuple[int, ...] = (
     # Ports that browsers refuse too: mail, SSH, DNS, FTP, LDAP, IRC, NFS, SIP, X11 and older.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv6Network
 
 import trio
+from cachetools import LRUCache
 
 from camoufoxd.guard import nat64
 from camoufoxd.web.addresses import evident_addresses, is_this_machine, is_within
@@ -29,7 +30,7 @@ class _Lookup:
 
 class Resolver:
     def __init__(self) -> None:
-        self._lookups: dict[str, _Lookup] = {}
+        self._lookups: LRUCache[str, _Lookup] = LRUCache(MAX_CACHED)
         self._slots = trio.Semaphore(MAX_RUNNING)
         self._prefixes: frozenset[IPv6Network] = frozenset()
         self._prefixes_expire = -math.inf
@@ -59,10 +60,7 @@ class Resolver:
             return ()  # RFC 7686: these must not leak into DNS.
         lookup = self._lookups.get(host)
         if lookup is None or lookup.expires <= trio.current_time():
-            self._lookups.pop(host, None)
             lookup = self._lookups[host] = _Lookup(trio.current_time())
-            if len(self._lookups) > MAX_CACHED:
-                del self._lookups[next(iter(self._lookups))]
             # Not in the caller's task: others share the answer, and the thread cannot be stopped.
             trio.lowlevel.spawn_system_task(self._run, host, lookup, timeout)
         if not lookup.done.is_set():

@@ -4,17 +4,18 @@ import math
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 
 import trio
+from cachetools import LRUCache
+from msgspec import Struct
 
 from camoufox_client.prose import duration
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.failures import status_of
 from camoufoxd.call import Call, queue_seconds
 from camoufoxd.state import clock
+from camoufoxd.web.response import parse_date
 from camoufoxd.web.urls import host_of
 
 T = TypeVar("T")
@@ -22,7 +23,6 @@ T = TypeVar("T")
 # A call waits out a pause of up to this long, and fails at once on a longer one.
 _LONGEST_WAIT_SECONDS = 10
 _LONGEST_PAUSE_SECONDS = 3600
-_MAX_HOSTS = 1024
 _STATUSES = (429, 503)
 
 
@@ -42,53 +42,56 @@ class HostPaused(CamoufoxError):
         return self.seconds <= min(_LONGEST_WAIT_SECONDS, queue_seconds())
 
 
+class _Pause(Struct):
+    # The status that asked for it, and the time at which it ends.
+    status: int
+    until: float
+    # It came with a bot check, which a person may pass in an open page.
+    is_challenge: bool = False
+
+    def error(self) -> HostPaused:
+        return HostPaused(self.status, self.until - clock.now())
+
+
 class HostBackoff:
     def __init__(self) -> None:
-        # By host, the status that asked for the pause and the time at which it ends.
-        self._pauses: dict[str, tuple[int, float]] = {}
-        # The hosts whose pause came with a bot check, which a person may pass in an open page.
-        self._challenged: set[str] = set()
+        self._pauses: LRUCache[str, _Pause] = LRUCache(1024)
 
-    def pause_for(self, url: str) -> HostPaused | None:
-        status, until = self._pauses.get(host_of(url), (0, -math.inf))
-        left = until - clock.now()
-        return HostPaused(status, left) if left > 0 else None
+    def _pause_for(self, url: str) -> _Pause | None:
+        pause = self._pauses.get(host_of(url))
+        return pause if pause and pause.until > clock.now() else None
 
     def check(self, url: str, *, is_open_page: bool = False) -> None:
-        if is_open_page and host_of(url) in self._challenged:
-            return
-        if pause := self.pause_for(url):
-            raise pause
+        pause = self._pause_for(url)
+        if pause and not (is_open_page and pause.is_challenge):
+            raise pause.error()
 
     def record(self, url: str, status: int | None, headers: Mapping[str, str]) -> HostPaused | None:
         """Begins the pause that a response asks for, if it does."""
         if status not in _STATUSES or (seconds := _retry_after(headers)) <= 0:
             return None
-        host = host_of(url)
         until = clock.now() + min(seconds, _LONGEST_PAUSE_SECONDS)
-        _, earlier = self._pauses.pop(host, (status, until))
-        self._pauses[host] = status, max(until, earlier)
-        if len(self._pauses) > _MAX_HOSTS:
-            del self._pauses[next(iter(self._pauses))]
-        return self.pause_for(url)
+        earlier = self._pause_for(url) or _Pause(status, until)
+        pause = _Pause(status, max(until, earlier.until), earlier.is_challenge)
+        self._pauses[host_of(url)] = pause
+        return pause.error()
 
     def explain(self, error: CamoufoxError, url: str) -> None:
         """Makes the error for a response that began a pause say how long that is."""
-        pause = self.pause_for(url)
+        pause = self._pause_for(url)
         if pause and error.code == "http_error" and status_of(error) in _STATUSES:
-            error.message = pause.message
+            error.message = pause.error().message
         elif error.code == "challenge":
             self.note_challenge(url)
 
     def note_challenge(self, url: str) -> None:
-        if self.pause_for(url):
-            self._challenged = {host_of(url), *filter(self._pauses.get, self._challenged)}
+        if pause := self._pause_for(url):
+            pause.is_challenge = True
 
     def lift_challenge(self, url: str) -> None:
         """After a person has been there. A pause that came with no bot check stays."""
-        if (host := host_of(url)) in self._challenged:
-            self._challenged.remove(host)
-            self._pauses.pop(host, None)
+        if (pause := self._pause_for(url)) and pause.is_challenge:
+            del self._pauses[host_of(url)]
 
     def clear(self) -> None:
         self._pauses.clear()
@@ -112,13 +115,6 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)
     # A date is by the site's own clock, which may differ from ours.
-    then = _timestamp(value)
-    now = _timestamp(headers.get("date", "")) or time.time()
+    then = parse_date(value)
+    now = parse_date(headers.get("date", "")) or time.time()
     return then - now if then else 0
-
-
-def _timestamp(http_date: str) -> float | None:
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(http_date):
-            return mktime_tz(date)
-    return None

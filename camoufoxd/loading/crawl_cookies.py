@@ -7,7 +7,7 @@ crawl that starts with no cookies and only follows public links cannot have sign
 from collections.abc import Callable, Iterable
 
 from camoufoxd.state.session import Session
-from camoufoxd.web.sites import site_of, sites_of
+from camoufoxd.web.sites import site_of, site_of_host
 
 
 class CrawlCookies:
@@ -16,13 +16,12 @@ class CrawlCookies:
         # An open page or a login window may reach any site at any time.
         self.is_session_interactive: Callable[[], bool] = lambda: False
 
-    async def begin_crawl(self, session: Session, url: str) -> None:
+    def begin_crawl(self, session: Session, url: str) -> None:
         if self.is_session_interactive():
             return
-        (site,) = await sites_of([url])
+        site = site_of(url)
         domains = {cookie["domain"].removeprefix(".") for cookie in session.cookies.values()}
-        origins = [*session.storage.origins, *(f"https://{domain}" for domain in domains)]
-        if site not in map(site_of, origins):
+        if site not in (*map(site_of, session.storage.origins), *map(site_of_host, domains)):
             self._sites.add(site)
 
     def account_for(self, urls: Iterable[str]) -> bool:

@@ -15,7 +15,7 @@ from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.credentials import settings_for
 from camoufoxd.web.masking import MASKED
-from camoufoxd.web.sites import sites_of
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.urls import endpoint
 
@@ -57,7 +57,7 @@ class FactFinder:
             sources=raw.sources,
             session=request.session,
             has_secret_address=any(map(may_hold_token, {*urls, *response.hops})),
-            is_known_to_site=await self._is_known_to(call, hosts),
+            is_known_to_site=self._is_known_to(call, hosts),
             may_be_personal=self._may_be_personal(call, seen),
             is_same_for_strangers=bool(seen.stranger and seen.stranger.is_same),
             cache_control=", ".join(controls) if controls else None,
@@ -87,8 +87,8 @@ class FactFinder:
         is_crawls_own = call.is_crawl and self._crawl_cookies.account_for(identified_to)
         return bool(identified_to) and not is_crawls_own
 
-    async def _is_known_to(self, call: Call, urls: list[str]) -> bool:
+    def _is_known_to(self, call: Call, urls: list[str]) -> bool:
         if any(settings_for(call.config.sites, url) for url in urls):
             return True
         signed_in = self._sessions.shared.signed_in
-        return bool(signed_in) and not signed_in.isdisjoint(await sites_of(urls))
+        return bool(signed_in) and not signed_in.isdisjoint(map(site_of, urls))

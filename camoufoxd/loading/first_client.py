@@ -6,6 +6,8 @@ This is a guess, and only about speed: the response decides what a page is.
 import re
 from urllib.parse import urlsplit
 
+from cachetools import LRUCache
+
 from camoufoxd.call import Call
 from camoufoxd.loading.request import PageRequest
 from camoufoxd.web.tokens import may_hold_token
@@ -24,9 +26,9 @@ _MAX_ENTRIES = 1024
 class FirstClient:
     def __init__(self) -> None:
         # How many loads in a row have needed the browser, by host and `is_for_index`.
-        self._misses: dict[tuple[str, bool], int] = {}
-        # The folders whose latest load gave a file, though its address did not look like one.
-        self._file_folders: dict[tuple[str, str], None] = {}
+        self._misses: LRUCache[tuple[str, bool], int] = LRUCache(_MAX_ENTRIES)
+        # By folder, whether its latest load gave a file though the address did not look like one.
+        self._gave_file: LRUCache[tuple[str, str], bool] = LRUCache(_MAX_ENTRIES)
 
     def is_plain(self, call: Call, request: PageRequest) -> bool:
         # On a gateway a plain request needs a tab on the site, which pays only for a crawl.
@@ -44,17 +46,10 @@ class FirstClient:
         misses = self._misses.pop(_key(request), 0)
         if needed_browser:
             self._misses[_key(request)] = misses + 1
-        if len(self._misses) > _MAX_ENTRIES:
-            del self._misses[next(iter(self._misses))]
 
     def record_kind(self, request: PageRequest, *, is_file: bool) -> None:
-        if _is_named_as_file(request):
-            return
-        self._file_folders.pop(_folder(request), None)
-        if is_file:
-            self._file_folders[_folder(request)] = None
-        if len(self._file_folders) > _MAX_ENTRIES:
-            del self._file_folders[next(iter(self._file_folders))]
+        if not _is_named_as_file(request):
+            self._gave_file[_folder(request)] = is_file
 
     def _may_need_no_browser(self, request: PageRequest) -> bool:
         if request.render is not None or request.wait_for or request.scroll:
@@ -67,7 +62,7 @@ class FirstClient:
             )
         host, folder = _folder(request)
         # A site's root holds all kinds, so one file there tells something only about a list.
-        is_among_files = (host, folder) in self._file_folders and (folder or request.is_gathered)
+        is_among_files = self._gave_file.get((host, folder)) and (folder or request.is_gathered)
         return bool(is_among_files or _is_named_as_file(request)) and not may_hold_token(address)
 
 

@@ -63,12 +63,12 @@ class PlainClient:
         with trio.move_on_after(call.timeout * _PATIENCE_SHARE if has_fallback else inf) as wait:
             async with self._web_client.stream(
                 call, url, session=session, headers=headers
-            ) as arriving:
+            ) as streamed:
                 wait.deadline = inf
-                head = arriving.head
+                head = streamed.head
                 if wants_file and is_html(head.content_type) and head.status not in GONE:
                     raise NeedsBrowser
-                response = await self._web_client.whole(call, arriving)
+                response = await self._web_client.whole(call, streamed)
             return await self._checked(call, response, "http")
         raise NeedsBrowser
 

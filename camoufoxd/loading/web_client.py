@@ -9,7 +9,7 @@ from contextlib import (
     nullcontext,
 )
 from math import inf
-from typing import TypedDict, TypeVar, Unpack
+from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
 from camoufoxd.guard.callers import needs_invitation, uninvited
-from camoufoxd.guard.fetch import Arriving, Fetcher
+from camoufoxd.guard.fetch import Fetcher, StreamedResponse
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
 from camoufoxd.loading.crawl_cookies import CrawlCookies
@@ -40,14 +40,6 @@ _MAX_LARGE_BODIES = 8
 _SMALL_BYTES = 2 * 2**20
 # A browser that hangs must not hold up a plain request.
 _COLLECT_SECONDS = 1
-
-
-class RequestOptions(TypedDict, total=False):
-    """See `Fetcher.open`."""
-
-    follow: bool
-    trusted: bool
-    headers: Mapping[str, str] | None
 
 
 class WebClient:
@@ -157,27 +149,25 @@ class WebClient:
                 raise
         self._record_backoff(tab.tab.last_navigation(), url, may_wait)
 
-    async def fetch(
-        self, call: Call, url: str, *, session: str | None = None, **options: Unpack[RequestOptions]
-    ) -> Response:
-        async with self.stream(call, url, session=session, **options) as arriving:
-            return await self.whole(call, arriving)
-
-    async def whole(self, call: Call, arriving: Arriving) -> Response:
-        limit = MAX_HTML_BYTES if is_html(arriving.head.content_type) else MAX_FILE_BYTES
-        start = bytearray()
-        while max(len(start), arriving.length or 0) <= _SMALL_BYTES:
-            if not (piece := await arriving.read()):
-                return replace(arriving.head, body=bytes(start))
-            start += piece
+    async def whole(self, call: Call, streamed: StreamedResponse) -> Response:
+        limit = MAX_HTML_BYTES if is_html(streamed.head.content_type) else MAX_FILE_BYTES
+        if await streamed.fits(_SMALL_BYTES):
+            return await streamed.whole(limit)
         async with self._large_bodies.take(call.clients, _MAX_LARGE_BODIES, queue_seconds()):
-            return await arriving.whole(limit, bytes(start))
+            return await streamed.whole(limit)
 
     @asynccontextmanager
     async def stream(
-        self, call: Call, url: str, *, session: str | None = None, **options: Unpack[RequestOptions]
-    ) -> AsyncIterator[Arriving]:
-        """A plain request. The caller sets the time limit.
+        self,
+        call: Call,
+        url: str,
+        *,
+        session: str | None = None,
+        follow: bool = True,
+        trusted: bool = False,
+        headers: Mapping[str, str] | None = None,
+    ) -> AsyncIterator[StreamedResponse]:
+        """A plain request, as `Fetcher.open` makes it. The caller sets the time limit.
 
         With no `session` it has no cookies and ignores backoff: that is for search, which paces
         each engine itself and has others to turn to.
@@ -196,24 +186,26 @@ class WebClient:
             if session is not None:
                 self.backoff.check(url)
 
-        async def attempt(may_wait: bool) -> Arriving:
+        async def attempt(may_wait: bool) -> StreamedResponse:
             async with AsyncExitStack() as request:
-                arriving = await request.enter_async_context(
+                streamed = await request.enter_async_context(
                     self._fetcher.open(
                         url,
+                        follow=follow,
+                        trusted=trusted,
+                        headers=headers,
                         cookies=cookies,
                         turn=turn,
                         sites=call.config.sites,
                         check=call.policy.require_on_sites,
-                        **options,
                     )
                 )
                 if session is not None:
-                    head = arriving.head
+                    head = streamed.head
                     self._note_visit(call, session, head.hops, head.identified_to or set())
                     self._record_backoff(head, url, may_wait)
                 held.push_async_exit(request.pop_all())
-                return arriving
+                return streamed
 
         async with AsyncExitStack() as held:
             cookies = None

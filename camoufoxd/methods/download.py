@@ -60,16 +60,16 @@ async def _by_http(
 ) -> Download:
     call.progress("Fetching the file")
     with call.time_limit() as limit:
-        async with web_client.stream(call, destination.url, session=session) as arriving:
-            response = arriving.head
+        async with web_client.stream(call, destination.url, session=session) as streamed:
+            response = streamed.head
             require_success(response)
             began.set()
-            await arriving.keep_own_compression()
+            await streamed.keep_own_compression()
             head = b""
             pieces = 0
             reported_at = -inf
-            async with downloads.saving(name_of(response), arriving.length, session) as saving:
-                while chunk := await arriving.read():
+            async with downloads.saving(name_of(response), streamed.length, session) as saving:
+                while chunk := await streamed.read():
                     await saving.write(chunk)
                     head += chunk[: HEAD_BYTES - len(head)]
                     if saving.size // _PIECE_BYTES > pieces:
@@ -77,7 +77,7 @@ async def _by_http(
                         limit.relative_deadline = call.timeout
                     if trio.current_time() - reported_at >= _PROGRESS_SECONDS:
                         reported_at = trio.current_time()
-                        call.progress(_progress(saving.size, arriving.length))
+                        call.progress(_progress(saving.size, streamed.length))
     return answer_for(call, response, saving, head, "http")
 
 

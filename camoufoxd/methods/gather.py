@@ -216,7 +216,7 @@ class Gatherer:
             if not params.session and "?" in start:
                 self.crawl_cookies.forget([start])
             elif not params.session:
-                await self.crawl_cookies.begin_crawl(self.sessions.shared, start)
+                self.crawl_cookies.begin_crawl(self.sessions.shared, start)
             return Crawl(self.nursery, start, params.max_pages, wanted)
 
         urls = list(params.urls or ())

@@ -1,5 +1,7 @@
 """Classifies an engine's page: results, a wall (a captcha or a block), no results, or an error."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -18,9 +20,11 @@ from camoufoxd.search.links import (
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
 from camoufoxd.web.addresses import is_within
-from camoufoxd.web.sites import suffixes
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.whatwg import URL
 
+# Narrower than any public suffix, or google.github.io would be one of Google's domains.
+_COUNTRY_SUFFIX = re.compile(r"^([^.]+)\.(?:com?\.)?[a-z]{2,3}$")
 _WALL_REASON = "It showed a consent page or a captcha."
 
 
@@ -103,12 +107,8 @@ def _may_be_on(site: str, hit: Hit) -> bool:
 def _belongs_to(engine: Engine, url: URL, asked_url: str) -> bool:
     if engine.domain is None:
         return url.hostname == URL(asked_url).hostname
-    # Private suffixes stay off: with them, google.github.io would be one of Google's domains.
-    host = suffixes()(url.hostname)
-    return bool(host.suffix) and engine.domain in (
-        f"{host.domain}.{host.suffix}",
-        f"{host.domain}.*",
-    )
+    site = site_of(url.href)
+    return engine.domain in (site, _COUNTRY_SUFFIX.sub(r"\1.*", site))
 
 
 def _organic(engine: Engine, hits: list[Hit], page_url: str) -> list[Hit]:

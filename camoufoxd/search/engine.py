@@ -63,7 +63,7 @@ class Engine(Struct, frozen=True, kw_only=True):
     is_one_site: bool = False
     # In the order in which they are tried.
     routes: tuple[Route, ...]
-    # The registrable domain that answers, where "name.*" takes any public suffix.
+    # The registrable domain that answers, where "name.*" takes any country's suffix.
     # None for an engine that the user runs, at the `url` in their config.
     domain: str | None
     # The results page. Relative for an engine that the user runs.

@@ -39,9 +39,10 @@ class Web:
         headers: Mapping[str, str] | None = None,
     ) -> LoadedPage:
         """`trusted` is for the user's own address: it may be private, and needs no `can_fetch`."""
-        response = await self._web_client.fetch(
+        async with self._web_client.stream(
             self._call, url, follow=follow, trusted=trusted, headers=headers
-        )
+        ) as streamed:
+            response = await self._web_client.whole(self._call, streamed)
         return await self._decoded(response)
 
     async def ask_with_ddgs(

@@ -10,6 +10,7 @@ import msgspec
 from camoufoxd.notes import sessions as notes
 from camoufoxd.state import clock
 from camoufoxd.web.cookies import Jar, jar_of
+from camoufoxd.web.sites import site_of_host
 from camoufoxd.web.storage import Storage
 from camoufoxd.web.urls import host_of
 
@@ -96,7 +97,8 @@ class Session:
         saved = msgspec.convert(content, _Saved)
         session = cls(saved.name)
         session.is_kept = saved.kept
-        session.signed_in = set(saved.signed_in)
+        # Version 0.1 wrote the whole host where the suffix is not public, as in wiki.corp.internal.
+        session.signed_in = set(map(site_of_host, saved.signed_in))
         session.cookies = jar_of(content["cookies"])
         session.storage = Storage(saved.local_storage)
         session.storage.databases.origins = saved.indexed_db

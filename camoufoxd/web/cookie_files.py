@@ -10,12 +10,16 @@ import msgspec
 from msgspec import Struct
 
 from camoufoxd.web.addresses import as_address, bracketed, canonical_host, is_within
-from camoufoxd.web.cookie_rules import MAX_COOKIES
-from camoufoxd.web.cookies import Cookie, Jar
+from camoufoxd.web.cookies import (
+    LONGEST_SECONDS,
+    MAX_COOKIE_BYTES,
+    MAX_COOKIES,
+    Cookie,
+    Jar,
+    unexpired,
+)
 from camoufoxd.web.whatwg import URL, is_url
 
-_LONGEST_SECONDS = 400 * 86400
-_MAX_BYTES = 4096
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 # Playwright's name for the second half of a partition's key.
 _IS_EMBEDDED = "_crHasCrossSiteAncestor"
@@ -96,10 +100,6 @@ def _partition_for_playwright(cookie: Cookie) -> dict[str, Any]:
     if not (key := cookie.get("partitionKey")):
         return {}
     return {"partitionKey": key["topLevelSite"], _IS_EMBEDDED: key["hasCrossSiteAncestor"]}
-
-
-def unexpired(jar: Jar) -> list[Cookie]:
-    return [cookie for cookie in jar.values() if not 0 <= cookie["expires"] <= time.time()]
 
 
 def _from_lines(text: str) -> Imported:
@@ -196,8 +196,8 @@ def _add_cookie(found: Imported, given: _FileCookie) -> None:
     whole = f"{name}{value}{path}{given.domain}"
     if re.search(r"[\x00-\x1f\x7f;\ud800-\udfff]", whole) or "=" in name or not name + value:
         raise ValueError("it is empty, or has a character that a cookie cannot hold")
-    if len((name + value).encode()) > _MAX_BYTES:
-        raise ValueError(f"it is over the {_MAX_BYTES} bytes that a cookie can hold")
+    if len((name + value).encode()) > MAX_COOKIE_BYTES:
+        raise ValueError(f"it is over the {MAX_COOKIE_BYTES} bytes that a cookie can hold")
     # curl and wget may write the port too.
     domain = re.sub(r"^([^:]*):[0-9]+$", r"\1", given.domain.strip())
     if not (host := canonical_host(domain.removeprefix("."))) or not path.startswith("/"):
@@ -215,7 +215,7 @@ def _add_cookie(found: Imported, given: _FileCookie) -> None:
         "path": path,
         "secure": bool(given.secure),
         "httpOnly": bool(given.http_only),
-        "expires": min(expires, time.time() + _LONGEST_SECONDS) if expires > 0 else -1,
+        "expires": min(expires, time.time() + LONGEST_SECONDS) if expires > 0 else -1,
         "session": not expires > 0,
     }
     same_site = _SAME_SITE.get((given.same_site or "").lower())

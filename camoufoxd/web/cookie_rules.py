@@ -6,18 +6,22 @@ treats localhost differently. The browser shares this jar, and refuses a batch w
 
 import re
 import time
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 
 from camoufoxd.web.addresses import as_address, is_within
-from camoufoxd.web.cookies import Cookie, Jar, jar_of
+from camoufoxd.web.cookies import (
+    LONGEST_SECONDS,
+    MAX_COOKIE_BYTES,
+    MAX_COOKIES,
+    Cookie,
+    Jar,
+    has_expired,
+    jar_of,
+)
+from camoufoxd.web.response import parse_date
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.whatwg import URL
 
-MAX_COOKIES = 3300
 MAX_FOR_A_DOMAIN = 180
-_MAX_BYTES = 4096
-_LONGEST_SECONDS = 400 * 86400
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffd]")
 
 
@@ -33,16 +37,11 @@ def header_for(jar: Jar, url: str) -> str:
         if _covers(cookie["domain"], host)
         and (path == cookie["path"] or path.startswith(cookie["path"].removesuffix("/") + "/"))
         and (is_secure or not cookie.get("secure"))
-        and not _has_expired(cookie)
+        and not has_expired(cookie)
         and _is_first_party(cookie, host)
     ]
     sent.sort(key=lambda cookie: -len(cookie["path"]))
     return "; ".join(f"{c['name']}={c['value']}" if c["name"] else c["value"] for c in sent)
-
-
-def needs_suffixes(line: str) -> bool:
-    """Whether `store` may have to load the list of public suffixes, which is slow."""
-    return bool(re.search(r"(?i);\s*(domain|partitioned)", line))
 
 
 def store(jar: Jar, url: str, line: str) -> None:
@@ -53,7 +52,7 @@ def store(jar: Jar, url: str, line: str) -> None:
     (key,) = jar_of([cookie])
     if jar.get(key, {}).get("secure") and not _is_secure(address):
         return
-    if _has_expired(cookie):
+    if has_expired(cookie):
         jar.pop(key, None)
         return
     jar[key] = cookie
@@ -74,7 +73,7 @@ def _parsed(line: str, address: URL) -> Cookie | None:
     path = attributes.get("path", "")
     if not path.startswith("/") or len(path) > 1024:
         path = address.pathname.rpartition("/")[0] or "/"
-    if not domain or len((name + value).encode()) > _MAX_BYTES or "\t" in name + value + path:
+    if not domain or len((name + value).encode()) > MAX_COOKIE_BYTES or "\t" in name + value + path:
         return None
     same_site = attributes.get("samesite", "").title()
     prefixed = name.lower().startswith
@@ -122,15 +121,10 @@ def _expiry(attributes: dict[str, str]) -> float:
     """-1 for a cookie that ends with the session."""
     now = time.time()
     if re.fullmatch(r"-?[0-9]+", age := attributes.get("max-age", "")):
-        return max(now + min(float(age), _LONGEST_SECONDS), 0)
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(attributes.get("expires", "")):
-            return max(min(mktime_tz(date), now + _LONGEST_SECONDS), 0)
+        return max(now + min(float(age), LONGEST_SECONDS), 0)
+    if (date := parse_date(attributes.get("expires", ""))) is not None:
+        return max(min(date, now + LONGEST_SECONDS), 0)
     return -1
-
-
-def _has_expired(cookie: Cookie) -> bool:
-    return bool(0 <= cookie.get("expires", -1) <= time.time())
 
 
 def _covers(domain: str, host: str) -> bool:

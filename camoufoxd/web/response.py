@@ -1,6 +1,8 @@
 """What a site answered, whether a browser or our own client asked."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 
 from msgspec import Struct
 
@@ -39,6 +41,13 @@ def media_type(content_type: str) -> str:
 
 def is_html(content_type: str) -> bool:
     return media_type(content_type) in ("text/html", "application/xhtml+xml")
+
+
+def parse_date(header: str) -> float | None:
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(header):
+            return mktime_tz(date)
+    return None
 
 
 def header_dict(fields: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -1,40 +1,24 @@
 """Which addresses belong to one site, and so may share cookies."""
 
-from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
-import trio
+from publicsuffixlist import PSLFILE
+from upa_url import PSL  # type: ignore[import-untyped]
 
+from camoufoxd.web.addresses import as_address
 from camoufoxd.web.urls import hostname_of
 
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+# upa_url loads the list ten times as fast as the package that ships it.
+_PUBLIC_SUFFIXES = PSL.load(PSLFILE)
 
 
-@cache
-def suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract  # Slow to import.
-
-    # Without these arguments it downloads its list and writes a cache.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)
+def site_of(url: str) -> str:
+    return site_of_host(hostname_of(url))
 
 
 @lru_cache(maxsize=4096)
-def site_of(url: str) -> str:
-    host = hostname_of(url)
-    # With private suffixes, or all of github.io would be one site.
-    parts = suffixes()(host, include_psl_private_domains=True)
-    return parts.top_domain_under_public_suffix or host
-
-
-async def sites_of(urls: Iterable[str]) -> set[str]:
-    """Keeps the first use, which loads the list of public suffixes, off the event loop."""
-    if not site_of.cache_info().currsize:
-        await trio.to_thread.run_sync(site_of, "https://example.com")
-    return set(map(site_of, urls))
-
-
-def is_roughly_same_site(url: str, other: str) -> bool:
-    """Without the slow list of public suffixes, so all of co.uk counts as one site."""
-    return hostname_of(url).split(".")[-2:] == hostname_of(other).split(".")[-2:]
+def site_of_host(host: str) -> str:
+    """The registrable domain, such as example.co.uk or name.github.io, or else the host itself."""
+    if as_address(host):
+        return host
+    return _PUBLIC_SUFFIXES.registrable_domain(host) or host

@@ -12,7 +12,6 @@ from pathlib import Path
 import lightgbm
 import msgspec
 import numpy as np
-import tldextract
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
@@ -25,6 +24,7 @@ from camoufoxd.content.main_content.lexicon import DECAY, Lexicons, name_words, 
 from camoufoxd.content.main_content.model import Fitted, Model, uncertain
 from camoufoxd.content.main_content.selection import select_main_content
 from camoufoxd.content.markdown.render import render
+from camoufoxd.web.sites import site_of
 from tests.benchmarks.marked_pages import marked_pages, prices, report, score, words
 
 MODEL = Path(__file__).resolve().parents[2] / "camoufoxd/content/main_content/model.json"
@@ -40,8 +40,6 @@ LEAST_SITES = 12
 SURE_WEIGHT = 1.2
 # Every word that has been met, and its column.
 COLUMNS = {}
-
-_site_of = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 @dataclass
@@ -66,7 +64,7 @@ def examples():
         blocks = [words(block.text) for block in layout.blocks]
         # A block matters to a page's F1 in proportion to its share of the page's content.
         weights = np.array([min((len(b) + 1) / (len(truth) + 100), 0.3) * 100 for b in blocks])
-        site = _site_of(page.url).domain or page.id
+        site = site_of(page.url).partition(".")[0] or page.id
         labels = label(blocks, truth)
         example = Example(
             site,

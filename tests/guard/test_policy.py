@@ -6,7 +6,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_network
 import pytest
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.policy import Policy, is_private
+from camoufoxd.guard.policy import Policy
+from camoufoxd.web.addresses import is_private
 from camoufoxd.web.urls import parse
 
 PRIVATE_RANGES = [

@@ -1,12 +1,9 @@
 """Deadlines, fairness and sweeps, through the methods, on a fake browser and the mock clock."""
 
-import threading
-
 import pytest
 import trio
 
 from camoufoxd.state.sessions import MAX_SESSIONS
-from camoufoxd.web import sites
 from tests.support.fake import SITE, FakePage
 from tests.support.web import article
 
@@ -115,14 +112,3 @@ async def test_text_is_stored_under_the_address_that_it_came_from(fake_daemon, a
     for path in ("/first", "/ping"):
         page = await daemon.read(path)
         assert page.url.rpartition("/")[2].upper() in page.text
-
-
-async def test_the_list_of_suffixes_is_not_loaded_on_the_event_loop(fake_daemon, monkeypatch):
-    threads, real = [], sites.suffixes
-    monkeypatch.setattr(sites, "suffixes", lambda: threads.append(threading.get_ident()) or real())
-    sites.site_of.cache_clear()
-    daemon = fake_daemon()
-    daemon.browser.pages["/"] = FakePage(seconds=0)
-    page = await daemon.call("open", url=SITE)
-    await daemon.call("act", pageId=page.page_id, action="press", key="a")
-    assert threads[0] != threading.get_ident()

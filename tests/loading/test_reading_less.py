@@ -1,12 +1,9 @@
 """`depth`, `sameSite` and `maxLinks`, through the `read` method."""
 
-import threading
-
 import pytest
 
 from camoufox_client.wire import Link
 from camoufoxd.methods.reading.view import _on_site
-from camoufoxd.web import sites
 from tests.support.fake import SITE, FakePage
 
 MANUAL = "<h1>Manual</h1>" + "".join(
@@ -39,14 +36,10 @@ async def test_outline_fits_and_says_what_it_left_out(daemon):
     assert len(deep.sections + rest.sections) == 411
 
 
-async def test_links_on_the_same_site_up_to_a_limit(daemon, monkeypatch):
-    threads, real = [], sites.suffixes
-    monkeypatch.setattr(sites, "suffixes", lambda: threads.append(threading.get_ident()) or real())
-    sites.site_of.cache_clear()
+async def test_links_on_the_same_site_up_to_a_limit(daemon):
     page = await daemon.read("/links", sameSite=True, maxLinks=30)
     assert [link.url for link in page.links] == [f"{SITE}/{n}" for n in range(30)]
     assert any("30 links of 40" in note for note in page.notes)
-    assert threads[0] != threading.get_ident()
     assert len((await daemon.read("/links", maxLinks=1000)).links) == 80
     assert "maxLinks" in (await daemon.read("/links", maxLinks=1001)).error.message
 

@@ -44,6 +44,13 @@ def test_plain_http_cannot_set_or_replace_a_secure_cookie():
     assert header_for(jar, HERE) == "a=1"
 
 
+def test_hosts_of_an_intranet_share_a_cookie():
+    jar = {}
+    store(jar, "https://sso.corp.internal/", "a=1; Domain=corp.internal")
+    store(jar, "https://sso.corp.internal/", "b=1; Domain=internal")
+    assert header_for(jar, "https://wiki.corp.internal/") == "a=1"
+
+
 def test_one_site_cannot_fill_the_jar():
     jar = {}
     store(jar, "https://other.com/", "kept=1")

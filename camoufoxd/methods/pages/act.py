@@ -28,7 +28,7 @@ from camoufoxd.state.downloads import Downloads
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.state.secrets import Secrets
 from camoufoxd.state.sessions import Sessions
-from camoufoxd.web.sites import site_of, sites_of
+from camoufoxd.web.sites import site_of
 from camoufoxd.workers.pool import Workers
 
 # For capturing the page after a step has failed.
@@ -113,7 +113,7 @@ async def act(
                 await require_a_page(page)
                 await page.guarded_tab.location(call)
             # The sites that the steps reach, whose cached pages may be out of date afterwards.
-            sites = await sites_of([page.url])
+            sites = {site_of(page.url)}
             try:
                 return await act_on(page)
             finally:

@@ -19,7 +19,7 @@ from camoufoxd.loading.source import PageSource
 from camoufoxd.notes import records as notes
 from camoufoxd.notes.content import MAIN_CONTENT_ONLY, has_next_page
 from camoufoxd.notes.loading import from_cache, offsets_moved
-from camoufoxd.web.sites import sites_of
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import parse
 
 _MAX_BYTES = 20_000_000
@@ -53,7 +53,6 @@ class NextPages:
     async def _walk(self, request: PageRequest) -> notes.Stop:
         first = self._results[0].page
         visited = {request.destination.url, first.url}
-        site = await sites_of([first.url])
         while self._next:
             if self._next in visited:
                 return "loop"
@@ -66,7 +65,7 @@ class NextPages:
             result = await self._source.get(
                 self._call, replace(request, destination=parse(self._next), options=options)
             )
-            if await sites_of([result.page.url]) != site:
+            if site_of(result.page.url) != site_of(first.url):
                 return "off site"
             if result.page.url in visited:
                 return "loop"

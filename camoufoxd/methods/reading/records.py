@@ -47,7 +47,7 @@ async def read_records(
     page.total_chars = len(text)
     _add_lines(page, text, params, call)
     if params.links:
-        await add_links(page, stored, params, call)
+        add_links(page, stored, params, call)
     return page
 
 

@@ -1,7 +1,5 @@
 """The part of a page that a read asked for: a slice, an outline, or what `find` matches."""
 
-import trio
-
 from camoufox_client.params import Part
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
@@ -44,7 +42,7 @@ async def read_view(
     else:
         _add_text(page, view, anchor, params, call)
     if params.links:
-        await add_links(page, stored, params, call)
+        add_links(page, stored, params, call)
     if params.schema:
         page.extracted, extraction_notes = extraction.extract(dict(params.schema), document.refs)
         page.notes += extraction_notes
@@ -84,11 +82,10 @@ def _add_outline(page: Page, view: View, params: Part, call: Call) -> None:
     page.notes += headings.notes
 
 
-async def add_links(page: Page, stored: LoadedPage, params: Part, call: Call) -> None:
+def add_links(page: Page, stored: LoadedPage, params: Part, call: Call) -> None:
     kept = links = stored.document.links
     if params.same_site:
-        # In a thread, since the first use loads the public suffix list.
-        links = await trio.to_thread.run_sync(_on_site, kept, stored.url)
+        links = _on_site(kept, stored.url)
         if kept and not links:
             page.notes.append(notes.no_links_on_site(len(kept)))
     limit = params.max_links or call.config.read.max_links

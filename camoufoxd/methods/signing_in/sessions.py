@@ -22,8 +22,8 @@ from camoufoxd.state.open_pages import OpenPages
 from camoufoxd.state.session import Session
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web import cookie_files
-from camoufoxd.web.cookies import Cookie, jar_of
-from camoufoxd.web.sites import sites_of
+from camoufoxd.web.cookies import Cookie, jar_of, unexpired
+from camoufoxd.web.sites import site_of_host
 from camoufoxd.web.urls import endpoint
 
 _MAX_FILE_BYTES = 32 * 2**20
@@ -146,7 +146,7 @@ async def list_all(
     browser = await browsers.peek(call.snapshot)
     result = control.Sessions()
     for session in sorted(sessions.known(), key=lambda each: each.name):
-        cookies = None if browser.keeps_sessions else cookie_files.unexpired(session.cookies)
+        cookies = None if browser.keeps_sessions else unexpired(session.cookies)
         sites = sorted(session.signed_in)
         if cookies is not None:
             sites = hosts_of(cookies, session.origins)
@@ -165,8 +165,7 @@ async def record_sign_in(
     sessions: Sessions, caches: Caches, session: Session, hosts: list[str]
 ) -> None:
     """Keeps the session, and drops the pages that were read while it was signed out."""
-    sites = await sites_of(f"http://{host}" for host in hosts)
-    session.signed_in |= sites - {""}
+    session.signed_in |= {site_of_host(host.strip("[]")) for host in hosts}
     caches.invalidate(session.name, session.signed_in)
     await sessions.keep(session)
 
@@ -177,7 +176,7 @@ def hosts_of(cookies: Iterable[Cookie], origins: Iterable[str]) -> list[str]:
 
 
 def summary(session: Session) -> str:
-    cookies = cookie_files.unexpired(session.cookies)
+    cookies = unexpired(session.cookies)
     hosts = hosts_of(cookies, session.origins)
     where = f" for {', '.join(hosts)}" if hosts else ""
     return f"It has {counted(len(cookies), 'cookie')}{where}."

@@ -18,7 +18,7 @@ from camoufoxd.methods.services import Services
 from camoufoxd.methods.watching.takeover import Input, Takeover
 from camoufoxd.state.activity import ActivityLog
 from camoufoxd.state.open_pages import OpenPage, OpenPages
-from camoufoxd.web.sites import sites_of
+from camoufoxd.web.sites import site_of
 
 _MAX_ENTRIES = 200
 _POLL_SECONDS = 0.05
@@ -145,7 +145,7 @@ async def _hand_back(services: Services, page: OpenPage, takeover: Takeover) -> 
         return
     with suppress(CamoufoxError), trio.move_on_after(_HAND_BACK_SECONDS):
         await takeover.end()
-    sites = await sites_of(takeover.urls) - {""}
+    sites = set(map(site_of, takeover.urls)) - {""}
     await note_sign_in(services.sessions, services.browsers, page.session, sites)
     services.caches.invalidate(page.session, sites)
     for url in takeover.urls:

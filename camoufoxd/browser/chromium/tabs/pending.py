@@ -12,7 +12,7 @@ from camoufoxd.browser.chromium.devtools import Params
 from camoufoxd.browser.interface import Activity
 from camoufoxd.browser.page.page_state import Messages
 from camoufoxd.web.response import header_dict
-from camoufoxd.web.sites import is_roughly_same_site
+from camoufoxd.web.sites import site_of
 
 # A long poll looks like slow data, so no request holds up a full page for longer than this.
 _DUE_SECONDS = 2
@@ -167,7 +167,7 @@ class Pending:
             has_twin = any(other.signature == signature for other in self._requests.values())
             if self._times_asked[signature] > (2 if has_twin else 1):
                 self._polled.add(signature)
-        is_same_site = is_roughly_same_site(sent["url"], params.get("documentURL", ""))
+        is_same_site = site_of(sent["url"]) == site_of(params.get("documentURL", ""))
         self._requests[request] = _Request(
             kind, signature, trio.current_time(), is_same_site, _is_prefetch(sent)
         )

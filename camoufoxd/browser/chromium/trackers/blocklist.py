@@ -17,7 +17,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.trackers.rules import Rules
 from camoufoxd.guard.fetch import Fetcher
 from camoufoxd.guard.guard import Guard
-from camoufoxd.web.sites import is_roughly_same_site
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import endpoint, hostname_of
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Blocklist:
 
     def blocks(self, url: str, page_url: str) -> bool:
         """Never what the page asks of its own site."""
-        if is_roughly_same_site(url, page_url):
+        if site_of(url) == site_of(page_url):
             return False
         if trio.current_time() - self._checked_at > _CHECK_SECONDS:
             is_first = self._checked_at == -inf
