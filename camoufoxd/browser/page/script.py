@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -19,6 +20,8 @@ _FOLDER = Path(__file__).with_name("scripts")
 _SOURCES = {
     file.relative_to(_FOLDER).as_posix(): file.read_text("utf-8") for file in _FOLDER.rglob("*.js")
 }
+# In base64, this fits the 100 kB that a gateway takes in a call.
+_PIECE_BYTES = 60_000
 
 
 class Scriptable(Protocol):
@@ -85,12 +88,16 @@ async def run(where: Scriptable, name: str, shape: type[T], **arguments: object)
 @overload
 async def run(where: Scriptable, name: str, shape: UnionType, **arguments: object) -> Any: ...
 async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> Any:
-    """Calls `main` of `name`.js with the arguments, and converts its result to `shape`."""
+    """Calls a module's function with the arguments, and converts its result to `shape`.
+
+    `name` is such as "upload.giveFiles", or only "upload" for the module's `main`.
+    """
+    module, _, function = name.partition(".")
     # Arguments go in as JSON, so text stays text. Errors are caught in the page, because the
     # gateway can mistake one for its own and close the tab.
     expression = (
-        f"(async () => {{ try {{ const {{ main }} = {_source(name)};\n"
-        f"return {{ value: await main({json.dumps(arguments)}) }}; "
+        f"(async () => {{ try {{ const run = {_source(module)}.{function or 'main'};\n"
+        f"return {{ value: (await run({json.dumps(arguments)})) ?? null }}; "
         "} catch (error) { return { failed: String(error) }; } })()"
     )
     outcome = await where.evaluate(expression)
@@ -105,9 +112,16 @@ async def run(where: Scriptable, name: str, shape: Any, **arguments: object) -> 
             ) from None
         raise CamoufoxError(
             "internal_error",
-            f"camoufoxd's own script {name}.js failed on this page. Try again or use another "
+            f"camoufoxd's own script {module}.js failed on this page. Try again or use another "
             "source, and report it with the page's address and the log.",
-        ) from ValueError(f"{name}.js: {_thrown_kind(outcome) or repr(error)}")
+        ) from ValueError(f"{module}.js: {_thrown_kind(outcome) or repr(error)}")
+
+
+async def send_bytes(where: Scriptable, data: bytes) -> None:
+    """For the next script to take from transfer.js. They may be too many for one call."""
+    for start in range(0, len(data) or 1, _PIECE_BYTES):
+        piece = b64encode(data[start : start + _PIECE_BYTES]).decode()
+        await run(where, "transfer.receive", object, piece=piece, start=start)
 
 
 def _thrown_kind(outcome: object) -> str | None:

@@ -13,7 +13,6 @@ from camoufoxd.browser.page.linker import LinkError, link
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 SOURCES = script._SOURCES
-ENTRIES = [path for path, code in SOURCES.items() if "function main(" in code]
 
 
 def node(*arguments, stdin=None):
@@ -66,7 +65,7 @@ def test_what_the_linker_does_not_know_is_an_error(code, words):
 
 @needs_node
 def test_every_script_links_parses_and_fits_in_a_gateways_request():
-    linked = [script._source(Path(path).stem) for path in ENTRIES]
+    linked = [link(SOURCES, path) for path in SOURCES]
     assert len(linked) > 10
     # The gateway takes 1 MB, but a script is sent with each call and should stay far below that.
     assert max(len(json.dumps(each)) for each in linked) < 100_000
