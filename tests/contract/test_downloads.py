@@ -7,8 +7,8 @@ from pathlib import Path
 import brotli
 import pytest
 
+from tests.content.files.offices import WORKS
 from tests.content.files.pdfs import document, picture, text
-from tests.content.files.test_office import WORKS
 from tests.support.processes import ON_GECKO, failure, says
 from tests.support.web import Reply, article, redirect
 

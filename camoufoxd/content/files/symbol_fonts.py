@@ -9,10 +9,10 @@ SYMBOL = (
     | dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xF0C4))
 )
 _WINGDINGS = dict(enumerate("✗✓☒☑", 0xF0FB)) | {0xF06F: "☐", 0xF0A8: "☐", 0xF0E0: "→"}
-_FONTS = {"Symbol": SYMBOL, "Wingdings": _WINGDINGS}
+FONTS = {"Symbol": SYMBOL, "Wingdings": _WINGDINGS}
 
 
 def as_drawn(text: str, font: str | None) -> str:
-    if font not in _FONTS:
+    if font not in FONTS:
         return text
-    return "".join(_FONTS[font].get(ord(code) | _PRIVATE, code) for code in text)
+    return "".join(FONTS[font].get(ord(code) | _PRIVATE, code) for code in text)

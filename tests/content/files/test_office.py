@@ -1,92 +1,16 @@
-"""Word, Excel, PowerPoint, their OpenDocument twins and EPUB, written by hand."""
+"""Word, PowerPoint, OpenDocument and EPUB files."""
 
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.files.office import package
 from camoufoxd.notes import files as notes
+from tests.content.files.offices import WORKS, docx, links, odf, ooxml, read, run, zipped
 from tests.support.documents import from_bytes
-
-OOXML = "http://schemas.openxmlformats.org"
-LINKS = f"{OOXML}/officeDocument/2006/relationships"
-SPACES = (
-    f'xmlns:w="{OOXML}/wordprocessingml/2006/main" xmlns:a="{OOXML}/drawingml/2006/main" '
-    f'xmlns:p="{OOXML}/presentationml/2006/main" xmlns="{OOXML}/spreadsheetml/2006/main" '
-    f'xmlns:r="{LINKS}"'
-)
-
-
-def zipped(parts):
-    packed = BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
-        for name, part in parts.items():
-            archive.writestr(name, part)
-    return packed.getvalue()
-
-
-def links(*pairs):
-    listed = "".join(
-        f'<Relationship Id="r{at}" Type="{LINKS}/{kind}" Target="{target}"/>'
-        for at, (kind, target) in enumerate(pairs)
-    )
-    return f'<Relationships xmlns="{OOXML}/package/2006/relationships">{listed}</Relationships>'
-
-
-def ooxml(parts):
-    """The first part is the main one."""
-    named = {name: part.replace(">", f" {SPACES}>", 1) for name, part in parts.items()}
-    named |= {name: part for name, part in parts.items() if name.endswith(".rels")}
-    start = links(("officeDocument", next(iter(parts))))
-    return zipped({"[Content_Types].xml": "<Types/>", "_rels/.rels": start, **named})
-
-
-def run(words, look=""):
-    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{words}</w:t></w:r>'
-
-
-def docx(body, comments=""):
-    styles = (
-        '<w:style w:type="paragraph" w:styleId="H"><w:name w:val="heading 1"/></w:style>'
-        '<w:style w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style>'
-        '<w:style w:styleId="Derived"><w:basedOn w:val="Base"/></w:style>'
-    )
-    return ooxml(
-        {
-            "word/document.xml": f"<w:document><w:body>{body}</w:body></w:document>",
-            "word/_rels/document.xml.rels": links(("styles", "styles.xml")),
-            "word/styles.xml": f"<w:styles>{styles}</w:styles>",
-            "word/comments.xml": f"<w:comments>{comments}</w:comments>",
-        }
-    )
-
-
-def odf(kind, body, styles="", chart=""):
-    names = {name: name for name in ("office", "text", "table", "style", "presentation")}
-    spaces = " ".join(
-        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for short, name in (names | {"draw": "drawing"}).items()
-    )
-    content = (
-        f"<office:document-content {spaces}><office:automatic-styles>{styles}"
-        f"</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}>"
-        "</office:body></office:document-content>"
-    )
-    return zipped(
-        {
-            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
-            "content.xml": content,
-            "Object 1/content.xml": f"<document {spaces}><chart>{chart}</chart></document>",
-        }
-    )
-
-
-def read(body):
-    view = from_bytes(body, "application/octet-stream", "https://example.com/get").full
-    assert "HIDDEN" not in view.text
-    return view
 
 
 def test_word():
@@ -101,41 +25,6 @@ def test_word():
     view = read(docx(body))
     assert (view.text, view.sections[0].title) == ("# Works\n\nDrain it\n\nShown", "Works")
     assert "left out" in str(view.notes[0])
-
-
-def test_excel():
-    codes = ["d mmm yyyy", "dd/mm/yy h:mm AM/PM", "0.0%"]
-    formats = "".join(
-        f'<numFmt numFmtId="{170 + n}" formatCode="{c}"/>' for n, c in enumerate(codes)
-    )
-    used = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 170, 171, 172, 14))
-    values = enumerate((45356, 45356.625, 0.255, 45356), 1)
-    row = "".join(f'<c s="{style}"><v>{value}</v></c>' for style, value in values)
-    words = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
-    sheets = {"Tolls": row + "<c><f>1+1</f></c>", "Secret": words("HIDDEN"), "Last": words("End")}
-    listed = "".join(
-        f'<sheet name="{name}" r:id="r{at}" state="{"hidden" if at == 1 else "visible"}"/>'
-        for at, name in enumerate(sheets)
-    )
-    targets = [("worksheet", f"worksheets/{name}.xml") for name in sheets]
-    view = read(
-        ooxml(
-            {
-                "xl/workbook.xml": f"<workbook><sheets>{listed}</sheets></workbook>",
-                "xl/_rels/workbook.xml.rels": links(*targets, ("styles", "styles.xml")),
-                "xl/styles.xml": f"<styleSheet><numFmts>{formats}</numFmts>"
-                f"<cellXfs>{used}</cellXfs></styleSheet>",
-                **{
-                    f"xl/worksheets/{name}.xml": f"<worksheet><sheetData>"
-                    f"<row>{cells}</row></sheetData></worksheet>"
-                    for name, cells in sheets.items()
-                },
-            }
-        )
-    )
-    assert "| 5 Mar 2024 | 05/03/24 3:00 PM | 25.5% | 2024-03-05 |" in view.text
-    assert [section.title for section in view.sections] == ["Tolls", "Last"]
-    assert view.notes == [notes.hidden_left_out(), notes.formulas_uncomputed(1)]
 
 
 def test_powerpoint():
@@ -240,9 +129,6 @@ def test_epub():
     assert view.text == "# Locks\n\nDrain it"
 
 
-WORKS = docx(f"<w:p>{run('Works')}</w:p>")
-
-
 @pytest.mark.parametrize(
     ("body", "said"),
     [
@@ -272,68 +158,6 @@ def test_entities_are_not_fetched(tmp_path):
     declared = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     parts["word/document.xml"] = declared.encode() + parts["word/document.xml"]
     assert "Works" in read(zipped(parts)).text
-
-
-def xlsx(sheet, strings="", styles=""):
-    return ooxml(
-        {
-            "xl/workbook.xml": '<workbook><sheets><sheet name="A" r:id="r0"/></sheets></workbook>',
-            "xl/_rels/workbook.xml.rels": links(("worksheet", "/xl/worksheets/a.xml")),
-            "xl/worksheets/a.xml": f"<worksheet>{sheet}</worksheet>",
-            "xl/sharedStrings.xml": f"<sst>{strings}</sst>",
-            "xl/styles.xml": f"<styleSheet>{styles}</styleSheet>",
-        }
-    )
-
-
-def test_a_sheet_with_merged_hidden_and_far_cells():
-    raised = '<r><t>m</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r>'
-    sheet = (
-        '<cols><col min="3" max="3" hidden="1"/></cols><sheetData>'
-        '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c><c t="s"><v>2</v></c></row>'
-        '<row><c r="B2"><v>0.30000000000000004</v></c></row>'
-        '<row hidden="1"><c t="s"><v>2</v></c></row>'
-        '<row r="1048576"><c r="XFD1048576"><v>7</v></c></row>'
-        '</sheetData><mergeCells><mergeCell ref="A1:A2"/></mergeCells>'
-    )
-    view = read(xlsx(sheet, f"<si><t>Mill</t></si><si>{raised}</si><si><t>HIDDEN</t></si>"))
-    assert view.text.splitlines() == [
-        "| Mill | m^3 |  |  |",
-        "| --- | --- | --- | --- |",
-        "| Mill | 0.3 |  |  |",
-        "|  |  |  |  |",
-        "|  |  |  | 7 |",
-    ]
-    assert len(view.notes) == 2
-
-
-@pytest.mark.parametrize(
-    ("code", "value", "shown"),
-    [
-        (0, 1234567890123456, "1234567890123456"),
-        ("General", 2.5, "2.5"),
-        (31, 45356, "2024-03-05"),
-        ("[$-411]ggge年m月d日", 45356, "2024-03-05"),
-        ("yyyy年m月d日", 45356, "2024年3月5日"),
-        ("dd.mm.yyyy", 45356, "05.03.2024"),
-        ("m:ss.00", 83.46 / 86_400, "1:23.46"),
-        ("#,##0.00 €", 1234.5, "1,234.50 €"),
-        ("[$€-407] 0.0_€", 2, "€ 2.0"),
-    ],
-)
-def test_a_number_is_shown_as_its_cell_shows_it(code, value, shown):
-    styles = (
-        f'<numFmts><numFmt numFmtId="170" formatCode="{code}"/></numFmts>'
-        f'<cellXfs><xf numFmtId="{170 if isinstance(code, str) else code}"/></cellXfs>'
-    )
-    sheet = f"<sheetData><row><c><v>{value}</v></c></row></sheetData>"
-    assert read(xlsx(sheet, styles=styles)).text.startswith(f"| {shown} |")
-
-
-def test_a_title_above_a_sheets_header():
-    cell = '<c t="str"><v>{}</v></c>'.format
-    rows = f"<row>{cell('Tolls')}</row><row/><row>{cell('Lock')}{cell('Rise')}</row>"
-    assert read(xlsx(f"<sheetData>{rows}</sheetData>")).text.startswith("Tolls\n\n| Lock | Rise |")
 
 
 def test_words_changes_scripts_and_merged_cells():
@@ -384,6 +208,17 @@ def test_what_word_does_not_store_as_plain_text(following, expected):
 
 def test_raised_digits_in_rtf():
     assert read(rb"{\rtf1 10{\super\fs20 3} and 5\super\nosupersub 6\par}").text == "10^3 and 56"
+
+
+def test_changes_symbols_and_scripts_in_an_old_word_file():
+    """LibreOffice saved the sample as Word 97."""
+    body = (Path(__file__).parent / "samples/formats.doc").read_bytes()
+    view = from_bytes(body, "application/msword", "https://example.com/a.doc").full
+    assert view.text.startswith(
+        "Stay (Deleted: 14)(Inserted: 7) days, or 2-3. Take 5 μg or 6 μg. "
+        "It is 12^2 feet of H_{2}O."
+    )
+    assert view.notes == [notes.hidden_unchecked(), notes.tracked_changes()]
 
 
 def test_words_page_headers():

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
-from html import escape
 
 import anydoc
 from lxml import etree
@@ -54,7 +53,7 @@ _RELATIONS = f"{_OOXML}/officeDocument/2006/relationships"
 _MARKDOWN_ESCAPE = re.compile(r"\\(.)")
 
 # The index of a cell's style, and its stored value.
-Number = tuple[str, str]
+Number = tuple[int, float]
 
 
 class CellFormats:
@@ -69,7 +68,7 @@ class CellFormats:
             for each in styles.iterfind("{*}numFmts/{*}numFmt")
         }
         ids = {
-            str(at): style.get("numFmtId", "0")
+            at: style.get("numFmtId", "0")
             for at, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         }
         self._formatted = {style for style, each in ids.items() if each != "0"}
@@ -79,7 +78,7 @@ class CellFormats:
             each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr")
         )
 
-    def hides_text(self, style: str) -> bool:
+    def hides(self, style: int) -> bool:
         return self._codes.get(style) == ";;;"
 
     def shown(self, numbers: Collection[Number]) -> dict[Number, str]:
@@ -87,12 +86,12 @@ class CellFormats:
         shown = {}
         for number in numbers:
             style, value = number
-            if style not in self._formatted and value.isdecimal():
-                shown[number] = value
+            if style not in self._formatted and isinstance(value, int):
+                shown[number] = str(value)
             elif pattern := self._dates.get(style):
                 # anydoc would give every date in ISO 8601.
                 with suppress(ValueError, OverflowError):
-                    shown[number] = _shown_date(epoch, float(value), pattern)
+                    shown[number] = _shown_date(epoch, value, pattern)
         if rest := [number for number in numbers if number not in shown]:
             shown.update(zip(rest, self._shown_by_anydoc(rest), strict=True))
         return shown
@@ -100,7 +99,7 @@ class CellFormats:
     def _shown_by_anydoc(self, numbers: list[Number]) -> list[str]:
         """anydoc knows Excel's formats but takes only files, so it gets a workbook of these."""
         rows = "".join(
-            f'<row><c t="str"><v>row</v></c><c s="{escape(style)}"><v>{escape(value)}</v></c></row>'
+            f'<row><c t="str"><v>row</v></c><c s="{style}"><v>{value}</v></c></row>'
             for style, value in numbers
         )
         workbook = (

@@ -7,7 +7,7 @@ import anydoc
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.markdown_tables import lift_titles
-from camoufoxd.content.files.office import epub, excel, open_document, powerpoint, word
+from camoufoxd.content.files.office import epub, excel, old_word, open_document, powerpoint, word
 from camoufoxd.content.files.office.package import Package, damaged, locked, zipped
 from camoufoxd.content.files.text import sectioned
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_LINKS, too_large, unreadable
@@ -36,7 +36,7 @@ def from_package(body: bytes) -> Draft:
     else:
         if prepare := _PREPARE.get(kind):
             prepare(package)
-        draft = _draft(zipped(package.parts), kind)
+        draft = _draft(_markdown(zipped(package.parts), kind))
     if not draft.layout.blocks:
         raise unreadable("a document with no text to be seen")
     metadata = package.tree("docProps/core.xml" if "meta.xml" not in package.parts else "meta.xml")
@@ -57,14 +57,19 @@ def from_old_format(body: bytes) -> Draft:
         raise unreadable("a damaged document, or one of a format that cannot be read")
     if kind == "rtf":
         body = _RTF_SCRIPT.sub(lambda found: found[0] + (b"^" if found[1] else b"_"), body)
-    draft = _draft(body, kind)
+    text = _markdown(body, kind)
+    amended = old_word.with_formats(text, body) if kind == "doc" else None
+    text, has_tracked_changes = amended or (text, False)
+    draft = _draft(text)
     draft.notes.append(notes.hidden_unchecked())
-    if kind != "rtf":
+    if kind != "rtf" and not amended:
         draft.notes.append(notes.scripts_unchecked())
+    if has_tracked_changes:
+        draft.notes.append(notes.tracked_changes())
     return draft
 
 
-def _draft(body: bytes, kind: anydoc.Format) -> Draft:
+def _markdown(body: bytes, kind: anydoc.Format) -> str:
     try:
         # Any other value of `ocr` would send the file to an online service.
         text = anydoc.to_markdown_bytes(body, kind, ocr="reject").strip()
@@ -86,6 +91,10 @@ def _draft(body: bytes, kind: anydoc.Format) -> Draft:
         text = _SPEAKERS_NOTES.sub("> Speaker's notes: ", _SLIDE.sub(_slide_heading, text))
     if kind in ("xlsx", "ods"):
         text = lift_titles(text)
+    return text
+
+
+def _draft(text: str) -> Draft:
     links = {url: words for words, url in _LINK.findall(text)[:MAX_LINKS]}
     return Draft(sectioned(text, "line"), links=links)
 

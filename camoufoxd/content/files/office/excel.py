@@ -1,27 +1,31 @@
 """An Excel workbook as a table for each sheet.
 
-The sheets are read row by row here, since no library reads them all in bounded memory. anydoc and
-calamine hold a sheet as a full rectangle, and refuse one cell in the far corner. openpyxl's
-read-only mode tells neither hidden rows nor merged cells, finds no cells in Strict Open XML, and
-refuses a workbook for one odd font or fill.
+openpyxl's streaming parser reads the rows. `load_workbook` is not used: in read-only mode it tells
+neither hidden rows nor merged cells, and it refuses a workbook for one odd font or page setting.
+anydoc and calamine hold a sheet as a full rectangle, and refuse one cell in the far corner.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
 from io import BytesIO
+from typing import Any
 
 from lxml import etree
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from camoufoxd.content.blocks import Block, Layout
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.blocks import heading_block, table_block
 from camoufoxd.content.files.header_rows import count_title_rows
-from camoufoxd.content.files.office.cell_formats import CellFormats
+from camoufoxd.content.files.office.cell_formats import CellFormats, Number
 from camoufoxd.content.files.office.package import Package, attribute, local_name, reporting_damage
+from camoufoxd.content.files.office.powerpoint import prepare_shapes
 from camoufoxd.content.files.office.superscripts import mark_scripts
-from camoufoxd.content.html.dom import Element
+from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.content.markdown.tables import repeated
 from camoufoxd.notes import files as notes
@@ -32,7 +36,9 @@ _MAX_COLUMNS = 16_384
 # A longer run of empty rows or columns is shortened to one.
 _MAX_EMPTY_RUN = 5
 _NUMBERS_AT_ONCE = 20_000
-_ESCAPED = re.compile(r"_x([0-9A-C][0-9A-F]{3})_")
+_OTHER_NAMESPACES = re.compile(
+    rb"http://(?:purl.oclc.org/ooxml/spreadsheetml/main|schemas.microsoft.com/office/excel/2006/2)"
+)
 
 # The text of each cell that has any, by column.
 Row = dict[int, str]
@@ -47,10 +53,12 @@ def from_workbook(package: Package) -> Draft:
     package.hides_text |= len(shown) < len(listed)
     draft = Draft(Layout())
     for sheet in shown:
-        if rows := reader.rows(package.parts.pop(parts.get(attribute(sheet, "id"), ""), b"")):
-            if len(shown) > 1:
-                draft.layout.blocks.append(heading_block(sheet.get("name", ""), 2))
-            draft.layout.blocks += _titles_and_table(rows)
+        name = parts.get(attribute(sheet, "id"), "")
+        rows = reader.rows(package.parts.pop(name, b""))
+        blocks = [*_titles_and_table(rows), *_text_boxes(package, name)]
+        if blocks and len(shown) > 1:
+            draft.layout.blocks.append(heading_block(sheet.get("name", ""), 2))
+        draft.layout.blocks += blocks
     if reader.uncomputed:
         draft.notes.append(notes.formulas_uncomputed(reader.uncomputed))
     if reader.has_skipped_cells:
@@ -59,9 +67,44 @@ def from_workbook(package: Package) -> Draft:
 
 
 def _titles_and_table(rows: list[list[str]]) -> list[Block]:
+    if not rows:
+        return []
     header = count_title_rows(rows)
     titles = [Block("text", " ".join(filter(None, row))) for row in rows[:header] if any(row)]
     return [*titles, table_block(rows[header:])]
+
+
+def _text_boxes(package: Package, sheet: str) -> Iterator[Block]:
+    drawings = (name for name in package.related(sheet).values() if "drawings/drawing" in name)
+    for name in drawings:
+        drawing = package.tree(name)
+        prepare_shapes(drawing, package)
+        for paragraph in drawing.iterfind(".//{*}txBody/{*}p"):
+            texts = (each.text or " " for each in paragraph.iter("{*}t", "{*}br"))
+            # A fallback is a copy, or a notice, for older programs.
+            is_fallback = next(paragraph.iterancestors("{*}Fallback"), None) is not None
+            if not is_fallback and (text := squeeze("".join(texts))):
+                yield Block("text", text)
+
+
+class _RowParser(WorkSheetParser):  # type: ignore[misc]
+    uncomputed = 0
+
+    def parse_cell(self, element: Element) -> Any:
+        if element.get("t") == "inlineStr" and len(element):
+            # openpyxl's own reading of these is slow, and loses superscripts.
+            element.set("t", "str")
+            if local_name(element[-1]) == "is":
+                return super().parse_cell(element) | {"value": _rich_text(element[-1])}
+        try:
+            cell = super().parse_cell(element)
+        except (ValueError, IndexError):
+            # One value such as "NaN" must not make the whole workbook unreadable.
+            value = None if element.get("t") == "s" else element.findtext("{*}v")
+            return {"column": self.col_counter, "value": value, "data_type": "s", "style_id": 0}
+        if cell["value"] is None and cell["data_type"] != "str":
+            self.uncomputed += element.find("{*}f") is not None
+        return cell
 
 
 class _SheetReader:
@@ -72,7 +115,7 @@ class _SheetReader:
         with reporting_damage():
             self._strings = list(map(_rich_text, _stream(package.parts.pop(strings, b""), "si")))
         # Cells whose numbers are still to be formatted: the row, the column, the style and value.
-        self._numbers: list[tuple[Row, int, tuple[str, str]]] = []
+        self._numbers: list[tuple[Row, int, Number]] = []
         self._chars = 0
         # Formulas with no stored value. Libraries often leave the computing to Excel.
         self.uncomputed = 0
@@ -82,63 +125,45 @@ class _SheetReader:
         rows: dict[int, Row] = {}
         hidden_columns: set[int] = set()
         merged = []
-        number = 0
+        parser = _RowParser(None, self._strings, data_only=True)
+        # openpyxl knows only the usual namespace, and not that of Strict Open XML.
+        xml = _OTHER_NAMESPACES.sub(SHEET_MAIN_NS.encode(), xml)
         with reporting_damage():
             for element in _stream(xml, "col", "row", "mergeCell"):
                 name = local_name(element)
                 is_hidden = element.get("hidden") in _TRUE
                 self._package.hides_text |= is_hidden
                 if name == "mergeCell":
-                    merged.append(element.get("ref", ""))
+                    merged.append(element.get("ref", "A1"))
                 elif name == "row":
-                    number = int(element.get("r") or number + 1)
-                    if not is_hidden and (row := self._row(element, hidden_columns)):
+                    number, cells = parser.parse_row(element)
+                    parser.row_dimensions.clear()
+                    if not is_hidden and (row := self._row(cells, hidden_columns)):
                         rows[number] = row
                 elif is_hidden:
                     last = min(int(element.get("max", 0)), _MAX_COLUMNS)
                     hidden_columns.update(range(max(int(element.get("min", 1)), 1), last + 1))
             self._format_numbers()
             _fill_merged(rows, merged)
+        self.uncomputed += parser.uncomputed
         return self._as_grid(rows)
 
-    def _row(self, element: Element, hidden_columns: set[int]) -> Row:
+    def _row(self, cells: list[dict[str, Any]], hidden_columns: set[int]) -> Row:
         row: Row = {}
-        column = 0
-        for cell in element:
-            place = cell.get("r")
-            column = _column_number(place.rstrip("0123456789")) if place else column + 1
-            if len(cell) and column not in hidden_columns:
-                self._add_cell(cell, row, column)
+        for cell in cells:
+            column, style, value = cell["column"], cell["style_id"], cell["value"]
+            if value in (None, "") or column in hidden_columns:
+                continue
+            if self._formats.hides(style):
+                self._package.hides_text = True
+            elif cell["data_type"] == "n":
+                self._numbers.append((row, column, (style or 0, value)))
+                row[column] = ""
+            else:
+                row[column] = str(value).upper() if isinstance(value, bool) else str(value)
         if len(self._numbers) > _NUMBERS_AT_ONCE:
             self._format_numbers()
         return row
-
-    def _add_cell(self, cell: Element, row: Row, column: int) -> None:
-        kind = cell.get("t", "n")
-        style = cell.get("s", "0")
-        value = ""
-        has_formula = False
-        for child in cell:
-            tag = str(child.tag)
-            if tag.endswith("}v"):
-                value = child.text or ""
-            elif tag.endswith("}is"):
-                value = _rich_text(child)
-            has_formula |= tag.endswith("}f")
-        if not value:
-            self.uncomputed += has_formula and kind != "str"
-            return
-        if kind == "n":
-            self._numbers.append((row, column, (style, value)))
-        elif self._formats.hides_text(style):
-            self._package.hides_text = True
-            return
-        elif kind == "s":
-            value = "".join(self._strings[int(value) : int(value) + 1])
-        elif kind == "b":
-            value = "TRUE" if value in _TRUE else "FALSE"
-        if value:
-            row[column] = value
 
     def _format_numbers(self) -> None:
         shown = self._formats.shown({number for _, _, number in self._numbers})
@@ -188,24 +213,13 @@ def _rich_text(string: Element) -> str:
         runs = string.findall("{*}r")
         mark_scripts(runs, lambda run: attribute(run.find("{*}rPr/{*}vertAlign"), "val"))
         text = "".join(each.findtext("{*}t", "") for each in (string, *runs))
-    return " ".join(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), text).split())
-
-
-@cache
-def _column_number(letters: str) -> int:
-    number = 0
-    for letter in letters[:3].upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
+    return squeeze(unescape(text))
 
 
 def _fill_merged(rows: dict[int, Row], ranges: Iterable[str]) -> None:
     numbers = sorted(rows)
     for cells in ranges:
-        if found := re.fullmatch(r"([A-Z]+)(\d+):[A-Z]+(\d+)", cells):
-            column = _column_number(found[1])
-            first = int(found[2])
-            last = int(found[3])
-            if text := rows.get(first, {}).get(column):
-                for number in numbers[bisect_right(numbers, first) : bisect_right(numbers, last)]:
-                    rows[number][column] = repeated(text)
+        column, first, _, last = range_boundaries(cells)
+        if text := rows.get(first, {}).get(column):
+            for number in numbers[bisect_right(numbers, first) : bisect_right(numbers, last)]:
+                rows[number][column] = repeated(text)

@@ -21,16 +21,21 @@ def prepare(package: Package) -> None:
                 if slide.get("show") in ("0", "false"):
                     package.hides_text = True
                     drop(entry)
-                for shape in list(slide.iter("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic")):
-                    if attribute(shape.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
-                        package.hide(shape)
-                for run in slide.iter("{*}r"):
-                    _spell_out(run)
-                for paragraph in slide.iter("{*}p"):
-                    mark_scripts(paragraph.iterfind("{*}r"), _position_of)
-                for table in slide.iter("{*}tbl"):
-                    fill_slide_table(table)
+                prepare_shapes(slide, package)
                 _mark_slide(slide, number)
+
+
+def prepare_shapes(root: Element, package: Package) -> None:
+    """For those of a slide, or of a drawing on a sheet."""
+    for shape in list(root.iter("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic")):
+        if attribute(shape.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
+            package.hide(shape)
+    for run in root.iter("{*}r"):
+        _spell_out(run)
+    for paragraph in root.iter("{*}p"):
+        mark_scripts(paragraph.iterfind("{*}r"), _position_of)
+    for table in root.iter("{*}tbl"):
+        fill_slide_table(table)
 
 
 def _spell_out(run: Element) -> None:

@@ -9,6 +9,7 @@ from camoufoxd.content.html.dom import Element
 _SIGNS = {"superscript": "^", "subscript": "_"}
 _NEEDS_NO_SIGN = re.compile(r"st|nd|rd|th|TM|[*†‡®™©]*")
 _NEEDS_NO_BRACES = re.compile(r".|[-−+]?\d+")
+_MIN_SHIFT = 4
 
 
 def mark_scripts(runs: Iterable[Element], position_of: Callable[[Element], str | None]) -> None:
@@ -35,3 +36,10 @@ def as_script(text: str, position: str, following: str) -> str:
     is_touched = text.endswith(bare) and following[:1].isalnum()
     braced = bare if _NEEDS_NO_BRACES.fullmatch(bare) and not is_touched else f"{{{bare}}}"
     return text.replace(bare, _SIGNS[position] + braced, 1)
+
+
+def shifted_position(half_points: int, *, is_resized: bool) -> str | None:
+    """Word's other way, as in text from a converted PDF: raised by a distance, and made smaller."""
+    if not is_resized or abs(half_points) < _MIN_SHIFT:
+        return None
+    return "superscript" if half_points > 0 else "subscript"

@@ -14,9 +14,9 @@ from camoufoxd.content.files.office.package import (
     reporting_damage,
     unless_page_number,
 )
-from camoufoxd.content.files.office.superscripts import mark_scripts
+from camoufoxd.content.files.office.superscripts import mark_scripts, shifted_position
 from camoufoxd.content.files.symbol_fonts import as_drawn
-from camoufoxd.content.html.dom import Element, integer
+from camoufoxd.content.html.dom import Element
 
 _TEXT_PARTS = re.compile(
     r"word/(?:document\d*|footnotes|endnotes|comments|header\d*|footer\d*)\.xml"
@@ -25,7 +25,6 @@ _CHANGES = {"ins": "Inserted", "moveTo": "Inserted", "del": "Deleted", "moveFrom
 _OFF = ("0", "false", "off")
 # In half points.
 _TINY_SIZES = ("0", "1", "2", "3")
-_MIN_SHIFT = 4
 _NO_FILL = (None, "auto", "FFFFFF", "ffffff")
 
 Properties = dict[str, str]
@@ -100,11 +99,10 @@ def _runs_of(paragraph: Element) -> Iterator[Element]:
 def _position_of(run: Element, by_style: dict[str | None, Properties]) -> str | None:
     style = by_style.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"), {})
     properties = style | _own_properties(run)
-    # Text from a converted PDF is raised by a distance, and made smaller.
     shift = properties.get("position", "")
-    if "sz" in properties and integer(shift.removeprefix("-"), 0) >= _MIN_SHIFT:
-        return "subscript" if shift.startswith("-") else "superscript"
-    return properties.get("vertAlign")
+    half_points = int(shift) if re.fullmatch(r"-?\d{1,5}", shift) else 0
+    shifted = shifted_position(half_points, is_resized="sz" in properties)
+    return shifted or properties.get("vertAlign")
 
 
 def _show_tracked_changes(root: Element, package: Package) -> None:
