@@ -42,55 +42,56 @@ class HostPaused(CamoufoxError):
         return self.seconds <= min(_LONGEST_WAIT_SECONDS, queue_seconds())
 
 
-class _Pause(Struct):
+class Pause(Struct):
     # The status that asked for it, and the time at which it ends.
     status: int
     until: float
     # It came with a bot check, which a person may pass in an open page.
     is_challenge: bool = False
 
-    def error(self) -> HostPaused:
-        return HostPaused(self.status, self.until - clock.now())
+    @property
+    def seconds(self) -> float:
+        return self.until - clock.now()
 
 
 class HostBackoff:
     def __init__(self) -> None:
-        self._pauses: LRUCache[str, _Pause] = LRUCache(1024)
+        self._pauses: LRUCache[str, Pause] = LRUCache(1024)
 
-    def _pause_for(self, url: str) -> _Pause | None:
+    def pause_for(self, url: str) -> Pause | None:
         pause = self._pauses.get(host_of(url))
-        return pause if pause and pause.until > clock.now() else None
+        return pause if pause and pause.seconds > 0 else None
 
     def check(self, url: str, *, is_open_page: bool = False) -> None:
-        pause = self._pause_for(url)
+        pause = self.pause_for(url)
         if pause and not (is_open_page and pause.is_challenge):
-            raise pause.error()
+            raise HostPaused(pause.status, pause.seconds)
 
     def record(self, url: str, status: int | None, headers: Mapping[str, str]) -> HostPaused | None:
         """Begins the pause that a response asks for, if it does."""
         if status not in _STATUSES or (seconds := _retry_after(headers)) <= 0:
             return None
         until = clock.now() + min(seconds, _LONGEST_PAUSE_SECONDS)
-        earlier = self._pause_for(url) or _Pause(status, until)
-        pause = _Pause(status, max(until, earlier.until), earlier.is_challenge)
+        earlier = self.pause_for(url) or Pause(status, until)
+        pause = Pause(status, max(until, earlier.until), earlier.is_challenge)
         self._pauses[host_of(url)] = pause
-        return pause.error()
+        return HostPaused(pause.status, pause.seconds)
 
     def explain(self, error: CamoufoxError, url: str) -> None:
         """Makes the error for a response that began a pause say how long that is."""
-        pause = self._pause_for(url)
+        pause = self.pause_for(url)
         if pause and error.code == "http_error" and status_of(error) in _STATUSES:
-            error.message = pause.error().message
+            error.message = HostPaused(pause.status, pause.seconds).message
         elif error.code == "challenge":
             self.note_challenge(url)
 
     def note_challenge(self, url: str) -> None:
-        if pause := self._pause_for(url):
+        if pause := self.pause_for(url):
             pause.is_challenge = True
 
     def lift_challenge(self, url: str) -> None:
         """After a person has been there. A pause that came with no bot check stays."""
-        if (pause := self._pause_for(url)) and pause.is_challenge:
+        if (pause := self.pause_for(url)) and pause.is_challenge:
             del self._pauses[host_of(url)]
 
     def clear(self) -> None:
