@@ -1,5 +1,6 @@
 """A tab under the guard: nothing comes out of it until its address has been checked."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 
 import trio
@@ -103,6 +104,7 @@ class GuardedTab:
         selector_suffices: bool = False,
         stops_at_error: bool = False,
         state_before: PageState | None = None,
+        meanwhile: Callable[[PageState], Awaitable[None]] | None = None,
     ) -> Settled | Response:
         async def arrived() -> int | None:
             return (await self.location(call)).status
@@ -116,6 +118,7 @@ class GuardedTab:
             selector_suffices=selector_suffices,
             stops_at_error=stops_at_error,
             state_before=state_before,
+            meanwhile=meanwhile,
         )
 
     async def capture(
@@ -128,12 +131,24 @@ class GuardedTab:
         for_records: bool = False,
         first_ref: int = 0,
         state_before: PageState | None = None,
+        on_preview: Callable[[str, str], None] | None = None,
     ) -> RawPage:
         """Waits for the page to finish, and captures it.
 
         `plain` gives the DOM's own HTML, for a parser. With a `first_ref`, controls get refs from
         that number on. `state_before` is the state of the page before an action.
+        `on_preview` is given the HTML and the address of a page that has its text but must still
+        be waited for.
         """
+
+        async def preview(state: PageState) -> None:
+            with suppress(NavigatedAway, CamoufoxError):
+                early = await capture(
+                    self.tab, state.document, plain=plain, first_ref=0, for_records=for_records
+                )
+                if on_preview:
+                    on_preview(early.html, state.location)
+
         began = trio.current_time()
         attempts = 0
         while True:
@@ -144,6 +159,7 @@ class GuardedTab:
                 selector_suffices=plain,
                 stops_at_error=not (plain or first_ref),
                 state_before=state_before,
+                meanwhile=preview if on_preview and not scroll and attempts == 1 else None,
             )
             if isinstance(outcome, Response):
                 return await self.checked_file(call, outcome)

@@ -31,6 +31,15 @@ def cleaner_for(call: Call) -> Cleaner:
     return Cleaner(call.config.untrusted.redact, call.masks.on(*call.masks.urls))
 
 
+def convert_early(
+    workers: Workers, call: Call, asked: str, options: ConvertOptions, html: str, reached: str
+) -> None:
+    """Begins on a page that is still loading. `convert` gains only if its capture is the same."""
+    url = without_credentials(reached)
+    secrets = call.masks.on(asked, url)
+    workers.run_early(convert_page, html, url, options, call.config.untrusted.redact, secrets)
+
+
 async def convert(
     workers: Workers, call: Call, raw: RawPage, asked: str, options: ConvertOptions
 ) -> LoadedPage:

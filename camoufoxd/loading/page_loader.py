@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import trio
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
 from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
-from camoufoxd.loading.converting import convert, require_content, selector_notes
+from camoufoxd.loading.converting import convert, convert_early, require_content, selector_notes
 from camoufoxd.loading.facts import Evidence, FactFinder
 from camoufoxd.loading.plain_client import NeedsBrowser, PlainClient, is_refusal
 from camoufoxd.loading.request import PageRequest, PageResult
@@ -103,6 +104,8 @@ class PageLoader:
                     selector=request.wait_for,
                     scroll=request.scroll,
                     for_records=request.options.records,
+                    # Beside other loads, the processor has better things to do.
+                    on_preview=convert_preview if self._web_client.tabs.held == 1 else None,
                 )
 
             raw, page = await capture(), None
@@ -119,6 +122,7 @@ class PageLoader:
             return seen
 
         url = request.destination.url
+        convert_preview = partial(convert_early, self._workers, call, url, request.options)
         stored_hosts = self._finder.hosts_with_storage()
         seen = await self._web_client.in_tab(
             call, request.destination, read_tab, session=request.session, fresh=request.fresh

@@ -24,6 +24,8 @@ _GROW_AFTER_SECONDS = 0.2
 _MAX_IDLE_SECONDS = 30
 # A worker is replaced after a larger job, since it would keep much of the memory that it used.
 _LARGE_JOB_BYTES = 2 * 2**20
+# How long a job that nobody has asked for may run, and how long its result is kept.
+_EARLY_SECONDS = 3
 
 
 class _Worker:
@@ -43,6 +45,15 @@ class _Worker:
         return cast(tuple[bool, object], pickle.loads(memoryview(answer)[HEADER_BYTES:]))
 
 
+class _EarlyJob:
+    """A call that was begun before anyone asked for its result."""
+
+    def __init__(self, request: bytes) -> None:
+        self.request = request
+        self.outcome: tuple[bool, object] | None = None
+        self.ended = trio.Event()
+
+
 class Workers:
     def __init__(
         self, nursery: trio.Nursery, was_upgraded: Callable[[], bool] = lambda: False
@@ -57,6 +68,7 @@ class Workers:
         self._start_failure = ""
         self._idle: list[_Worker] = []
         self._became_idle = trio.lowlevel.ParkingLot()
+        self._early: _EarlyJob | None = None
 
     def separate(self, idle_seconds: float) -> "Workers":
         """A pool of one process, which ends when it has been idle for that long."""
@@ -73,8 +85,9 @@ class Workers:
     async def run(self, function: Callable[[*Args], T], *arguments: *Args) -> T:
         """Calls a module-level function in a worker. Cancelling the call kills that worker."""
         request = frame((function, arguments))
+        outcome = await self._early_outcome(request)
         # Twice, since the first process may have died of something other than this job.
-        outcome = await self._try(request) or await self._try(request)
+        outcome = outcome or await self._try(request) or await self._try(request)
         succeeded, value = outcome or (False, "the worker process died")
         if succeeded:
             return cast(T, value)
@@ -86,6 +99,31 @@ class Workers:
             "The parser failed on this content, or ran out of memory. Use another source, or save "
             "it with `download`.",
         )
+
+    def run_early(self, function: Callable[[*Args], object], *arguments: *Args) -> None:
+        """Begins a call that `run` will probably be given, if a worker has nothing else to do.
+
+        The functions are pure, so the same arguments may take over the result.
+        """
+        if self._idle:
+            self._early = _EarlyJob(frame((function, arguments)))
+            self._nursery.start_soon(self._run_early, self._early)
+
+    async def _run_early(self, job: _EarlyJob) -> None:
+        with trio.move_on_after(_EARLY_SECONDS), suppress(CamoufoxError):
+            job.outcome = await self._try(job.request)
+        job.ended.set()
+        await trio.sleep(_EARLY_SECONDS)
+        if self._early is job:
+            self._early = None
+
+    async def _early_outcome(self, request: bytes) -> tuple[bool, object] | None:
+        job = self._early
+        if job is None or job.request != request:
+            return None
+        self._early = None
+        await job.ended.wait()
+        return job.outcome
 
     async def _try(self, request: bytes) -> tuple[bool, object] | None:
         worker = await self._acquire()

@@ -231,7 +231,8 @@ class Chromium:
         latest = now() + _LONGEST_WAIT_SECONDS
         try:
             while True:
-                self._parked = [target for target in self._parked if target.closed_with is None]
+                # In place, since `_park` may be about to append to this list.
+                self._parked[:] = [target for target in self._parked if target.closed_with is None]
                 if may_reuse and self._parked:
                     return self._parked.pop()
                 busy = self._creating + sum(map(_is_busy, self._targets.values()))

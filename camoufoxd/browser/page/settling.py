@@ -62,10 +62,12 @@ async def settle(
     selector_suffices: bool = False,
     stops_at_error: bool = False,
     state_before: PageState | None = None,
+    meanwhile: Callable[[PageState], Awaitable[None]] | None = None,
 ) -> Settled | Response:
     """Waits for the page. `arrived` is called for each new document, and gives its status.
 
-    `stops_at_error` is for callers that have no use for a page with an error status.
+    `stops_at_error` is for callers that have no use for a page with an error status. `meanwhile`
+    is called once, when the page has its text but has not finished.
     """
     began = trio.current_time()
     deadline = trio.current_effective_deadline() - _RESERVE_SECONDS
@@ -122,6 +124,12 @@ async def settle(
             if state.gaps:
                 state.gaps.timers_running = readiness.are_timers_running(state, now)
             return Settled(state, "unfinished" if given_up else verdict, waited, given_up)
+
+        # A frame that is still loading would hold up a capture.
+        if meanwhile and state.chars >= THIN_CHARS and not state.frames:
+            await meanwhile(state)
+            meanwhile = None
+            continue
 
         message = "Waiting for the selector" if awaits_selector else "Still rendering"
         if message not in reported and (awaits_selector or waited > 0.2):

@@ -3,7 +3,8 @@
 It limits how many are in flight, and keeps public pages from hosts of `network.allowHosts`.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import ClassVar, NamedTuple
 from weakref import WeakSet
@@ -17,11 +18,13 @@ from camoufoxd.guard.guard import Guard
 from camoufoxd.web.urls import as_pages_see_it, endpoint
 
 # All tabs share the browser's connections to the guard, about 200, and its six to a host.
-_MAX_IN_FLIGHT = 24
-# Once all tabs together have so many in flight, each gets fewer.
+_CONNECTIONS_TO_A_HOST = 6
+_MAX_CONNECTIONS = 24
+# Once all tabs together use so many, each gets fewer.
 _CROWDED = 96
-_MAX_IN_FLIGHT_IF_CROWDED = 4
+_MAX_CONNECTIONS_IF_CROWDED = 4
 _MAX_DATA_TO_A_HOST = 4
+_MAX_IN_FLIGHT = 100
 _MAX_QUEUED = 2000
 _DATA = ("Fetch", "XHR", "EventSource", "Ping", "Other")
 _BLOCKING = ("Script", "Stylesheet")
@@ -182,16 +185,22 @@ class Admission:
 
     def _has_room(self, request: _Request) -> bool:
         in_flight = self._in_flight.values()
-        is_crowded = sum(len(each._in_flight) for each in self._in_use) >= _CROWDED
+        in_all_tabs = sum(_connections(each._in_flight.values()) for each in self._in_use)
+        limit = _MAX_CONNECTIONS_IF_CROWDED if in_all_tabs >= _CROWDED else _MAX_CONNECTIONS
         # Scripts and styles are counted apart, or polls that hang could keep a page from starting.
-        same_class = sum(
-            (each.kind in _BLOCKING) == (request.kind in _BLOCKING) for each in in_flight
-        )
-        if same_class >= (_MAX_IN_FLIGHT_IF_CROWDED if is_crowded else _MAX_IN_FLIGHT):
+        is_blocking = request.kind in _BLOCKING
+        same_class = [each for each in in_flight if (each.kind in _BLOCKING) == is_blocking]
+        if len(same_class) >= _MAX_IN_FLIGHT or _connections(same_class) >= limit:
             return False
         if request.kind not in _DATA or request.to in self._multiplexed:
             return True
         return sum(e.kind in _DATA and e.to == request.to for e in in_flight) < _MAX_DATA_TO_A_HOST
+
+
+def _connections(requests: Iterable[_Request]) -> int:
+    """The most that they can take. The browser queues a host's further requests itself."""
+    to_each_host = Counter(request.to for request in requests)
+    return sum(min(count, _CONNECTIONS_TO_A_HOST) for count in to_each_host.values())
 
 
 def _without_fragment(url: str) -> str:
