@@ -32,6 +32,8 @@ _REFUSALS = ("private_network", "host_blocked", "blocked_url")
 # How often a page that changes during its capture is captured again.
 _MAX_RETRIES = 2
 _NEARLY_BLANK_CHARS = 200
+# Capturing a larger page twice could cost more than its wait.
+_MAX_PREVIEW_BYTES = 2**20
 
 
 def _is_plain_name(host: str) -> bool:
@@ -142,12 +144,14 @@ class GuardedTab:
         """
 
         async def preview(state: PageState) -> None:
+            # A frame that is still loading would hold up the capture.
+            if not on_preview or scroll or state.frames or state.bytes > _MAX_PREVIEW_BYTES:
+                return
             with suppress(NavigatedAway, CamoufoxError):
                 early = await capture(
                     self.tab, state.document, plain=plain, first_ref=0, for_records=for_records
                 )
-                if on_preview:
-                    on_preview(early.html, state.location)
+                on_preview(early.html, state.location)
 
         began = trio.current_time()
         attempts = 0
@@ -159,7 +163,7 @@ class GuardedTab:
                 selector_suffices=plain,
                 stops_at_error=not (plain or first_ref),
                 state_before=state_before,
-                meanwhile=preview if on_preview and not scroll and attempts == 1 else None,
+                meanwhile=preview if on_preview and attempts == 1 else None,
             )
             if isinstance(outcome, Response):
                 return await self.checked_file(call, outcome)

@@ -52,3 +52,15 @@ async def test_a_separate_worker_ends_when_idle_and_comes_back(nursery):
     worker.shrink()
     assert await worker.run(os.getpid) != first.pid
     assert not is_alive(first)
+
+
+async def test_an_early_job_answers_the_same_call_once_and_no_other(nursery):
+    workers = Workers(nursery)
+    await workers.run(abs, -2)
+    workers.run_early(time.time)
+    assert await workers.run(abs, -3) == 3
+    await trio.sleep(0.05)
+    await workers.run(abs, -3)
+    now = time.time()
+    assert await workers.run(time.time) < now
+    assert await workers.run(time.time) > now

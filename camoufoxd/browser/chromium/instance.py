@@ -17,6 +17,7 @@ from camoufoxd.browser.chromium.confinement import Unconfined, require_confined
 from camoufoxd.browser.chromium.contexts import Contexts
 from camoufoxd.browser.chromium.devtools import BROWSER, DevToolsError, Params, browser_lost
 from camoufoxd.browser.chromium.process import Options, Process, launched
+from camoufoxd.browser.chromium.tabs.blocking import Blocking
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.downloads import BrowserDownloads
 from camoufoxd.browser.chromium.tabs.remote import RemoteTab
@@ -210,10 +211,12 @@ class Chromium:
             raise
         assert target
         self._contexts.catch_up(session)
-        target.begin(purpose, block_media=self._options.block_media)
+        target.begin(purpose)
         target.traffic.credentials = Credentials(self._options.sites, lambda: target.url)
         if purpose == "read":
-            target.traffic.blocklist = self._blocklist
+            target.traffic.blocking = Blocking(
+                block_media=self._options.block_media, blocklist=self._blocklist
+            )
         self._uses += 1
         return RemoteTab(
             target, self._guard, self._contexts, session, partial(self._release, session)
@@ -348,7 +351,7 @@ class Chromium:
             opener = self._opener_of(info)
             is_wanted = opener is not None and opener.purpose == "page" and len(opener.popups) < 5
             if opener and is_wanted:
-                target.begin("page", block_media=False)
+                target.begin("page")
                 target.traffic.admission.is_inside = opener.traffic.admission.is_inside
                 target.traffic.credentials = opener.traffic.credentials.for_popup(
                     lambda: target.url

@@ -125,8 +125,7 @@ async def settle(
                 state.gaps.timers_running = readiness.are_timers_running(state, now)
             return Settled(state, "unfinished" if given_up else verdict, waited, given_up)
 
-        # A frame that is still loading would hold up a capture.
-        if meanwhile and state.chars >= THIN_CHARS and not state.frames:
+        if meanwhile and state.chars >= THIN_CHARS:
             await meanwhile(state)
             meanwhile = None
             continue

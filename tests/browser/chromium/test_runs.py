@@ -45,6 +45,18 @@ async def test_reads_in_a_row_reuse_their_tabs(local, web):
     assert len(used) <= 3
 
 
+async def test_no_spare_tab_is_lost_while_reads_wait_for_one(local, web):
+    session = Session("")
+    for _ in range(4):
+        tab = await tab_at_site(local, web, session, "read")
+        tab.release(clean=False)
+    run = local._current
+    with trio.fail_after(10):
+        while run._parking or len(run._targets) != run.spare_tabs:
+            await trio.sleep(0.05)
+    assert 1 <= run.spare_tabs <= 3
+
+
 async def test_a_sign_out_on_either_run_reaches_the_other(local, web):
     session = Session("work")
     old = await tab_at_site(local, web, session)

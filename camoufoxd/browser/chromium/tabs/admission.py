@@ -24,7 +24,7 @@ _MAX_CONNECTIONS = 24
 _CROWDED = 96
 _MAX_CONNECTIONS_IF_CROWDED = 4
 _MAX_DATA_TO_A_HOST = 4
-_MAX_IN_FLIGHT = 100
+_MAX_IN_FLIGHT = 64
 _MAX_QUEUED = 2000
 _DATA = ("Fetch", "XHR", "EventSource", "Ping", "Other")
 _BLOCKING = ("Script", "Stylesheet")
@@ -185,12 +185,14 @@ class Admission:
 
     def _has_room(self, request: _Request) -> bool:
         in_flight = self._in_flight.values()
-        in_all_tabs = sum(_connections(each._in_flight.values()) for each in self._in_use)
-        limit = _MAX_CONNECTIONS_IF_CROWDED if in_all_tabs >= _CROWDED else _MAX_CONNECTIONS
         # Scripts and styles are counted apart, or polls that hang could keep a page from starting.
         is_blocking = request.kind in _BLOCKING
         same_class = [each for each in in_flight if (each.kind in _BLOCKING) == is_blocking]
-        if len(same_class) >= _MAX_IN_FLIGHT or _connections(same_class) >= limit:
+        if len(same_class) >= _MAX_IN_FLIGHT:
+            return False
+        in_all_tabs = sum(_connections(each._in_flight.values()) for each in self._in_use)
+        limit = _MAX_CONNECTIONS_IF_CROWDED if in_all_tabs >= _CROWDED else _MAX_CONNECTIONS
+        if _connections(same_class) >= limit:
             return False
         if request.kind not in _DATA or request.to in self._multiplexed:
             return True

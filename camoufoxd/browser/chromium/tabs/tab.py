@@ -69,7 +69,8 @@ class LocalFrame:
         return inner if await inner.evaluate(_SHOWS_A_PAGE) else None
 
     def is_blocked(self, url: str) -> bool:
-        return host_of(url) in self._target.traffic.blocked_trackers
+        blocking = self._target.traffic.blocking
+        return blocking is not None and host_of(url) in blocking.trackers
 
     async def expose_closed_roots(self) -> bool:
         return await expose_closed_roots(self._target, self._session, self._frame_id)
@@ -100,9 +101,9 @@ class LocalTab(LocalFrame):
         url = target.traffic.credentials.take_from(url)
         fresh |= bool(target.traffic.credentials.logins)
         target.traffic.admission.invite(url)
-        if may_hold_token(url):
+        if target.traffic.blocking and may_hold_token(url):
             # It may work only once, so it could not be loaded again if blocking left it empty.
-            target.traffic.blocklist = None
+            target.traffic.blocking.allow_trackers()
         target.prefer_network(url, fresh=fresh)
         try:
             answer = await target.navigate(url)
@@ -133,11 +134,10 @@ class LocalTab(LocalFrame):
         return len(stuck)
 
     async def reload_without_blocking(self) -> bool:
-        traffic = self._target.traffic
-        if not traffic.blocked_trackers:
+        blocking = self._target.traffic.blocking
+        if not (blocking and blocking.trackers):
             return False
-        traffic.blocklist = None
-        traffic.blocked_trackers.clear()
+        blocking.allow_trackers()
         await self._reload()
         return True
 

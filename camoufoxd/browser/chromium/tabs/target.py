@@ -125,7 +125,7 @@ class DevToolsTarget:
                 BROWSER, "Browser.setWindowBounds", windowId=self._window, bounds=bounds
             )
 
-    def begin(self, purpose: TabPurpose, *, block_media: bool) -> None:
+    def begin(self, purpose: TabPurpose) -> None:
         self.set_painting(purpose != "read")
         self.purpose = purpose
         self.uses += 1
@@ -133,13 +133,7 @@ class DevToolsTarget:
         self.answer = (False, None)
         self._origins.clear()
         self.traffic = Traffic(
-            self.devtools,
-            self._nursery,
-            self._guard,
-            self._access,
-            self.id,
-            purpose,
-            block_media=block_media,
+            self.devtools, self._nursery, self._guard, self._access, self.id, purpose
         )
         self._set("Fetch.enable", **(OPEN_PAGE_INTERCEPTION if purpose == "page" else INTERCEPTION))
         if purpose == "page":

@@ -1,6 +1,5 @@
-"""Follows a tab's requests. It blocks media and trackers, and takes over files."""
+"""Follows a tab's requests. It lets each go on or not, and takes over files."""
 
-import re
 from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,17 +10,17 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import DevTools, DevToolsError, Params
 from camoufoxd.browser.chromium.tabs.admission import Admission
+from camoufoxd.browser.chromium.tabs.blocking import MEDIA, Blocking
 from camoufoxd.browser.chromium.tabs.credentials import Credentials
 from camoufoxd.browser.chromium.tabs.pending import Pending
 from camoufoxd.browser.chromium.tabs.recorder import Recorder
-from camoufoxd.browser.chromium.trackers.blocklist import Blocklist
 from camoufoxd.browser.interface import TabPurpose
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
 from camoufoxd.guard.policy import outside_sites
 from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.web.response import Response, header_dict, is_html
-from camoufoxd.web.urls import endpoint, host_of
+from camoufoxd.web.urls import endpoint
 
 _MAX_REMEMBERED = 2000
 _MAX_ERROR_BYTES = 2**20
@@ -40,20 +39,8 @@ OPEN_PAGE_INTERCEPTION: Params = INTERCEPTION | {
         *({"resourceType": kind, "requestStage": "Response"} for kind in ("Fetch", "XHR")),
     ]
 }
-_MEDIA = ("Image", "Media", "Font")
 # What a limited session's pages may load from other hosts.
-_ASSETS = (*_MEDIA, "Script", "Stylesheet", "TextTrack")
-# These services' style sheets only name fonts, yet hold up a page's scripts. Those for the icon
-# fonts of the Material family have other rules too.
-_FONT_SHEET = re.compile(r"https?://fonts\.(googleapis\.com|bunny\.net)/css2?\?(?!.*Material)")
-_EMPTY_SHEET: Params = {
-    "responseCode": 200,
-    "responseHeaders": [
-        {"name": "Content-Type", "value": "text/css"},
-        {"name": "Access-Control-Allow-Origin", "value": "*"},
-    ],
-    "body": "",
-}
+_ASSETS = (*MEDIA, "Script", "Stylesheet", "TextTrack")
 
 
 class Traffic:
@@ -67,8 +54,6 @@ class Traffic:
         access: SessionAccess | None,
         main_frame: str,
         purpose: TabPurpose = "read",
-        *,
-        block_media: bool = False,
     ) -> None:
         self._devtools = devtools
         self._nursery = nursery
@@ -78,13 +63,8 @@ class Traffic:
         self._main_frame = main_frame
         self._takes_files = purpose != "picture"
         self._is_open_page = purpose == "page"
-        # A beacon would outlive its tab, and hold a connection for as long as the site likes.
-        self._blocked: tuple[str, ...] = ()
-        if purpose == "read":
-            self._blocked = ("Ping", *_MEDIA) if block_media else ("Ping",)
-        self.blocklist: Blocklist | None = None
-        # Their hosts.
-        self.blocked_trackers: set[str] = set()
+        # Only a read has it.
+        self.blocking: Blocking | None = None
         self.admission = Admission(guard, nursery, main_frame)
         self.credentials = Credentials()
         self.pending = Pending()
@@ -113,9 +93,14 @@ class Traffic:
             self.recorder.on_event(session, name, params, is_navigation=self._is_navigation(params))
         if name == "Fetch.requestPaused":
             # A worker's request, or one that the browser's cache answers, has no other event.
-            if params["resourceType"] not in _MEDIA:
+            if params["resourceType"] not in MEDIA:
                 self._note_identity(params["request"]["headers"], params["request"]["url"])
-            self._on_pause(session, params)
+            frame = params.get("frameId")
+            is_top = params["resourceType"] == "Document" and frame == self._main_frame
+            if "responseStatusCode" in params or "responseErrorReason" in params:
+                self._on_response_paused(session, params, is_top)
+            else:
+                self._on_request_paused(session, params, is_top)
         elif name == "Fetch.authRequired":
             # The 401 page is the answer; a login prompt would wait for ever.
             self._devtools.post(
@@ -172,61 +157,55 @@ class Traffic:
         if len(self.requested) < _MAX_REMEMBERED and url.startswith(("http", "ws")):
             self.requested.append(url[:500])
 
-    def _on_pause(self, session: str, paused: Params) -> None:
-        def answer(command: str, **params: object) -> None:
-            self._devtools.post(session, command, requestId=paused["requestId"], **params)
+    def _answer(self, session: str, paused: Params, command: str, **params: object) -> None:
+        self._devtools.post(session, command, requestId=paused["requestId"], **params)
 
-        resume = partial(answer, "Fetch.continueRequest")
-        refuse = partial(answer, "Fetch.failRequest", errorReason="BlockedByClient")
-        is_top = paused["resourceType"] == "Document" and paused.get("frameId") == self._main_frame
-        is_request = "responseStatusCode" not in paused and "responseErrorReason" not in paused
-        # The page's icon has no type of its own.
+    def _on_request_paused(self, session: str, paused: Params, is_top: bool) -> None:
+        answer = partial(self._answer, session, paused)
+        request = paused["request"]
         kind = paused["resourceType"]
-        accepts = paused["request"]["headers"].get("Accept", "")
-        if kind == "Other" and accepts.startswith("image/"):
+        # The page's icon has no type of its own.
+        if kind == "Other" and request["headers"].get("Accept", "").startswith("image/"):
             kind = "Image"
-        if kind in self._blocked:
-            refuse()
-        elif "Font" in self._blocked and _is_font_sheet(kind, paused["request"]["url"]):
-            answer("Fetch.fulfillRequest", **_EMPTY_SHEET)
-        elif not is_top and self._is_tracker(paused["request"]["url"]):
-            # Any other reason would start a process to show an error page in a frame.
-            answer("Fetch.failRequest", errorReason="Aborted")
-        elif is_request and not self.is_within_limits(paused["request"], kind, is_top):
+        if self.blocking and not is_top:
+            page_url = self.hops[-1] if self.hops else ""
+            if reply := self.blocking.reply_to(request["url"], kind, page_url):
+                command, params = reply
+                return answer(command, **params)
+        if not self.is_within_limits(request, kind, is_top):
             # Any other reason would replace the page by an error page.
-            answer("Fetch.failRequest", errorReason="Aborted" if is_top else "BlockedByClient")
-        elif is_request:
-            added = self.credentials.headers_for(paused, self._main_frame)
-            if is_top or added:
-                # As on a reload: a page that we report as fresh must not be the browser's copy.
-                headers = {"Cache-Control": "max-age=0"} if is_top else {}
-                for name, value in paused["request"]["headers"].items():
-                    headers[name.title() if name.title() in added else name] = value
-                headers |= added
-                listed = [{"name": name, "value": value} for name, value in headers.items()]
-                resume = partial(resume, headers=listed)
-            self.admission.admit(paused, resume, refuse)
-        elif kind in ("Fetch", "XHR") and _is_short_error(paused):
-            self._nursery.start_soon(self._keep_error_body, session, paused, resume)
-        elif not is_top or "responseErrorReason" in paused:
-            resume()
-        else:
-            self.status = paused["responseStatusCode"]
-            headers = header_dict(
-                (h["name"], h["value"]) for h in paused.get("responseHeaders", [])
-            )
-            self.headers = headers
-            is_file = self._is_file(paused["responseStatusCode"], headers)
-            limit = MAX_FILE_BYTES if is_file else MAX_HTML_BYTES
-            length = headers.get("content-length", "")
-            if length.isdecimal() and float(length) > limit:
-                self.outcome = too_large("file" if is_file else "page", limit)
-                answer("Fetch.failRequest", errorReason="Aborted")
-            elif is_file:
-                self.is_downloading = True
-                self._nursery.start_soon(self._take, session, paused, headers)
-            else:
-                answer("Fetch.continueRequest")
+            reason = "Aborted" if is_top else "BlockedByClient"
+            return answer("Fetch.failRequest", errorReason=reason)
+        resume = partial(answer, "Fetch.continueRequest")
+        added = self.credentials.headers_for(paused, self._main_frame)
+        if is_top or added:
+            # As on a reload: a page that we report as fresh must not be the browser's copy.
+            headers = {"Cache-Control": "max-age=0"} if is_top else {}
+            for name, value in request["headers"].items():
+                headers[name.title() if name.title() in added else name] = value
+            listed = [{"name": name, "value": value} for name, value in (headers | added).items()]
+            resume = partial(resume, headers=listed)
+        refuse = partial(answer, "Fetch.failRequest", errorReason="BlockedByClient")
+        return self.admission.admit(paused, resume, refuse)
+
+    def _on_response_paused(self, session: str, paused: Params, is_top: bool) -> None:
+        resume = partial(self._answer, session, paused, "Fetch.continueRequest")
+        if paused["resourceType"] in ("Fetch", "XHR") and _is_short_error(paused):
+            return self._nursery.start_soon(self._keep_error_body, session, paused, resume)
+        if not is_top or "responseErrorReason" in paused:
+            return resume()
+        self.status = paused["responseStatusCode"]
+        self.headers = _response_headers(paused)
+        is_file = self._is_file(paused["responseStatusCode"], self.headers)
+        limit = MAX_FILE_BYTES if is_file else MAX_HTML_BYTES
+        length = self.headers.get("content-length", "")
+        if length.isdecimal() and float(length) > limit:
+            self.outcome = too_large("file" if is_file else "page", limit)
+            return self._answer(session, paused, "Fetch.failRequest", errorReason="Aborted")
+        if is_file:
+            self.is_downloading = True
+            return self._nursery.start_soon(self._take, session, paused, self.headers)
+        return resume()
 
     def is_within_limits(self, request: Params, kind: str, is_top: bool) -> bool:
         """Also records a refusal, for the answer."""
@@ -241,13 +220,6 @@ class Traffic:
         elif len(self.refused_hosts) < _MAX_REMEMBERED:
             self.refused_hosts.add(host)
         return False
-
-    def _is_tracker(self, url: str) -> bool:
-        if not (self.blocklist and self.hops and self.blocklist.blocks(url, self.hops[-1])):
-            return False
-        if len(self.blocked_trackers) < _MAX_REMEMBERED:
-            self.blocked_trackers.add(host_of(url))
-        return True
 
     async def _keep_error_body(
         self, session: str, paused: Params, resume: Callable[[], None]
@@ -295,14 +267,14 @@ class Traffic:
         self._devtools.post(session, "Fetch.failRequest", requestId=request, errorReason="Aborted")
 
 
-def _is_font_sheet(kind: str, url: str) -> bool:
-    return kind == "Stylesheet" and bool(_FONT_SHEET.match(url))
+def _response_headers(paused: Params) -> dict[str, str]:
+    return header_dict((each["name"], each["value"]) for each in paused.get("responseHeaders", []))
 
 
 def _is_short_error(paused: Params) -> bool:
     if paused.get("responseStatusCode", 0) < 400:
         return False
-    headers = header_dict((h["name"], h["value"]) for h in paused.get("responseHeaders", []))
+    headers = _response_headers(paused)
     if (length := headers.get("content-length", "")).isdecimal():
         return float(length) <= _MAX_ERROR_BYTES
     # Any other kind may be a stream that never ends.
