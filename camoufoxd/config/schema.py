@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from camoufoxd.config.sessions import SessionLimits, check_sessions
 from camoufoxd.config.sites import check_sites
@@ -35,12 +35,9 @@ class Engine(Section, frozen=True):
     url: str | None = None
 
 
-class EngineSetting(Struct, frozen=True):
+class EngineSetting(Engine, frozen=True):
     """An entry of `engines`, with its short form expanded and its name normalised."""
 
-    name: str
-    enabled: bool = True
-    url: str | None = None
     key: str | None = None
     # The user gave it its place, by listing it or by giving its key.
     is_users_choice: bool = False
@@ -118,15 +115,15 @@ class Config(Section, frozen=True):
     engines: tuple[str | Engine, ...] | None = None
     sites: dict[str, SiteSettings] = {}
     sessions: dict[str, SessionLimits] = {}
-    read: Read = field(default_factory=Read)
-    cache: Cache = field(default_factory=Cache)
-    store: Store = field(default_factory=Store)
-    ranking: Ranking = field(default_factory=Ranking)
-    search: Search = field(default_factory=Search)
-    network: Network = field(default_factory=Network)
-    browser: Browser = field(default_factory=Browser)
-    pages: Pages = field(default_factory=Pages)
-    untrusted: Untrusted = field(default_factory=Untrusted)
+    read: Read = Read()
+    cache: Cache = Cache()
+    store: Store = Store()
+    ranking: Ranking = Ranking()
+    search: Search = Search()
+    network: Network = Network()
+    browser: Browser = Browser()
+    pages: Pages = Pages()
+    untrusted: Untrusted = Untrusted()
 
     @property
     def timeout(self) -> float:

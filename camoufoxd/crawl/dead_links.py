@@ -30,4 +30,4 @@ class DeadLinks:
             raise entry.value.as_exception()
 
     def drop(self, matches: Callable[[PageKey], bool]) -> None:
-        self._errors.drop(lambda key, _: isinstance(key, PageKey) and matches(key))
+        self._errors.drop(lambda key: isinstance(key, PageKey) and matches(key))

@@ -84,7 +84,7 @@ class SiteFiles:
         self._drop(lambda key: matches(key.url))
 
     def _drop(self, matches: Callable[[_FileKey], bool]) -> None:
-        self._cache.drop(lambda key, entry: isinstance(key, _FileKey) and matches(key))
+        self._cache.drop(lambda key: isinstance(key, _FileKey) and matches(key))
         self.loads.disown(matches)
 
     async def robots(self, call: Call, scope: Scope, session: str) -> Robots:

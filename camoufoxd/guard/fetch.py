@@ -55,7 +55,8 @@ _MAX_ISSUER_BYTES = 64 * 1024
 # Enough of a gzip stream to unpack its first bytes.
 _PEEK_BYTES = 4096
 
-Turn = Callable[[Destination], AbstractAsyncContextManager[object]]
+# Waits for a place among the requests to a destination, and holds it.
+Slot = Callable[[Destination], AbstractAsyncContextManager[object]]
 
 
 class StreamedResponse:
@@ -102,10 +103,9 @@ class StreamedResponse:
                 if self._decompressor and not self._decompressor.is_finished():
                     raise decompression.damaged()
                 break
-            self._decompressor = self._decompressor or decompression.decompressor_for(
-                self._encodings
-            )
-            self._pieces = self._decompressor.feed(data) if self._decompressor else iter([data])
+            if self._decompressor is None:
+                self._decompressor = decompression.decompressor_for(self._encodings)
+            self._pieces = self._decompressor.feed(data)
         return piece
 
     async def fits(self, limit: int) -> bool:
@@ -139,14 +139,14 @@ class Fetcher:
         trusted: bool = False,
         headers: Mapping[str, str] | None = None,
         cookies: Jar | None = None,
-        turn: Turn = nullcontext,
+        slot: Slot = nullcontext,
         sites: Sites | None = None,
         check: Callable[[str, int], None] = lambda host, port: None,
     ) -> AsyncIterator[StreamedResponse]:
         """Returns error statuses too. The caller sets the deadline.
 
         `trusted` lets the origin of `url` be private. That and `headers` are dropped when a
-        redirect leaves the origin. `turn` is entered around each request. `check` may refuse
+        redirect leaves the origin. `slot` is entered around each request. `check` may refuse
         its host and port, before even the name is looked up.
         """
         if self._connections is None:
@@ -182,7 +182,7 @@ class Fetcher:
                 raise uninvited()
             is_invited = is_inside
             async with (
-                turn(here),
+                slot(here),
                 self._connections.exchange(
                     route,
                     (address.pathname + address.search).encode(),

@@ -120,26 +120,18 @@ class PageRepository:
         )
 
     def drop_comparisons(self, matches: Callable[[PageKey], bool]) -> None:
-        self._comparisons.drop(lambda key, _: isinstance(key, PageKey) and matches(key))
+        self._comparisons.drop(lambda key: isinstance(key, PageKey) and matches(key))
 
     def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[LoadedPage]]:
         """The pages of a session that a default read would be given now."""
-
-        def is_wanted(key: Hashable) -> bool:
-            if not isinstance(key, PageKey):
-                return False
-            return (
-                key.session == session
-                and key.options == ConvertOptions()
-                and key.config_key == config
-            )
-
-        config = config_key(call)
+        wanted = session, ConvertOptions(), config_key(call)
         max_age_ms = min(max_age_ms, call.config.cache.page_ms)
         return [
             entry
-            for entry in self._cache.select(is_wanted, LoadedPage)
-            if entry.age_ms < max_age_ms and entry.value.is_allowed(call.policy)
+            for key, entry in self._cache.items(PageKey, LoadedPage)
+            if (key.session, key.options, key.config_key) == wanted
+            and entry.age_ms < max_age_ms
+            and entry.value.is_allowed(call.policy)
         ]
 
     async def search(self, query: Callable[[Reader | None], T]) -> T:
@@ -193,17 +185,10 @@ class PageRepository:
 
         Those on disk are still public pages, so they stay searchable.
         """
-
-        def is_stale(key: Hashable, entry: Entry[object]) -> bool:
-            if not isinstance(key, PageKey) or not isinstance(entry.value, LoadedPage):
-                return False
-            if key.session != session:
-                return False
-            return (
-                sites is None or site_of(key.address) in sites or site_of(entry.value.url) in sites
-            )
-
-        self._cache.drop(is_stale)
+        for key, entry in self._cache.items(PageKey, LoadedPage):
+            urls = key.address, entry.value.url
+            if key.session == session and (sites is None or sites & set(map(site_of, urls))):
+                self._cache.discard(key)
         if sites is None:
             self.drop_comparisons(lambda key: key.session == session)
         if sites and not session:
@@ -211,15 +196,12 @@ class PageRepository:
 
     async def erase(self, matches: Callable[[str], bool]) -> int | None:
         """Removes every copy from or through those addresses. Returns what `Store.purge` does."""
-
-        def is_doomed(key: Hashable, entry: Entry[object]) -> bool:
-            held = entry.value.after.page if isinstance(entry.value, Comparison) else entry.value
-            if not isinstance(key, PageKey) or not isinstance(held, LoadedPage):
-                return False
-            return matches(key.address) or matches(held.url)
-
-        self._cache.drop(is_doomed)
-        self._comparisons.drop(is_doomed)
+        for key, entry in self._cache.items(PageKey, LoadedPage):
+            if matches(key.address) or matches(entry.value.url):
+                self._cache.discard(key)
+        for key, compared in self._comparisons.items(PageKey, Comparison):
+            if matches(key.address) or matches(compared.value.after.page.url):
+                self._comparisons.discard(key)
         return await self._store.purge(lambda key, page: matches(key.address) or matches(page.url))
 
     async def purge_showing(self, secrets_at: Callable[[str], tuple[str, ...]]) -> int | None:

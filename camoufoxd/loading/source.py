@@ -6,7 +6,7 @@ from typing import NamedTuple
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.failures import status_of
 from camoufoxd.call import Call
-from camoufoxd.loading.first_client import FirstClient
+from camoufoxd.loading.client_choice import ClientChoice
 from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.plain_client import NeedsBrowser
 from camoufoxd.loading.repository import PageKey, PageRepository, page_key
@@ -31,7 +31,7 @@ class PageSource:
     ) -> None:
         self._pages = pages
         self._loader = loader
-        self._first_client = FirstClient()
+        self._client_choice = ClientChoice()
         self.loads = loads
 
     async def get(
@@ -51,7 +51,7 @@ class PageSource:
             if result is None:
                 call = await self._loader.prepare(call, request, limit)
                 result = await self._load_once(call, request, is_attempt=False)
-        self._first_client.record_kind(request, is_file=result.page.facts.is_file)
+        self._client_choice.record_kind(request, is_file=result.page.facts.is_file)
         # A shared load may have begun under a looser policy.
         result.page.check(call.policy)
         if request.is_continuation:
@@ -70,13 +70,13 @@ class PageSource:
 
     async def _try_plain_request(self, call: Call, request: PageRequest) -> PageResult | None:
         """None if it is the browser's turn."""
-        if not self._first_client.is_plain(call, request):
+        if not self._client_choice.is_plain(call, request):
             return None
         try:
             result = await self._load_once(call, request, is_attempt=True)
         except NeedsBrowser:
             result = None
-        self._first_client.record(request, needed_browser=result is None)
+        self._client_choice.record(request, needed_browser=result is None)
         return result
 
     async def _load_once(self, call: Call, request: PageRequest, *, is_attempt: bool) -> PageResult:

@@ -174,7 +174,7 @@ class WebClient:
         """
 
         @asynccontextmanager
-        async def turn(to: Destination) -> AsyncIterator[None]:
+        async def slot(to: Destination) -> AsyncIterator[None]:
             check(to.url)
             async with self._fetches.take(
                 call.clients, _MAX_FETCHES, queue_seconds(), host_of(to.url)
@@ -195,7 +195,7 @@ class WebClient:
                         trusted=trusted,
                         headers=headers,
                         cookies=cookies,
-                        turn=turn,
+                        slot=slot,
                         sites=call.config.sites,
                         check=call.policy.require_on_sites,
                     )

@@ -5,16 +5,16 @@ import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 import trio
 
 from camoufox_client.framing import MAX_LINE_BYTES
-from camoufox_client.wire import CamoufoxError, Result
-from camoufoxd.call import Progress
+from camoufox_client.wire import CamoufoxError
 from camoufoxd.rpc.agents import agent_name, peer_pid
 from camoufoxd.rpc.caller import Caller
+from camoufoxd.rpc.dispatch import Dispatcher
 
 Id = int | float | str | None
 
@@ -26,15 +26,6 @@ _UNREAD_SECONDS = 30
 _PARSE_ERROR = -32700
 _INVALID_REQUEST = -32600
 _UNKNOWN_METHOD = -32601
-
-
-class Service(Protocol):
-    def has(self, method: str) -> bool: ...
-
-    async def answer(self, method: str, params: Any, caller: Caller, progress: Progress) -> Result:
-        """Never raises: a failure is a result too."""
-
-    def failed(self, method: str, params: Any, error: CamoufoxError) -> Result: ...
 
 
 class _Request(msgspec.Struct):
@@ -50,12 +41,12 @@ class Connection:
     def __init__(
         self,
         stream: trio.SocketStream,
-        service: Service,
+        dispatcher: Dispatcher,
         commands: Mapping[str, Callable[[], None]],
     ) -> None:
         """`commands` are the notifications for the daemon as a whole, such as `stop`."""
         self._stream = stream
-        self._service = service
+        self._dispatcher = dispatcher
         self._commands = commands
         # Set when the daemon is about to end. Further calls are then refused.
         self.is_closing = False
@@ -107,11 +98,11 @@ class Connection:
             return await self._refuse(None, _PARSE_ERROR, "The line is not JSON in UTF-8.")
         if request.id is msgspec.UNSET:
             self._handle_notification(request)
-        elif not self._service.has(request.method):
+        elif not self._dispatcher.has(request.method):
             await self._refuse(request.id, _UNKNOWN_METHOD, f"No method {request.method[:40]!a}")
         elif self.is_closing:
             error = CamoufoxError("aborted", "The daemon is being upgraded. Connect again.")
-            result = self._service.failed(request.method, request.params, error)
+            result = self._dispatcher.failed(request.method, request.params, error)
             await self._send(_line(id=request.id, result=result))
         else:
             await self._free_slots.acquire()
@@ -138,14 +129,14 @@ class Connection:
         try:
             with scope:
                 progress = partial(self._report, scope)
-                result = await self._service.answer(method, params, caller, progress)
+                result = await self._dispatcher.answer(method, params, caller, progress)
         finally:
             del self._calls[scope]
         if scope.cancelled_caught:
             aborted = CamoufoxError(
                 "aborted", "The call was cancelled. An action may have taken effect already."
             )
-            result = self._service.failed(method, params, aborted)
+            result = self._dispatcher.failed(method, params, aborted)
         await self._send(_line(id=call_id, result=result))
         self._free_slots.release()
 

@@ -38,6 +38,7 @@ class Dispatcher:
         return result
 
     async def answer(self, method: str, given: Any, caller: Caller, progress: Progress) -> Result:
+        """Never raises: a failure is a result too."""
         # Before the call, which may close the page.
         session = caller.session or self._session_of(given)
         if method in UNRECORDED:

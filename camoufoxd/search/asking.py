@@ -11,7 +11,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.search import registry
 from camoufoxd.search.classify import Outcome, classify
-from camoufoxd.search.engine import Engine, LoadedPage, Route
+from camoufoxd.search.engine import Engine, EnginePage, Route
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.rate_limit import RateLimiter
 from camoufoxd.search.web import Web
@@ -26,7 +26,7 @@ ROUTE_NAMES: dict[Route, str] = {"ddgs": "ddgs", "http": "plain HTTP", "tab": "a
 
 
 @dataclass(eq=False)
-class Inquiry:
+class EngineAttempt:
     """One engine's part in one search."""
 
     setting: EngineSetting
@@ -36,7 +36,7 @@ class Inquiry:
     # The best so far, and the route and page that it came from.
     outcome: Outcome = field(default_factory=lambda: Outcome("busy", "Not asked."))
     route: Route | None = None
-    page: LoadedPage | None = None
+    page: EnginePage | None = None
     # Infinite while it waits behind other searches.
     seconds_queued: float = 0
     asked_at: float | None = None
@@ -57,7 +57,7 @@ class Inquiry:
         return self.outcome.code is None and not self.is_last_resort
 
 
-class Asker:
+class EngineClient:
     """There is one in the daemon, so that all clients share each engine's rate limit."""
 
     def __init__(self, now: Callable[[], float]) -> None:
@@ -72,78 +72,80 @@ class Asker:
         self._plain_limiters.clear()
         self.last_unparsed.clear()
 
-    async def ask(self, web: Web, inquiry: Inquiry, timeout: float) -> None:
-        """Fills in `inquiry`. The `timeout` runs from the engine's first request."""
+    async def ask(self, web: Web, attempt: EngineAttempt, timeout: float) -> None:
+        """Fills in `attempt`. The `timeout` runs from the engine's first request."""
         try:
-            await self._ask(web, inquiry, timeout)
+            await self._ask(web, attempt, timeout)
         except CamoufoxError as error:
-            inquiry.outcome = Outcome(error.code, error.message)
-        inquiry.has_ended = True
+            attempt.outcome = Outcome(error.code, error.message)
+        attempt.has_ended = True
 
-    async def _ask(self, web: Web, inquiry: Inquiry, timeout: float) -> None:
-        engine = registry.engine_for(inquiry.setting, web.can_fetch)
-        _require_answerable(engine, inquiry.question)
-        limiter = self.limiters[inquiry.name]
+    async def _ask(self, web: Web, attempt: EngineAttempt, timeout: float) -> None:
+        engine = registry.engine_for(attempt.setting, web.can_fetch)
+        _require_answerable(engine, attempt.question)
+        limiter = self.limiters[attempt.name]
         # Capped, so that a short timeoutMs does not refuse a lone caller's next query.
         gap = min(engine.seconds_between_queries, timeout / 2)
-        asked_at = await self._first_turn(inquiry, gap, timeout)
-        web.progress(f"Searching {inquiry.name}")
+        asked_at = await self._first_turn(attempt, gap, timeout)
+        web.progress(f"Searching {attempt.name}")
         with trio.move_on_after(timeout) as limit:
-            for route in self._routes(web, engine, inquiry):
-                if inquiry.has_failed_a_route:
-                    web.progress(f"Asking {inquiry.name} again, through {ROUTE_NAMES[route]}")
-                    if not await limiter.wait_for_turn(gap, inquiry.even_if_resting):
+            for route in self._routes(web, engine, attempt):
+                if attempt.has_failed_a_route:
+                    web.progress(f"Asking {attempt.name} again, through {ROUTE_NAMES[route]}")
+                    if not await limiter.wait_for_turn(gap, attempt.even_if_resting):
                         break
-                await self._try_route(web, engine, inquiry, route)
-                outcome = inquiry.outcome
+                await self._try_route(web, engine, attempt, route)
+                outcome = attempt.outcome
                 if outcome.answered or outcome.hits or outcome.code == "host_blocked":
                     break
-                inquiry.has_failed_a_route = True
-                inquiry.on_change()
+                attempt.has_failed_a_route = True
+                attempt.on_change()
         if limit.cancelled_caught:
             reason = f"The limit for one engine ({1000 * timeout:.0f} ms, timeoutMs) ran out."
             raise CamoufoxError("timeout", reason)
-        _update_limiter(limiter, inquiry.outcome, asked_at)
-        if inquiry.outcome.code == "consent_wall" and limiter.is_resting:
-            inquiry.outcome.reason += f" It is resting until {limiter.rest_until_iso}."
+        _update_limiter(limiter, attempt.outcome, asked_at)
+        if attempt.outcome.code == "consent_wall" and limiter.is_resting:
+            attempt.outcome.reason += f" It is resting until {limiter.rest_until_iso}."
 
-    async def _first_turn(self, inquiry: Inquiry, gap: float, timeout: float) -> float:
-        limiter = self.limiters[inquiry.name]
-        if inquiry.even_if_resting or not limiter.is_resting:
+    async def _first_turn(self, attempt: EngineAttempt, gap: float, timeout: float) -> float:
+        limiter = self.limiters[attempt.name]
+        if attempt.even_if_resting or not limiter.is_resting:
             if limiter.expected_wait(gap) > timeout:
                 raise CamoufoxError(
                     "busy", "Not asked: too many searches are queued. Try again shortly."
                 )
             queued_at = trio.current_time()
-            inquiry.seconds_queued = inf
-            if await limiter.wait_for_turn(gap, inquiry.even_if_resting):
-                inquiry.asked_at = trio.current_time()
-                inquiry.seconds_queued = inquiry.asked_at - queued_at
-                inquiry.on_change()
-                return inquiry.asked_at
+            attempt.seconds_queued = inf
+            if await limiter.wait_for_turn(gap, attempt.even_if_resting):
+                attempt.asked_at = trio.current_time()
+                attempt.seconds_queued = attempt.asked_at - queued_at
+                attempt.on_change()
+                return attempt.asked_at
         raise CamoufoxError(
             "consent_wall", f"Not asked: resting until {limiter.rest_until_iso}, after a wall."
         )
 
-    def _routes(self, web: Web, engine: Engine, inquiry: Inquiry) -> list[Route]:
+    def _routes(self, web: Web, engine: Engine, attempt: EngineAttempt) -> list[Route]:
         routes = engine.usable_routes(web.can_fetch)
         # If the whole engine is resting, tabs have failed too, so the cheaper route gets its turn.
         only_plain_rests = (
-            self._plain_limiters[inquiry.name].is_resting
-            and not self.limiters[inquiry.name].is_resting
+            self._plain_limiters[attempt.name].is_resting
+            and not self.limiters[attempt.name].is_resting
         )
         if only_plain_rests and "tab" in routes:
             return ["tab"]
-        return sorted(routes, key=lambda route: route != inquiry.preferred_route)
+        return sorted(routes, key=lambda route: route != attempt.preferred_route)
 
-    async def _try_route(self, web: Web, engine: Engine, inquiry: Inquiry, route: Route) -> None:
-        name = inquiry.name
-        url = engine.address(inquiry.question, static=web.can_fetch, base=inquiry.setting.url)
+    async def _try_route(
+        self, web: Web, engine: Engine, attempt: EngineAttempt, route: Route
+    ) -> None:
+        name = attempt.name
+        url = engine.address(attempt.question, static=web.can_fetch, base=attempt.setting.url)
         asked_at = trio.current_time()
         page = None
         try:
-            page = await _load(web, engine, inquiry, route, url)
-            outcome = await web.compute(classify, name, url, page, inquiry.question)
+            page = await _load(web, engine, attempt, route, url)
+            outcome = await web.compute(classify, name, url, page, attempt.question)
         except CamoufoxError as error:
             outcome = Outcome(error.code, error.message)
         except trio.Cancelled:
@@ -156,29 +158,31 @@ class Asker:
             _update_limiter(self._plain_limiters[name], outcome, asked_at)
 
         # Keep the first failure where this one says less: it did not load, or did not parse.
-        first = inquiry.outcome
+        first = attempt.outcome
         hides_wall = outcome.code == "parse_error" and first.code == "consent_wall"
-        if inquiry.page and (page is None or hides_wall):
+        if attempt.page and (page is None or hides_wall):
             also = f"{ROUTE_NAMES[route]} failed too ({outcome.code}): {outcome.reason}"
-            inquiry.outcome = Outcome(first.code, f"{first.reason} {also[0].upper()}{also[1:]}")
+            attempt.outcome = Outcome(first.code, f"{first.reason} {also[0].upper()}{also[1:]}")
         else:
-            inquiry.outcome, inquiry.route, inquiry.page = outcome, route, page
+            attempt.outcome, attempt.route, attempt.page = outcome, route, page
 
 
-async def _load(web: Web, engine: Engine, inquiry: Inquiry, route: Route, url: str) -> LoadedPage:
-    question = inquiry.question
+async def _load(
+    web: Web, engine: Engine, attempt: EngineAttempt, route: Route, url: str
+) -> EnginePage:
+    question = attempt.question
     if route == "tab":
         return await web.render(url, ready=engine.ready)
     if route == "ddgs":
         query = engine.query_for(question)
-        return await web.ask_with_ddgs(inquiry.name, url, query, engine.parameters(question))
+        return await web.ask_with_ddgs(attempt.name, url, query, engine.parameters(question))
     headers = engine.headers_for(question)
     if not engine.key_header:
         return await web.fetch(url, trusted=engine.domain is None, headers=headers)
     # The key goes to this address alone, and never comes back in a result or a capture.
-    key = inquiry.setting.key or ""
+    key = attempt.setting.key or ""
     page = await web.fetch(url, follow=False, headers=headers | {engine.key_header: key})
-    return LoadedPage(page.url, page.status, page.body.replace(key, "***"))
+    return EnginePage(page.url, page.status, page.body.replace(key, "***"))
 
 
 def _require_answerable(engine: Engine, question: SearchQuery) -> None:

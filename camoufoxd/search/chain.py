@@ -10,9 +10,9 @@ from camoufox_client.wire import Attempt, CamoufoxError, Search
 from camoufoxd.config.schema import EngineSetting
 from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
-from camoufoxd.search.asking import FATAL, Asker, Inquiry
+from camoufoxd.search.asking import FATAL, EngineAttempt, EngineClient
 from camoufoxd.search.classify import Outcome
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.hedging import race
 from camoufoxd.search.last_worked import LastWorked, Winner
 from camoufoxd.search.links import is_wrapper
@@ -28,16 +28,16 @@ _WHOLE_LIMIT = "limit for the whole search"
 class EngineChain:
     def __init__(self, folder: Path | None = None, now: Callable[[], float] = time.time) -> None:
         self._now = now
-        self._asker = Asker(now)
+        self._client = EngineClient(now)
         self._last_worked = LastWorked(folder)
-        self.last_unparsed = self._asker.last_unparsed
+        self.last_unparsed = self._client.last_unparsed
 
     def resting(self) -> dict[str, str]:
-        limiters = self._asker.limiters.items()
+        limiters = self._client.limiters.items()
         return {name: limiter.rest_until_iso for name, limiter in limiters if limiter.is_resting}
 
     def forget(self) -> None:
-        self._asker.forget()
+        self._client.forget()
         self._last_worked.save(None)
 
     async def search(
@@ -51,37 +51,37 @@ class EngineChain:
     ) -> SearchResults:
         """All the organic results of the first engine to answer. Times are in seconds."""
         among = tuple(setting.name for setting in settings)
-        inquiries = [Inquiry(setting, question) for setting in settings]
+        attempts = [EngineAttempt(setting, question) for setting in settings]
         winner = self._standing_winner(settings, among)
-        for inquiry in inquiries:
-            if winner and inquiry.name == winner.engine:
-                inquiry.preferred_route = winner.route
-        inquiries.sort(key=lambda each: (each.is_last_resort, each.preferred_route is None))
-        self._wake_one_if_all_rest(inquiries)
+        for attempt in attempts:
+            if winner and attempt.name == winner.engine:
+                attempt.preferred_route = winner.route
+        attempts.sort(key=lambda each: (each.is_last_resort, each.preferred_route is None))
+        self._wake_one_if_all_rest(attempts)
 
         with trio.move_on_after(2 * timeout) as whole:
-            await race(inquiries, lambda each: self._asker.ask(web, each, timeout), hedge)
+            await race(attempts, lambda each: self._client.ask(web, each, timeout), hedge)
         # Doubtful results serve only where there are no others.
-        with_hits = [each for each in inquiries if each.outcome.hits]
+        with_hits = [each for each in attempts if each.outcome.hits]
         with_hits.sort(key=lambda each: (each.outcome.code is not None, each.is_last_resort))
         served = next(iter(with_hits), None)
         limit = f"{_WHOLE_LIMIT} ({2000 * timeout:.0f} ms, twice timeoutMs)"
-        failures = _failures(inquiries, served, limit if whole.cancelled_caught else None)
+        failures = _failures(attempts, served, limit if whole.cancelled_caught else None)
         if served is None:
             raise _failure(question, failures)
-        if len(among) > 1 and served.route and _should_lead(served, inquiries[0]):
+        if len(among) > 1 and served.route and _should_lead(served, attempts[0]):
             self._last_worked.save(Winner(served.name, served.route, among, self._now()))
         return _success(served, failures)
 
     async def record(
         self, web: Web, setting: EngineSetting, query: str, timeout: float
-    ) -> LoadedPage:
+    ) -> EnginePage:
         """Loads an engine's results page for `capture`, whatever it shows."""
-        inquiry = Inquiry(setting, SearchQuery(query), even_if_resting=True)
-        await self._asker.ask(web, inquiry, timeout)
-        if inquiry.page is None:
-            raise CamoufoxError(inquiry.outcome.code or "navigation_failed", inquiry.outcome.reason)
-        return inquiry.page
+        attempt = EngineAttempt(setting, SearchQuery(query), even_if_resting=True)
+        await self._client.ask(web, attempt, timeout)
+        if attempt.page is None:
+            raise CamoufoxError(attempt.outcome.code or "navigation_failed", attempt.outcome.reason)
+        return attempt.page
 
     def _standing_winner(
         self, settings: Sequence[EngineSetting], among: tuple[str, ...]
@@ -92,17 +92,17 @@ class EngineChain:
         has_expired = settings[0].is_users_choice and self._now() - winner.since > STAND_IN_SECONDS
         return None if has_expired else winner
 
-    def _wake_one_if_all_rest(self, inquiries: list[Inquiry]) -> None:
+    def _wake_one_if_all_rest(self, attempts: list[EngineAttempt]) -> None:
         """The one that is due back first."""
-        limiters = self._asker.limiters
-        engines = [each for each in inquiries if not each.is_last_resort] or inquiries
+        limiters = self._client.limiters
+        engines = [each for each in attempts if not each.is_last_resort] or attempts
         if all(limiters[each.name].is_resting for each in engines):
             woken = min(engines, key=lambda each: limiters[each.name].rest_until)
             woken.even_if_resting = True
-            inquiries.sort(key=lambda each: (each.is_last_resort, each is woken))
+            attempts.sort(key=lambda each: (each.is_last_resort, each is woken))
 
 
-def _should_lead(served: Inquiry, leader: Inquiry) -> bool:
+def _should_lead(served: EngineAttempt, leader: EngineAttempt) -> bool:
     """A leader keeps its place if it was only busy, or had nothing for this one query."""
     if not served.has_won:
         return False
@@ -115,33 +115,33 @@ def _should_lead(served: Inquiry, leader: Inquiry) -> bool:
 
 
 def _failures(
-    inquiries: list[Inquiry], served: Inquiry | None, limit: str | None
-) -> list[tuple[Inquiry, Outcome]]:
+    attempts: list[EngineAttempt], served: EngineAttempt | None, limit: str | None
+) -> list[tuple[EngineAttempt, Outcome]]:
     """Each that failed, or was too slow. `limit` names the time limit, if that ended the search."""
     failures = []
     came_after_winner = False
-    for inquiry in inquiries:
-        if inquiry is served:
-            came_after_winner = inquiry.has_won
-        elif inquiry.outcome.code is None:
+    for attempt in attempts:
+        if attempt is served:
+            came_after_winner = attempt.has_won
+        elif attempt.outcome.code is None:
             continue
-        elif inquiry.has_ended or inquiry.has_failed_a_route:
-            failures.append((inquiry, inquiry.outcome))
+        elif attempt.has_ended or attempt.has_failed_a_route:
+            failures.append((attempt, attempt.outcome))
         elif limit:
-            start = "Not asked: the" if inquiry.asked_at is None else "The"
-            failures.append((inquiry, Outcome("timeout", f"{start} {limit} ran out.")))
-        elif inquiry.asked_at is not None and not came_after_winner:
-            seconds = trio.current_time() - inquiry.asked_at
+            start = "Not asked: the" if attempt.asked_at is None else "The"
+            failures.append((attempt, Outcome("timeout", f"{start} {limit} ran out.")))
+        elif attempt.asked_at is not None and not came_after_winner:
+            seconds = trio.current_time() - attempt.asked_at
             reason = f"Stopped after {seconds:.1f} s; naming it in `engine` waits longer."
-            failures.append((inquiry, Outcome("timeout", reason)))
+            failures.append((attempt, Outcome("timeout", reason)))
     return failures
 
 
-def _attempts(failures: list[tuple[Inquiry, Outcome]]) -> list[Attempt]:
+def _tried(failures: list[tuple[EngineAttempt, Outcome]]) -> list[Attempt]:
     return [Attempt(each.name, outcome.code or "", outcome.reason) for each, outcome in failures]
 
 
-def _success(served: Inquiry, failures: list[tuple[Inquiry, Outcome]]) -> SearchResults:
+def _success(served: EngineAttempt, failures: list[tuple[EngineAttempt, Outcome]]) -> SearchResults:
     name, outcome = served.name, served.outcome
     engine = registry.load(name)
     result_notes = list(outcome.notes)
@@ -158,21 +158,21 @@ def _success(served: Inquiry, failures: list[tuple[Inquiry, Outcome]]) -> Search
         hits=outcome.hits,
         carried=len(outcome.hits),
         verified=outcome.verified,
-        tried=_attempts(failures),
+        tried=_tried(failures),
         notes=result_notes,
         route=served.route,
     )
 
 
-def _failure(question: SearchQuery, failures: list[tuple[Inquiry, Outcome]]) -> CamoufoxError:
+def _failure(question: SearchQuery, failures: list[tuple[EngineAttempt, Outcome]]) -> CamoufoxError:
     """One error for all the engines' failures, with the code that is most useful to the caller."""
 
-    def importance(failure: tuple[Inquiry, Outcome]) -> tuple[bool, ...]:
-        inquiry, outcome = failure
+    def importance(failure: tuple[EngineAttempt, Outcome]) -> tuple[bool, ...]:
+        attempt, outcome = failure
         return (
             outcome.code in FATAL,
             # That one site has nothing does not mean that the web has nothing.
-            not inquiry.is_last_resort,
+            not attempt.is_last_resort,
             _WHOLE_LIMIT in outcome.reason,
             outcome.answered,
             outcome.code == "consent_wall",
@@ -181,8 +181,8 @@ def _failure(question: SearchQuery, failures: list[tuple[Inquiry, Outcome]]) -> 
             outcome.code != "empty_results",
         )
 
-    inquiry, outcome = max(failures, key=importance)
-    message = f"{inquiry.name}: {outcome.reason}"
+    attempt, outcome = max(failures, key=importance)
+    message = f"{attempt.name}: {outcome.reason}"
     if len(failures) > 1:
         codes = ", ".join(f"{each.name}: {outcome.code}" for each, outcome in failures)
         message = f"No engine gave results ({codes}). {message}"
@@ -190,5 +190,5 @@ def _failure(question: SearchQuery, failures: list[tuple[Inquiry, Outcome]]) -> 
         message += " Wait until then, or read a site that you know directly."
     elif outcome.code == "timeout":
         message += " Try again, pick an `engine`, or raise timeoutMs."
-    result = Search(query=question.words, tried=_attempts(failures))
+    result = Search(query=question.words, tried=_tried(failures))
     return CamoufoxError(outcome.code or "internal_error", message, result)

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from camoufox_client.wire import Code, Hit
 from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
-from camoufoxd.search.engine import Engine, LoadedPage
+from camoufoxd.search.engine import Engine, EnginePage
 from camoufoxd.search.links import (
-    host_of,
+    host_of_hit,
     is_at,
     is_wrapper,
     target_of,
@@ -43,7 +43,7 @@ class Outcome(Struct):
     verified: bool = False
 
 
-def classify(name: str, asked_url: str, loaded: LoadedPage, question: SearchQuery) -> Outcome:
+def classify(name: str, asked_url: str, loaded: EnginePage, question: SearchQuery) -> Outcome:
     """Parses and classifies a page of the engine `name`. It runs in a worker."""
     engine = registry.load(name)
     page_url = web_url(loaded.url or asked_url)
@@ -97,7 +97,7 @@ def _check_relevance(hits: list[Hit], question: SearchQuery) -> Outcome:
 
 
 def _may_be_on(site: str, hit: Hit) -> bool:
-    host = host_of(hit)
+    host = host_of_hit(hit)
     # The site that an engine displays for a redirect link may be only a name, or lack its "www.".
     if hit.site:
         return "." not in host or is_within(f"www.{host}", site)

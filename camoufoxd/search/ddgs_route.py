@@ -16,7 +16,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.limits import MAX_HTML_BYTES, too_large
 from camoufoxd.guard.guard import Guard
-from camoufoxd.search.engine import DDGS_HAS_CHANGED, LoadedPage
+from camoufoxd.search.engine import DDGS_HAS_CHANGED, EnginePage
 from camoufoxd.web.urls import parse
 
 # It gets no others: with NO_PROXY, its client would go round the guard.
@@ -32,7 +32,7 @@ _VARIABLES = (
 
 async def ask_with_ddgs(
     guard: Guard, name: str, url: str, query: str, parameters: Mapping[str, str]
-) -> LoadedPage:
+) -> EnginePage:
     """`url` is any address on the engine's host."""
     destination = parse(url)
     await guard.check_allowed(destination.host, destination.port)
@@ -51,7 +51,7 @@ async def ask_with_ddgs(
         raise guard.failure(destination.host, destination.port, began) or _failure(done.stderr)
     if len(done.stdout) > MAX_HTML_BYTES:
         raise too_large("page", MAX_HTML_BYTES)
-    loaded: LoadedPage | None = msgspec.json.decode(done.stdout, type=LoadedPage | None)
+    loaded: EnginePage | None = msgspec.json.decode(done.stdout, type=EnginePage | None)
     if loaded is None:
         raise CamoufoxError(
             "unsupported",

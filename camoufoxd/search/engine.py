@@ -20,7 +20,7 @@ BANG = r"!\S*|\S+!"
 DDGS_HAS_CHANGED = "The installed ddgs has changed. Upgrade camoufoxd, or use another engine."
 
 
-class LoadedPage(Struct):
+class EnginePage(Struct):
     # Where the load ended. None only when the guard is off and the browser reported no URL.
     url: str | None
     status: int | None
@@ -120,9 +120,8 @@ class Engine(Struct, frozen=True, kw_only=True):
 
     def parameters(self, question: SearchQuery) -> dict[str, str]:
         """Those of `url`, the query and the filters."""
-        ours = {self.query_parameter: self.query_for(question)} | self.filtering(
-            question
-        ).parameters
+        filters = self.filtering(question).parameters
+        ours = {self.query_parameter: self.query_for(question), **filters}
         given = {name: value for name, value in ours.items() if value is not None}
         return dict(parse_qsl(self.url.partition("?")[2])) | given
 

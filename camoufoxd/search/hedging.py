@@ -5,7 +5,7 @@ from math import inf
 
 import trio
 
-from camoufoxd.search.asking import FATAL, Inquiry
+from camoufoxd.search.asking import FATAL, EngineAttempt
 
 # A fallback is a last resort's results, doubtful ones, or an engine's word that there are none.
 # A search that has one waits until this age for an engine that may do better.
@@ -17,7 +17,7 @@ LEAD_SECONDS = 1.5
 
 
 async def race(
-    inquiries: Sequence[Inquiry], ask: Callable[[Inquiry], Awaitable[None]], hedge: float
+    attempts: Sequence[EngineAttempt], ask: Callable[[EngineAttempt], Awaitable[None]], hedge: float
 ) -> None:
     """Ends when one has won, all have failed, or the rest are not worth waiting for.
 
@@ -25,23 +25,23 @@ async def race(
     """
     began = trio.current_time()
     fallback_at = inf
-    running: dict[Inquiry, float] = {}
+    running: dict[EngineAttempt, float] = {}
     changed = trio.lowlevel.ParkingLot()
 
-    async def run(inquiry: Inquiry) -> None:
+    async def run(attempt: EngineAttempt) -> None:
         nonlocal fallback_at
-        await ask(inquiry)
-        del running[inquiry]
-        if inquiry.has_won or inquiry.outcome.code in FATAL:
+        await ask(attempt)
+        del running[attempt]
+        if attempt.has_won or attempt.outcome.code in FATAL:
             nursery.cancel_scope.cancel()
-        elif inquiry.outcome.hits or (inquiry.outcome.answered and not inquiry.is_last_resort):
+        elif attempt.outcome.hits or (attempt.outcome.answered and not attempt.is_last_resort):
             fallback_at = min(fallback_at, trio.current_time())
         changed.unpark_all()
 
-    def start(inquiry: Inquiry) -> None:
-        running[inquiry] = trio.current_time()
-        inquiry.on_change = changed.unpark_all
-        nursery.start_soon(run, inquiry)
+    def start(attempt: EngineAttempt) -> None:
+        running[attempt] = trio.current_time()
+        attempt.on_change = changed.unpark_all
+        nursery.start_soon(run, attempt)
 
     async def wait_until(moment: Callable[[], float]) -> None:
         while running and trio.current_time() < moment():
@@ -53,18 +53,18 @@ async def race(
         if latest not in running or latest.has_failed_a_route:
             return -inf
         # After one failure more are likely, and a wall in a tab is slow to show.
-        has_any_failed = any(each.has_failed_a_route or each.has_ended for each in inquiries)
+        has_any_failed = any(each.has_failed_a_route or each.has_ended for each in attempts)
         return running[latest] + (hedge / 3 if has_any_failed else hedge)
 
     def all_are_overdue() -> float:
         # An engine that was queued behind other searches, or started late, is not slow yet.
         return max(
-            max(began + PATIENCE_SECONDS + inquiry.seconds_queued, started + 1.5 * hedge)
-            for inquiry, started in running.items()
+            max(began + PATIENCE_SECONDS + attempt.seconds_queued, started + 1.5 * hedge)
+            for attempt, started in running.items()
         )
 
     async with trio.open_nursery() as nursery:
-        for latest in inquiries:
+        for latest in attempts:
             if latest.is_last_resort:
                 await wait_until(lambda: all_are_overdue() - LEAD_SECONDS)
             start(latest)

@@ -53,9 +53,8 @@ def is_wrapper(engine: Engine, link: str) -> bool:
     return url is not None and is_at(engine.opaque_wrapper, url)
 
 
-def host_of(hit: Hit) -> str:
-    """For a wrapper this is the site that the engine displays, which may be a name and not a
-    host."""
+def host_of_hit(hit: Hit) -> str:
+    """For a wrapper, the site that the engine displays, which may be a name and not a host."""
     url = web_url(f"https://{hit.site}" if hit.site else hit.url)
     return url.hostname.rstrip(".") if url else ""
 

@@ -65,7 +65,11 @@ def text_of(root: HtmlElement | None, *, without: str = "") -> str:
             walk.skip_subtree()
         else:
             parts.append(element.text or "")
-    return " ".join("".join(parts).split())
+    return one_line("".join(parts))
+
+
+def one_line(text: str | None) -> str:
+    return " ".join((text or "").split())
 
 
 def text_in(fragment: str) -> str:

@@ -13,7 +13,7 @@ from camoufoxd.notes import search as notes
 from camoufoxd.search import registry
 from camoufoxd.search.engine import Engine, Route
 from camoufoxd.search.links import (
-    host_of,
+    host_of_hit,
     is_at,
     is_wrapper,
     target_of,
@@ -122,4 +122,4 @@ async def _follow(web: Web, engine: Engine, wrapper: str) -> str | None:
 
 
 def _is_blocked(hit: Hit, blocks_host: Callable[[str], bool]) -> bool:
-    return bool(host := host_of(hit)) and blocks_host(host)
+    return bool(host := host_of_hit(hit)) and blocks_host(host)

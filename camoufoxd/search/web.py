@@ -11,7 +11,7 @@ from camoufoxd.content.html.dom import decode_html
 from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.search.ddgs_route import ask_with_ddgs
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import endpoint, parse
 from camoufoxd.workers.pool import Workers
@@ -37,7 +37,7 @@ class Web:
         follow: bool = True,
         trusted: bool = False,
         headers: Mapping[str, str] | None = None,
-    ) -> LoadedPage:
+    ) -> EnginePage:
         """`trusted` is for the user's own address: it may be private, and needs no `can_fetch`."""
         async with self._web_client.stream(
             self._call, url, follow=follow, trusted=trusted, headers=headers
@@ -47,29 +47,29 @@ class Web:
 
     async def ask_with_ddgs(
         self, name: str, url: str, query: str, parameters: Mapping[str, str]
-    ) -> LoadedPage:
+    ) -> EnginePage:
         """The page that ddgs gets from its engine `name`, with `parameters` added to its own."""
         return await ask_with_ddgs(self._guard, name, url, query, parameters)
 
-    async def _decoded(self, response: Response) -> LoadedPage:
+    async def _decoded(self, response: Response) -> EnginePage:
         body = await self._workers.run(decode_html, response.body, response.content_type)
-        return LoadedPage(response.url, response.status, body, response.location)
+        return EnginePage(response.url, response.status, body, response.location)
 
-    async def render(self, url: str, *, ready: str | None = None) -> LoadedPage:
+    async def render(self, url: str, *, ready: str | None = None) -> EnginePage:
         """The DOM of a tab, once the page has settled or the selector `ready` matches."""
 
-        async def work(guarded_tab: GuardedTab) -> LoadedPage:
+        async def work(guarded_tab: GuardedTab) -> EnginePage:
             raw = await guarded_tab.capture(self._call, selector=ready, plain=True)
             if raw.html is None:
                 return await self._decoded(raw.response)
-            return LoadedPage(raw.response.url, raw.response.status, raw.html)
+            return EnginePage(raw.response.url, raw.response.status, raw.html)
 
         try:
             return await self._in_tab(url, work)
         except CamoufoxError as error:
             # An error with no body, which may be how an engine says "too many".
             if status := status_of(error):
-                return LoadedPage(url, status, "")
+                return EnginePage(url, status, "")
             raise
 
     async def land(self, url: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from msgspec import Struct
 
 from camoufox_client.wire import CacheStatus
 from camoufoxd.state import clock
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -38,7 +39,7 @@ class Cache:
             self.discard(key)
             return None
         self._entries.move_to_end(key)
-        return Entry(entry.value, entry.size, entry.stored_at)
+        return cast(Entry[T], entry)
 
     def put(self, key: Hashable, value: object, size: int) -> None:
         self.discard(key)
@@ -56,17 +57,17 @@ class Cache:
         if entry := self._entries.pop(key, None):
             self._bytes -= entry.size
 
-    def drop(self, matches: Callable[[Hashable, Entry[object]], bool]) -> int:
-        keys = [key for key, entry in self._entries.items() if matches(key, entry)]
+    def drop(self, matches: Callable[[Hashable], bool]) -> int:
+        keys = list(filter(matches, self._entries))
         for key in keys:
             self.discard(key)
         return len(keys)
 
-    def select(self, matches: Callable[[Hashable], bool], kind: type[T]) -> list[Entry[T]]:
+    def items(self, key_type: type[K], value_type: type[T]) -> list[tuple[K, Entry[T]]]:
         return [
-            Entry(entry.value, entry.size, entry.stored_at)
+            (key, cast(Entry[T], entry))
             for key, entry in self._entries.items()
-            if isinstance(entry.value, kind) and matches(key)
+            if isinstance(key, key_type) and isinstance(entry.value, value_type)
         ]
 
     def drop_older_than(self, age_ms: int) -> None:

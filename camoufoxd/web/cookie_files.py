@@ -111,14 +111,15 @@ def _from_lines(text: str) -> Imported:
             continue
         # A copy from a terminal has spaces for its tabs, and editors trim an empty value's tab.
         fields = bare.split("\t") if "\t" in bare else bare.split(None, 6)
-        domain, subdomains, path, secure, expires, name, value = [*fields, *[""] * 7][:7]
-        are_flags = {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}
+        if len(fields) == 6:
+            fields.append("")
         try:
-            if len(fields) not in (6, 7) or not are_flags:
+            if len(fields) != 7 or not {fields[1].upper(), fields[3].upper()} <= {"TRUE", "FALSE"}:
                 raise ValueError(
                     "it lacks the fields of cookies.txt: domain, TRUE or FALSE, path, TRUE or "
                     f"FALSE, expiry, name and value. Give {_FORMATS}"
                 )
+            domain, subdomains, path, secure, expires, name, value = fields
             if not re.fullmatch(r"(-?[0-9]+(\.[0-9]*)?)?", expires):
                 raise ValueError("its expiry is not a number")
             given = _FileCookie(

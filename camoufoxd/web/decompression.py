@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import Protocol
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.web.response import Response
@@ -14,28 +13,10 @@ _NO_COMPRESSION = ("identity", "none", "utf-8", "utf8", "binary", "aws-chunked")
 _PIECE_BYTES = 256 * 1024
 
 
-class Decompressor(Protocol):
-    def feed(self, data: bytes) -> Iterator[bytes]:
-        """Pieces of bounded size, some of which may be empty."""
-
-    def is_finished(self) -> bool: ...
-
-
 def encodings_in(response: Response) -> list[str]:
     """The compressions that its Content-Encoding names, innermost first."""
     named = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
     return [each.removeprefix("x-") for each in named if each not in _NO_COMPRESSION]
-
-
-def decompressor_for(encodings: list[str]) -> Decompressor | None:
-    """None where the body is not compressed."""
-    if encodings in (["gzip"], ["deflate"]):
-        return _Zlib()
-    if encodings == ["br"]:
-        return _Brotli()
-    if encodings:
-        raise damaged()
-    return None
 
 
 def holds_gzip(start: bytes) -> bool:
@@ -54,7 +35,28 @@ def damaged() -> CamoufoxError:
     )
 
 
-class _Zlib:
+class Decompressor:
+    """For a body that is not compressed, and the base of the others."""
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """Pieces of bounded size, some of which may be empty."""
+        yield data
+
+    def is_finished(self) -> bool:
+        return True
+
+
+def decompressor_for(encodings: list[str]) -> Decompressor:
+    if encodings in (["gzip"], ["deflate"]):
+        return _Zlib()
+    if encodings == ["br"]:
+        return _Brotli()
+    if encodings:
+        raise damaged()
+    return Decompressor()
+
+
+class _Zlib(Decompressor):
     def __init__(self) -> None:
         self._inflater: zlib._Decompress | None = None
 
@@ -76,7 +78,7 @@ class _Zlib:
         return bool(self._inflater and self._inflater.eof)
 
 
-class _Brotli:
+class _Brotli(Decompressor):
     def __init__(self) -> None:
         import brotli  # type: ignore[import-untyped]
 

@@ -21,10 +21,20 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
     Connecting costs microseconds, and with it threads share nothing, a restart needs no
     handling, and an interrupted call is cancelled by hanging up.
     """
+    return exchange_over(lambda: connect(path, start=start), hello(name), call, progress)
+
+
+def exchange_over(
+    connection: Callable[[], socket.socket],
+    greeting: bytes,
+    call: Exchange[R],
+    progress: Progress | None,
+) -> R:
+    """Takes a new connection for each attempt."""
     try:
         while True:
-            request = hello(name) + call.request()
-            with connect(path, start=start) as sock:
+            request = greeting + call.request()
+            with connection() as sock:
                 reached = sock.getpeername()
                 try:
                     return _converse(sock, request, call, progress)

@@ -25,38 +25,8 @@ class Params(Struct, rename="camel", forbid_unknown_fields=True):
         return dict(zip(self.__struct_encode_fields__, msgspec.structs.astuple(self), strict=True))
 
 
-def about(
-    description: str,
-    *,
-    for_model: str | None = None,
-    is_for_model: bool = True,
-    metavar: str | None = None,
-    alias: str | None = None,
-    positional: bool = False,
-    choices: tuple[str, ...] = (),
-    json_schema: dict[str, Any] | None = None,
-) -> Meta:
-    """Describes one argument.
-
-    `for_model` replaces the description in the MCP tool, whose words a model pays for in every
-    request; "" leaves it out. Without `is_for_model`, the tool does not offer the argument.
-    `metavar`, `alias` and `positional` shape the command line.
-    `choices` are offered but not enforced. `json_schema` adds to the tool's schema.
-    """
-    extra = {
-        "for_model": description if for_model is None else for_model,
-        "is_for_model": is_for_model,
-        "metavar": metavar,
-        "alias": alias,
-        "positional": positional,
-        "choices": choices,
-        "json_schema": json_schema or {},
-    }
-    return Meta(description=description, extra=extra)
-
-
 class Argument(Struct, kw_only=True):
-    """One field of a `Params`, with what `about` said of it."""
+    """One field of a `Params`. Its `about` gives the description, and the fields after that."""
 
     name: str
     wire_name: str
@@ -65,13 +35,22 @@ class Argument(Struct, kw_only=True):
     required: bool
     default: Any
     description: str
+    # The description in the MCP tool, whose words a model pays for in every request. "" is none.
     for_model: str
-    is_for_model: bool
-    metavar: str | None
-    alias: str | None
-    positional: bool
-    choices: tuple[str, ...]
-    json_schema: dict[str, Any]
+    # Whether the MCP tool offers it, and what to add to its schema there.
+    is_for_model: bool = True
+    json_schema: dict[str, Any] = {}
+    # For the command line.
+    metavar: str | None = None
+    alias: str | None = None
+    positional: bool = False
+    # These are offered, but not enforced.
+    choices: tuple[str, ...] = ()
+
+
+def about(description: str, **options: Any) -> Meta:
+    """Describes one argument. The options are fields of `Argument`."""
+    return Meta(description=description, extra={"for_model": description, **options})
 
 
 @cache

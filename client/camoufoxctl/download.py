@@ -5,7 +5,6 @@ import shutil
 import sys
 from argparse import Namespace
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +19,7 @@ def download(arguments: Namespace) -> int:
     output: str | None = arguments.output
     if output == "-" and arguments.json:
         raise UsageError("-o - and --json cannot both have the standard output")
-    target = None if output in (None, "-") else _target(output or "")
+    target = None if output is None or output == "-" else _target(output)
     result = call("download", Download, params_from(arguments, DownloadParams))
     if result.error or output is None:
         return report(result, arguments)
@@ -35,11 +34,7 @@ def download(arguments: Namespace) -> int:
             if target is None:
                 shutil.copyfileobj(source, sys.stdout.buffer)
             else:
-                with (
-                    _create_unique(target, saved.name)
-                    if target.is_dir()
-                    else target.open("wb") as to
-                ):
+                with _create(target, saved.name) as to:
                     shutil.copyfileobj(source, to)
                 result.saved_to = to.name
     except OSError as error:
@@ -63,11 +58,14 @@ def _target(output: str) -> Path:
     return target
 
 
-def _create_unique(folder: Path, name: str) -> BinaryIO:
-    """A site chose the name, so it never replaces a file."""
+def _create(target: Path, name: str) -> BinaryIO:
+    """In a folder it gets the name that a site chose, and so never replaces a file."""
+    if not target.is_dir():
+        return target.open("wb")
     stem, dot, suffix = name.partition(".")
-    for number in count(2):
+    number = 1
+    while True:
         with suppress(FileExistsError):
-            return (folder / name).open("xb")
+            return (target / name).open("xb")
+        number += 1
         name = f"{stem}-{number}{dot}{suffix}"
-    raise AssertionError

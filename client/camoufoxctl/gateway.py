@@ -32,29 +32,25 @@ _OWN_BROWSER = ("CAMOUFOX_EXECUTABLE", "CAMOUFOX_EXECUTABLE_PATH", "CAMOFOX_EXEC
 def gateway(_: Namespace) -> int:
     from camoufoxd.config.settings import Settings as Loader
 
-    try:
-        file = _apply_config().path
-        variables = {**os.environ, "CAMOUFOX_CONFIG_PATH": ""}
-        config = Loader(variables, default_path=file).current().config
-        url = config.gateway_url or _URL
-        port = _local_port(url)
-        _require_free(port, "Stop any gateway that runs there, or put another port in gatewayUrl.")
-        guard_port = config.network.guard_port or _GUARD_PORT
-        if not config.network.guard_port:
-            _require_free(guard_port, "Put another in network.guardPort.")
-        # Without a key, every user of this machine could drive the browser and its sign-ins.
-        key = config.api_key or secrets.token_urlsafe(24)
-        node = _node()
-        package = _install(node)
-        with edited_config(file) as tree:
-            tree["gatewayUrl"] = url
-            tree.setdefault("network", {})["guardPort"] = guard_port
-            if not config.api_key:
-                tree["apiKey"] = key
-        _apply_config()
-    except CamoufoxError as error:
-        print(error, file=sys.stderr)
-        return 1
+    file = _apply_config().path
+    variables = {**os.environ, "CAMOUFOX_CONFIG_PATH": ""}
+    config = Loader(variables, default_path=file).current().config
+    url = config.gateway_url or _URL
+    port = _local_port(url)
+    _require_free(port, "Stop any gateway that runs there, or put another port in gatewayUrl.")
+    guard_port = config.network.guard_port or _GUARD_PORT
+    if not config.network.guard_port:
+        _require_free(guard_port, "Put another in network.guardPort.")
+    # Without a key, every user of this machine could drive the browser and its sign-ins.
+    key = config.api_key or secrets.token_urlsafe(24)
+    node = _node()
+    package = _install(node)
+    with edited_config(file) as tree:
+        tree["gatewayUrl"] = url
+        tree.setdefault("network", {})["guardPort"] = guard_port
+        if not config.api_key:
+            tree["apiKey"] = key
+    _apply_config()
     print(
         f"Starting the gateway at {url}. `camoufoxctl doctor` checks it.\n"
         f"All browsing needs it from now on, until you remove gatewayUrl from {file}.",

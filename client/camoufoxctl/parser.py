@@ -1,10 +1,11 @@
 """Parses the command line and runs one command."""
 
 import argparse
+import sys
 from importlib import import_module
 from typing import NoReturn
 
-from camoufox_client.wire import VERSION
+from camoufox_client.wire import VERSION, CamoufoxError
 from camoufoxctl.commands import COMMANDS
 from camoufoxctl.terminal import UsageError
 
@@ -58,4 +59,7 @@ def run(words: list[str]) -> int:
         status: int = getattr(import_module(f"camoufoxctl.{module}"), function)(arguments)
     except UsageError as error:
         parser.error(str(error))
+    except CamoufoxError as error:
+        print(error, file=sys.stderr)
+        return 1
     return status

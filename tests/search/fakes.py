@@ -8,7 +8,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Config
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.registry import enabled_engines
 
@@ -83,4 +83,4 @@ class FakeWeb:
         answer = self.answers[keys[0]]
         if isinstance(answer, CamoufoxError):
             raise answer
-        return LoadedPage(url, 200, fixture(answer)) if isinstance(answer, str) else answer
+        return EnginePage(url, 200, fixture(answer)) if isinstance(answer, str) else answer

@@ -8,7 +8,7 @@ import pytest
 
 from camoufoxd.search import registry
 from camoufoxd.search.classify import classify
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.markup import has, parse_html
 from camoufoxd.search.query import SearchQuery
 from camoufoxd.search.relevance import is_unrelated
@@ -40,7 +40,7 @@ def test_a_capture_gives_its_verdict_and_exactly_its_results(entry):
     engine = registry.load(entry["engine"])
     asked = engine.address(SearchQuery("q"), static=False)
     found = classify(
-        entry["engine"], asked, LoadedPage(asked, 200, body), SearchQuery(entry.get("query") or "q")
+        entry["engine"], asked, EnginePage(asked, 200, body), SearchQuery(entry.get("query") or "q")
     )
 
     assert found.code == CODES[entry["kind"]]
@@ -57,7 +57,7 @@ def test_a_capture_gives_its_verdict_and_exactly_its_results(entry):
 def test_the_layout_of_another_engine_is_a_parse_error(name):
     asked = registry.load(name).address(SearchQuery("q"), static=False, base="http://searx.test")
     for entry in OTHERS:
-        loaded = LoadedPage(asked, 200, (CAPTURES / entry["file"]).read_text("utf-8"))
+        loaded = EnginePage(asked, 200, (CAPTURES / entry["file"]).read_text("utf-8"))
         assert classify(name, asked, loaded, SearchQuery("q")).code == "parse_error", entry["file"]
 
 

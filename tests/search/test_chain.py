@@ -7,7 +7,7 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.config.schema import Engine, EngineSetting, Search
 from camoufoxd.notes import search as notes
 from camoufoxd.search.chain import STAND_IN_SECONDS, EngineChain
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.query import SearchQuery
 from tests.search import fakes
 from tests.search.fakes import FakeWeb, fixture, tried
@@ -64,7 +64,7 @@ async def test_the_first_engine_serves(chain, autojump_clock):
         ("google-wall", "consent_wall"),
         ("google-no-results", "empty_results"),
         ("unknown-layout", "parse_error"),
-        (LoadedPage("https://example.org/", 200, fixture("google-results")), "empty_results"),
+        (EnginePage("https://example.org/", 200, fixture("google-results")), "empty_results"),
         (CamoufoxError("host_blocked", "Blocked."), "host_blocked"),
         (CamoufoxError("gateway_error", "Failed."), "gateway_error"),
         (None, "timeout"),
@@ -96,7 +96,7 @@ async def test_the_whole_search_gets_twice_the_limit(chain, autojump_clock):
 
 
 async def test_no_results_is_the_answer_only_if_an_engine_said_so(chain, autojump_clock):
-    elsewhere = LoadedPage("https://example.org/", 200, "")
+    elsewhere = EnginePage("https://example.org/", 200, "")
     answers = dict.fromkeys(WALLS, elsewhere) | {DUCK: "unknown-layout"}
     assert (await failure(chain, FakeWeb(answers))).code == "parse_error"
     answers = WALLS | {BRAVE: "brave-no-results"}
@@ -167,7 +167,7 @@ async def test_a_choice_that_cannot_work_says_why(chain, autojump_clock, engines
 
 async def test_an_unreported_url_leaves_the_engine_unverified(chain, autojump_clock):
     found = await search(
-        chain, FakeWeb({GOOGLE: LoadedPage(None, None, fixture("google-results"))})
+        chain, FakeWeb({GOOGLE: EnginePage(None, None, fixture("google-results"))})
     )
     assert not found.verified
     assert found.notes == [notes.engine_unverified("google")]
@@ -243,7 +243,7 @@ async def test_record_returns_whatever_the_engine_showed(chain, autojump_clock):
 
 
 async def test_a_refusal_of_plain_http_is_remembered(chain, autojump_clock, clock):
-    refusal = LoadedPage(f"https://{STATIC}/html/", 202, "")
+    refusal = EnginePage(f"https://{STATIC}/html/", 202, "")
     web = FakeWeb({f"ddgs {STATIC}": refusal, STATIC: "duckduckgo-static"}, can_fetch=True)
     for clock.seconds in (0, 179, 180, 539):
         assert (await search(chain, web, engine="duckduckgo")).hits
@@ -261,7 +261,7 @@ async def test_with_no_browser_a_chosen_engine_is_still_asked(chain, autojump_cl
 
 def about_cakes(name):
     body = re.sub(r"(?i)tide|gauge", "cake", fixture(f"{name}-results"))
-    return LoadedPage(f"https://www.{name}.com/search", 200, body)
+    return EnginePage(f"https://www.{name}.com/search", 200, body)
 
 
 async def test_unrelated_results_are_only_a_last_resort(chain, autojump_clock):

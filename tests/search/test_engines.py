@@ -8,7 +8,7 @@ from camoufoxd.content.sanitize import sanitize_hits
 from camoufoxd.content.untrusted.cleaner import REDACTED, Cleaner
 from camoufoxd.search import registry
 from camoufoxd.search.classify import classify
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.links import target_of, without_duplicates
 from camoufoxd.search.markup import has, parse_html
 from camoufoxd.search.query import SearchQuery
@@ -36,7 +36,7 @@ ORGANIC = [
 
 def outcome(name, body, *, url=None, status=200):
     asked = registry.load(name).address(SearchQuery("q"), static=False, base="http://searx.test")
-    return classify(name, asked, LoadedPage(url or asked, status, body), SearchQuery("q"))
+    return classify(name, asked, EnginePage(url or asked, status, body), SearchQuery("q"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import trio
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.notes import search as notes
 from camoufoxd.search.chain import STAND_IN_SECONDS, EngineChain
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.query import SearchQuery
 from tests.search.fakes import FakeWeb, search, tried
 
@@ -28,7 +28,7 @@ def world(*, works=(), hangs=()):
     answers = {WIKIPEDIA: "wikipedia-results"}
     for name, host in HOSTS.items():
         if name not in hangs:
-            refusal = LoadedPage(f"https://{host}/search", 429, "")
+            refusal = EnginePage(f"https://{host}/search", 429, "")
             answers[host] = f"{name}-results" if name in works else refusal
     return FakeWeb(answers, can_fetch=True, seconds=0.3)
 
@@ -139,7 +139,7 @@ async def test_the_last_resort_does_not_speak_for_the_web(autojump_clock):
     with pytest.raises(CamoufoxError, match="consent_wall"):
         await search(EngineChain(), web, SearchQuery("tide", "example.org"))
     assert WIKIPEDIA not in web.hosts
-    web.answers[WIKIPEDIA] = LoadedPage(f"https://{WIKIPEDIA}/", 200, '{"query": {"search": []}}')
+    web.answers[WIKIPEDIA] = EnginePage(f"https://{WIKIPEDIA}/", 200, '{"query": {"search": []}}')
     with pytest.raises(CamoufoxError) as raised:
         await search(EngineChain(), web)
     assert raised.value.code == "consent_wall"

@@ -5,7 +5,7 @@ import trio
 
 from camoufox_client.wire import CamoufoxError, Hit
 from camoufoxd.notes import search as notes
-from camoufoxd.search.engine import LoadedPage
+from camoufoxd.search.engine import EnginePage
 from camoufoxd.search.results import SearchResults, resolve, select
 from tests.search.fakes import FakeWeb
 
@@ -22,7 +22,7 @@ def wrapped(count):
 
 
 def redirect(location):
-    return LoadedPage(GOTO, 302, "", location)
+    return EnginePage(GOTO, 302, "", location)
 
 
 def is_bad(host):
@@ -65,7 +65,7 @@ async def test_each_outcome_of_resolving_is_counted(autojump_clock):
         redirect("https://bad.example/"),
         redirect("/sorry/index"),
         redirect("javascript:void(0)"),
-        LoadedPage(GOTO, 429, ""),
+        EnginePage(GOTO, 429, ""),
         CamoufoxError("navigation_failed", "Reset."),
     ]
     web = FakeWeb({f"{GOTO}{n}": answer for n, answer in enumerate(answers)}, can_fetch=True)
@@ -82,7 +82,7 @@ async def test_each_outcome_of_resolving_is_counted(autojump_clock):
 
 
 async def test_with_a_gateway_three_tabs_resolve_at_a_time(autojump_clock):
-    answers = {f"{GOTO}{n}": LoadedPage(f"https://example.org/{n}", 200, "") for n in range(6)}
+    answers = {f"{GOTO}{n}": EnginePage(f"https://example.org/{n}", 200, "") for n in range(6)}
     web = FakeWeb(answers | {f"{GOTO}6": CamoufoxError("host_blocked", "No.")}, seconds=1)
     resolved = await resolve(web, wrapped(7), timeout=30)
     assert [hit.url for hit in resolved.hits] == [each.url for each in answers.values()]
@@ -92,8 +92,8 @@ async def test_with_a_gateway_three_tabs_resolve_at_a_time(autojump_clock):
 
 async def test_a_redirect_by_script_takes_a_tab(autojump_clock):
     answers = {
-        "peek www.google.com": LoadedPage(GOTO, 200, "<script></script>"),
-        "land www.google.com": LoadedPage("https://example.org/", 200, ""),
+        "peek www.google.com": EnginePage(GOTO, 200, "<script></script>"),
+        "land www.google.com": EnginePage("https://example.org/", 200, ""),
     }
     resolved = await resolve(FakeWeb(answers, can_fetch=True), wrapped(1), timeout=5)
     assert resolved.hits == [Hit("Title 0", "https://example.org/")]

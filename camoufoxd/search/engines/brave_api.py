@@ -4,7 +4,7 @@ import msgspec
 
 from camoufox_client.wire import Hit
 from camoufoxd.search.engine import Engine, EngineFilters, Parsed
-from camoufoxd.search.markup import parse_json, text_in
+from camoufoxd.search.markup import one_line, parse_json, text_in
 from camoufoxd.search.query import SearchQuery
 
 # It refuses the whole query for a value that is not one of these.
@@ -42,7 +42,7 @@ def parse(body: str) -> Parsed:
     if answer is None:
         return Parsed()
     hits = [
-        Hit(" ".join(each.title.split()), each.url, text_in(each.description or ""))
+        Hit(one_line(each.title), each.url, text_in(each.description or ""))
         for each in (answer.web.results if answer.web else ())
     ]
     rejects_key = answer.error is not None and answer.error.code == "SUBSCRIPTION_TOKEN_INVALID"

@@ -6,7 +6,7 @@ import msgspec
 
 from camoufox_client.wire import Hit
 from camoufoxd.search.engine import Engine, EngineFilters, Parsed
-from camoufoxd.search.markup import parse_json
+from camoufoxd.search.markup import one_line, parse_json
 from camoufoxd.search.query import SearchQuery
 
 _CAUSES = ("CAPTCHA", "timeout", "too many requests", "access denied")
@@ -29,7 +29,7 @@ def parse(body: str) -> Parsed:
     if answer is None:
         return Parsed()
     hits = [
-        Hit(_one_line(result.title or result.url), result.url, _one_line(result.content))
+        Hit(one_line(result.title or result.url), result.url, one_line(result.content))
         for result in answer.results
         if result.url
     ]
@@ -44,10 +44,6 @@ def _failure(engines: list[list[object] | str]) -> str:
         f"It found nothing, but {len(engines)} of its own engines were unresponsive"
         f"{f' ({causes})' if causes else ''}. Try again later, or see its /stats page."
     )
-
-
-def _one_line(text: str | None) -> str:
-    return " ".join((text or "").split())
 
 
 def filtering(question: SearchQuery) -> EngineFilters:

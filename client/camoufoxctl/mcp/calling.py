@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from typing import Generic
 
+from camoufox_client.client import exchange_over
 from camoufox_client.connecting import connect
 from camoufox_client.declaring import R
 from camoufox_client.framing import Exchange, hello
@@ -33,15 +34,15 @@ class CancellableCall(Generic[R]):
         # Starting a daemon cannot be interrupted, so another thread does the work.
         threading.Thread(target=self._work, daemon=True).start()
         is_in_time = self._request.finished.wait(seconds)
-        self._request.finished.set()
         if self._result is not None:
             return self._result
+        self._request.finished.set()
         if self._socket:
             # The daemon cancels the calls of a client that hangs up.
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
         if is_in_time:
-            return self._call.failed(CamoufoxError("aborted", "The call ended. Try again."))
+            return self._call.failed(_aborted())
         message = f"The call was ended after {seconds} s, before the host would give up on it."
         return self._call.failed(CamoufoxError("timeout", f"{message} {self._advice()}"))
 
@@ -57,33 +58,27 @@ class CancellableCall(Generic[R]):
         return "Try again, or use another source."
 
     def _work(self) -> None:
-        path = socket_path()
         try:
-            while self._result is None and not self._request.finished.is_set():
-                line = hello(_CLIENT_NAME, agent=self._request.host, session=self._session)
-                line += self._call.request()
-                with _connecting:
-                    self._socket = connect(path, start=True)
-                reached = self._socket.getpeername()
-                try:
-                    self._listen(self._socket, line)
-                except (ConnectionError, EOFError, TimeoutError) as error:
-                    if not self._request.finished.is_set():
-                        self._call.connection_lost(error, reached)
-                finally:
-                    self._socket.close()
-        except CamoufoxError as error:
-            self._result = self._call.failed(error)
+            greeting = hello(_CLIENT_NAME, agent=self._request.host, session=self._session)
+            self._result = exchange_over(self._connect, greeting, self._call, self._report)
         finally:
             self._request.finished.set()
 
-    def _listen(self, sock: socket.socket, line: bytes) -> None:
-        if self._request.finished.is_set():
-            return
-        sock.sendall(line)
-        while self._result is None:
-            messages, self._result = self._call.receive(sock.recv(1 << 17))
-            for message in messages:
-                if message != "Still working":
-                    self._is_installing = message.startswith("Downloading Chromium")
-                self._request.report(message)
+    def _connect(self) -> socket.socket:
+        if not self._request.finished.is_set():
+            with _connecting:
+                self._socket = connect(socket_path(), start=True)
+            # The call may have ended while a daemon started.
+            if not self._request.finished.is_set():
+                return self._socket
+            self._socket.close()
+        raise _aborted()
+
+    def _report(self, message: str) -> None:
+        if message != "Still working":
+            self._is_installing = message.startswith("Downloading Chromium")
+        self._request.report(message)
+
+
+def _aborted() -> CamoufoxError:
+    return CamoufoxError("aborted", "The call ended. Try again.")

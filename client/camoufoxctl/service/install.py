@@ -72,11 +72,7 @@ class _Steps:
 
 def service(arguments: Namespace) -> int:
     steps = _Steps(dry=arguments.dry_run)
-    try:
-        outcome = _install(steps) if arguments.action == "install" else _uninstall(steps)
-    except CamoufoxError as error:
-        print(error, file=sys.stderr)
-        return 1
+    outcome = _install(steps) if arguments.action == "install" else _uninstall(steps)
     print("# A dry run: nothing was changed." if steps.dry else outcome)
     return 0
 

@@ -6,10 +6,7 @@ import threading
 from argparse import Namespace
 from contextlib import suppress
 
-from camoufox_client.client import exchange
 from camoufox_client.control import IF_REFUSED, WINDOW_IS_OPEN
-from camoufox_client.framing import Exchange
-from camoufox_client.paths import socket_path
 from camoufox_client.wire import Result
 from camoufoxctl.terminal import (
     DISPLAY_VARIABLES,
@@ -47,7 +44,5 @@ def login(arguments: Namespace) -> int:
     display = {name: os.environ.get(name, "") for name in (*DISPLAY_VARIABLES, "XAUTHORITY")}
     if runtime := os.environ.get("XDG_RUNTIME_DIR"):
         display["XDG_RUNTIME_DIR"] = runtime
-    request = Exchange("login", {**named, "url": arguments.url, "display": display}, Result)
-    return report(
-        exchange(request, socket_path(), "login", on_progress, start=True), arguments, only_notes
-    )
+    params = {**named, "url": arguments.url, "display": display}
+    return report(call("login", Result, params, progress=on_progress), arguments, only_notes)

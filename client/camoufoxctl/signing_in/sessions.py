@@ -28,7 +28,8 @@ def session(arguments: Namespace) -> int:
         raise UsageError(f"`session {action}` takes {_TAKES.get(action, 'NAME')}")
     if action == "list":
         return report(call("session.list", Sessions, {}), arguments, _listing)
-    name, file = [*words, "-"][:2]
+    name = words[0]
+    file = words[1] if len(words) > 1 else "-"
     if not name and not arguments.shared:
         raise UsageError("the name is empty; --shared stands for the shared session")
     if action == "export":

@@ -23,7 +23,7 @@ _MAX_MISSES = 4
 _MAX_ENTRIES = 1024
 
 
-class FirstClient:
+class ClientChoice:
     def __init__(self) -> None:
         # How many loads in a row have needed the browser, by host and `is_for_index`.
         self._misses: LRUCache[tuple[str, bool], int] = LRUCache(_MAX_ENTRIES)
