@@ -94,8 +94,6 @@ class Events(Struct):
     # What became of a popup. One that is passed over stayed blank or closed itself.
     popup: Literal["followed", "passed over", "closed", "unknown"] | None = None
     opened_chooser: bool = False
-    # The requests that failed and the errors that were thrown. Filled in after the last step.
-    failures: list["LogLine"] = []
 
     def __add__(self, later: "Events") -> "Events":
         is_news = later.popup not in (None, "unknown") or self.popup in (None, "unknown")

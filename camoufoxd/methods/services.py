@@ -19,6 +19,7 @@ from camoufoxd.loading.source import PageSource
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.caches import Caches
 from camoufoxd.methods.gather import Gatherer
+from camoufoxd.methods.pages.access import PageAccess
 from camoufoxd.methods.watching.takeover import Takeover
 from camoufoxd.model.hub import Hub
 from camoufoxd.model.ranker import Ranker
@@ -95,6 +96,9 @@ class Services:
             searcher=self.searcher,
             kept_jobs=self.kept_jobs,
             crawl_cookies=self.web_client.crawl_cookies,
+        )
+        self.page_access = PageAccess(
+            self.pages, self.browsers, self.sessions, self.caches, workers, self.is_closing
         )
         self.ranker = Ranker(nursery, Hub(self.web_client, workers))
         self.gatherer = Gatherer(

@@ -1,11 +1,10 @@
 """What a tab on the gateway can do to the page that it shows, and how it follows popups."""
 
-import mimetypes
 import os
-from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from mimetypes import guess_type
 from typing import Any, Literal
 
 import trio
@@ -42,8 +41,6 @@ from camoufoxd.web.response import Response
 _POPUP_SECONDS = 1
 _POPUP_DOWNLOAD_SECONDS = 15
 _MAX_UPLOAD_BYTES = 10 * 2**20
-# In base64, this fits the 100 kB that the gateway takes in a call.
-_PIECE_BYTES = 60_000
 _TRAVEL_SECONDS = {"goto": 20, "reload": 20, "reload_fresh": 20, "back": 3, "forward": 3}
 
 
@@ -79,10 +76,10 @@ class ActingTab(GatewayTab):
         return Log(lines, has_console=False)
 
     async def request_log(self) -> RequestLog:
-        return await script.run(self, "requests", RequestLog)
+        return await script.run(self, "requests.log", RequestLog)
 
     async def bodies(self, request: Request) -> Bodies:
-        return await script.run(self, "requests", Bodies, id=request.id)
+        return await script.run(self, "requests.bodies", Bodies, id=request.id)
 
     def forget_requests(self) -> None:
         """The page's own list of them is reset by `read_state`, with `startsAction`."""
@@ -101,9 +98,6 @@ class ActingTab(GatewayTab):
 
     async def find_listeners(self) -> None:
         """The gateway has no route that lists them."""
-
-    async def reload_without_stuck_resources(self, seconds: float) -> int:
-        return 0
 
     def page_world(self) -> Scriptable:
         return self
@@ -153,7 +147,7 @@ class ActingTab(GatewayTab):
                 return False
         if selector is None:
             with suppress(NavigatedAway):
-                await script.run(self, "pointer", bool, gesture=gesture, modifiers=modifiers)
+                await script.run(self, "pointer", object, gesture=gesture, modifiers=modifiers)
             return True
         if not selector:
             return False
@@ -165,13 +159,13 @@ class ActingTab(GatewayTab):
         else:
             await self._act("click", selector=selector)
         with suppress(NavigatedAway):
-            return not await script.run(self, "selector", bool, isDone=True)
+            return not await script.run(self, "guard.liftGuard", bool)
         return True
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
         await find_end()
         with suppress(NavigatedAway):
-            await script.run(self, "pointer", bool, gesture="drag")
+            await script.run(self, "pointer", object, gesture="drag")
 
     async def type_key(self, character: str) -> None:
         await self._send("type", text=character, mode="keyboard", delay=0)
@@ -219,25 +213,19 @@ class ActingTab(GatewayTab):
                 return "shifted"
             await self._collect_events()
             self._events = tuple(each for each in self._events if each.kind != "chooser")
-        for number, file in enumerate(files):
-            content = await trio.Path(file).read_bytes()
-            for start in range(0, len(content), _PIECE_BYTES):
-                piece = b64encode(content[start : start + _PIECE_BYTES]).decode()
-                await script.run(self, "upload", str | None, file=number, start=start, piece=piece)
+        contents = [await trio.Path(file).read_bytes() for file in files]
+        await script.send_bytes(self, b"".join(contents))
         described = [
-            {"name": os.path.basename(file), "type": mimetypes.guess_type(file)[0] or ""}
-            for file in files
+            {"name": os.path.basename(file), "type": guess_type(file)[0] or "", "size": len(data)}
+            for file, data in zip(files, contents, strict=True)
         ]
         problem: str | None = await script.run(self, "upload", str | None, files=described)
         return problem
 
-    async def _position(self, way: Navigation | None = None, url: str = "") -> _Position:
-        """With `way`, also starts that navigation."""
+    async def _position(self) -> _Position:
         while True:
             with suppress(NavigatedAway):
-                return await script.run(self, "history", _Position, way=way, url=url)
-            if way:
-                return _Position(document=0, url="", entries=0)
+                return await script.run(self, "history.position", _Position)
             await trio.sleep(0.05)
 
     async def navigate(self, way: Navigation, url: str) -> bool:
@@ -245,7 +233,8 @@ class ActingTab(GatewayTab):
         if way == "back" and (here == self._start or (self._opener and here.entries == 1)):
             return await self._return_to_opener()
         self._asked = url or here.url
-        await self._position(way, url)
+        with suppress(NavigatedAway):
+            await script.run(self, "history.go", object, way=way, url=url)
         is_same_place = "#" in url and url == here.url
         with trio.move_on_after(0 if is_same_place else _TRAVEL_SECONDS[way]):
             while (now := await self._position()) == here:
@@ -360,13 +349,13 @@ class ActingTab(GatewayTab):
         )
         while True:
             with suppress(NavigatedAway):
-                fields = await script.run(self, "inline_styles", int, command="save")
+                fields = await script.run(self, "inline_styles.save", int)
                 try:
                     return bytes((await handle.run_to_completion(request)).content)
                 finally:
                     if fields:
                         with suppress(NavigatedAway, CamoufoxError):
-                            await script.run(self, "inline_styles", int, command="restore")
+                            await script.run(self, "inline_styles.restore", object)
             await trio.sleep(0.1)
 
     def release(self, *, clean: bool) -> None:

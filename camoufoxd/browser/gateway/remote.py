@@ -30,7 +30,7 @@ class RemoteTab(ActingTab):
     async def end_takeover(self, *, clear_logs: bool) -> None:
         if clear_logs:
             with suppress(NavigatedAway):
-                await script.run(self, "requests", bool, clear=True)
+                await script.run(self, "requests.clear", object)
 
     async def after_input(self) -> None:
         if dialogs := (await self.take_events()).dialogs:

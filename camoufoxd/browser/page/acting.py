@@ -9,23 +9,13 @@ from msgspec.structs import replace
 
 from camoufox_client.page_params import StepParams
 from camoufox_client.wire import Action, Page, Wire
-from camoufoxd.browser.interface import Gesture, NavigatedAway, Navigation, Tab
-from camoufoxd.browser.page import script, scroll_action, waiting
-from camoufoxd.browser.page.aiming import Aimer, Purpose, change, failure
-from camoufoxd.browser.page.clipboard import Clipboard
-from camoufoxd.browser.page.passages import PassageEditor
-from camoufoxd.browser.page.ready_step import ReadyStep
+from camoufoxd.browser.interface import Gesture, NavigatedAway, Navigation
+from camoufoxd.browser.page import passages, script, scroll_action, text_entry, waiting
+from camoufoxd.browser.page.aiming import Purpose, change, failure
 from camoufoxd.browser.page.screens import parse_screen
 from camoufoxd.browser.page.script import Aim
-from camoufoxd.browser.page.steps import (
-    Step,
-    StepResult,
-    Target,
-    action_failed,
-    bad_argument,
-)
-from camoufoxd.browser.page.text_entry import enter_text
-from camoufoxd.call import SettleLimits
+from camoufoxd.browser.page.step_context import StepContext
+from camoufoxd.browser.page.steps import StepResult, Target, action_failed, bad_argument
 from camoufoxd.notes import pages as notes
 from camoufoxd.web.urls import parse
 
@@ -35,7 +25,7 @@ _MAX_MISSED_CLICKS = 3
 
 
 class ActionSpec(Struct, frozen=True, kw_only=True):
-    handler: Callable[[ReadyStep], Awaitable[StepResult | None]]
+    handler: Callable[[StepContext], Awaitable[StepResult | None]]
     # The arguments that it cannot do without.
     needs: tuple[str, ...] = ()
     # `key` or `to`, if it can use them without needing them.
@@ -55,87 +45,74 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     runs_script: bool = False
 
 
-async def find_elements(
-    tab: Tab, aimer: Aimer, clipboard: Clipboard, rules: SettleLimits, step: Step, wait: float
-) -> ReadyStep:
-    """`wait` is how many seconds a target may take to become ready."""
-    if step.to and "to" in ACTIONS[step.action].needs:
-        await aimer.aim("drop", step.to, wait)
-    destination = aimer.same_again(step.to)
-    aim = Aim()
-    purpose = ACTIONS[step.action].purpose
+async def find_elements(context: StepContext) -> None:
+    """Sends nothing to the page but the mouse's movement."""
+    step, aimer = context.step, context.aimer
+    action = ACTIONS[step.action]
+    if step.to and "to" in action.needs:
+        await aimer.aim("drop", step.to, context.wait)
+        context.step = replace(step, to=aimer.same_again(step.to))
+    purpose = action.purpose
     # Waiting for its target is all that `wait_for` does, so that is left to its handler.
     if purpose and purpose != "wait" and step.target:
-        aim = await aimer.aim(purpose, step.target, wait)
-        if purpose in ("click", "point", "hover") and aim.kind != "option":
-            aim = await aimer.move_mouse_to(purpose, step.target, aim)
-    return ReadyStep(
-        step=step,
-        tab=tab,
-        aimer=aimer,
-        clipboard=clipboard,
-        rules=rules,
-        wait=wait,
-        aim=aim,
-        destination=destination,
-    )
+        context.aim = await aimer.aim(purpose, step.target, context.wait)
+        if purpose in ("click", "point", "hover") and context.aim.kind != "option":
+            context.aim = await aimer.move_mouse_to(purpose, step.target, context.aim)
 
 
-async def perform(ready: ReadyStep) -> StepResult:
+async def perform(context: StepContext) -> StepResult:
     """Sends the step to the page, at most once."""
-    async with ready.clipboard.watching(ready.aimer.frame):
-        result = await ACTIONS[ready.step.action].handler(ready) or StepResult()
-    if ready.aim.named and not result.element:
-        result.element = ready.aimer.control(ready.aim.named)
+    async with context.clipboard.watching(context.aimer.frame):
+        result = await ACTIONS[context.step.action].handler(context) or StepResult()
+    if context.aim.named and not result.element:
+        result.element = context.aimer.control(context.aim.named)
     return result
 
 
-async def _use_mouse(gesture: Gesture, ready: ReadyStep) -> None:
-    target = ready.step.target
+async def _use_mouse(gesture: Gesture, context: StepContext) -> None:
+    target = context.step.target
     assert target
-    if ready.aim.kind == "option":
-        if ready.step.modifiers:
+    if context.aim.kind == "option":
+        if context.step.modifiers:
             raise bad_argument("To choose several options, use the select action with `values`")
-        return await change(ready.aimer.frame, "clickOption", twice=gesture == "double_click")
+        return await change(context.aimer.frame, "clickOption", twice=gesture == "double_click")
     for _ in range(_MAX_MISSED_CLICKS):
         is_exact = target.point is not None
-        if await ready.tab.point(
-            gesture, ready.aim, is_exact=is_exact, modifiers=ready.step.modifiers
+        if await context.tab.point(
+            gesture, context.aim, is_exact=is_exact, modifiers=context.step.modifiers
         ):
             return None
-        ready.aim = await ready.aimer.aim("click", target, 0)
+        context.aim = await context.aimer.aim("click", target, 0)
     raise failure("shifted")
 
 
-async def _drag(ready: ReadyStep) -> None:
+async def _drag(context: StepContext) -> None:
+    to = context.step.to
+    assert to
     # Measured now, since a page moves things out of the way once the drag has begun.
-    end = await ready.aimer.attempt("drop", ready.destination, scroll=False)
+    end = await context.aimer.attempt("drop", to, scroll=False)
 
     async def find_end() -> Aim:
-        return await ready.aimer.aim("drop", ready.destination, 0) if end.problem else end
+        return await context.aimer.aim("drop", to, 0) if end.problem else end
 
-    await ready.tab.drag(ready.aim, find_end)
-
-
-async def _type(ready: ReadyStep) -> StepResult:
-    return await enter_text(ready.tab, ready.aimer, ready.aim, ready.step.text or "")
+    await context.tab.drag(context.aim, find_end)
 
 
-async def _press(ready: ReadyStep) -> StepResult:
-    chord = ready.step.chord
+async def _press(context: StepContext) -> StepResult:
+    chord = context.step.chord
     assert chord
-    if ready.step.target:
-        await change(ready.aimer.frame, "focus")
+    if context.step.target:
+        await change(context.aimer.frame, "focus")
     if not chord.is_clipboard_key:
-        await ready.tab.press(chord)
+        await context.tab.press(chord)
         return StepResult()
     # The keys go to the focused element, which may be in a frame of another origin.
-    focused = await ready.aimer.attempt("element", Target("focus"), scroll=False)
-    frame = ready.tab if focused.problem == "missing" else ready.aimer.frame
+    focused = await context.aimer.attempt("element", Target("focus"), scroll=False)
+    frame = context.tab if focused.problem == "missing" else context.aimer.frame
     if not chord.is_paste:
-        async with ready.clipboard.watching(frame):
-            await ready.tab.press(chord)
-    elif not await ready.clipboard.paste(frame, chord):
+        async with context.clipboard.watching(frame):
+            await context.tab.press(chord)
+    elif not await context.clipboard.paste(frame, chord):
         return StepResult(notes=[notes.nothing_to_paste()])
     return StepResult()
 
@@ -146,28 +123,19 @@ def _text_as_value(params: StepParams) -> StepParams:
     return params
 
 
-async def _select(ready: ReadyStep) -> None:
-    await change(ready.aimer.frame, "select", values=ready.step.values)
+async def _select(context: StepContext) -> None:
+    await change(context.aimer.frame, "select", values=context.step.values)
 
 
-async def _upload(ready: ReadyStep) -> None:
-    if ready.aim.kind == "file" and len(ready.step.files) > 1:
+async def _upload(context: StepContext) -> None:
+    if context.aim.kind == "file" and len(context.step.files) > 1:
         raise failure("one_file")
-    if problem := await ready.tab.upload(ready.aimer.frame, ready.aim, ready.step.files):
+    if problem := await context.tab.upload(context.aimer.frame, context.aim, context.step.files):
         raise failure(problem)
 
 
-async def _replace(ready: ReadyStep) -> StepResult:
-    editor = PassageEditor(ready.tab, ready.aimer, ready.aim)
-    return await editor.replace(ready.step.find, ready.step.text or "")
-
-
-async def _insert(ready: ReadyStep) -> StepResult:
-    return await PassageEditor(ready.tab, ready.aimer, ready.aim).insert(ready.step.text or "")
-
-
-async def _resize(ready: ReadyStep) -> None:
-    await ready.tab.set_screen(parse_screen(ready.step.text or ""))
+async def _resize(context: StepContext) -> None:
+    await context.tab.set_screen(parse_screen(context.step.text or ""))
 
 
 def _check_screen(params: StepParams) -> StepParams:
@@ -180,13 +148,13 @@ def _check_url(params: StepParams) -> StepParams:
     return params if params.text is None else replace(params, text=parse(params.text).url)
 
 
-async def _navigate(way: Navigation, ready: ReadyStep) -> None:
-    if not await ready.tab.navigate(way, ready.step.text or ""):
+async def _navigate(way: Navigation, context: StepContext) -> None:
+    if not await context.tab.navigate(way, context.step.text or ""):
         raise action_failed(f"There is no page to go {way} to. Use goto.")
 
 
-async def _reload(ready: ReadyStep) -> None:
-    await _navigate("reload_fresh" if ready.step.is_fresh else "reload", ready)
+async def _reload(context: StepContext) -> None:
+    await _navigate("reload_fresh" if context.step.is_fresh else "reload", context)
 
 
 class _ScriptResult(Wire):
@@ -196,14 +164,14 @@ class _ScriptResult(Wire):
     threw: str | None = None
 
 
-async def _evaluate(ready: ReadyStep) -> StepResult:
+async def _evaluate(context: StepContext) -> StepResult:
     outcome = None
     with suppress(NavigatedAway):
         outcome = await script.run(
-            ready.tab.page_world(),
+            context.tab.page_world(),
             "evaluate",
             _ScriptResult,
-            source=ready.step.text,
+            source=context.step.text,
             maxChars=MAX_VALUE_CHARS,
         )
     if outcome is None:
@@ -220,26 +188,19 @@ async def _evaluate(ready: ReadyStep) -> StepResult:
     return result
 
 
+def _click(gesture: Gesture, *, purpose: Purpose) -> ActionSpec:
+    handler = partial(_use_mouse, gesture)
+    return ActionSpec(handler=handler, needs=("target",), takes=("key",), purpose=purpose)
+
+
 ACTIONS: dict[Action, ActionSpec] = {
-    "click": ActionSpec(
-        handler=partial(_use_mouse, "click"), needs=("target",), takes=("key",), purpose="click"
-    ),
-    "double_click": ActionSpec(
-        handler=partial(_use_mouse, "double_click"),
-        needs=("target",),
-        takes=("key",),
-        purpose="click",
-    ),
-    "right_click": ActionSpec(
-        handler=partial(_use_mouse, "right_click"),
-        needs=("target",),
-        takes=("key",),
-        purpose="point",
-    ),
+    "click": _click("click", purpose="click"),
+    "double_click": _click("double_click", purpose="click"),
+    "right_click": _click("right_click", purpose="point"),
     "hover": ActionSpec(handler=partial(_use_mouse, "hover"), needs=("target",), purpose="hover"),
     "drag": ActionSpec(handler=_drag, needs=("target", "to"), purpose="point"),
     "type": ActionSpec(
-        handler=_type,
+        handler=text_entry.enter_text,
         needs=("text",),
         purpose="field",
         uses_text=True,
@@ -247,14 +208,18 @@ ACTIONS: dict[Action, ActionSpec] = {
         expects_no_change=True,
     ),
     "replace": ActionSpec(
-        handler=_replace,
+        handler=passages.replace_passage,
         needs=("find", "text"),
         purpose="field",
         uses_text=True,
         expects_no_change=True,
     ),
     "insert": ActionSpec(
-        handler=_insert, needs=("text",), purpose="field", uses_text=True, expects_no_change=True
+        handler=passages.insert_passage,
+        needs=("text",),
+        purpose="field",
+        uses_text=True,
+        expects_no_change=True,
     ),
     "press": ActionSpec(handler=_press, needs=("key",), purpose="element"),
     "select": ActionSpec(

@@ -77,10 +77,13 @@ class Aimer:
         known: list[Control],
         next_ref: int,
         successors: dict[str, str] | None = None,
+        scale: float = 1,
     ) -> None:
         self._tab = tab
         self._known = {each.ref: each for each in known}
         self._successors = successors or {}
+        # Of the last screenshot, in whose pixels the caller gives points.
+        self._scale = scale
         self.next_ref = next_ref
         # The frame of the last aim, and the key under which the page remembers its element.
         self.frame: Frame = tab
@@ -161,7 +164,7 @@ class Aimer:
             Aim,
             purpose=purpose,
             target=msgspec.to_builtins(target),
-            point=target.point,
+            point=target.point and [each / self._scale for each in target.point],
             scroll=scroll,
             token=self._token,
             firstRef=self.next_ref,

@@ -16,8 +16,6 @@ from camoufoxd.browser.page.keys import Chord
 
 # Our scripts in a page's two worlds talk through events of this name, which a page cannot guess.
 _EVENT = secrets.token_hex(8)
-# Even with every character escaped, this fits the 100 kB that a gateway takes in a call.
-_PIECE_CHARS = 15_000
 
 
 class _Recording(Wire):
@@ -40,7 +38,7 @@ class Clipboard:
                 self._contents.clear()
                 self._contents.update(recording.copied)
             if recording.has_just_started and frame is self._tab:
-                await script.run(self._tab.page_world(), "wrap_clipboard", bool, event=_EVENT)
+                await script.run(self._tab.page_world(), "wrap_clipboard", object, event=_EVENT)
 
     @asynccontextmanager
     async def watching(self, frame: Frame) -> AsyncIterator[None]:
@@ -67,12 +65,7 @@ class Clipboard:
             "metaKey": "Meta" in chord.modifiers,
             "shiftKey": "Shift" in chord.modifiers,
         }
-        encoded = json.dumps(contents)
         with suppress(NavigatedAway):
-            for start in range(0, len(encoded), _PIECE_CHARS):
-                piece = encoded[start : start + _PIECE_CHARS]
-                is_last = start + _PIECE_CHARS >= len(encoded)
-                await script.run(
-                    frame, "paste", bool, piece=piece, start=start, key=key if is_last else None
-                )
+            await script.send_bytes(frame, json.dumps(contents).encode())
+            await script.run(frame, "paste", object, key=key)
         return True

@@ -2,22 +2,13 @@
 
 import re
 
-import trio
-
 from camoufox_client.wire import Page
-from camoufoxd.browser.interface import Tab
 from camoufoxd.browser.page import readback
-from camoufoxd.browser.page.aiming import Aimer, failure
-from camoufoxd.browser.page.keys import Chord
-from camoufoxd.browser.page.script import Aim
+from camoufoxd.browser.page.aiming import failure
+from camoufoxd.browser.page.field import Field, FieldEditor, with_line_feeds
+from camoufoxd.browser.page.step_context import StepContext
 from camoufoxd.browser.page.steps import StepResult, action_failed
-from camoufoxd.browser.page.text_entry import (
-    MAX_READS,
-    REDRAW_SECONDS,
-    Field,
-    Typist,
-    run_command,
-)
+from camoufoxd.browser.page.text_entry import Typist
 from camoufoxd.notes import pages as notes
 
 # Editors swap these for one another, and a caller rarely copies them exactly.
@@ -25,41 +16,40 @@ _ALIKE = {quote: f"[{quotes}]" for quotes in ("'‘’", '"“”') for quote in
 _WORDS = re.compile(r"\w+|.", re.DOTALL)
 
 
-class PassageEditor:
-    def __init__(self, tab: Tab, aimer: Aimer, aim: Aim) -> None:
-        if aim.kind not in ("input", "textarea", "rich", "code"):
+async def replace_passage(context: StepContext) -> StepResult:
+    find, text = with_line_feeds(context.step.find), with_line_feeds(context.step.text or "")
+    return await _PassageEditor(context).replace(find, text)
+
+
+async def insert_passage(context: StepContext) -> StepResult:
+    return await _PassageEditor(context).insert(with_line_feeds(context.step.text or ""))
+
+
+class _PassageEditor(FieldEditor):
+    def __init__(self, context: StepContext) -> None:
+        if context.aim.kind not in ("input", "textarea", "rich", "code"):
             raise action_failed("This field takes only a whole value. Use the `type` action.")
-        self._tab = tab
-        self._frame = aimer.frame
-        self._kind = aim.kind
-        self._typist = Typist(tab, aimer, aim)
+        super().__init__(context)
 
     async def replace(self, find: str, text: str) -> StepResult:
-        if self._kind == "code":
-            # It draws only the lines in view, and has no formatting to lose.
-            held = await self._typist.read_all_code() or ""
-            field = Field(text=held.replace("\r\n", "\n"))
-        else:
-            field = await self._start()
+        field = await (self._read_all_code() if self.kind == "code" else self._start_at_caret())
         if field.is_concealed:
             # Whether a passage is found would give the text away.
             raise action_failed("The field hides its text. Use the `type` action.")
         held = field.text or ""
-        start, end = _locate(_with_line_feeds(find), held)
-        text = _with_line_feeds(text)
+        start, end = _locate(find, held)
         # A code editor's selection cannot be set, nor that of an email or number field.
-        if self._kind != "rich" and field.selection is None:
-            return await self._typist.replace_text(held[:start] + text + held[end:])
+        if self.kind != "rich" and field.selection is None:
+            return await Typist(self.context).replace_text(held[:start] + text + held[end:])
         start, end, text = _narrow(held, start, end, text)
         await self._select(held, start, end)
         return await self._put(held[:start], text, held[end:], has_selection=start < end)
 
     async def insert(self, text: str) -> StepResult:
-        text = _with_line_feeds(text)
-        field = await self._start()
-        if self._kind == "code" or field.selection is None:
-            await self._run("paste", text=text)
-            await self._run("finish")
+        field = await self._start_at_caret()
+        if self.kind == "code" or field.selection is None:
+            await self.run("paste", text=text)
+            await self.run("finish")
             return StepResult(notes=[notes.insert_unchecked()])
         start, end = field.selection
         # The caret may be on empty lines at the end, which the text leaves out.
@@ -69,22 +59,28 @@ class PassageEditor:
         after = units[2 * end :].decode("utf-16-le", "replace")
         return await self._put(before, text, after, has_selection=start < end)
 
-    async def _start(self) -> Field:
-        await self._run("startAtCaret")
+    async def _read_all_code(self) -> Field:
+        await self.start()
+        field = await self.read_code()
+        if field.has_focus:
+            await self.press("ArrowRight")
+        await self.run("finish")
+        return Field(text=(field.text or "").replace("\r\n", "\n"))
+
+    async def _start_at_caret(self) -> Field:
+        await self.run("startAtCaret")
         # An editor that has just got the focus may put the caret back where it last was.
-        await trio.sleep(REDRAW_SECONDS)
-        field = await self._run("read", wantsSelection=True)
+        field = await self.read(wantsSelection=True)
         if not field.has_focus:
             raise failure("unfocusable")
         return field
 
     async def _select(self, held: str, start: int, end: int) -> None:
         wanted = (_utf16_length(held[:start]), _utf16_length(held[:end]))
-        await self._run("selectRange", range=wanted)
-        await trio.sleep(REDRAW_SECONDS)
-        field = await self._run("read", wantsSelection=True)
+        await self.run("selectRange", range=wanted)
+        field = await self.read(wantsSelection=True)
         if not field.has_focus or field.text != held or field.selection != wanted:
-            await self._run("finish")
+            await self.run("finish")
             raise action_failed(
                 "The editor would not select that passage, so nothing was changed. Name the "
                 "block that holds it, or a passage within one paragraph."
@@ -93,18 +89,14 @@ class PassageEditor:
     async def _put(self, before: str, text: str, after: str, *, has_selection: bool) -> StepResult:
         """Replaces the selection, and checks that the text around it is as it was."""
         if text:
-            await self._run("replaceSelection", text=text)
+            await self.run("replaceSelection", text=text)
         elif has_selection:
-            await self._tab.press(Chord((), "Backspace"))
+            await self.press("Backspace")
         expected = before + text + after
-        for _ in range(MAX_READS):
-            await trio.sleep(REDRAW_SECONDS)
-            field = await self._run("read")
-            if field.text is None or self._tidy(field.text) == self._tidy(expected):
-                break
+        await self.read_until(lambda held: self._tidy(held) == self._tidy(expected))
 
         async def check() -> StepResult:
-            return self._report(await self._run("finish"), expected)
+            return self._report(await self.run("finish"), expected)
 
         result = await check()
         result.recheck = check
@@ -120,7 +112,7 @@ class PassageEditor:
         # Comparing both ways allows another form of the text, but no loss and no addition.
         verdicts = {readback.compare(expected, held, ""), readback.compare(held, expected, "")}
         # Only a one-line field regroups its text, as with a card number. Elsewhere that is harm.
-        has_same_words = self._kind == "input" or len(held.split()) == len(expected.split())
+        has_same_words = self.kind == "input" or len(held.split()) == len(expected.split())
         if verdicts == {"reformatted"} and has_same_words and not field.is_concealed:
             return StepResult(notes=[notes.field_reformatted()])
         expected_lines = set(expected.split("\n"))
@@ -133,17 +125,10 @@ class PassageEditor:
 
     def _tidy(self, text: str) -> str:
         """Without the white space that a rich editor adds and drops as it sees fit."""
-        if self._kind != "rich":
+        if self.kind != "rich":
             return text
         lines = (re.sub(r"[ \t\xa0]+", " ", line).strip() for line in text.split("\n"))
         return "\n".join(lines).rstrip("\n")
-
-    async def _run(self, command: str, **arguments: object) -> Field:
-        return await run_command(self._frame, command, **arguments)
-
-
-def _with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _utf16_length(text: str) -> int:

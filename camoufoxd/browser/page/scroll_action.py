@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from camoufox_client.page_params import StepParams
 from camoufoxd.browser.interface import Frame
 from camoufoxd.browser.page import script
-from camoufoxd.browser.page.ready_step import ReadyStep
 from camoufoxd.browser.page.settling import read_state, settle
+from camoufoxd.browser.page.step_context import StepContext
 from camoufoxd.browser.page.steps import StepResult, Target, action_failed, bad_argument
 from camoufoxd.browser.page.waiting import is_visible
 from camoufoxd.notes import pages as notes
@@ -26,36 +26,36 @@ def check_direction(params: StepParams) -> StepParams:
     return replace(params, text=direction)
 
 
-async def scroll(ready: ReadyStep) -> StepResult:
-    if ready.step.to:
-        await _scroll_until_visible(ready, ready.step.to)
-        ready.aim = await ready.aimer.aim("scroll", ready.step.to, 0)
+async def scroll(context: StepContext) -> StepResult:
+    if context.step.to:
+        await _scroll_until_visible(context, context.step.to)
+        context.aim = await context.aimer.aim("scroll", context.step.to, 0)
         return StepResult()
-    is_stuck = await _scroll_once(ready, ready.aimer.frame)
+    is_stuck = await _scroll_once(context, context.aimer.frame)
     return StepResult(notes=[notes.cannot_scroll()] if is_stuck else [])
 
 
-async def _scroll_once(ready: ReadyStep, frame: Frame) -> bool:
+async def _scroll_once(context: StepContext, frame: Frame) -> bool:
     """True if there was no room to scroll."""
     return await script.run(
         frame,
         "scroll_pane",
         bool,
-        direction=ready.step.text,
-        hasTarget=ready.step.target is not None,
-        isSearching=ready.step.to is not None,
+        direction=context.step.text,
+        hasTarget=context.step.target is not None,
+        isSearching=context.step.to is not None,
     )
 
 
-async def _scroll_until_visible(ready: ReadyStep, wanted: Target) -> None:
+async def _scroll_until_visible(context: StepContext, wanted: Target) -> None:
     async def unknown_status() -> None:
         return None
 
-    frame = ready.aimer.frame
+    frame = context.aimer.frame
     began = trio.current_time()
     moved_at = began
-    while not await is_visible(ready, wanted):
-        if trio.current_time() - began > ready.wait:
+    while not await is_visible(context, wanted):
+        if trio.current_time() - began > context.wait:
             raise action_failed(
                 "What `to` names has not appeared yet. Repeat the action to scroll on from here."
             )
@@ -64,10 +64,12 @@ async def _scroll_until_visible(ready: ReadyStep, wanted: Target) -> None:
                 "Scrolling reached the end, and what `to` names did not appear. Check it, scroll "
                 "the other way, or name the list in `target`."
             )
-        before = await read_state(ready.tab, ready.rules, thorough=True, startsAction=True)
+        before = await read_state(context.tab, context.limits, thorough=True, startsAction=True)
         # The text need not change, so no change is awaited.
         before.fingerprint = None
-        is_stuck = await _scroll_once(ready, frame)
-        await settle(ready.tab, ready.rules, lambda _: None, unknown_status, state_before=before)
-        if not is_stuck or ready.tab.activity().data:
+        is_stuck = await _scroll_once(context, frame)
+        await settle(
+            context.tab, context.limits, lambda _: None, unknown_status, state_before=before
+        )
+        if not is_stuck or context.tab.activity().data:
             moved_at = trio.current_time()

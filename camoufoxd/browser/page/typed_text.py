@@ -6,7 +6,6 @@ itself at the last key, and what is no field at all. So both are recorded.
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
 import trio
 
@@ -63,21 +62,21 @@ class TypedText:
             await self._collect("read")
 
     async def conceal_fields(self) -> None:
-        await self._collect("conceal")
+        await self._collect("readAndConceal")
 
     def end_run(self) -> None:
         self._on_value(self._run, "")
         self._run = ""
 
-    async def _collect(self, command: Literal["read", "conceal"]) -> None:
+    async def _collect(self, function: str) -> None:
         self.end_run()
         self._is_editing = False
         for frame in set(self._frames.values()):
-            for value, name in (await _ask(frame, command)).values:
+            for value, name in (await _ask(frame, function)).values:
                 self._on_value(value, name)
 
 
-async def _ask(frame: Frame, command: str) -> _Fields:
+async def _ask(frame: Frame, function: str) -> _Fields:
     with suppress(NavigatedAway, CamoufoxError), trio.move_on_after(_SCRIPT_SECONDS):
-        return await script.run(frame, "typed_fields", _Fields, command=command)
+        return await script.run(frame, f"typed_fields.{function}", _Fields)
     return _Fields()

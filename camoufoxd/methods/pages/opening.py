@@ -8,8 +8,7 @@ from camoufoxd.call import Call
 from camoufoxd.loading.converting import convert, selector_notes
 from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.web_client import WebClient
-from camoufoxd.methods.pages.locked_page import WITH_REFS
-from camoufoxd.methods.pages.showing import add_text, frame_of
+from camoufoxd.methods.pages.page_call import WITH_REFS, PageCall
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.loading import error_status
 from camoufoxd.state.open_pages import OpenPage, OpenPages, Owner
@@ -59,13 +58,11 @@ async def open_page(
             web_client.backoff.note_challenge(shown.url)
         elif shown.status and shown.status >= 400:
             shown.notes.append(error_status(shown.status))
-        session_notes.extend((await sessions.get(session)).take_news())
         page = OpenPage(guarded_tab, owner, raw, shown)
         page.hidden.update(call.masks.everywhere)
         pages.add(page)
         return page
 
-    session_notes: list[str] = []
     with call.time_limit() as limit:
         call = await web_client.prepare_browser(call, destination, limit)
         page = await web_client.in_tab(
@@ -76,6 +73,8 @@ async def open_page(
             purpose="page",
             admit=lambda browser: pages.room_for_one(owner, browser.max_pages_per_session),
         )
-    answer = frame_of(page, page.latest)
-    answer.notes += [*session_notes, *selector_notes(page.latest, params.wait_for, call)]
-    return add_text(answer, page.latest, 0, params, call)
+    page_call = PageCall(call, page, workers, params)
+    answer = page_call.frame(page.latest)
+    answer.notes += (await sessions.get(session)).take_news()
+    answer.notes += selector_notes(page.latest, params.wait_for, call)
+    return page_call.add_text(answer, page.latest)

@@ -11,17 +11,17 @@ from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.screens import parse_screen
 from camoufoxd.browser.page.settling import read_state
 from camoufoxd.browser.page.steps import parse_target
-from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call
 from camoufoxd.content.scaling import fits_a_model, scale_for_model, size_of
 from camoufoxd.loading.converting import cleaner_for
 from camoufoxd.loading.web_client import WebClient
-from camoufoxd.methods.pages.locked_page import locked_page, require_a_page
+from camoufoxd.methods.pages.access import PageAccess
+from camoufoxd.methods.pages.page_call import require_a_page
 from camoufoxd.methods.pages.secrets import blanking_typed_text, require_nothing_secret
 from camoufoxd.methods.params import invalid_params
 from camoufoxd.methods.pdf_screenshot import holds_pdf, screenshot_of_pdf
 from camoufoxd.notes.pages import picture_cut, picture_scaled
-from camoufoxd.state.open_pages import OpenPage, OpenPages
+from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.response import Response
 from camoufoxd.web.urls import parse
 from camoufoxd.workers.pool import Workers
@@ -31,8 +31,7 @@ async def screenshot(
     call: Call,
     params: ScreenshotParams,
     *,
-    browsers: Browsers,
-    pages: OpenPages,
+    page_access: PageAccess,
     web_client: WebClient,
     workers: Workers,
 ) -> Screenshot:
@@ -96,8 +95,8 @@ async def screenshot(
             raise invalid_params(
                 "screen goes with url. On an open page, use the resize action first"
             )
-        async with locked_page(browsers, pages, call, params.page_id) as page:
-            return await of_open_page(page)
+        async with page_access.lock(call, params.page_id) as page_call:
+            return await of_open_page(page_call.page)
     if params.url and not params.page_id:
         destination = parse(params.url)
         screen = None if params.screen is None else parse_screen(params.screen)

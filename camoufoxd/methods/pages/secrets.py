@@ -12,10 +12,10 @@ from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.acting import ACTIONS
 from camoufoxd.browser.page.capturing import capture
-from camoufoxd.browser.page.ready_step import ReadyStep
 from camoufoxd.browser.page.settling import read_state
+from camoufoxd.browser.page.step_context import StepContext
 from camoufoxd.browser.page.steps import Step, StepResult, action_failed
-from camoufoxd.browser.page.text_entry import enter_secret
+from camoufoxd.browser.page.text_entry import Typist
 from camoufoxd.call import Call
 from camoufoxd.notes.watching import typing_blanked
 from camoufoxd.state.open_pages import OpenPage
@@ -44,11 +44,11 @@ def keep_secrets_from_scripts(page: OpenPage, step: Step, document: float) -> No
         page.documents_with_script.add(document)
 
 
-async def require_fit_for_secret(ready: ReadyStep, secret: Secret) -> str:
+async def require_fit_for_secret(context: StepContext, secret: Secret) -> str:
     """Returns the origin of the field's frame."""
-    if ready.aim.kind != "input":
+    if context.aim.kind != "input":
         raise _refusal("A secret goes only into a one-line text or password field")
-    origin = await script.run(ready.aimer.frame, "secret", str)
+    origin = await script.run(context.aimer.frame, "secret.fieldOrigin", str)
     if not secret.is_for(origin):
         raise _refusal(
             f"The secret is only for {secret.site}, and the field is in a page or frame of "
@@ -58,14 +58,14 @@ async def require_fit_for_secret(ready: ReadyStep, secret: Secret) -> str:
 
 
 async def type_secret(
-    page: OpenPage, call: Call, ready: ReadyStep, secret: Secret, origin: str
+    page: OpenPage, call: Call, context: StepContext, secret: Secret, origin: str
 ) -> StepResult:
     # Looked up again, since the page may have navigated while the field was awaited.
-    page.documents_with_secret.add((await read_state(ready.tab, call.settle_limits)).document)
+    page.documents_with_secret.add((await read_state(context.tab, call.settle_limits)).document)
     text = secret.text_to_type()
     page.hidden.add(text)
     page.typed_words.add(text.casefold())
-    return await enter_secret(ready.tab, ready.aimer, ready.aim, text, origin)
+    return await Typist(context).replace_with_secret(text, origin)
 
 
 @asynccontextmanager
@@ -78,10 +78,10 @@ async def blanking_typed_text(page: OpenPage) -> AsyncIterator[list[str]]:
     indexes = []
     try:
         with suppress(NavigatedAway):
-            texts = await script.run(tab, "blanking", list[str], command="list") if typed else []
+            texts = await script.run(tab, "blanking.list", list[str]) if typed else []
             indexes = [index for index, text in enumerate(texts) if mask(text, typed)[1]]
             if indexes:
-                await script.run(tab, "blanking", list[str], command="blank", indexes=indexes)
+                await script.run(tab, "blanking.blank", object, indexes=indexes)
         yield [typing_blanked()] if indexes else []
     finally:
         if indexes:
@@ -89,7 +89,7 @@ async def blanking_typed_text(page: OpenPage) -> AsyncIterator[list[str]]:
                 trio.move_on_after(_RESTORE_SECONDS, shield=True),
                 suppress(NavigatedAway, CamoufoxError),
             ):
-                await script.run(tab, "blanking", list[str], command="restore")
+                await script.run(tab, "blanking.restore", object)
 
 
 async def require_nothing_secret(guarded_tab: GuardedTab, call: Call, typed: Set[str]) -> None:

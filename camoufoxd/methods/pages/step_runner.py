@@ -3,7 +3,6 @@
 from math import inf
 
 import trio
-from msgspec.structs import replace
 
 from camoufoxd.browser.interface import Events
 from camoufoxd.browser.page import acting
@@ -12,11 +11,12 @@ from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.browser.page.settling import read_state
-from camoufoxd.browser.page.steps import Step, StepResult, Target
+from camoufoxd.browser.page.step_context import StepContext
+from camoufoxd.browser.page.steps import Step, StepResult
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.browser.site_settings import require_sendable
-from camoufoxd.call import Call
-from camoufoxd.methods.pages.locked_page import ANSWER_SECONDS, timed_out
+from camoufoxd.methods.pages.access import ANSWER_SECONDS, PageAccess, timed_out
+from camoufoxd.methods.pages.page_call import PageCall, require_a_page
 from camoufoxd.methods.pages.requests import failures_since
 from camoufoxd.methods.pages.secrets import (
     keep_secrets_from_scripts,
@@ -25,8 +25,8 @@ from camoufoxd.methods.pages.secrets import (
 )
 from camoufoxd.methods.pages.step_log import StepLog
 from camoufoxd.notes import pages as notes
-from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.state.secrets import Secret
+from camoufoxd.web.sites import site_of
 from camoufoxd.web.urls import parse
 
 # How long a target may take to appear, where an earlier step may be bringing it.
@@ -38,37 +38,64 @@ _MAX_CAPTURES = 3
 class StepRunner:
     def __init__(
         self,
-        call: Call,
-        page: OpenPage,
-        clipboard: Clipboard,
+        page_call: PageCall,
+        access: PageAccess,
+        log: StepLog,
         secrets: dict[str, Secret],
-        step_log: StepLog,
         timeout_ms: int | None,
     ) -> None:
-        self._call = call
-        self._page = page
-        self._tab = page.guarded_tab.tab
-        self._clipboard = clipboard
+        self._call = page_call.call
+        self._page = page_call.page
+        self._tab = self._page.guarded_tab.tab
+        self._access = access
+        self._log = log
         self._secrets = secrets
         self._timeout_ms = timeout_ms
-        self.step_log = step_log
-        # The dialogs, popups and file choosers that the steps caused.
-        self.events = Events()
+        # The sites that the steps reach, whose cached pages may be out of date afterwards.
+        self.sites: set[str] = set()
         # The browser's time just before the first step.
         self._began: float | None = None
 
-    async def run(self, step: Step, number: int) -> PageState:
+    async def run(self) -> RawPage:
+        """Does all the steps, and captures the page."""
+        page, log = self._page, self._log
+        if not ACTIONS[log.steps[0].action].navigates:
+            await require_a_page(page)
+            await page.guarded_tab.location(self._call)
+        self.sites.add(site_of(page.url))
+        page.is_outdated = True
+        # The agent has moved on, so an answer that it never fetched is not for its next request.
+        page.help_request = page.open_request
+        session = await self._access.sessions.get(page.session)
+        self._clipboard = Clipboard(self._tab, session.clipboard)
+        for number, step in enumerate(log.steps, 1):
+            state = await self._run_step(step, number)
+            if number < len(log.steps):
+                await self._settle(step, state)
+        return await self._capture(state)
+
+    async def recapture(self) -> RawPage:
+        """After a step has failed."""
+        raw = await self._page.recapture(self._call)
+        self.sites.add(site_of(raw.response.url or ""))
+        return raw
+
+    async def _run_step(self, step: Step, number: int) -> PageState:
         """Returns the page's state from before the step, which settling compares with."""
+        site = site_of((await self._tab.location()).url or "")
+        self.sites.add(site)
+        if step.action in ("type", "insert"):
+            await self._access.note_sign_in(self._page, {site})
         for done in range(step.repeat):
-            self.step_log.repeats_done = done
+            self._log.repeats_done = done
             state, result = await self._run_once(step, number, is_first=number == 1 and not done)
             if done + 1 < step.repeat:
-                await self.settle(step, state)
-        self.step_log.repeats_done = 0
-        self.step_log.results.append(result)
+                await self._settle(step, state)
+        self._log.repeats_done = 0
+        self._log.results.append(result)
         return state
 
-    async def settle(self, step: Step, state: PageState) -> None:
+    async def _settle(self, step: Step, state: PageState) -> None:
         """Waits for a step's effect, before another is sent."""
         if not ACTIONS[step.action].expects_no_change:
             await self._page.guarded_tab.settled(self._call, state_before=state)
@@ -85,9 +112,9 @@ class StepRunner:
             state = await self._prepare(step)
             if step.action == "resize":
                 self._page.picture_scale.clear()
-            scaled = _in_page_pixels(step, self._page.picture_scale.get(state.document, 1))
-            result = await self._send(scaled, number, wait)
-            if scaled != step:
+            scale = self._page.picture_scale.get(state.document, 1)
+            result = await self._send(step, number, wait, scale)
+            if scale != 1 and any(each and each.point for each in (step.target, step.to)):
                 result.notes.append(notes.point_scaled())
             await self._collect_events()
             if action.expects_no_change:
@@ -96,15 +123,16 @@ class StepRunner:
             return state, result
         raise timed_out(self._timeout_ms or 0)
 
-    async def capture(self, state: PageState) -> RawPage:
+    async def _capture(self, state: PageState) -> RawPage:
         """Waits for the page to settle after the last step, and captures it."""
         for _ in range(_MAX_CAPTURES):
             raw = await self._page.capture(self._call, state)
             if (await self._collect_events()).popup not in ("followed", "closed"):
                 break
+        self.sites.add(site_of(raw.response.url or ""))
         await self._clipboard.sync(self._tab)
-        self.events.failures = await failures_since(self._page, self._call, self._began or 0)
-        results = self.step_log.results
+        self._log.failures = await failures_since(self._page, self._call, self._began or 0)
+        results = self._log.results
         if recheck := results[-1].recheck:
             # Taken off the list first, since the step does not count as done if this raises.
             results.pop()
@@ -144,40 +172,28 @@ class StepRunner:
         keep_secrets_from_scripts(self._page, step, state.document)
         return state
 
-    async def _send(self, step: Step, number: int, wait: float) -> StepResult:
+    async def _send(self, step: Step, number: int, wait: float, scale: float) -> StepResult:
         page = self._page
-        aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref, page.successors)
+        aimer = Aimer(self._tab, page.baseline.document.refs, page.next_ref, page.successors, scale)
+        limits = self._call.settle_limits
+        context = StepContext(step, self._tab, aimer, self._clipboard, limits, wait)
         try:
-            ready = await acting.find_elements(
-                self._tab, aimer, self._clipboard, self._call.settle_limits, step, wait
-            )
-            if ready.aim.is_concealed and step.text:
+            await acting.find_elements(context)
+            if context.aim.is_concealed and step.text:
                 page.passwords.add(step.text)
-            if step.secret:
-                secret = self._secrets[step.secret]
-                origin = await require_fit_for_secret(ready, secret)
-                await trio.sleep(secret.seconds_to_fresh_code())
-                await self.step_log.note_sending(number)
-                result = await type_secret(page, self._call, ready, secret, origin)
-            else:
-                await self.step_log.note_sending(number)
-                result = await acting.perform(ready)
+            if not step.secret:
+                await self._log.note_sending(number)
+                return await acting.perform(context)
+            secret = self._secrets[step.secret]
+            origin = await require_fit_for_secret(context, secret)
+            await trio.sleep(secret.seconds_to_fresh_code())
+            await self._log.note_sending(number)
+            return await type_secret(page, self._call, context, secret, origin)
         finally:
             page.next_ref = aimer.next_ref
-        return result
 
     async def _collect_events(self) -> Events:
         events = await self._tab.take_events()
-        self.events += events
+        self._log.events += events
         self._page.has_popups |= events.popup == "followed"
         return events
-
-
-def _in_page_pixels(step: Step, scale: float) -> Step:
-    def unscale(target: Target | None) -> Target | None:
-        if not (target and target.point):
-            return target
-        x, y = target.point
-        return replace(target, point=(x / scale, y / scale))
-
-    return replace(step, target=unscale(step.target), to=unscale(step.to))

@@ -7,10 +7,10 @@ from camoufox_client.params import Slice
 from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.page.steps import action_failed, bad_argument
 from camoufoxd.call import Call
+from camoufoxd.guard.guard import Guard
 from camoufoxd.loading.converting import cleaner_for
-from camoufoxd.methods.pages.locked_page import locked_page, require_a_page, save_capture
-from camoufoxd.methods.pages.showing import add_text, frame_of
-from camoufoxd.methods.services import Services
+from camoufoxd.methods.pages.access import PageAccess
+from camoufoxd.methods.pages.page_call import PageCall, require_a_page
 from camoufoxd.methods.watching.notifying import notify
 from camoufoxd.notes import watching as notes
 from camoufoxd.state.help_requests import HelpRequest
@@ -20,34 +20,27 @@ from camoufoxd.web.urls import host_of
 # With the time to show the page afterwards, this is within the minute that MCP hosts allow.
 _MAX_WAIT_MS = 35_000
 _SHOW_MS = 7000
-_POLL_SECONDS = 0.1
 _MAX_REASON_CHARS = 300
 
 
-async def ask_person(call: Call, params: ActParams, services: Services) -> Page:
+async def ask_person(
+    call: Call, params: ActParams, size: Slice, access: PageAccess, guard: Guard
+) -> Page:
     reason = _reason_in(call, params)
-    page = services.pages.get(params.page_id)
+    page = access.pages.get(params.page_id)
     if page.raw.state is None and not page.is_held:
         await require_a_page(page)
-    request = await _request_for(services.pages, page, reason)
+    request = await _request_for(access.pages, page, reason)
     call.progress("Waiting for the user")
     with trio.move_on_after(min(params.timeout_ms or _MAX_WAIT_MS, _MAX_WAIT_MS) / 1000):
-        while request.outcome is None or page.is_held:
-            await trio.sleep(_POLL_SECONDS)
-            # Raises if the page has been closed.
-            services.pages.get(page.id)
-            # Waiting on would hold up every other agent.
-            if services.is_closing.is_set():
-                raise CamoufoxError(
-                    "tab_not_found", "The daemon is being upgraded. Open the page again, and ask."
-                )
+        await access.wait_for_person(page, lambda: request.outcome and not page.is_held)
     if request.outcome is None or page.is_held:
-        is_watched = bool(services.guard.watch_ports)
-        raise CamoufoxError("pending", _still_waiting(page, request, is_watched))
+        raise CamoufoxError("pending", _still_waiting(page, request, bool(guard.watch_ports)))
     page.help_request = None
     if request.outcome == "declined":
         raise action_failed("The user declined. Do not ask again for this; go on another way.")
-    return await _show(call, params, services, request)
+    async with access.lock(call, page.id, size, _SHOW_MS) as page_call:
+        return await _show(page_call, request)
 
 
 def _reason_in(call: Call, params: ActParams) -> str:
@@ -91,17 +84,15 @@ def _still_waiting(page: OpenPage, request: HelpRequest, is_watched: bool) -> st
     return f"{state} The request stays open; repeat this call to go on waiting."
 
 
-async def _show(call: Call, params: ActParams, services: Services, request: HelpRequest) -> Page:
-    browsers, pages = services.browsers, services.pages
-    async with locked_page(browsers, pages, call, params.page_id, _SHOW_MS) as page:
-        # This answer says the same in words of its own.
-        page.news = [note for note in page.news if note != notes.used_by_person()]
-        await save_capture(services.workers, call, page, await page.recapture(call))
-    answer = frame_of(page, page.latest)
+async def _show(page_call: PageCall, request: HelpRequest) -> Page:
+    page = page_call.page
+    # This answer says the same in words of its own.
+    page.news = [note for note in page.news if note != notes.used_by_person()]
+    await page_call.refresh()
+    answer = page_call.frame(page.latest)
     answer.is_new_page = True
     if request.answered_on != page.id:
         answer.notes.append(notes.answered_elsewhere())
     else:
         answer.notes.append(notes.handed_back() if request.outcome == "done" else notes.left())
-    size = Slice(max_chars=params.max_chars, max_bytes=params.max_bytes)
-    return add_text(answer, page.latest, 0, size, call)
+    return page_call.add_text(answer, page.latest)

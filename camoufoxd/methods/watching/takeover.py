@@ -133,7 +133,7 @@ class Takeover:
     async def _use_mouse(self, mouse: Mouse) -> None:
         if mouse.phase == "down":
             await self._finish_value()
-            await self._draw_menus(in_page=True)
+            await self._set_menus("drawInPage")
         await self._tab.use_mouse(mouse)
         if mouse.phase == "up":
             await self._tab.after_input()
@@ -164,9 +164,9 @@ class Takeover:
         await self._typed.finish_value()
         self.urls.add((await self._tab.location()).url or "")
 
-    async def _draw_menus(self, *, in_page: bool) -> None:
+    async def _set_menus(self, function: str) -> None:
         with suppress(NavigatedAway, CamoufoxError):
-            await script.run(self._tab, "menus", bool, isInPage=in_page)
+            await script.run(self._tab, f"menus.{function}", object)
 
     def _hide(self, value: str, field_name: str = "") -> None:
         self._page.typed_words |= words_of(value)
@@ -198,7 +198,7 @@ class Takeover:
         async with self.lock:
             await self._tab.end_takeover(clear_logs=has_typed)
             await self._typed.conceal_fields()
-            await self._draw_menus(in_page=False)
+            await self._set_menus("restore")
             # The dialogs and popups were the person's. This also saves the session's cookies.
             page.has_popups |= (await self._tab.take_events()).popup == "followed"
             self.urls.add((await self._tab.location()).url or "")

@@ -12,16 +12,15 @@ from camoufox_client.watching import HAS_BEGUN, Overview, Picture, WatchedPage
 from camoufox_client.wire import CamoufoxError, Result
 from camoufoxd.call import Call
 from camoufoxd.guard.guard import Guard
-from camoufoxd.methods.pages.act import note_sign_in
+from camoufoxd.loading.web_client import WebClient
+from camoufoxd.methods.pages.access import PageAccess
 from camoufoxd.methods.recording import printable
-from camoufoxd.methods.services import Services
 from camoufoxd.methods.watching.takeover import Input, Takeover
 from camoufoxd.state.activity import ActivityLog
 from camoufoxd.state.open_pages import OpenPage, OpenPages
 from camoufoxd.web.sites import site_of
 
 _MAX_ENTRIES = 200
-_POLL_SECONDS = 0.05
 _PICTURE_SECONDS = 10
 _HAND_BACK_SECONDS = 15
 
@@ -111,45 +110,48 @@ async def picture(
     return result
 
 
-async def hold(call: Call, params: PageParams, *, services: Services) -> Result:
+async def hold(
+    call: Call,
+    params: PageParams,
+    *,
+    page_access: PageAccess,
+    takeovers: dict[str, Takeover],
+    web_client: WebClient,
+) -> Result:
     """Gives the page to the person, until they hand it back or the caller hangs up."""
-    page = services.pages.get(params.page_id)
+    page = page_access.pages.get(params.page_id)
     if page.is_held:
         raise CamoufoxError("busy", "The page has been taken over in another window.")
     page.is_held = True
     try:
         # An agent's call that has begun is let finish.
-        async with services.pages.use(page.id, by_person=True):
-            takeover = services.takeovers[page.id] = Takeover(call, page)
+        async with page_access.pages.use(page.id, by_person=True):
+            takeover = takeovers[page.id] = Takeover(call, page)
             try:
                 await takeover.begin()
                 call.progress(HAS_BEGUN)
-                while not takeover.outcome:
-                    await trio.sleep(_POLL_SECONDS)
-                    # Raises if the page has been closed.
-                    services.pages.get(page.id)
-                    # An upgrade waits for this call, and takes no input meanwhile.
-                    if services.is_closing.is_set():
-                        raise CamoufoxError("aborted", "The daemon is being upgraded.")
+                await page_access.wait_for_person(page, lambda: takeover.outcome)
             finally:
-                del services.takeovers[page.id]
+                del takeovers[page.id]
                 with trio.CancelScope(shield=True):
-                    await _hand_back(services, page, takeover)
+                    await _hand_back(page_access, web_client, page, takeover)
     finally:
         page.is_held = False
     return Result()
 
 
-async def _hand_back(services: Services, page: OpenPage, takeover: Takeover) -> None:
-    if not services.pages.find(page.id):
+async def _hand_back(
+    access: PageAccess, web_client: WebClient, page: OpenPage, takeover: Takeover
+) -> None:
+    if not access.pages.find(page.id):
         return
     with suppress(CamoufoxError), trio.move_on_after(_HAND_BACK_SECONDS):
         await takeover.end()
     sites = set(map(site_of, takeover.urls)) - {""}
-    await note_sign_in(services.sessions, services.browsers, page.session, sites)
-    services.caches.invalidate(page.session, sites)
+    await access.note_sign_in(page, sites)
+    access.caches.invalidate(page.session, sites)
     for url in takeover.urls:
-        services.web_client.backoff.lift_challenge(url)
+        web_client.backoff.lift_challenge(url)
     if page.help_request:
         page.help_request.answer(takeover.outcome or "left", page.id)
 

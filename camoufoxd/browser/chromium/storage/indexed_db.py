@@ -49,7 +49,7 @@ class IndexedDb:
             if self.is_out_of_date(origin):
                 text = self._saved.origins.get(origin, "")
                 done = await self._pages.run(
-                    origin, lambda page: script.run(page, "databases", _Dump, text=text)
+                    origin, lambda page: script.run(page, "databases.replaceAll", bool, text=text)
                 )
                 self._known[origin] = text
                 if not done:
@@ -78,7 +78,9 @@ class IndexedDb:
             done.set()
 
     async def _save_origin(self, origin: str) -> None:
-        dump = await self._pages.run(origin, lambda page: script.run(page, "databases", _Dump))
+        dump = await self._pages.run(
+            origin, lambda page: script.run(page, "databases.readAll", _Dump)
+        )
         # What another browser saved meanwhile, as after a `login`, is newer.
         if self.is_out_of_date(origin):
             return

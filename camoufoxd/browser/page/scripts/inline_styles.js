@@ -4,25 +4,24 @@
 import { attribute, queryAll } from "./dom.js";
 import { persistent } from "./state.js";
 
-/** @returns {Map<HTMLElement, { markup: string | null, parsed: string }>} */
-const noStyles = () => new Map();
+/** @type {() => Map<HTMLElement, { markup: string | null, parsed: string }>} */
+const saved = () => persistent("inlineStyles", () => new Map());
 
-/** @param {{ command: "save" | "restore" }} options */
-export function main({ command }) {
-  const saved = persistent("inlineStyles", noStyles);
-  if (command === "save") {
-    saved.clear();
-    for (const field of queryAll("input,textarea,[contenteditable]")) {
-      saved.set(field, { markup: attribute(field, "style"), parsed: field.style?.cssText });
-    }
-    return saved.size;
+/** Returns how many fields there are. */
+export function save() {
+  saved().clear();
+  for (const field of queryAll("input,textarea,[contenteditable]")) {
+    saved().set(field, { markup: attribute(field, "style"), parsed: field.style?.cssText });
   }
-  for (const [field, { markup, parsed }] of saved) {
+  return saved().size;
+}
+
+export function restore() {
+  for (const [field, { markup, parsed }] of saved()) {
     // A style that the page itself has changed meanwhile stays.
     if (attribute(field, "style") === markup || field.style?.cssText !== parsed) continue;
     if (markup === null) field.removeAttribute("style");
     else field.setAttribute("style", markup);
   }
-  saved.clear();
-  return 0;
+  saved().clear();
 }

@@ -27,6 +27,13 @@ export const windowOf = (node) =>
 export const frameOf = (element) =>
   element.ownerDocument === document ? null : windowOf(element).frameElement;
 
+/**
+ * Its index among its parent's elements.
+ * @param {Node} node
+ */
+export const placeOf = (node) =>
+  Array.prototype.indexOf.call(node.parentNode?.children ?? [], node);
+
 /** This window, and those of the same-origin frames under it. */
 export const sameOriginWindows = () =>
   rootsOf(document).flatMap((root) => /** @type {Document} */ (root).defaultView ?? []);

@@ -80,5 +80,5 @@ const COMMANDS = {
 export function main(request) {
   const element = aimed().target?.element;
   if (!element?.isConnected) return "stale";
-  return COMMANDS[request.command](element, request) ?? null;
+  return COMMANDS[request.command](element, request);
 }

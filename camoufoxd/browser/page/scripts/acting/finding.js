@@ -15,6 +15,7 @@ import { attributeNames, labelText } from "../names.js";
 import { followRedraws } from "../redraws.js";
 import { assignRef, closestWithRef, elementWithRef, refOf } from "../refs.js";
 import { isCovered, isOnTop, isVisible } from "../visibility.js";
+import { controlOf } from "./fields.js";
 import { fold } from "./matching.js";
 import { inRowOf } from "./narrowing.js";
 import { withLabels } from "./points.js";
@@ -42,9 +43,6 @@ const ROLE_BY_TAG = new Map([
 
 /** @param {HTMLElement} element */
 const shownText = (element) => squeeze(element.innerText ?? element.textContent);
-
-/** @param {Element} element */
-const labelledField = (element) => (isTag(element, "label") ? element.control : null);
 
 /** The dialogs and menus that lie over the page, and are not covered themselves. */
 function openModals() {
@@ -82,7 +80,7 @@ function bestMatches(visible, needle) {
   const controls = elements.flatMap((element) => closestRendered(element, CLICKABLE) ?? []);
   // A field and its label are one thing.
   const distinct = [...new Set(controls)].filter(
-    (each) => !controls.some((other) => other === labelledField(each)),
+    (each) => !controls.some((other) => other === controlOf(each)),
   );
   return distinct.length ? distinct : elements;
 }
@@ -138,8 +136,8 @@ function likeliest(matches, text, wantsField) {
     // A library that draws its own select keeps the real one out of sight.
     (element) => !element.closest("select[aria-hidden=true]"),
     (element) => !isCovered(element),
-    (element) => closestWithRef(element, ":not(h1,h2,h3,h4,h5,h6)") || labelledField(element),
-    (element) => wantsField && isA(labelledField(element) ?? element, "input,select,textarea"),
+    (element) => closestWithRef(element, ":not(h1,h2,h3,h4,h5,h6)") || controlOf(element),
+    (element) => wantsField && isA(controlOf(element) ?? element, "input,select,textarea"),
     (element) => isWholeName(element, text),
   ];
   let found = matches;

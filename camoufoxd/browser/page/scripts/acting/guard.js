@@ -12,7 +12,8 @@ const MOUSE_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click
 const KEY_MILLISECONDS = 3000;
 const MOUSE_MILLISECONDS = 60_000;
 
-const state = () => persistent("guard", () => ({ lift: () => {}, hasBlocked: false }));
+const state = () =>
+  persistent("guard", () => ({ listening: new AbortController(), hasBlocked: false }));
 
 /**
  * @param {string[]} types
@@ -30,16 +31,10 @@ function block(types, milliseconds, isStray) {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  const views = sameOriginWindows();
-  for (const view of views) {
-    for (const type of types) view.addEventListener(type, listener, true);
+  const { signal } = guard.listening;
+  for (const view of sameOriginWindows()) {
+    for (const type of types) view.addEventListener(type, listener, { capture: true, signal });
   }
-  const documents = views.map((view) => view.document);
-  guard.lift = () => {
-    for (const each of documents) {
-      for (const type of types) each.defaultView?.removeEventListener(type, listener, true);
-    }
-  };
 }
 
 /** @param {Element} element */
@@ -66,8 +61,8 @@ export function guardClick(element) {
 export function liftGuard() {
   const guard = state();
   const { hasBlocked } = guard;
-  guard.lift();
-  guard.lift = () => {};
+  guard.listening.abort();
+  guard.listening = new AbortController();
   guard.hasBlocked = false;
   return hasBlocked;
 }

@@ -1,4 +1,4 @@
-// Navigates a gateway's tab by script. Returns where the tab was before.
+// Navigates a gateway's tab by script.
 
 const REFRESH_MS = 10_000;
 
@@ -17,12 +17,14 @@ function refreshCachedFiles() {
   return Promise.allSettled(files.map(refresh));
 }
 
-/**
- * @typedef {"goto" | "reload" | "reload_fresh" | "back" | "forward"} Way
- * @param {{ way: Way | null, url: string }} request
- */
-export async function main({ way, url }) {
-  const before = { document: performance.timeOrigin, url: location.href, entries: history.length };
+export const position = () => ({
+  document: performance.timeOrigin,
+  url: location.href,
+  entries: history.length,
+});
+
+/** @param {{ way: "goto" | "reload" | "reload_fresh" | "back" | "forward", url: string }} request */
+export async function go({ way, url }) {
   if (way === "goto") {
     // Unlike setting `location`, a link can leave out the referrer.
     const link = document.createElement("a");
@@ -33,8 +35,7 @@ export async function main({ way, url }) {
     await refreshCachedFiles();
     // Firefox takes this argument, and then skips its cache.
     Reflect.apply(location.reload, location, [true]);
-  } else if (way) {
+  } else {
     history[way]();
   }
-  return before;
 }

@@ -1,5 +1,7 @@
 // Camoufox runs our scripts in an isolated world, where they cannot replace the page's functions.
 
+import { serve } from "../watching/asking.js";
+
 const isIsolatedFirefox = () => "wrappedJSObject" in window;
 
 /**
@@ -14,7 +16,17 @@ export function evalInPage(code) {
 }
 
 /**
- * Calls a function in the page's world. It must use nothing from outside its own body.
+ * Replaces one of the page's functions. A proxy keeps its name and looks.
+ * @param {any} owner
+ * @param {string} name
+ * @param {ProxyHandler<any>["apply"]} apply
+ */
+export function wrap(owner, name, apply) {
+  owner[name] = new Proxy(owner[name], { apply });
+}
+
+/**
+ * Calls a function in the page's world. From outside its body it may use only `wrap` and `serve`.
  * @template Argument, Result
  * @param {(argument: Argument) => Result} work
  * @param {Argument} argument
@@ -22,5 +34,5 @@ export function evalInPage(code) {
  */
 export function callInPage(work, argument) {
   if (!isIsolatedFirefox()) return work(argument);
-  return evalInPage(`(${work})(${JSON.stringify(argument)})`);
+  return evalInPage(`(() => { ${wrap} ${serve} return (${work})(${JSON.stringify(argument)}) })()`);
 }

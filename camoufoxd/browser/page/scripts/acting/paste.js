@@ -1,6 +1,6 @@
 // Plays a paste key to the page, with the session's own clipboard in place of the browser's.
 
-import { persistent } from "../state.js";
+import { takeBytes } from "../transfer.js";
 import { focusedElement, windowOf } from "./aimed.js";
 import { fireClipboardEvent, insertText } from "./inserting.js";
 
@@ -16,17 +16,9 @@ function paste(target, contents) {
   else if (text) insertText(target, text);
 }
 
-/**
- * The contents come as JSON in pieces, since a gateway's calls are small. `key` is with the last.
- * @param {{ piece: string, start: number, key: KeyboardEventInit | null }} request
- */
-export function main({ piece, start, key }) {
-  const received = persistent("paste", () => ({ json: "" }));
-  received.json = received.json.slice(0, start) + piece;
-  if (!key) return true;
-  const contents = JSON.parse(received.json);
-  received.json = "";
-
+/** @param {{ key: KeyboardEventInit }} request The contents have been sent before, as JSON. */
+export function main({ key }) {
+  const contents = JSON.parse(takeBytes());
   // A key's handler may move the focus, as spreadsheets do to catch the paste.
   const focused = () => focusedElement() ?? document.documentElement;
   /** @param {string} type */
@@ -36,5 +28,4 @@ export function main({ piece, start, key }) {
   };
   if (fireKey("keydown")) paste(focused(), contents);
   fireKey("keyup");
-  return true;
 }

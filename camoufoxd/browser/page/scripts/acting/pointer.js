@@ -115,5 +115,4 @@ export function main({ gesture, modifiers = [] }) {
     fire("dblclick", target, { detail: 2 });
   }
   fireModifiers("keyup", []);
-  return true;
 }

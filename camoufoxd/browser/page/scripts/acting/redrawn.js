@@ -1,6 +1,7 @@
 // Follows a field through redraws, in which a page replaces it with a new element.
 
 import { attribute, rootOf, select } from "../dom.js";
+import { placeOf } from "./aimed.js";
 
 const NAMING_ATTRIBUTES = ["name", "type", "placeholder", "aria-label"];
 
@@ -22,8 +23,7 @@ function signatureOf(field) {
 function ancestryOf(field) {
   const steps = [];
   for (let node = field; node.parentNode; node = node.parentNode) {
-    const parent = node.parentNode;
-    steps.push({ parent, place: Array.prototype.indexOf.call(parent.children, node) });
+    steps.push({ parent: node.parentNode, place: placeOf(node) });
   }
   return steps;
 }

@@ -1,7 +1,7 @@
 // Says which origin the aimed field belongs to, or puts a secret into it.
 
 import { isTag, rootOf } from "../dom.js";
-import { aimed, windowOf } from "./aimed.js";
+import { aimed, placeOf, windowOf } from "./aimed.js";
 import { announceChange, setNativeValue } from "./fields.js";
 import { follow } from "./redrawn.js";
 
@@ -11,11 +11,9 @@ import { follow } from "./redrawn.js";
  * @returns {string}
  */
 function cssPath(element) {
-  const parent = element.parentNode;
-  if (parent === element.ownerDocument) return ":root";
-  const place = Array.prototype.indexOf.call(parent?.children ?? [], element) + 1;
+  if (element.parentNode === element.ownerDocument) return ":root";
   const above = element.parentElement ? cssPath(element.parentElement) : ":host";
-  return `${above} > :nth-child(${place})`;
+  return `${above} > :nth-child(${placeOf(element) + 1})`;
 }
 
 /**
@@ -78,18 +76,22 @@ function fill(field, text) {
   field.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
 }
 
-/**
- * Without `value`, returns the origin. With it, returns "typed", "spread" if it went into several
- * boxes, or "moved" if the field is gone.
- * @param {{ origin?: string, value?: string }} request
- */
-export function main({ origin, value }) {
+/** The origin of the aimed field, or "" if that is gone or in a frame of another one. */
+export function fieldOrigin() {
   const field = aimed().target?.element;
-  if (!isTag(field, "input") || !field.isConnected) return value === undefined ? "" : "moved";
+  if (!isTag(field, "input") || !field.isConnected) return "";
   // No page can forge its location. A blank frame has none, and belongs to the page that made it.
   const isOwn = [location.origin, "null"].includes(field.ownerDocument.location.origin);
-  if (value === undefined) return isOwn ? location.origin : "";
-  if (location.origin !== origin || !isOwn) return "moved";
+  return isOwn ? location.origin : "";
+}
+
+/**
+ * Returns "typed", "spread" if it went into several boxes, or "moved" if the field is gone.
+ * @param {{ origin: string, value: string }} request
+ */
+export function enter({ origin, value }) {
+  if (fieldOrigin() !== origin) return "moved";
+  const field = /** @type {HTMLInputElement} */ (aimed().target.element);
   const boxes = boxesFrom(field, value.length);
   for (const [place, box] of boxes.entries()) {
     box.focus();

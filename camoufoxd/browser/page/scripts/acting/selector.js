@@ -1,16 +1,14 @@
 // A Playwright selector for the aimed element, since the gateway's mouse takes nothing else.
 
 import { hostOf } from "../dom.js";
-import { aimed, frameOf } from "./aimed.js";
-import { guardClick, liftGuard } from "./guard.js";
+import { aimed, frameOf, placeOf } from "./aimed.js";
+import { guardClick } from "./guard.js";
 
 /** @param {Element} element */
 function stepTo(element) {
-  let place = 1;
-  for (let each = element.previousElementSibling; each; each = each.previousElementSibling) place++;
   // Other tag names would need escaping, or differ in case.
   const tag = /^[a-z][a-z0-9-]*$/.test(element.localName) ? element.localName : "";
-  return `${tag}:nth-child(${place})`;
+  return `${tag}:nth-child(${placeOf(element) + 1})`;
 }
 
 /**
@@ -30,12 +28,11 @@ function selectorFor(element) {
 }
 
 /**
- * With `isDone`, returns whether the click missed and was blocked. Otherwise returns the selector,
- * or null if the element's center, where the gateway would click, belongs to something else.
- * @param {{ isDone?: boolean, willClick?: boolean }} request
+ * Null if the element's center, where the gateway would click, belongs to something else. Empty if
+ * the element is gone.
+ * @param {{ willClick: boolean }} request The caller must then lift the guard.
  */
-export function main({ isDone, willClick }) {
-  if (isDone) return liftGuard();
+export function main({ willClick }) {
   const spot = aimed().target;
   if (!spot?.element.isConnected) return "";
   if (spot.isOffCenter) return null;

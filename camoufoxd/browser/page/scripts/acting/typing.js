@@ -1,4 +1,4 @@
-// The page's side of text_entry.py and passages.py. Every command answers with the state of the field.
+// The page's side of field.py. Every command answers with the state of the field.
 
 import { attribute, boxOf, isA, styleOf } from "../dom.js";
 import { persistent } from "../state.js";
@@ -41,13 +41,8 @@ function blocksOf(field) {
     if (state().neighbours.has(next)) break;
     blocks.push(next);
   }
-  return blocks.slice(
-    0,
-    Math.max(
-      blocks.findIndex((block) => block.contains(caret)),
-      0,
-    ) + 1,
-  );
+  const last = blocks.findIndex((block) => block.contains(caret));
+  return last < 0 ? [field] : blocks.slice(0, last + 1);
 }
 
 /**
@@ -62,7 +57,7 @@ function focusWithin(field) {
 }
 
 /** @param {HTMLElement} field */
-function focus(field) {
+function focusOnce(field) {
   let target = keyTarget(field);
   // A part of a rich editor cannot take the focus itself.
   while (target.parentElement?.isContentEditable && !isA(target, "input,textarea,[tabindex]")) {
@@ -71,14 +66,21 @@ function focus(field) {
   target.focus();
 }
 
+/**
+ * A page may redraw a field as it gets the focus. Returns the field as it is then.
+ * @param {HTMLElement} field
+ */
+function focus(field) {
+  focusOnce(field);
+  const drawn = state().current();
+  if (drawn && drawn !== field) focusOnce(drawn);
+  return drawn;
+}
+
 /** @param {HTMLElement} field */
 function selectAll(field) {
-  focus(field);
-  // A page may redraw a field as it gets the focus.
-  const drawn = state().current();
-  if (!drawn) return;
-  if (drawn !== field) focus(drawn);
-  if (!focusWithin(drawn)) return;
+  const drawn = focus(field);
+  if (!drawn || !focusWithin(drawn)) return;
   aimed().target.element = drawn;
   if (isTextControl(drawn)) drawn.select();
   else if (drawn.isContentEditable) drawn.ownerDocument.getSelection()?.selectAllChildren(drawn);
@@ -129,10 +131,8 @@ const COMMANDS = {
   startAtCaret(field) {
     const hasCaret = focusWithin(field) && (!field.isContentEditable || selectedRange(field));
     if (hasCaret) return;
-    focus(field);
-    const drawn = state().current();
+    const drawn = focus(field);
     if (!drawn || isA(drawn, EDITORS)) return;
-    if (drawn !== field) focus(drawn);
     selectRange(drawn, read(drawn).length, read(drawn).length);
   },
 
@@ -163,8 +163,8 @@ const COMMANDS = {
 
   paste(field, text) {
     const focused = focusWithin(field);
-    if (focused)
-      paste(focused, isA(field, EDITORS) ? { "text/plain": text } : literalPaste(text, focused));
+    if (!focused) return;
+    paste(focused, isA(field, EDITORS) ? { "text/plain": text } : literalPaste(text, focused));
   },
 
   pasteHtml(field, text) {

@@ -4,7 +4,7 @@
 import { ask } from "../watching/asking.js";
 import { recordErrors } from "../watching/error_hooks.js";
 import { recordRequests } from "../watching/request_hooks.js";
-import { callInPage } from "./page_world.js";
+import { callInPage, wrap } from "./page_world.js";
 
 /**
  * @typedef {{ accept: boolean, text: string | null }} Answer How to answer a dialog.
@@ -27,10 +27,6 @@ function exchange(answer) {
   /** @param {object} event */
   const report = (event) => {
     if (watcher.events.length < 20) watcher.events.push(event);
-  };
-  /** @type {(owner: any, name: string, apply: ProxyHandler<any>["apply"]) => void} */
-  const wrap = (owner, name, apply) => {
-    owner[name] = new Proxy(owner[name], { apply });
   };
   /** @param {HTMLInputElement} input */
   const openChooser = (input) => {

@@ -3,20 +3,21 @@
 // Writing fires no event, so it is reported to record_copies.js. Reading could give another
 // session's text, and in Firefox waits for ever on a prompt. So a page reads only what it wrote.
 
-import { callInPage } from "./page_world.js";
+import { callInPage, wrap } from "./page_world.js";
 
 /**
  * Runs in the page's world. It is safe to run again, for frames that are new.
  * @param {string} eventName
  */
-function wrap(eventName) {
+function wrapClipboard(eventName) {
   /** @type {Record<string, string> | null} */
   let written = null;
-  addEventListener("copy", (event) => event.isTrusted && forget(), true);
-  addEventListener("cut", (event) => event.isTrusted && forget(), true);
-
-  function forget() {
-    written = null;
+  for (const type of ["copy", "cut"]) {
+    /** @param {Event} event */
+    const forget = (event) => {
+      if (event.isTrusted) written = null;
+    };
+    addEventListener(type, forget, true);
   }
 
   /** @param {Record<string, string>} contents By media type. */
@@ -55,10 +56,9 @@ function wrap(eventName) {
     const prototype = view.Clipboard?.prototype;
     for (const [name, replacement] of Object.entries(replacements)) {
       if (!prototype?.[name]) continue;
-      prototype[name] = new Proxy(prototype[name], {
-        apply: (original, self, given) =>
-          replacement(() => Reflect.apply(original, self, given), given[0]),
-      });
+      wrap(prototype, name, (original, self, given) =>
+        replacement(() => Reflect.apply(original, self, given), given[0]),
+      );
     }
     for (const frame of view.document.querySelectorAll("iframe")) {
       if (frame.contentDocument) wrapWindow(frame.contentWindow);
@@ -70,10 +70,8 @@ function wrap(eventName) {
 /** @param {{ event: string }} request */
 export function main({ event }) {
   try {
-    callInPage(wrap, event);
-    return true;
+    callInPage(wrapClipboard, event);
   } catch {
     // The page's policy forbids scripts from outside.
-    return false;
   }
 }

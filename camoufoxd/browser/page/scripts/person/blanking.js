@@ -21,24 +21,29 @@ function ownText(element) {
   return texts.join(" ").trim().toWellFormed();
 }
 
-/**
- * "list" gives each element's text, and "blank" takes places in that list. Every command ends
- * the blanking before it.
- * @param {{ command: "list" | "blank" | "restore", indexes?: number[] }} request
- * @returns {string[]}
- */
-export function main({ command, indexes = [] }) {
-  /** @type {{ listed: HTMLElement[], animations: Animation[] }} */
-  const state = persistent("blanking", () => ({ listed: [], animations: [] }));
-  for (const animation of state.animations) animation.cancel();
-  const chosen = indexes.flatMap((index) => state.listed[index] ?? []);
-  state.animations = chosen.map((each) => each.animate(BLANK, { fill: "forwards" }));
-  state.listed = [];
+/** @type {() => { listed: HTMLElement[], animations: Animation[] }} */
+const state = () => persistent("blanking", () => ({ listed: [], animations: [] }));
+
+/** The text of each element that has any. */
+export function list() {
+  restore();
+  const { listed } = state();
   const body = pageBody(document);
-  if (command !== "list" || !body) return [];
+  if (!body) return [];
   walk(body, true, (node) => {
-    if (isElement(node) && ownText(node)) state.listed.push(node);
+    if (isElement(node) && ownText(node)) listed.push(node);
     return true;
   });
-  return state.listed.map(ownText);
+  return listed.map(ownText);
+}
+
+/** @param {{ indexes: number[] }} request Places in that list. */
+export function blank({ indexes }) {
+  const chosen = indexes.flatMap((index) => state().listed[index] ?? []);
+  state().animations = chosen.map((each) => each.animate(BLANK, { fill: "forwards" }));
+}
+
+export function restore() {
+  for (const animation of state().animations.splice(0)) animation.cancel();
+  state().listed = [];
 }

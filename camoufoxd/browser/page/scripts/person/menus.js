@@ -7,24 +7,24 @@ import { persistent } from "../state.js";
 
 const RULE = "select:focus, select:open, ::picker(select) { appearance: base-select !important }";
 
-/** @param {{ isInPage: boolean }} request */
-export function main({ isInPage }) {
-  /** @type {Map<Document | ShadowRoot, CSSStyleSheet>} */
-  const sheets = persistent("menuSheets", () => new Map());
-  if (!isInPage) {
-    for (const [root, sheet] of sheets) {
-      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((each) => each !== sheet);
-    }
-    sheets.clear();
-  } else if (CSS.supports("appearance", "base-select")) {
-    for (const root of rootsOf(document)) {
-      const select = root.querySelector("select");
-      if (!select || sheets.has(root)) continue;
-      const sheet = new (windowOf(select).CSSStyleSheet)();
-      sheet.replaceSync(RULE);
-      root.adoptedStyleSheets.push(sheet);
-      sheets.set(root, sheet);
-    }
+/** @type {() => Map<Document | ShadowRoot, CSSStyleSheet>} */
+const sheets = () => persistent("menuSheets", () => new Map());
+
+export function drawInPage() {
+  if (!CSS.supports("appearance", "base-select")) return;
+  for (const root of rootsOf(document)) {
+    const select = root.querySelector("select");
+    if (!select || sheets().has(root)) continue;
+    const sheet = new (windowOf(select).CSSStyleSheet)();
+    sheet.replaceSync(RULE);
+    root.adoptedStyleSheets.push(sheet);
+    sheets().set(root, sheet);
   }
-  return true;
+}
+
+export function restore() {
+  for (const [root, sheet] of sheets()) {
+    root.adoptedStyleSheets = root.adoptedStyleSheets.filter((each) => each !== sheet);
+  }
+  sheets().clear();
 }

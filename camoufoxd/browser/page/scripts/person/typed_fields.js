@@ -17,8 +17,8 @@ const WITHOUT_TEXT = /^(button|checkbox|color|file|hidden|image|radio|range|rese
 /** @param {HTMLElement} field */
 const textOf = (field) => (isTextControl(field) ? field.value : field.innerText);
 
-/** Returns whether the keys go to a frame of another origin, which is then the remembered one. */
-function watch() {
+/** Before the person types. If the keys go to a frame of another origin, that is remembered. */
+export function watch() {
   for (const field of queryAll("input,textarea,[contenteditable]")) {
     if (originals().has(field)) continue;
     if (field.isContentEditable && !isTextControl(field)) {
@@ -32,9 +32,9 @@ function watch() {
     }
   }
   const focused = focusedElement();
-  if (!focused || !isFrame(focused)) return false;
-  rememberFrames([focused]);
-  return true;
+  const isInFrame = focused !== null && isFrame(focused);
+  if (isInFrame) rememberFrames([focused]);
+  return { document: performance.timeOrigin, isInFrame };
 }
 
 function changedFields() {
@@ -68,19 +68,14 @@ function newLines(field) {
     .map((text) => [text.toWellFormed(), name.toWellFormed()]);
 }
 
-/**
- * "watch" comes before the person types. "read" gives the changed values, and "conceal" also
- * makes their fields show dots from then on.
- * @param {{ command: "watch" | "read" | "conceal" }} request
- */
-export function main({ command }) {
-  const answer = { document: performance.timeOrigin, isInFrame: false };
-  if (command === "watch") return { ...answer, isInFrame: watch() };
-  const fields = changedFields();
-  const values = fields.flatMap(newLines);
-  if (command === "conceal") {
-    for (const field of fields) if (isTag(field, "input") && field.isConnected) conceal(field);
-    originals().clear();
+export const read = () => ({ values: changedFields().flatMap(newLines) });
+
+/** Also makes the fields show dots from now on. */
+export function readAndConceal() {
+  const answer = read();
+  for (const field of changedFields()) {
+    if (isTag(field, "input") && field.isConnected) conceal(field);
   }
-  return { ...answer, values };
+  originals().clear();
+  return answer;
 }

@@ -101,25 +101,21 @@ async function writeDatabase({ name, version, stores }) {
   });
 }
 
-/** @param {Saved[]} wanted */
-async function replaceAll(wanted) {
+/** @param {{ text: string }} request */
+export async function replaceAll({ text }) {
+  /** @type {Saved[]} */
+  const wanted = JSON.parse(text || "[]");
   // One of the same version is refilled, since deleting it would wait for the pages that use it.
   for (const { name = "", version } of await indexedDB.databases()) {
     const stays = wanted.some((each) => each.name === name && each.version === version);
     if (!stays) indexedDB.deleteDatabase(name);
   }
   await Promise.all(wanted.map(writeDatabase));
+  return true;
 }
 
-/**
- * With `text`, replaces the databases. Without, reads them. No databases are the empty text.
- * @param {{ text?: string }} request
- */
-export async function main({ text }) {
-  if (text !== undefined) {
-    await replaceAll(JSON.parse(text || "[]"));
-    return { text: "", leftOut: [] };
-  }
+/** No databases are the empty text. */
+export async function readAll() {
   const saved = [];
   const leftOut = new Set();
   for (const { name = "" } of await indexedDB.databases()) {

@@ -24,6 +24,19 @@ export function ask(view, question) {
 }
 
 /**
+ * The hook's side of `ask`. Only text passes between worlds.
+ * @param {string} question
+ * @param {() => unknown} reply
+ */
+export function serve(question, reply) {
+  const { stringify } = JSON;
+  performance.addEventListener(question, () => {
+    const detail = stringify(reply());
+    performance.dispatchEvent(new CustomEvent(`${question}-answer`, { detail }));
+  });
+}
+
+/**
  * The window, and its frames at any depth.
  * @param {Window} view
  * @returns {Window[]}

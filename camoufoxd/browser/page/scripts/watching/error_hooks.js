@@ -1,9 +1,10 @@
 // Runs in the page's own world, since an isolated one is not told of the page's uncaught errors.
 
-/** It uses nothing from outside its body, so that a gateway can pass it to `callInPage`. */
+import { serve } from "./asking.js";
+
+/** A gateway passes it to `callInPage`. */
 export function recordErrors() {
   const { now } = Date;
-  const { stringify } = JSON;
   /** @type {{ event: Event, text: string, at: number }[]} */
   const errors = [];
   /**
@@ -25,12 +26,10 @@ export function recordErrors() {
     const reason = typeof event.reason === "string" ? event.reason : "a rejected promise";
     record(event, typeof message === "string" ? `${name ?? "Error"}: ${message}` : reason);
   });
-  // errors.js asks. Only text passes between worlds.
-  performance.addEventListener("cfx-errors", () => {
-    const uncaught = errors.filter(({ event }) => !event.defaultPrevented);
-    const detail = stringify(uncaught, ["text", "at"]);
-    performance.dispatchEvent(new CustomEvent("cfx-errors-answer", { detail }));
-  });
+  // errors.js asks.
+  serve("cfx-errors", () =>
+    errors.filter(({ event }) => !event.defaultPrevented).map(({ text, at }) => ({ text, at })),
+  );
 }
 
 export function main() {

@@ -1,5 +1,8 @@
 // A gateway lists no requests, so the functions that send them are wrapped in the page's world.
 
+import { wrap } from "../acting/page_world.js";
+import { serve } from "./asking.js";
+
 /**
  * `Request` and `Bodies` in interface.py say what the fields mean.
  * @typedef {object} Recorded
@@ -17,7 +20,7 @@
  */
 
 /**
- * It uses nothing from outside its body, so that it can be passed to `callInPage`.
+ * It is passed to `callInPage`.
  * @param {number} maxChars
  */
 export function recordRequests(maxChars) {
@@ -75,10 +78,6 @@ export function recordRequests(maxChars) {
     }
     reader?.cancel().catch(() => {});
   }
-  /** @type {(owner: any, name: string, apply: ProxyHandler<any>["apply"]) => void} */
-  const wrap = (owner, name, apply) => {
-    owner[name] = new Proxy(owner[name], { apply });
-  };
 
   wrap(window, "fetch", (fetch, self, args) => {
     const [input, options] = args;
@@ -160,13 +159,6 @@ export function recordRequests(maxChars) {
     return { sent: writtenAt.size, unanswered: waiting.length, due: due.length };
   }
 
-  /** @type {(question: string, reply: () => unknown) => void} */
-  const serve = (question, reply) => {
-    performance.addEventListener(question, () => {
-      const detail = JSON.stringify(reply());
-      performance.dispatchEvent(new CustomEvent(`${question}-answer`, { detail }));
-    });
-  };
   serve("cfx-requests", () => ({
     since,
     requests,

@@ -38,25 +38,25 @@ function fromTiming(entry) {
   };
 }
 
-/**
- * With an `id`, gives that request's `Bodies`, and otherwise the `RequestLog`.
- * With `clear`, leaves the requests so far out of later logs.
- * @param {{ id?: string, clear?: boolean }} request
- */
-export function main({ id, clear }) {
-  const start = () => persistent("requestLogStart", () => ({ time: 0 }));
-  if (clear) {
-    start().time = performance.now();
-    return true;
-  }
+/** @returns {{ since?: number, requests?: Recorded[], authorizations?: string[] }} */
+const askHooks = () => JSON.parse(ask(window, "cfx-requests") ?? "{}");
+
+const start = () => persistent("requestLogStart", () => ({ time: 0 }));
+
+/** Leaves the requests so far out of later logs. */
+export function clear() {
+  start().time = performance.now();
+}
+
+/** @param {{ id: string }} request */
+export function bodies({ id }) {
+  const { sent, received } = askHooks().requests?.find((each) => each.id === id) ?? {};
+  return { sent: sent?.toWellFormed() ?? null, received: received?.toWellFormed() ?? null };
+}
+
+export function log() {
   const startTime = isStored("requestLogStart") ? start().time : 0;
-  /** @type {{ since?: number, requests?: Recorded[], authorizations?: string[] }} */
-  const hooked = JSON.parse(ask(window, "cfx-requests") ?? "{}");
-  const { requests = [], authorizations = [] } = hooked;
-  if (id !== undefined) {
-    const { sent, received } = requests.find((each) => each.id === id) ?? {};
-    return { sent: sent?.toWellFormed() ?? null, received: received?.toWellFormed() ?? null };
-  }
+  const { since = Infinity, requests = [], authorizations = [] } = askHooks();
   const entries = /** @type {PerformanceResourceTiming[]} */ ([
     ...performance.getEntriesByType("navigation"),
     ...performance.getEntriesByType("resource"),
@@ -64,7 +64,7 @@ export function main({ id, clear }) {
   // A page that kept `fetch` in a variable of its own gets past the hooks.
   const hookedUrls = new Set(requests.map((each) => each.url.split("#")[0]));
   const others = entries.filter((entry) => {
-    const isHooked = entry.startTime >= (hooked.since ?? Infinity) && hookedUrls.has(entry.name);
+    const isHooked = entry.startTime >= since && hookedUrls.has(entry.name);
     return !(isForData(entry) && isHooked) && !entry.name.endsWith("/favicon.ico");
   });
   const all = [...others.map(fromTiming), ...requests]

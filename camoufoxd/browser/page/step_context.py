@@ -1,26 +1,22 @@
 """What an action's handler is given."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from camoufoxd.browser.interface import Tab
 from camoufoxd.browser.page.aiming import Aimer
 from camoufoxd.browser.page.clipboard import Clipboard
 from camoufoxd.browser.page.script import Aim
-from camoufoxd.browser.page.steps import Step, Target
+from camoufoxd.browser.page.steps import Step
 from camoufoxd.call import SettleLimits
 
 
-class ReadyStep(Struct, kw_only=True):
-    """A step whose elements have been found. Nothing has been sent to the page yet."""
-
+class StepContext(Struct):
     step: Step
     tab: Tab
     aimer: Aimer
     clipboard: Clipboard
-    rules: SettleLimits
+    limits: SettleLimits
     # How many seconds the step may wait for what it is looking for.
     wait: float
-    # Empty if the step has no target.
-    aim: Aim
-    # The element that a drag's `to` names.
-    destination: Target
+    # Where its target was found. Empty if it has none.
+    aim: Aim = field(default_factory=Aim)
