@@ -42,7 +42,7 @@ class FactFinder:
         self._crawl_cookies = crawl_cookies
         self._build = build
 
-    async def facts(self, call: Call, request: PageRequest, seen: Evidence) -> LoadFacts:
+    def facts(self, call: Call, request: PageRequest, seen: Evidence) -> LoadFacts:
         raw = seen.raw
         response = raw.response
         urls = [request.destination.url, response.url or request.destination.url]

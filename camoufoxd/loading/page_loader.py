@@ -175,7 +175,7 @@ class PageLoader:
             address = (raw.response.url or "").partition("#")[0]
             if raw.response.status == 304 and address == old.url.partition("#")[0]:
                 raw.is_unrendered = old.facts.is_unrendered
-                facts = await self._finder.facts(call, request, Evidence(raw))
+                facts = self._finder.facts(call, request, Evidence(raw))
                 facts = replace(facts, validators=old.facts.validators)
                 return PageResult(replace(old, facts=facts), [unchanged()])
         if raw is None or raw.response.status == 304:
@@ -192,12 +192,12 @@ class PageLoader:
         page = seen.page = seen.page or await convert(
             self._workers, call, raw, url, request.options
         )
-        page.facts = await self._finder.facts(call, request, seen)
+        page.facts = self._finder.facts(call, request, seen)
         if is_error(page.status) or (is_attempt and _needs_rendering(request, page)):
             return page
         if raw.html is None and policy.may_ask_as_stranger(call.config, request, page.facts):
             seen.stranger = await self._ask_as_stranger(call, request, raw, page)
-            page.facts = await self._finder.facts(call, request, seen)
+            page.facts = self._finder.facts(call, request, seen)
         return page
 
     async def _look_in_tab(
@@ -206,10 +206,10 @@ class PageLoader:
         """Adds what only the tab can tell, where that decides whether the page is stored."""
         if not call.config.store.enabled or not policy.uses_disk(request) or seen.raw.html is None:
             return
-        facts = await self._finder.facts(call, request, seen)
+        facts = self._finder.facts(call, request, seen)
         if policy.privacy_of(facts) == "public" and await tab.tab.has_site_database():
             seen.has_site_database = True
-            facts = await self._finder.facts(call, request, seen)
+            facts = self._finder.facts(call, request, seen)
         if policy.may_ask_as_stranger(call.config, request, facts) and not _has_foreign_frame(
             seen.raw
         ):

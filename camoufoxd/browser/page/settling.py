@@ -22,6 +22,8 @@ _MAX_ROWS = 30_000
 _RESERVE_SECONDS = 1.0
 _OPEN_STREAM_SECONDS = 3
 _ACTIVITY_POLL_SECONDS = 0.005
+# A shorter wait is not worth filling with other work.
+_BRIEF_SECONDS = 0.05
 
 
 class Settled(Struct):
@@ -125,7 +127,8 @@ async def settle(
                 state.gaps.timers_running = readiness.are_timers_running(state, now)
             return Settled(state, "unfinished" if given_up else verdict, waited, given_up)
 
-        if meanwhile and state.chars >= THIN_CHARS:
+        rests_in = readiness.seconds_to_rest(state)
+        if meanwhile and state.chars >= THIN_CHARS and (activity.due or rests_in > _BRIEF_SECONDS):
             await meanwhile(state)
             meanwhile = None
             continue
@@ -135,13 +138,12 @@ async def settle(
             reported.add(message)
             progress(message)
         paints = awaits_selector or readiness.may_await_painting(state)
-        if activity.due and activity.is_seen and not state_before:
+        if activity.due and activity.is_seen and state.parsed and not state_before:
             # No look can find the page finished before those requests have ended.
             with trio.move_on_after(limits.poll):
                 while tab.activity().due:
                     await tab.pause(_ACTIVITY_POLL_SECONDS, paints=paints)
         else:
-            rests_in = readiness.seconds_to_rest(state)
             await tab.pause(min(interval, limits.poll, rests_in), paints=paints)
         interval = min(interval * 1.5, 0.1 if waited < 1 else limits.poll)
 

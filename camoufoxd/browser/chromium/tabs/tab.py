@@ -123,7 +123,9 @@ class LocalTab(LocalFrame):
         if was_blank:
             # Or "back" would lead to the blank page that the tab was parked on.
             target.devtools.post(target.session, "Page.resetNavigationHistory")
-        await target.wait_for(lambda: target.url != "about:blank" and target.is_parsed, 0.5)
+        await target.wait_for(lambda: target.url != "about:blank", 0.5)
+        # Looking at a page that loads at once would only slow it.
+        await target.wait_for(lambda: target.is_parsed, 0.12)
 
     async def reload_without_stuck_resources(self, seconds: float) -> int:
         target = self._target
