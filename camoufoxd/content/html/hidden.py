@@ -27,8 +27,11 @@ _NAME = re.compile(r"[.#][\w-]+")
 _EXPANDABLE = re.compile(
     r"tab-?(?:pane|content|item)|tab(?:s|bed)?[-_]+(?:panel|block)|accordion|collaps|faq", re.I
 )
+_READ_MORE = re.compile(r"(read|show|see|view) (more|all|full|(\w+ )?details)\b.{0,20}", re.I)
 # React streams a page's parts in hidden elements with these ids, and a script moves them in.
 _STREAMED = re.compile(r"S:[0-9a-f]+")
+# Marko does the same: this call moves in the element whose id is its name and number.
+_MOVES_IN = re.compile(r"\$(af\w*)\((\d+)\)")
 _MIN_PAGE_CHARS = 1000
 
 _own_texts = etree.XPath("text()")
@@ -43,6 +46,8 @@ def hidden_elements(root: Element, rules: list[Rule] | None = None) -> set[Eleme
     styles = styles_of(root, _hiding_rules(rules))
     hidden = {element for element, style in styles.items() if _is_hidden(element, style)}
     controlled = {name.lstrip("#") for names in _controlled(root) for name in names.split()}
+    calls = (call for each in root.iter("script") for call in _MOVES_IN.findall(each.text or ""))
+    controlled.update(map("".join, calls))
     hidden = {element for element in hidden if not _is_reachable(element, controlled)}
     return (hidden - _awaiting_script(root, hidden)) | same_colour_as_background(
         root, rules, styles
@@ -67,7 +72,16 @@ def _awaiting_script(root: Element, hidden: set[Element]) -> set[Element]:
             covers = [hidden.intersection(main)]
     if not covers or not all(covers):
         return set()
-    return {cover for cover in covers[0] if len(squeeze(text_of(cover))) >= _MIN_PAGE_CHARS}
+    large = {cover for cover in covers[0] if len(squeeze(text_of(cover))) >= _MIN_PAGE_CHARS}
+    if len(large) < 2:
+        return large
+    # A class that hides one wrapper of the page after another covers each of its sections too.
+    names = set.intersection(*map(_classes, large))
+    return large | {element for element in hidden if names and names <= _classes(element)}
+
+
+def _classes(element: Element) -> set[str]:
+    return set(element.get("class", "").split())
 
 
 def _is_hidden(element: Element, style: str) -> bool:
@@ -98,28 +112,36 @@ def _is_reachable(element: Element, controlled: set[str]) -> bool:
     """Whether a person can expand it, or it is the source of something shown, such as a formula."""
     if element.tag in ("html", "body", "main") or element.get("role") == "tabpanel":
         return True
-    if _follows_toggle(element):
-        return True
     name = element.get("id", "")
-    if (
-        name in controlled
-        or _STREAMED.fullmatch(name)
-        or _EXPANDABLE.search(element.get("class", ""))
-    ):
+    if name in controlled or _STREAMED.fullmatch(name):
+        return True
+    if _EXPANDABLE.search(element.get("class", "")) or _has_toggle(element):
         return True
     if len(element) == 1 and element[0].tag == "math":
         return True
     return _holds_code(element) and _has_code_sibling(element)
 
 
-def _follows_toggle(element: Element) -> bool:
-    """Whether it is the panel under a button that says that it is collapsed, and is no menu."""
+def _has_toggle(element: Element) -> bool:
+    """Whether it is the panel under a collapsed button or beside "Read more", and is no menu."""
+    if next(element.iterancestors("nav", "header", "aside", "dialog"), None) is not None:
+        return False
     parent = element.getparent()
-    before = (parent if parent is not None and len(parent) == 1 else element).getprevious()
-    if before is None or next(element.iterancestors("nav", "header", "aside"), None) is not None:
+    whole = parent if parent is not None and len(parent) == 1 else element
+    before = whole.getprevious()
+    if not element.get("role") and (_is_read_more(before) or _is_read_more(whole.getnext())):
+        return True
+    if before is None:
         return False
     toggles = (before, *before) if len(before) == 1 else (before,)
     return any(e.get("aria-expanded") == "false" and not e.get("aria-haspopup") for e in toggles)
+
+
+def _is_read_more(element: Element | None) -> bool:
+    if element is None or element.tag not in ("a", "button"):
+        return False
+    stays_here = element.get("href", "#").startswith(("#", "javascript:"))
+    return stays_here and _READ_MORE.fullmatch(squeeze(text_of(element))) is not None
 
 
 def _holds_code(element: Element) -> bool:

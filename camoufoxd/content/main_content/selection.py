@@ -17,9 +17,11 @@ from camoufoxd.content.main_content.lexicon import has_price
 from camoufoxd.content.main_content.model import Model, shipped_model
 from camoufoxd.content.main_content.structure import PrefixSums
 
-# 0.5 would give the best F1 if the probabilities were exact. It is higher because the later steps
-# add more blocks than they remove.
+# A block is kept if its probability is this share of the model's confidence, so a page in doubt
+# keeps more. 0.5 would give the best F1, but the later steps add more blocks than they remove.
 _THRESHOLD_FACTOR = 0.55
+# Below this, what the model chooses is likelier wrong than right.
+_MIN_CONFIDENCE = 0.5
 # Where that would drop most of a page's prose, prose needs only this share of the threshold.
 # So it does in a manual.
 _PROSE_DISCOUNT = 0.35
@@ -71,6 +73,7 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
     selection.keep_headings()
     selection.keep_bylines_and_prices()
     selection.keep_footnotes()
+    selection.keep_all_if_unsure()
     selection.drop_repeats()
     chosen = [index for index, kept in enumerate(selection.keep) if kept]
     return chosen or list(range(len(layout.blocks)))
@@ -82,7 +85,8 @@ class _Selection:
         self._blocks = blocks = layout.blocks
         self._probabilities = probabilities
         self._sizes = [len(block.plain) for block in blocks]
-        self._threshold = _threshold(probabilities, self._sizes)
+        self._confidence = _confidence(probabilities, self._sizes)
+        self._threshold = _THRESHOLD_FACTOR * self._confidence
         self.keep = [probability >= self._threshold for probability in probabilities]
         kept = self._chars(self.keep)
         # Ignore the names of an element that holds most of the content, such as "with-sidebar".
@@ -99,10 +103,12 @@ class _Selection:
         return PrefixSums(map(mul, self._sizes, counted))
 
     def _restore(self, indices: Iterable[int]) -> None:
-        """Keeps these blocks, except furniture and decoration."""
+        """Keeps these blocks, except furniture, decoration and buttons."""
         for index in indices:
-            is_decoration = self._blocks[index].is_alt_text and not self._is_manual
-            self.keep[index] |= self._is_text[index] and not is_decoration
+            block = self._blocks[index]
+            is_button = _is_button(block) and self._probabilities[index] < _PLAUSIBLE
+            if self._is_text[index] and (self._is_manual or not (block.is_alt_text or is_button)):
+                self.keep[index] = True
 
     def keep_doubtful_prose(self) -> None:
         prose = [i for i, is_prose in enumerate(self._is_prose) if is_prose and self._is_text[i]]
@@ -247,6 +253,18 @@ class _Selection:
             if not labels.isdisjoint(_FOOTNOTE_LABEL.findall(self._blocks[box.start].text)):
                 self.keep[box.start : box.end] = [True] * (box.end - box.start)
 
+    def keep_all_if_unsure(self) -> None:
+        """A model that doubts even its own choice is no reason to drop any text but furniture."""
+        if self._confidence >= _MIN_CONFIDENCE:
+            return
+        kept = self._chars(self.keep)
+        mains = (box for box in self._layout.boxes if box.tag == "main")
+        main = next((box for box in mains if 2 * kept.within(box) > kept.total), None)
+        first_copies: dict[str, int] = {}
+        for index in range(main.start, main.end) if main else range(len(self._blocks)):
+            first_copies.setdefault(self._blocks[index].plain, index)
+        self._restore(index for text, index in first_copies.items() if not text.startswith(MARKS))
+
     def drop_repeats(self) -> None:
         # A manual repeats the same text for many functions on purpose.
         if not self._is_manual:
@@ -254,17 +272,14 @@ class _Selection:
                 self.keep[index] = False
 
 
-def _threshold(probabilities: Sequence[float], sizes: Sequence[int]) -> float:
-    """The probability that a block needs to be kept: about half the mean over the expected content.
-
-    It falls as the model gets less sure, so a page in doubt keeps more.
-    """
+def _confidence(probabilities: Sequence[float], sizes: Sequence[int]) -> float:
+    """The mean probability of the text that the model expects to be content."""
     expected: float = sum(map(mul, probabilities, sizes))
     weighted = sum(
         probability * probability * size
         for probability, size in zip(probabilities, sizes, strict=True)
     )
-    return _THRESHOLD_FACTOR * weighted / (expected + 1e-9)
+    return weighted / (expected + 1e-9)
 
 
 def _series(boxes: list[Box]) -> Iterator[list[Box]]:
@@ -289,6 +304,12 @@ def _is_running_text(blocks: list[Block]) -> bool:
     prose_chars = sum(len(block.plain) for block in blocks if block.level or _is_prose(block))
     has_code = any(block.kind == "code" for block in blocks)
     return has_code or prose_chars >= 0.9 * sum(len(block.plain) for block in blocks)
+
+
+def _is_button(block: Block) -> bool:
+    """A heading may be the button of an accordion, and a checkbox may say that a task is done."""
+    is_control = 2 * block.control_chars >= len(block.plain)
+    return is_control and not block.level and not block.plain.startswith("[")
 
 
 def _is_link(block: Block) -> bool:

@@ -90,9 +90,17 @@ def test_furniture_inside_a_region_goes():
 @pytest.mark.parametrize(("probability", "least", "most"), [(0.2, 30, 35), (0.05, 0, 0)])
 def test_a_doubtful_model_cannot_drop_most_of_a_page(probability, least, most):
     rows = "".join(f"<div>Width of part {n} in millimetres</div>" for n in range(60))
-    layout = render(parse(f"<div><p>{'Sure. ' * 20}</p></div><div>{rows}</div>"), "https://a.test/")
+    layout = render(parse(f"<div><p>{'Sure. ' * 42}</p></div><div>{rows}</div>"), "https://a.test/")
     model = SimpleNamespace(probabilities=lambda *_: [0.99, *[probability] * 60])
     assert least <= len(select_main_content(layout, "", model)) - 1 <= most
+
+
+def test_a_model_that_doubts_its_own_choice_drops_only_furniture():
+    rows = "".join(f"<div>Width of part {n} in millimetres</div>" for n in range(60))
+    html = f"<div><p>{SAID}</p></div><div>{rows}<button>Buy</button></div><nav>Home</nav>"
+    layout = render(parse(html), "https://a.test/")
+    model = SimpleNamespace(probabilities=lambda *_: [0.45, *[0.01] * 62])
+    assert select_main_content(layout, "", model) == list(range(61))
 
 
 def test_a_short_manual_page_keeps_its_synopsis():

@@ -221,12 +221,29 @@ def test_hidden_text_is_left_out(html):
         "<style>@media print { .a { display:none } }</style><p class=a>kept</p>",
         "<style>.a { display:none } .b .a { display:block }</style><p class=a>kept</p>",
         "<div hidden id='S:1'>kept</div>",
+        "<div hidden id=af7>kept</div><script>$af(7)</script>",
+        "<p>It began</p><p hidden>kept</p><button>Read more</button>",
+        "<div><button>View product details</button><div hidden>kept</div></div>",
+        "<style>.a { visibility:hidden }</style><div class=a><div class='a b'><h1>T</h1>"
+        f"{'word ' * 300}<p class='a c'>kept",
         f"<div style='visibility:hidden'><h1>T</h1>{'kept ' * 300}</div>",
         f"{RENDERED}<div hidden>kept</div>",
     ],
 )
 def test_what_a_person_can_see_or_unfold_stays(html):
     assert "kept" in markdown(html)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Teaser <span hidden>HIDDEN</span> <a href=/story>Read more</a>",
+        f"<style>.a {{ display:none }}</style><div class=a><h1>T</h1>{'word ' * 300}</div>"
+        "<p class=a>HIDDEN",
+    ],
+)
+def test_what_only_resembles_a_fold_stays_hidden(html):
+    assert "HIDDEN" not in markdown(html)
 
 
 def test_sections_and_anchors_count_cleaned_text():

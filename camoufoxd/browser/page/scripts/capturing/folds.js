@@ -32,7 +32,7 @@ const CONTROLLER_ATTRIBUTES = [
   "data-tab",
   "href",
 ];
-const READ_MORE = /^(read|show|see|view) (more|all|full)\b.{0,20}$/i;
+const READ_MORE = /^(read|show|see|view) (more|all|full|(\w+ )?details)\b.{0,20}$/i;
 export const MENUS =
   "nav,header,aside,dialog,[role=navigation],[role=menu],[role=dialog],[role=listbox],[role=alert],[role=status]";
 
