@@ -54,13 +54,15 @@ class Connection:
         self._pid = peer_pid(stream.socket)
         self._calls: dict[trio.CancelScope, Id] = {}
         self._long_calls: set[trio.CancelScope] = set()
-        self._free_slots = trio.Semaphore(_MAX_CALLS)
+        # Not a semaphore, whose every use costs a cached read a round of the scheduler.
+        self._unanswered = 0
+        self._answered = trio.lowlevel.ParkingLot()
         self._sending = trio.StrictFIFOLock()
         self._progress_backlog = 0
 
     @property
     def is_busy(self) -> bool:
-        return self._free_slots.value < _MAX_CALLS
+        return self._unanswered > 0
 
     async def run(self) -> None:
         async with self._stream, trio.open_nursery() as self._nursery:
@@ -105,7 +107,9 @@ class Connection:
             result = self._dispatcher.failed(request.method, request.params, error)
             await self._send(_line(id=request.id, result=result))
         else:
-            await self._free_slots.acquire()
+            if self._unanswered >= _MAX_CALLS:
+                await self._answered.park()
+            self._unanswered += 1
             scope = trio.CancelScope()
             self._calls[scope] = request.id
             self._nursery.start_soon(self._call, request, request.id, scope)
@@ -138,7 +142,8 @@ class Connection:
             )
             result = self._dispatcher.failed(method, params, aborted)
         await self._send(_line(id=call_id, result=result))
-        self._free_slots.release()
+        self._unanswered -= 1
+        self._answered.unpark()
 
     def _report(self, call: trio.CancelScope, message: str) -> None:
         # A shared load may outlive this caller, and progress is not worth queueing for.

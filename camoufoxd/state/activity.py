@@ -45,7 +45,10 @@ class ActivityLog:
         entry.id = max(_id_at(0), self._last_id() + 1)
         self.entries.append(entry)
         private = partial(os.open, mode=0o600)
-        with self._despite_disk_errors(), open(self._file, "ab", opener=private) as file:
+        with (
+            self._despite_disk_errors(),
+            open(self._file, "ab", buffering=0, opener=private) as file,
+        ):
             file.write(msgspec.json.encode(entry) + b"\n")
         self.sweep()
         self._added.set()

@@ -21,23 +21,24 @@ def exchange(call: Exchange[R], path: str, name: str, progress: Progress | None,
     Connecting costs microseconds, and with it threads share nothing, a restart needs no
     handling, and an interrupted call is cancelled by hanging up.
     """
-    return exchange_over(lambda: connect(path, start=start), hello(name), call, progress)
+    return exchange_over(lambda: connect(path, start=start), lambda: hello(name), call, progress)
 
 
 def exchange_over(
     connection: Callable[[], socket.socket],
-    greeting: bytes,
+    greeting: Callable[[], bytes],
     call: Exchange[R],
     progress: Progress | None,
 ) -> R:
     """Takes a new connection for each attempt."""
     try:
         while True:
-            request = greeting + call.request()
+            request = call.request()
             with connection() as sock:
                 reached = sock.getpeername()
                 try:
-                    return _converse(sock, request, call, progress)
+                    # The greeting is made while the daemon accepts the connection.
+                    return _converse(sock, greeting() + request, call, progress)
                 except (ConnectionError, EOFError, TimeoutError) as error:
                     call.connection_lost(error, reached)
     except CamoufoxError as error:

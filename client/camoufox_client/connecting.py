@@ -21,6 +21,8 @@ _checked_sockets: dict[str, int | None] = {}
 
 def connect(path: str, *, start: bool) -> socket.socket:
     """`path` is the socket that the caller's environment names; see `find_socket`."""
+    if start and _was_checked(path) and (sock := try_connect(path)):
+        return sock
     found = find_socket(path)
     if not start:
         return _connect_if_running(found)
@@ -72,7 +74,7 @@ def find_socket(path: str) -> str:
 def is_outdated(path: str) -> bool:
     """Whether a daemon runs on `path` that this install should replace, and may."""
     created = _created_at(path)
-    if created is None or _checked_sockets.get(path) == created:
+    if created is None or _was_checked(path):
         return False
     holder = lock_holder(path)
     if holder is None:
@@ -140,6 +142,11 @@ def read_lock(file: str) -> tuple[str, bool]:
         except BlockingIOError:
             return os.fsdecode(lock.read()), True
         return os.fsdecode(lock.read()), False
+
+
+def _was_checked(path: str) -> bool:
+    checked = _checked_sockets.get(path)
+    return checked is not None and checked == _created_at(path)
 
 
 def _created_at(path: str) -> int | None:

@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import warnings
+from functools import lru_cache
 
 import platformdirs
 
@@ -52,6 +53,12 @@ def downloads_dir() -> str:
 
 
 def default_config_path() -> str:
+    return _config_path(os.environ.get("HOME"), os.environ.get("XDG_CONFIG_HOME"))
+
+
+@lru_cache(maxsize=1)
+def _config_path(*depends_on: str | None) -> str:
+    """Every call names it, and platformdirs would take a tenth of a cached read."""
     return os.path.join(config_dir(), "config.json")
 
 

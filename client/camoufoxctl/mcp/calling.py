@@ -4,6 +4,7 @@ import os
 import socket
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Generic
 
 from camoufox_client.client import exchange_over
@@ -59,7 +60,7 @@ class CancellableCall(Generic[R]):
 
     def _work(self) -> None:
         try:
-            greeting = hello(_CLIENT_NAME, agent=self._request.host, session=self._session)
+            greeting = partial(hello, _CLIENT_NAME, agent=self._request.host, session=self._session)
             self._result = exchange_over(self._connect, greeting, self._call, self._report)
         finally:
             self._request.finished.set()
