@@ -119,3 +119,10 @@ def test_a_scan_says_what_to_install(without_tesseract):
     view = read(document(scan() + text(50, 780, "Copy 0417"))).full
     assert "is mostly a picture" in view.text
     assert "install Tesseract" in told(view)
+
+
+def test_fractions_inside_fractions_and_exponents():
+    found = read((Path(__file__).parent / "samples/fractions.pdf").read_bytes()).full.text
+    assert "y = ((a+b)/2)/(c/d) + e^{x/2}" in found
+    assert "or (1/2)/3 of it" in found
+    assert found.endswith("(x + 1/2)/(y − 3/4)")

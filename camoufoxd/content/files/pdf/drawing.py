@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from camoufoxd.content.files.pdf.geometry import Fill, Rect
+from camoufoxd.content.files.pdf.geometry import Rect
 from camoufoxd.content.files.pdf.pdfium import Matrix, Page, raw
 
 # A page with more is a map or a plot, in which no table would be found.
@@ -22,9 +22,6 @@ class Viewport:
     def __init__(self, page: Page, turns: int) -> None:
         left, bottom, right, top = page.get_bbox()
         self.turns = turns
-        self.width, self.height = right - left, top - bottom
-        if turns % 2:
-            self.width, self.height = self.height, self.width
         self.matrix = (
             Matrix(1, 0, 0, -1, -left, top),
             Matrix(0, 1, 1, 0, -bottom, -left),
@@ -32,9 +29,17 @@ class Viewport:
             Matrix(0, -1, -1, 0, top, right),
         )[turns]
         self.point: Callable[[float, float], tuple[float, float]] = self.matrix.on_point
+        self.bounds = self.rect(left, bottom, right, top)
 
     def rect(self, x0: float, y0: float, x1: float, y1: float) -> Rect:
         return _rect_between(self.point(x0, y0), self.point(x1, y1))
+
+
+@dataclass(slots=True, eq=False)
+class Fill(Rect):
+    brightness: float
+    # Its place in the order of painting.
+    layer: int
 
 
 @dataclass(slots=True)
@@ -90,7 +95,6 @@ def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
         xs, ys = zip(*points, strict=True)
         box = Rect(min(xs), min(ys), max(xs), max(ys))
         sides = [_rect_between(*ends) for ends in pairwise(points)]
-        straight = [side for side in sides if min(side.width, side.height) < 0.6]
         short, long = sorted((box.width, box.height))
         if short > 1.8 and long < min(_MAX_DOT_SIZE, short * 1.3):
             drawing.dots.append(box)
@@ -99,15 +103,12 @@ def _add_path(drawing: Drawing, path: Any, matrix: Matrix) -> None:
         elif any(min(side.width, side.height) > 4 for side in sides):
             drawing.curves.append(box)
         elif is_stroked.value:
-            drawing.rules += [
-                _centre_line(side) for side in straight if side.width + side.height > 2
-            ]
+            straight = [s for s in sides if min(s.width, s.height) < 0.6 and s.width + s.height > 2]
+            drawing.rules += [_centre_line(side) for side in straight]
         if is_filled.value and short > _MAX_RULE_THICKNESS:
             colour = [c_uint(), c_uint(), c_uint(), c_uint()]
             raw.FPDFPageObj_GetFillColor(path, *colour)
-            drawing.fills.append(
-                Fill(box.left, box.top, box.right, box.bottom, brightness_of(colour), drawing.paths)
-            )
+            drawing.fills.append(Fill(*box.edges, brightness_of(colour), drawing.paths))
 
 
 def _subpaths(path: Any, matrix: Matrix) -> list[list[tuple[float, float]]]:

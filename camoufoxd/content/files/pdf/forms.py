@@ -5,23 +5,14 @@ from ctypes import POINTER, cast, create_string_buffer
 from dataclasses import dataclass
 from typing import Any
 
+from camoufoxd.content.blocks import Block
+from camoufoxd.content.files.pdf import geometry
 from camoufoxd.content.files.pdf.drawing import Viewport
-from camoufoxd.content.files.pdf.geometry import (
-    Rect,
-    Word,
-    bounding_box,
-    lines_of,
-    merge_words,
-    runs_of,
-)
+from camoufoxd.content.files.pdf.geometry import Rect, Style, Word, lines_of, merge_words, runs_of
 from camoufoxd.content.files.pdf.pdfium import Page, raw
 
 _CHECKBOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_WITH_VALUES = (
-    raw.FPDF_FORMFIELD_TEXTFIELD,
-    raw.FPDF_FORMFIELD_COMBOBOX,
-    raw.FPDF_FORMFIELD_LISTBOX,
-)
+_CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _MAX_ANNOTATIONS = 2000
@@ -37,48 +28,49 @@ class Field(Rect):
     # Its tooltip, or else its name, for when nothing on the page labels it.
     name: str
 
+    def as_word(self) -> Word:
+        """Its value, so that it can fill the cell of a table."""
+        size = min(self.height, 10)
+        left = self.left + 1
+        right = min(self.right - 1, left + size / 2 * len(self.value))
+        return Word(left, self.y - size / 2, right, self.y + size / 2, self.value, Style(size))
+
 
 def fields_of(page: Page, viewport: Viewport) -> list[Field]:
     """Includes empty fields, so that their labels are not given to other fields."""
-    bounds = Rect(0, 0, viewport.width, viewport.height)
     fields = []
+    box = raw.FS_RECTF()
     for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
         widget = raw.FPDFPage_GetAnnot(page, at)
-        if (field := _field(page.formenv, widget, viewport)) and bounds.holds(field):
-            fields.append(field)
+        if raw.FPDFAnnot_GetRect(widget, box) and not raw.FPDFAnnot_GetFlags(widget) & _HIDDEN:
+            place = viewport.rect(box.left, box.bottom, box.right, box.top)
+            is_seen = viewport.bounds.holds(place) and min(place.width, place.height) >= 2
+            if is_seen and (field := _field(page.formenv, widget, place)):
+                fields.append(field)
         raw.FPDFPage_CloseAnnot(widget)
     return fields
 
 
-def _field(form: Any, widget: Any, viewport: Viewport) -> Field | None:
-    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else None
+def _field(form: Any, widget: Any, place: Rect) -> Field | None:
     # A form without fields is filled in by typing on it.
-    is_free_text = raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_FREETEXT
-    if (
-        not (is_free_text or kind in (*_CHECKBOXES, *_WITH_VALUES))
-        or raw.FPDFAnnot_GetFlags(widget) & _HIDDEN
-    ):
-        return None
-    box = raw.FS_RECTF()
-    raw.FPDFAnnot_GetRect(widget, box)
-    place = viewport.rect(box.left, box.bottom, box.right, box.top)
-    if min(place.width, place.height) < 2:
-        return None
-    if is_free_text:
+    if raw.FPDFAnnot_GetSubtype(widget) == raw.FPDF_ANNOT_FREETEXT:
         value = _string(raw.FPDFAnnot_GetStringValue, widget, b"Contents")
-        return Field(place.left, place.top, place.right, place.bottom, value, False, "Annotation")
+        return Field(*place.edges, value, is_checkbox=False, name="Annotation")
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else None
     if kind in _CHECKBOXES:
         value = "[x]" if raw.FPDFAnnot_IsChecked(form, widget) else "[ ]"
     elif kind == raw.FPDF_FORMFIELD_TEXTFIELD:
         value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
         if value and raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
             value = "••••"
-    else:
+    elif kind in _CHOICES:
         value = ", ".join(_selected_options(form, widget))
         value = value or _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+    else:
+        return None
     name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
     name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, widget)
-    return Field(place.left, place.top, place.right, place.bottom, value, kind in _CHECKBOXES, name)
+    return Field(*place.edges, value, kind in _CHECKBOXES, name)
 
 
 def _selected_options(form: Any, widget: Any) -> Iterator[str]:
@@ -94,12 +86,11 @@ def _string(getter: Callable[..., int], *subject: object) -> str:
     return " ".join(buffer.raw[:-2].decode("utf-16-le", "replace").split())
 
 
-def labelled(
-    fields: Sequence[Field], words: Sequence[Word]
-) -> Iterator[tuple[Rect, str, list[Word]]]:
-    """Yields for each field the area of it and its label, the two as text, and the label's
-    words."""
-    marked = [word for word in words if word.text.strip("._…")] if fields else []
+def place_fields(fields: Sequence[Field], words: list[Word]) -> list[Word]:
+    """The words, with a placeholder for each field and its label."""
+    if not fields:
+        return words
+    marked = [word for word in words if word.text.strip("._…") and not word.block]
     runs = {merge_words(run): run for line in lines_of(marked) for run in _split_line(line, fields)}
     pairs = [
         (distance, number, label)
@@ -115,11 +106,14 @@ def labelled(
         found = labels.get(number)
         name = (found.text if found else field.name).rstrip(" :._…")
         text = f"{field.value} {name}" if field.is_checkbox else f"{name}: {field.value}".strip()
+        place: Rect = field
         if found:
-            place = bounding_box([found, field])
-            yield Rect(place.left, found.top, place.right, found.bottom), text, runs[found]
-        elif field.value:
-            yield field, text, []
+            place = geometry.bounding_box([found, field])
+            place.top, place.bottom = found.top, found.bottom
+            words = [word for word in words if word not in runs[found]]
+        if found or field.value:
+            words = [*words, geometry.placeholder(place, Block("text", text))]
+    return words
 
 
 def _split_line(line: Sequence[Word], fields: Sequence[Field]) -> Iterator[list[Word]]:
@@ -140,12 +134,8 @@ def _distance(label: Word, field: Field, fields: Sequence[Field]) -> float | Non
     """
     gap = -field.shared_width(label)
     if field.top - 2 <= label.y <= field.bottom + 2 and gap > -label.height:
-        between = Rect(min(label.x, field.x), label.top, max(label.x, field.x), label.bottom)
-        others = (other for other in fields if other is not field)
-        if any(
-            other.shared_height(label) > 2 and between.left < other.x < between.right
-            for other in others
-        ):
+        left, right = sorted((label.x, field.x))
+        if any(other.shared_height(label) > 2 and left < other.x < right for other in fields):
             return None
         if label.x > field.x:
             return gap / 4 if field.is_checkbox and gap < 2 * _NEAR else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
 from camoufoxd.content.blocks import Block
 
@@ -21,6 +20,10 @@ class Rect:
     top: float
     right: float
     bottom: float
+
+    @property
+    def edges(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.right, self.bottom
 
     @property
     def width(self) -> float:
@@ -49,9 +52,8 @@ class Rect:
     def shared_height(self, other: "Rect") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
-    def mirror(self, page_width: float) -> Self:
+    def mirror(self, page_width: float) -> None:
         self.left, self.right = page_width - self.right, page_width - self.left
-        return self
 
 
 @dataclass(slots=True, frozen=True)
@@ -74,27 +76,21 @@ class Word(Rect):
 
     text: str
     style: Style
-    # Its place in the order of painting.
-    layer: int = 0
+    # The address of the text object that draws it.
+    source: bytes = b""
+    # Set on a placeholder, which keeps the place of a table or a field in the reading order.
+    block: Block | None = None
 
     @property
     def baseline(self) -> float:
         return self.bottom - self.height / 5
 
 
-@dataclass(slots=True, eq=False)
-class Placeholder(Word):
-    """Holds the place of a finished block, such as a table, while the reading order is found."""
-
-    block: Block | None = None
-
-
-@dataclass(slots=True, eq=False)
-class Fill(Rect):
-    """A filled area."""
-
-    brightness: float
-    layer: int
+def placeholder(place: Rect, block: Block) -> Word:
+    """One line as wide as the block that it stands for, so that it falls in the same column."""
+    style = Style(size=9)
+    bottom = place.top + min(place.height, style.size)
+    return Word(place.left, place.top, place.right, bottom, "inset", style, block=block)
 
 
 def bounding_box(parts: Sequence[Rect]) -> Rect:
@@ -148,10 +144,11 @@ def merge_words(run: Sequence[Word]) -> Word:
     return Word(run[0].left, tallest.top, right, tallest.bottom, text, tallest.style)
 
 
-def join_lines(lines: Iterable[str]) -> str:
-    """Lines as running text. A hyphen at the end of one stays: it may be the word's own."""
-    text = ""
-    for line in lines:
-        is_broken = text.endswith("-") and text[-2:-1].isalpha() and line[:1].isalpha()
-        text += line if is_broken or not text else f" {line}"
-    return text
+def phrases_of(words: Iterable[Word], gap: float = WIDE_GAP) -> list[list[Word]]:
+    """The lines, with each run of close words merged into one."""
+    return [[merge_words(run) for run in runs_of(line, gap)] for line in lines_of(words)]
+
+
+def letters_of(text: str) -> str:
+    """For comparing titles, whatever their numbers, spaces and case."""
+    return "".join(filter(str.isalpha, text)).lower()

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from camoufoxd.content.blocks import Block, Indent
-from camoufoxd.content.files.blocks import TableBlock, code_block, heading_block, table_block
+from camoufoxd.content.files.blocks import TableBlock, code_block, table_block
 from camoufoxd.content.files.pdf.geometry import Word
 from camoufoxd.content.files.pdf.links import with_addresses, without_marks
-from camoufoxd.content.files.pdf.page import PageContent
+from camoufoxd.content.files.pdf.page import PdfPage
 from camoufoxd.content.files.pdf.paragraphs import BULLET, NUMBER, Line, paragraphs_of
 from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN
 
@@ -24,14 +25,18 @@ _NUMBERED = re.compile(r"^\d+ | \d+$")
 _UNKNOWN_RUN = re.compile(rf"{UNKNOWN}(?: ?{UNKNOWN})+")
 
 
+@dataclass(slots=True, eq=False)
+class Heading(Block):
+    font_size: int = 0
+
+
 class PageLayout:
     """Lays out some pages of one PDF, which show what size its text has and what words it uses."""
 
-    def __init__(self, contents: Sequence[PageContent], headings: dict[Block, int]) -> None:
-        """Adds the headings' font sizes to `headings`, for `set_levels`."""
+    def __init__(self, pages: Sequence[PdfPage]) -> None:
         # The stamp on an unread scan says nothing about the size of the text.
-        typical = [each for each in contents if each.facts.is_from_ocr or not each.facts.needs_ocr]
-        words = [word for each in typical or contents for column in each.columns for word in column]
+        typical = [page for page in pages if page.is_from_ocr or not page.needs_ocr]
+        words = [word for page in typical or pages for column in page.columns for word in column]
         prose = [word for word in words if not word.style.is_monospaced] or words
         sizes = Counter(word.style.size for word in prose)
         self._body_size = max(sizes, key=sizes.__getitem__, default=10)
@@ -40,22 +45,20 @@ class PageLayout:
             for before, word in pairwise(words)
             if not before.text.endswith("-")
         }
-        self._headings = headings
 
-    def blocks(self, content: PageContent) -> list[Block]:
+    def blocks(self, page: PdfPage) -> list[Block]:
         blocks: list[Block] = []
-        for column in content.columns:
+        for column in page.columns:
             more = list(self._column(column))
             if blocks and more and _continues(blocks[-1], more[0]):
                 blocks[-1].text = self._joined(blocks[-1].text, more.pop(0).text)
             blocks += more
         # A footer with the page's number may be bold or large.
         if len(blocks) > 3 and blocks[-1].level and _NUMBERED.search(blocks[-1].text):
-            del self._headings[blocks[-1]]
             blocks[-1] = Block("text", blocks[-1].text)
-        if content.sideways:
-            blocks.append(Block("text", content.sideways))
-        urls = list(content.facts.links)
+        if page.sideways:
+            blocks.append(Block("text", page.sideways))
+        urls = list(page.links)
         return [_with_links(block, urls) for block in blocks] if urls else blocks
 
     def _column(self, words: Sequence[Word]) -> Iterator[Block]:
@@ -76,9 +79,8 @@ class PageLayout:
         text = _UNKNOWN_RUN.sub(UNKNOWN, text)
         if self._is_heading(lines, text):
             lists.clear()
-            block = heading_block(text, 1)
-            self._headings[block] = round(first.size)
-            return block
+            title = " ".join(text.split())
+            return Heading("heading", title, level=1, plain=title, font_size=round(first.size))
         while lists and lists[-1] > first.left - first.size:
             lists.pop()
         found = BULLET.match(text) or NUMBER.match(text)
@@ -102,9 +104,8 @@ class PageLayout:
         if lines[-1].ends_sentence and text[-1] != "?":
             return False
         is_bold = all(line.is_bold for line in lines) and first.size > 0.95 * self._body_size
-        return len(text) < _MAX_HEADING_CHARS / 2 and (
-            is_bold or first.size > 1.15 * self._body_size
-        )
+        is_larger = first.size > 1.15 * self._body_size
+        return (is_bold or is_larger) and len(text) < _MAX_HEADING_CHARS / 2
 
     def _joined(self, text: str, line: str) -> str:
         """A hyphen at the break stays if these pages show that it is the word's own."""
@@ -121,12 +122,13 @@ class PageLayout:
         return text + line if is_unspaced or _JOINS.search(text[-2:]) else f"{text} {line}"
 
 
-def set_levels(headings: dict[Block, int]) -> None:
+def set_levels(blocks: Iterable[Block]) -> None:
     """Ranks the headings by size. Among many, a size used once (a cover's) gets no level."""
-    uses = Counter(headings.values())
+    headings = [block for block in blocks if isinstance(block, Heading)]
+    uses = Counter(heading.font_size for heading in headings)
     levels = {size for size in uses if uses[size] > 1 or len(headings) < 10}
-    for block, size in headings.items():
-        block.level = min(1 + sum(other > size for other in levels), 5)
+    for heading in headings:
+        heading.level = min(1 + sum(size > heading.font_size for size in levels), 5)
 
 
 def _continues(before: Block, after: Block) -> bool:

@@ -23,13 +23,15 @@ _MARK = re.compile(f"{_START}|{_END}")
 def mark_links(page: Page, viewport: Viewport, words: Sequence[Word]) -> dict[str, str]:
     """Marks the words that links cover. Gives each address and its text, in the marks' order."""
     areas = list(islice(_areas(page, viewport), _MAX_LINKS_ON_PAGE))
+    if not areas:
+        return {}
     links = dict.fromkeys((url for _, url in areas), "")
     ends = {url: chr(_FIRST_END + number) for number, url in enumerate(links)}
 
     def url_of(word: Word) -> str | None:
         return next((url for box, url in areas if box.holds(word)), None)
 
-    for url, grouped in groupby(words if areas else (), url_of):
+    for url, grouped in groupby(words, url_of):
         if url is None:
             continue
         covered = list(grouped)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from io import BytesIO
 from statistics import median
 from subprocess import CalledProcessError
@@ -23,43 +22,35 @@ _MIN_CONFIDENCE = 65
 # With fewer words, a page that was read badly is taken for a picture, and is not turned.
 _MIN_WORDS_TO_TURN = 8
 
+Recognised = tuple[Viewport, list[Word]]
 
-@dataclass(slots=True)
-class Ocr:
-    languages: list[str]
-    # On the monotonic clock.
-    deadline: float
 
-    def read(self, page: Page) -> tuple[Viewport, list[Word]] | None:
-        """The words, and the view in which they are upright. None if none could be read."""
-        shown = page.get_rotation() // 90
-        for extra_turns in (0, 1, 3, 2):
-            viewport = Viewport(page, (shown + extra_turns) % 4)
-            found = self._recognise(page, viewport)
-            letters = sum(len(word.text) for word, _ in found)
-            confidence = sum(len(word.text) * sure for word, sure in found) / max(letters, 1)
-            if confidence >= _MIN_CONFIDENCE:
-                return viewport, [word for word, _ in found]
-            if not extra_turns and len(found) < _MIN_WORDS_TO_TURN:
-                break
-        return None
-
-    def _recognise(self, page: Page, viewport: Viewport) -> list[tuple[Word, float]]:
-        """Each word, and how sure Tesseract is of it."""
-        scale = _LONG_SIDE_PIXELS / max(viewport.width, viewport.height)
+def recognise(page: Page, languages: list[str], deadline: float) -> Recognised | None:
+    """The view in which the words are upright, and the words. None if none could be read."""
+    for extra_turns in (0, 1, 3, 2):
+        viewport = Viewport(page, (page.get_rotation() // 90 + extra_turns) % 4)
+        scale = _LONG_SIDE_PIXELS / max(viewport.bounds.width, viewport.bounds.height)
         picture = BytesIO()
         grey_picture(page, viewport, scale).save(picture, "PPM")
         try:
-            hocr = tesseract.hocr(picture.getvalue(), 260, self.languages, self.deadline)
+            hocr = tesseract.hocr(picture.getvalue(), 260, languages, deadline)
             root = etree.fromstring(hocr, etree.XMLParser(resolve_entities=False))
         except (CalledProcessError, SyntaxError):
-            return []
+            return None
         lines = [each for each in root.iterfind(".//{*}p/{*}span") if len(each)]
         sizes = [_numbers(line, "x_size")[0] for line in lines for _ in line]
-        return [found for line in lines for found in _words(line, median(sizes), scale)]
+        found = [each for line in lines for each in _words(line, median(sizes), scale)]
+        letters = sum(len(word.text) for word, _ in found)
+        confidence = sum(len(word.text) * sure for word, sure in found) / max(letters, 1)
+        if confidence >= _MIN_CONFIDENCE:
+            return viewport, [word for word, _ in found]
+        if not extra_turns and len(found) < _MIN_WORDS_TO_TURN:
+            break
+    return None
 
 
 def _words(line: Element, usual_size: float, scale: float) -> Iterator[tuple[Word, float]]:
+    """Each word, and how sure Tesseract is of it."""
     left, _, right, bottom = _numbers(line, "bbox")
     slope, offset = _numbers(line, "baseline")[:2]
     baseline = (bottom + offset + slope * (right - left) / 2) / scale

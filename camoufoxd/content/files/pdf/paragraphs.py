@@ -5,14 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from camoufoxd.content.files.pdf.geometry import (
-    Placeholder,
-    Word,
-    gap_between,
-    lines_of,
-    merge_words,
-    runs_of,
-)
+from camoufoxd.content.files.pdf.geometry import Word, gap_between, lines_of, merge_words, runs_of
 from camoufoxd.content.files.pdf.text.superscripts import FOOTNOTE
 
 BULLET = re.compile(r"[•◦▪●○■□‣▸►▶∙·∗*–—-] |[•◦▪●■‣]")
@@ -47,7 +40,7 @@ class Line:
         )
         self.tab_stops = [run[0].left for run in runs_of(words, _TAB)[1:]]
         self.has_tab = bool(self.tab_stops) or " … " in self.text
-        self.block = words[0].block if isinstance(words[0], Placeholder) else None
+        self.block = words[0].block
         self.ends_sentence = _SENTENCE_END.search(self.text) is not None
         # Whether it was wrapped, and so goes on in the next line.
         self.is_full = False
@@ -63,7 +56,9 @@ def _text_of(words: list[Word]) -> str:
 
 
 def paragraphs_of(words: Sequence[Word]) -> Iterator[list[Line]]:
-    lines = [Line(part) for line in lines_of(words) for part in _around_placeholders(line)]
+    # A placeholder is a line of its own.
+    parts = (part for line in lines_of(words) for _, part in groupby(line, lambda word: word.block))
+    lines = [Line(list(part)) for part in parts]
     for group in _close_together(lines):
         _mark_full_lines(group, max(line.right for line in lines))
         paragraph = [group[0]]
@@ -73,11 +68,6 @@ def paragraphs_of(words: Sequence[Word]) -> Iterator[list[Line]]:
                 paragraph = []
             paragraph.append(line)
         yield paragraph
-
-
-def _around_placeholders(line: list[Word]) -> Iterator[list[Word]]:
-    for _, words in groupby(line, lambda word: word if isinstance(word, Placeholder) else None):
-        yield list(words)
 
 
 def _close_together(lines: Sequence[Line]) -> Iterator[list[Line]]:

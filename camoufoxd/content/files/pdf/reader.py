@@ -3,17 +3,15 @@
 import math
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from subprocess import TimeoutExpired
 
-from camoufoxd.content.blocks import Block
 from camoufoxd.content.files.pdf import tesseract
 from camoufoxd.content.files.pdf.layout import PageLayout
-from camoufoxd.content.files.pdf.ocr import Ocr
-from camoufoxd.content.files.pdf.page import PageContent, PageFacts, read_page
+from camoufoxd.content.files.pdf.ocr import recognise
+from camoufoxd.content.files.pdf.page import PdfPage, read_page
 from camoufoxd.content.files.pdf.pdfium import Document, PdfiumError
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
 from camoufoxd.content.spelling import fold
@@ -24,25 +22,16 @@ _BATCH_PAGES = 50
 _STEM_LETTERS = 6
 
 
-@dataclass(slots=True)
-class ReadPage:
-    blocks: list[Block]
-    facts: PageFacts = field(default_factory=PageFacts)
-
-
 class PdfReader:
     def __init__(self, pdf: Document, deadline: float) -> None:
         self._pdf = pdf
         self._deadline = deadline
         self._chars = 0
-        self.pages: dict[int, ReadPage] = {}
-        # The font size of each heading.
-        self.headings: dict[Block, int] = {}
+        self.pages: dict[int, PdfPage] = {}
 
     @cached_property
-    def ocr(self) -> Ocr | None:
-        languages = tesseract.languages()
-        return Ocr(languages, self._deadline) if languages else None
+    def ocr_languages(self) -> list[str]:
+        return tesseract.languages()
 
     def read(self, numbers: Sequence[int]) -> None:
         """OCR takes fifty times as long as the rest, so the pages that need none come first.
@@ -50,12 +39,8 @@ class PdfReader:
         The first page is the exception, since it is the one that was asked for.
         """
         self._read(numbers, with_ocr=numbers[:1])
-        waiting = [number for number in numbers if self.awaits_ocr(number)]
+        waiting = [n for n in numbers if n in self.pages and self.pages[n].awaits_ocr]
         self._read(waiting, with_ocr=waiting)
-
-    def awaits_ocr(self, number: int) -> bool:
-        facts = self.pages[number].facts if number in self.pages else PageFacts()
-        return facts.needs_ocr and not facts.was_ocr_tried and self.ocr is not None
 
     def best_matches(self, query: str, count: int, deadline: float) -> tuple[list[int], int]:
         """The pages with most of the query's rare words, and how many pages were searched."""
@@ -82,33 +67,36 @@ class PdfReader:
         matching = [number for number in found if found[number]] or [1]
         return sorted(matching, key=score, reverse=True)[:count], len(found)
 
-    def _read(self, numbers: Iterable[int], with_ocr: Sequence[int]) -> None:
-        batch: dict[int, PageContent] = {}
+    def _read(self, numbers: Sequence[int], with_ocr: Sequence[int]) -> None:
+        batch: list[PdfPage] = []
         for number in numbers:
-            if (self.pages or batch) and time.monotonic() > self._deadline:
+            if self.pages and time.monotonic() > self._deadline:
                 break
-            batch[number] = self._content(number, may_use_ocr=number in with_ocr)
+            self.pages[number] = self._read_page(number, may_use_ocr=number in with_ocr)
+            batch.append(self.pages[number])
             if len(batch) == _BATCH_PAGES:
                 self._lay_out(batch)
-                batch = {}
+                batch = []
         self._lay_out(batch)
 
-    def _content(self, number: int, *, may_use_ocr: bool) -> PageContent:
+    def _read_page(self, number: int, *, may_use_ocr: bool) -> PdfPage:
         try:
-            with closing(self._pdf[number - 1]) as page:
-                content = read_page(page)
-                if content.facts.needs_ocr and may_use_ocr and self.ocr:
+            with closing(self._pdf[number - 1]) as source:
+                page = read_page(source)
+                page.awaits_ocr = page.needs_ocr and bool(self.ocr_languages)
+                if page.awaits_ocr and may_use_ocr:
                     with suppress(TimeoutExpired):
-                        content = read_page(page, self.ocr)
-                return content
+                        found = recognise(source, self.ocr_languages, self._deadline)
+                        page = read_page(source, found)
+                return page
         except PdfiumError:
-            return PageContent(facts=PageFacts(is_damaged=True))
+            return PdfPage(is_damaged=True)
 
-    def _lay_out(self, batch: dict[int, PageContent]) -> None:
-        layout = PageLayout(list(batch.values()), self.headings)
-        for number, content in batch.items():
-            blocks = layout.blocks(content)
-            self.pages[number] = ReadPage(blocks, content.facts)
-            self._chars += sum(len(block.text) for block in blocks)
+    def _lay_out(self, batch: list[PdfPage]) -> None:
+        layout = PageLayout(batch)
+        for page in batch:
+            page.blocks = layout.blocks(page)
+            page.columns.clear()
+            self._chars += sum(len(block.text) for block in page.blocks)
         if self._chars > MAX_FILE_BYTES:
             raise too_large("PDF's text", MAX_FILE_BYTES)

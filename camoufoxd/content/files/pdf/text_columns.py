@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, pairwise
 
-from camoufoxd.content.files.pdf.geometry import Word, bounding_box, lines_of, merge_words, runs_of
+from camoufoxd.content.files.pdf.geometry import Word, bounding_box, lines_of, phrases_of
 
 _MIN_GUTTER_EMS = 0.7
 _MIN_COLUMN_EMS = 8
@@ -27,7 +27,7 @@ def _split(words: Sequence[Word], order: Mapping[Word, int], depth: int) -> list
     if not depth:
         return [list(words)]
     lines = lines_of(words)
-    runs = [[merge_words(run) for run in runs_of(line, _MIN_GUTTER_EMS)] for line in lines]
+    runs = phrases_of(words, _MIN_GUTTER_EMS)
     margin = min(word.left for word in words)
     starts = Counter(
         round(run.left)
@@ -52,15 +52,10 @@ def _split(words: Sequence[Word], order: Mapping[Word, int], depth: int) -> list
     if not found:
         return [list(words)]
     x, start, end = max(found, key=lambda band: band[2] - band[1])
-    above, band, below = (
-        [word for line in part for word in line]
-        for part in (lines[:start], lines[start:end], lines[end:])
-    )
-    left = [word for word in band if word.x < x]
-    right = [word for word in band if word.x >= x]
-    return [
-        group for part in (above, left, right, below) for group in _split(part, order, depth - 1)
-    ]
+    left = [word for word in chain(*lines[start:end]) if word.x < x]
+    right = [word for word in chain(*lines[start:end]) if word.x >= x]
+    parts = (list(chain(*lines[:start])), left, right, list(chain(*lines[end:])))
+    return [column for part in parts for column in _split(part, order, depth - 1)]
 
 
 def _is_prose(run: Word) -> bool:

@@ -18,20 +18,23 @@ _MIN_OUTLINED_LETTERS = 20
 
 def is_scan_with_text(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> bool:
     """Whether the page is a scan whose only text is an invisible layer from OCR."""
-    pictured = sum(each.width * each.height for each in drawing.pictures)
     is_transparent = sum(word.style.is_transparent for word in words) > len(words) / 2
-    return is_transparent and pictured > viewport.width * viewport.height / 3
+    return is_transparent and _share_of_page(drawing.pictures, viewport) > 1 / 3
 
 
 def is_picture(words: Sequence[Word], viewport: Viewport, drawing: Drawing) -> bool:
     """Whether the page is mostly a picture or letters drawn as shapes, with at most a stamp."""
-    area: float = viewport.width * viewport.height
-    pictured = sum(each.width * each.height for each in drawing.pictures) / area
+    pictured = _share_of_page(drawing.pictures, viewport)
     # A full page of text covers about a third.
-    written = sum(word.width * word.height for word in words) / area
+    written = _share_of_page(words, viewport)
     if not words:
         return pictured > 0 or len(drawing.curves) + len(drawing.dots) > _MIN_OUTLINED_LETTERS
     return (pictured > 0.4 and written < 0.03) or (pictured > 0.8 and written < 0.08)
+
+
+def _share_of_page(parts: Sequence[Rect], viewport: Viewport) -> float:
+    area = viewport.bounds.width * viewport.bounds.height
+    return sum(part.width * part.height for part in parts) / area
 
 
 def grey_picture(page: Page, viewport: Viewport, scale: float) -> Image:
@@ -49,9 +52,9 @@ def grey_picture(page: Page, viewport: Viewport, scale: float) -> Image:
 def visible(
     words: Sequence[Word], page: Page, viewport: Viewport, drawing: Drawing, *, is_scan: bool
 ) -> list[Word]:
-    bounds = Rect(0, 0, viewport.width, viewport.height)
+    bounds = viewport.bounds
     # A drawing may be in small units, and is then looked at enlarged.
-    smallest = _MIN_SIZE * min(max(viewport.width, viewport.height) / 600, 1)
+    smallest = _MIN_SIZE * min(max(bounds.width, bounds.height) / 600, 1)
     words = [
         word
         for word in words
@@ -62,7 +65,7 @@ def visible(
     covered, faint = _suspects(words, drawing)
     if is_scan or not (covered or faint):
         return words
-    scale = _MAX_SIDE / max(viewport.width, viewport.height)
+    scale = _MAX_SIDE / max(bounds.width, bounds.height)
     picture = grey_picture(page, viewport, scale)
     invisible = {word for word in covered if _uniform_brightness(picture, scale, word) is not None}
     for word in faint:
@@ -83,7 +86,7 @@ def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[W
         first, last = bisect_left(heights, fill.top), bisect_right(heights, fill.bottom)
         for word in by_height[first:last]:
             if fill.left <= word.x <= fill.right:
-                if fill.layer > word.layer:
+                if fill.layer > drawing.layers.get(word.source, 0):
                     covered.add(word)
                 else:
                     backgrounds[word] = fill.brightness
@@ -98,10 +101,11 @@ def _suspects(words: Sequence[Word], drawing: Drawing) -> tuple[set[Word], set[W
 
 def _uniform_brightness(picture: Image, scale: float, word: Word) -> int | None:
     """The brightness of the word's area, or None if that varies, as visible letters do."""
-    left, right = (round(x * scale) for x in (word.left + 0.5, word.right - 0.5))
-    top, baseline = (round(y * scale) for y in (word.top + word.height / 4, word.baseline))
-    right, bottom = min(max(right, left + 1), picture.width), min(baseline + 1, picture.height)
-    if right <= max(left, 0) or bottom <= max(top, 0):
+    left = round((word.left + 0.5) * scale)
+    right = min(max(round((word.right - 0.5) * scale), left + 1), picture.width)
+    top = max(round((word.top + word.height / 4) * scale), 0)
+    bottom = min(round(word.baseline * scale) + 1, picture.height)
+    if right <= max(left, 0) or bottom <= top:
         return None
-    shades = picture.crop((max(left, 0), max(top, 0), right, bottom)).tobytes()
+    shades = picture.crop((max(left, 0), top, right, bottom)).tobytes()
     return min(shades) if max(shades) - min(shades) < _MIN_CONTRAST else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, merge_words, runs_of
+from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box, gap_between, merge_words
 
 _NUMBER = re.compile(
     r"[-–−+±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡]*[a-z]?[,;]?(?:\[?\^\S+)?"
@@ -36,8 +36,7 @@ def is_number(text: str) -> bool:
 
 
 def edges_of(lines: Sequence[list[Word]], verticals: Sequence[Rect], box: Rect) -> list[float]:
-    """The x of each boundary between columns: vertical rules, and gaps that run through the
-    rows."""
+    """The x of each boundary between columns: vertical rules, and gaps through the rows."""
     ruled = sorted({rule.x for rule in verticals})
     edges = list(ruled)
     for left, right in pairwise([box.left - 1, *ruled, box.right + 1]):
@@ -57,47 +56,38 @@ def _is_numeric(cell: Word) -> bool:
 
 
 def _cells(line: Sequence[Word]) -> list[Word]:
-    runs: list[list[Word]] = []
-    for run in runs_of(line, _SLIGHT_GAP):
-        before = runs[-1][-1] if runs else None
-        if before and not _starts_cell(before, run[0]):
-            runs[-1] += run
-        else:
-            runs.append(run)
+    runs = [[line[0]]]
+    for before, word in pairwise(line):
+        if _starts_cell(before, word):
+            runs.append([])
+        runs[-1].append(word)
     return [merge_words(run) for run in runs]
 
 
 def _starts_cell(before: Word, after: Word) -> bool:
     if before.text in _CURRENCIES or after.text in ("%", "*", "**", "***"):
         return False
-    widest_space = 0.65 if before.style.is_monospaced else 0.8
-    return gap_between(before, after) > widest_space or (
-        is_number(before.text) and is_number(after.text)
-    )
+    if is_number(before.text) and is_number(after.text):
+        return gap_between(before, after) > _SLIGHT_GAP
+    return gap_between(before, after) > (0.65 if before.style.is_monospaced else 0.8)
 
 
 def _gaps(rows: Sequence[list[Word]]) -> list[float]:
-    """The x of the gaps between columns. Rows with the most cells count first, and spans not at
-    all."""
-    columns: list[list[float]] = []
+    """The x of the gaps between columns. Full rows count first, and spanning cells not at all."""
+    columns: list[Rect] = []
     counts = [len(row) for row in rows]
     for row in sorted(rows, key=lambda row: -len(row) * min(counts.count(len(row)), 3)):
         for cell in row:
-            overlapping = [each for each in columns if each[0] < cell.right and cell.left < each[1]]
-            if not overlapping:
-                columns.append([cell.left, cell.right])
-            elif len(overlapping) == 1:
-                overlapping[0][:] = (
-                    min(overlapping[0][0], cell.left),
-                    max(overlapping[0][1], cell.right),
-                )
+            overlapping = [column for column in columns if column.shared_width(cell) > 0]
+            if len(overlapping) < 2:
+                columns = [column for column in columns if column not in overlapping]
+                columns.append(bounding_box([cell, *overlapping]))
+    columns.sort(key=lambda column: column.left)
     # Nearer the left one, since a header over numbers reaches out to the left of them.
-    return [before[1] + (after[0] - before[1]) * 0.3 for before, after in pairwise(sorted(columns))]
+    return [a.right + (b.left - a.right) * 0.3 for a, b in pairwise(columns)]
 
 
-def fragments_of(
-    line: Sequence[Word], edges: Sequence[float], verticals: Sequence[Rect]
-) -> list[Fragment]:
+def fragments_of(line: list[Word], edges: list[float], verticals: list[Rect]) -> list[Fragment]:
     rule_xs = [rule.x for rule in verticals if rule.top - 2 < line[0].y < rule.bottom + 2]
     runs = [[line[0]]]
     for before, word in pairwise(line):

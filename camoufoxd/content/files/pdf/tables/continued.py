@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from camoufoxd.content.blocks import Block
 from camoufoxd.content.files.blocks import TableBlock, table_block
+from camoufoxd.content.files.pdf.geometry import letters_of
 from camoufoxd.content.files.pdf.tables.columns import is_number
 
 # How many blocks at each end of a page may be its header or footer.
@@ -18,7 +19,7 @@ def repeat_headers(pages: Mapping[int, list[Block]]) -> None:
     in_margins = Counter(
         text
         for blocks in pages.values()
-        for text in set(map(_letters, blocks[:_MARGIN_BLOCKS] + blocks[-_MARGIN_BLOCKS:]))
+        for text in {letters_of(b.text) for b in blocks[:_MARGIN_BLOCKS] + blocks[-_MARGIN_BLOCKS:]}
     )
 
     def first_table(blocks: Iterable[Block]) -> TableBlock | None:
@@ -26,10 +27,9 @@ def repeat_headers(pages: Mapping[int, list[Block]]) -> None:
         for block in blocks:
             if isinstance(block, TableBlock):
                 return block
-            text = _letters(block)
-            if in_margins[text] < 2 and not (
-                _PAGE_NUMBER.fullmatch(text) or block.text[:2] == "[^"
-            ):
+            text = letters_of(block.text)
+            is_margin = in_margins[text] > 1 or _PAGE_NUMBER.fullmatch(text[:200])
+            if not is_margin and not block.text.startswith("[^"):
                 break
         return None
 
@@ -38,10 +38,6 @@ def repeat_headers(pages: Mapping[int, list[Block]]) -> None:
         rest = first_table(blocks)
         if start and rest and _lacks_header(rest.rows, start.rows):
             blocks[blocks.index(rest)] = table_block([start.rows[0], *rest.rows])
-
-
-def _letters(block: Block) -> str:
-    return "".join(filter(str.isalpha, block.text[:200])).lower()
 
 
 def _lacks_header(rest: list[list[str]], start: list[list[str]]) -> bool:

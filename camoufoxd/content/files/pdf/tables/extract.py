@@ -2,74 +2,66 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
+from camoufoxd.content.files.blocks import table_block
+from camoufoxd.content.files.pdf import geometry
 from camoufoxd.content.files.pdf.drawing import Drawing
-from camoufoxd.content.files.pdf.geometry import (
-    Placeholder,
-    Rect,
-    Word,
-    bounding_box,
-    gap_between,
-    join_lines,
-    lines_of,
-    merge_words,
-    runs_of,
-)
+from camoufoxd.content.files.pdf.geometry import Rect, Word, gap_between, lines_of, runs_of
 from camoufoxd.content.files.pdf.tables import regions
-from camoufoxd.content.files.pdf.tables.columns import Fragment, edges_of, fragments_of
+from camoufoxd.content.files.pdf.tables.cells import cells_of
+from camoufoxd.content.files.pdf.tables.columns import edges_of, fragments_of
 from camoufoxd.content.files.pdf.tables.regions import Rules
-from camoufoxd.content.files.pdf.tables.rows import continues, header_length, row_starts
+from camoufoxd.content.files.pdf.text_columns import in_columns
 
 _LEADER = re.compile(r"[.…·_]{4,}|…{2,}|-{5,}")
 _EQUATION = re.compile(r"^(?:=|<-)| =$|^[<>≤≥⪰⪯≈≡∈]$|[⎛-⎭]")
 _AXIS_LABEL = re.compile(r"-?\d[\d,]*(?:\.\d+)?%?")
 _MAX_WORDS_IN_A_CELL = 40
 
-
-@dataclass(slots=True)
-class Table:
-    box: Rect
-    rows: list[list[str]]
+Rows = list[list[str]]
 
 
-# The tables, and the words that are in none of them.
-Found = tuple[list[Table], list[Word]]
+class TableFinder:
+    """Each method takes words, and returns them with a placeholder for each table among them."""
 
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+        self._rules = regions.merged(drawing.rules)
+        # Of the tables taken so far.
+        self.boxes: list[Rect] = []
 
-def ruled_tables(words: Sequence[Word], drawing: Drawing, rules: Rules) -> Found:
-    boxes = (regions.with_open_body(box, words, rules) for box in regions.ruled_grids(rules))
-    return _extract(words, drawing, rules, boxes, is_ruled=True)
+    def take_ruled(self, words: list[Word]) -> list[Word]:
+        grids = regions.ruled_grids(self._rules)
+        boxes = [regions.with_open_body(box, words, self._rules) for box in grids]
+        return self._take(words, boxes, is_ruled=True)
 
+    def take_between_rules(self, words: list[Word]) -> list[Word]:
+        """Tables with only horizontal rules, before the page's columns can cut through them."""
+        words = self._take(words, regions.within_three_rules(words, self._rules), is_ruled=True)
+        for area in regions.between_equal_rules(self._rules):
+            if len(in_columns([word for word in words if area.holds(word)])) == 1:
+                words = self.take_aligned(words, area)
+        return words
 
-def aligned_tables(
-    words: Sequence[Word], drawing: Drawing, rules: Rules, area: Rect | None = None
-) -> Found:
-    inside = _without_leaders([word for word in words if not area or area.holds(word)])
-    return _extract(words, drawing, rules, regions.aligned(inside, rules), is_ruled=False)
+    def take_aligned(self, words: list[Word], area: Rect | None = None) -> list[Word]:
+        inside = _without_leaders([word for word in words if not area or area.holds(word)])
+        return self._take(words, regions.aligned(inside, self._rules), is_ruled=False)
 
-
-def three_rule_tables(words: Sequence[Word], drawing: Drawing, rules: Rules) -> Found:
-    """Tables of longer text, which only the rules around their header and under them give away."""
-    return _extract(words, drawing, rules, regions.within_three_rules(words, rules), is_ruled=True)
-
-
-def _extract(
-    words: Sequence[Word], drawing: Drawing, rules: Rules, boxes: Iterable[Rect], *, is_ruled: bool
-) -> Found:
-    tables = []
-    rest = list(words)
-    for box in boxes:
-        inside = _without_leaders([word for word in rest if box.holds(word)])
-        if any(isinstance(word, Placeholder) for word in inside) or _is_chart(box, drawing):
-            continue
-        if not is_ruled and _is_listing(inside):
-            continue
-        if table := _table(inside, box, rules, is_ruled):
-            tables.append(table)
-            rest = [word for word in rest if not (table.box.holds(word) and box.holds(word))]
-    return tables, rest
+    def _take(self, words: list[Word], boxes: Iterable[Rect], *, is_ruled: bool) -> list[Word]:
+        placeholders = []
+        for box in boxes:
+            inside = _without_leaders([word for word in words if box.holds(word)])
+            if any(word.block for word in inside) or _is_chart(box, self._drawing):
+                continue
+            if not is_ruled and _is_listing(inside):
+                continue
+            if table := _table(inside, box, self._rules, is_ruled):
+                place, rows = table
+                self.boxes.append(place)
+                placeholders.append(geometry.placeholder(place, table_block(rows)))
+                words = [word for word in words if not (place.holds(word) and box.holds(word))]
+        return words + placeholders
 
 
 def _is_listing(words: Sequence[Word]) -> bool:
@@ -118,7 +110,8 @@ def _is_chart(box: Rect, drawing: Drawing) -> bool:
     )
 
 
-def _table(words: Sequence[Word], box: Rect, rules: Rules, is_ruled: bool) -> Table | None:
+def _table(words: list[Word], box: Rect, rules: Rules, is_ruled: bool) -> tuple[Rect, Rows] | None:
+    """The table's own box and its cells, if these words are one."""
     lines = lines_of(words)
     inner = Rect(box.left + 4, box.top, box.right - 4, box.bottom)
     rules = rules.within(inner)
@@ -130,13 +123,13 @@ def _table(words: Sequence[Word], box: Rect, rules: Rules, is_ruled: bool) -> Ta
         lines.pop(0)
     if len(lines) < 2 or not (edges := edges_of(lines, rules.vertical, box)):
         return None
-    place = bounding_box([word for line in lines for word in line])
+    place = geometry.bounding_box([word for line in lines for word in line])
     fragments = [fragments_of(line, edges, rules.vertical) for line in lines]
-    rows = _rows(fragments, [box.left, *edges, box.right], rules, place.width)
+    rows = cells_of(fragments, [box.left, *edges, box.right], rules, place.width)
     if not _is_plausible(rows, is_ruled, len(rules.horizontal)):
         return None
     used = [at for at in range(len(edges) + 1) if any(row[at] for row in rows)]
-    return Table(place, [[row[at] for at in used] for row in rows])
+    return place, [[row[at] for at in used] for row in rows]
 
 
 def _is_caption_or_note(line: Sequence[Word], rules: Rules, *, is_above: bool = False) -> bool:
@@ -144,135 +137,29 @@ def _is_caption_or_note(line: Sequence[Word], rules: Rules, *, is_above: bool = 
         return False
     runs = runs_of(line)
     is_long = len(runs) <= 2 and len(runs[-1]) >= 7
-    return is_long or regions.is_caption(merge_words(line)) or (len(runs) == 1 and not is_above)
+    return (
+        is_long
+        or regions.is_caption(geometry.merge_words(line))
+        or (len(runs) == 1 and not is_above)
+    )
 
 
-def _rows(
-    lines: Sequence[list[Fragment]], edges: Sequence[float], rules: Rules, width: float
-) -> list[list[str]]:
-    """The text of each cell. One that spans rows or columns is put in the first of them."""
-    header = header_length(lines, rules.horizontal, width)
-    starts = row_starts(lines, rules.horizontal, header)
-    for above, line in pairwise(lines[:header] if not rules.vertical else ()):
-        _widen_spans(above, line)
-    grid: list[dict[int, list[Fragment]]] = []
-    # For each column: the row of the cell that its next fragment may still join.
-    open_cells: dict[int, int] = {}
-    for at, line in enumerate(lines):
-        above = lines[at - 1] if at else []
-        crossed = [
-            r for r in rules.horizontal if above and above[0].words.y < r.y < line[0].words.y
-        ]
-        closed = {
-            column
-            for column, (left, right) in enumerate(pairwise(edges))
-            if at in starts or any(rule.left < (left + right) / 2 < rule.right for rule in crossed)
-        }
-        if at < header and not crossed:
-            closed |= _under_spans(above, line)
-        if closed or not at:
-            grid.append({})
-        for column in range(len(edges) - 1):
-            if column in closed or not at:
-                open_cells[column] = len(grid) - 1
-        for fragment in line:
-            column = _first_column(fragment, line, edges, rules, is_header=at < header)
-            if any(each in grid[open_cells[each]] for each in range(column, fragment.first + 1)):
-                is_continued = fragment.first in grid[open_cells[fragment.first]]
-                column = fragment.first if is_continued else column
-            cell = grid[open_cells[column]].get(column)
-            is_later_row = open_cells[column] < len(grid) - 1
-            is_own = cell and not continues(cell[-1].words.text, fragment.words.text)
-            if is_later_row and at >= header and (is_own or (fragment.is_number and column)):
-                open_cells[column] = len(grid) - 1
-            grid[open_cells[column]].setdefault(column, []).append(fragment)
-    return [
-        [
-            join_lines(fragment.words.text for fragment in row.get(at, ()))
-            for at in range(len(edges) - 1)
-        ]
-        for row in grid
-        if row
-    ]
-
-
-def _widen_spans(above: Sequence[Fragment], line: Sequence[Fragment]) -> None:
-    """A short header that stands midway between two below it spans both."""
-    for span in above if len(above) < len(line) else ():
-        for left, right in pairwise(line):
-            gap = right.words.x - left.words.x
-            if left.first and abs(span.words.x - left.words.x - gap / 2) < gap / 4:
-                span.first, span.last = min(span.first, left.first), max(span.last, right.last)
-
-
-def _under_spans(above: Sequence[Fragment], line: Sequence[Fragment]) -> set[int]:
-    """The columns in which `line` has sub-headers under one spanning header of the line above."""
-    columns: set[int] = set()
-    for span in above:
-        under = [
-            fragment
-            for fragment in line
-            if span.first <= fragment.last and fragment.first <= span.last
-        ]
-        if len(under) > 1:
-            columns.update(range(under[0].first, under[-1].last + 1))
-    return columns
-
-
-def _first_column(
-    fragment: Fragment,
-    line: Sequence[Fragment],
-    edges: Sequence[float],
-    rules: Rules,
-    *,
-    is_header: bool,
-) -> int:
-    """The column in which a fragment's cell starts. Centred text begins later than its cell."""
-    words = fragment.words
-    column = fragment.first
-    if fragment.is_number and not is_header:
-        return column
-    limit = max((other.last + 1 for other in line if other.words.x < words.x), default=0)
-    rule_xs = [rule.x for rule in rules.vertical if rule.top < words.y < rule.bottom]
-    ruled = {rule.x for rule in rules.vertical}
-    while column > limit and edges[column] in ruled and edges[column] not in rule_xs:
-        if not is_header and not rule_xs and len(line) > 1:
-            break
-        column -= 1
-    for rule in rules.horizontal if is_header else ():
-        is_underline = (
-            0 < rule.y - words.y < 1.5 * words.height and rule.left < words.x < rule.right
-        )
-        is_own = not any(
-            other is not fragment and rule.left < other.words.x < rule.right for other in line
-        )
-        while (
-            is_underline
-            and is_own
-            and column > max(limit, 1)
-            and rule.left < edges[column] - words.height
-        ):
-            column -= 1
-    return column
-
-
-def _is_not_a_table(rows: Sequence[list[str]]) -> bool:
+def _is_not_a_table(rows: Rows) -> bool:
     """Recognises equations, a chart's notes, and an axis that counts down to 0 in even steps."""
     equations = sum(any(_EQUATION.search(cell) for cell in row) for row in rows)
     if equations > len(rows) / 3:
         return True
     if len(rows) < 4 and any(cell.startswith("Source:") for row in rows[1:] for cell in row):
         return True
-    axis = [
-        float(row[0].rstrip("%").replace(",", "")) for row in rows if _AXIS_LABEL.fullmatch(row[0])
-    ]
-    ticks = (axis[at - 3 : at] for at in range(3, len(axis)) if axis[at] == 0)
+    labels = [row[0] for row in rows if _AXIS_LABEL.fullmatch(row[0])]
+    axis = [float(label.rstrip("%").replace(",", "")) for label in labels]
     return any(
-        last > 1 and (first, second) == (3 * last, 2 * last) for first, second, last in ticks
+        step > 1 and axis[at - 2 : at + 2] == [3 * step, 2 * step, step, 0]
+        for at, step in enumerate(axis)
     )
 
 
-def _is_plausible(rows: Sequence[list[str]], is_ruled: bool, horizontal_rules: int) -> bool:
+def _is_plausible(rows: Rows, is_ruled: bool, horizontal_rules: int) -> bool:
     filled = [[cell for cell in row if cell] for row in rows]
     cells = [cell for row in filled for cell in row]
     columns = sum(map(any, zip(*rows, strict=True)))

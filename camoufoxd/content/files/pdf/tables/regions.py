@@ -5,14 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from camoufoxd.content.files.pdf.geometry import (
-    Rect,
-    Word,
-    bounding_box,
-    lines_of,
-    merge_words,
-    runs_of,
-)
+from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box, phrases_of
 from camoufoxd.content.files.pdf.tables.columns import is_number
 
 # Rules that come this near each other meet.
@@ -36,6 +29,9 @@ class Rules:
             [r for r in self.horizontal if box.top < r.y < box.bottom and box.shared_width(r) > 4],
             [r for r in self.vertical if box.left < r.x < box.right and box.shared_height(r) > 4],
         )
+
+    def between(self, above: Rect, below: Rect) -> list[Rect]:
+        return [rule for rule in self.horizontal if above.y < rule.y < below.y]
 
 
 def merged(pieces: Sequence[Rect]) -> Rules:
@@ -69,14 +65,7 @@ def ruled_grids(rules: Rules) -> Iterator[Rect]:
     """The box of each set of touching rules that has an inner vertical one. Small ones first."""
     groups = [[rule] for rule in rules.horizontal]
     for vertical in rules.vertical:
-        touching = [
-            group
-            for group in groups
-            if any(
-                min(vertical.shared_width(rule), vertical.shared_height(rule)) > -_TOUCH_POINTS
-                for rule in group
-            )
-        ]
+        touching = [group for group in groups if any(_touch(vertical, rule) for rule in group)]
         groups = [group for group in groups if group not in touching]
         groups.append([vertical, *(rule for group in touching for rule in group)])
     for group in sorted(groups, key=lambda group: bounding_box(group).height):
@@ -86,15 +75,16 @@ def ruled_grids(rules: Rules) -> Iterator[Rect]:
             yield box
 
 
+def _touch(one: Rect, other: Rect) -> bool:
+    return min(one.shared_width(other), one.shared_height(other)) > -_TOUCH_POINTS
+
+
 def with_open_body(box: Rect, words: Sequence[Word], rules: Rules) -> Rect:
     """Extends a grid downwards, for tables that have vertical rules only in their header."""
     for rule in rules.horizontal:
         if rule.y > box.bottom + _TOUCH_POINTS and _have_same_width(rule, box):
             band = Rect(box.left, box.bottom, box.right, rule.y)
-            lines = [
-                list(map(merge_words, runs_of(line)))
-                for line in lines_of(filter(band.holds, words))
-            ]
+            lines = phrases_of(filter(band.holds, words))
             is_body = sum(map(_has_numbers, lines)) > len(lines) / 2
             is_apart = not lines or lines[0][0].top - box.bottom > 2 * lines[0][0].height
             if is_apart or not is_body or any(is_caption(line[0]) for line in lines):
@@ -124,7 +114,7 @@ def within_three_rules(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
     for area in between_equal_rules(rules):
         heights = sorted(rule.y for rule in rules.horizontal if _have_same_width(rule, area))
         bands = [Rect(area.left, top, area.right, bottom) for top, bottom in pairwise(heights)]
-        lines = [list(map(runs_of, lines_of(filter(band.holds, words)))) for band in bands]
+        lines = [phrases_of(filter(band.holds, words)) for band in bands]
         for at, (header, body) in enumerate(pairwise(lines)):
             cells = max(header, key=len, default=[])
             if len(header) > 3 or len(cells) < 2 or not _are_rows(body, cells):
@@ -135,19 +125,17 @@ def within_three_rules(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
                 yield bounding_box(bands[at : at + 2])
 
 
-def _are_rows(lines: Sequence[list[list[Word]]], header: Sequence[list[Word]]) -> bool:
+def _are_rows(lines: Sequence[list[Word]], header: Sequence[Word]) -> bool:
     """Running text between a page's own rules would cross the gap after the first column."""
-    start = header[0][-1].right
-    end = header[1][0].left - 0.4 * header[1][0].height
-    crossing = sum(
-        any(run[0].left < start and run[-1].right > end for run in line) for line in lines
-    )
+    start = header[0].right
+    end = header[1].left - 0.4 * header[1].height
+    crossing = sum(any(cell.left < start and cell.right > end for cell in line) for line in lines)
     return any(len(line) > 1 for line in lines) and crossing <= len(lines) / 5
 
 
 def aligned(words: Sequence[Word], rules: Rules) -> Iterator[Rect]:
     """The box of each series of lines whose numbers or short cells line up, with its header."""
-    lines = [[merge_words(run) for run in runs_of(line)] for line in lines_of(words)]
+    lines = phrases_of(words)
     floor = 0  # The first line after the previous table.
     for series in _series(lines):
         body = bounding_box([piece for at in series for piece in lines[at]])
@@ -247,19 +235,15 @@ def _header_start(
         below = lines[at + 1][0]
         if below.top - line[0].bottom > 2 * below.height or is_caption(line[0]):
             break
-        if line[0].style.is_monospaced and any(
-            sign in piece.text for piece in line for sign in "={}>"
-        ):
+        has_code_signs = any(sign in piece.text for piece in line for sign in "={}>")
+        if line[0].style.is_monospaced and has_code_signs:
             break
         if line[0].left < first_column_end and line[0].right > numbers_start + below.height:
             break
-        crossed = [
-            rule
-            for rule in rules.horizontal
-            if line[0].y < rule.y < below.y and rule.shared_width(body) > 0.9 * body.width
-        ]
+        crossed = rules.between(line[0], below)
+        is_ruled_off = any(rule.shared_width(body) > 0.9 * body.width for rule in crossed)
         has_header = any(len(each) > 1 for each in lines[first : series[0]])
-        if len(line) == 1 and (_is_prose(line[0]) or (crossed and has_header)):
+        if len(line) == 1 and (_is_prose(line[0]) or (is_ruled_off and has_header)):
             break
         # A line in the first column alone belongs only if something above it does.
         if len(line) > 1 or line[0].left > first_column_end:
@@ -272,10 +256,7 @@ def _end(lines: Sequence[list[Word]], last: int, body: Rect, rules: Rules) -> in
     for at in range(last + 1, min(last + 1 + _MAX_LINES_BETWEEN, len(lines))):
         line = lines[at]
         above = lines[at - 1][0]
-        is_ruled_off = any(
-            above.y < rule.y < line[0].y
-            for rule in rules.within(Rect(body.left, above.y, body.right, line[0].y)).horizontal
-        )
+        is_ruled_off = any(rule.shared_width(body) > 4 for rule in rules.between(above, line[0]))
         is_near = line[0].top - above.bottom < 0.6 * above.height
         continues = line[0].text[0].islower() and line[0].right < lines[last][1].left
         if is_ruled_off or not is_near or not (continues or len(line) > 2):

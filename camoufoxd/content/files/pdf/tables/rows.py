@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from camoufoxd.content.files.pdf.geometry import Rect
+from camoufoxd.content.files.pdf.geometry import Rect, Word
 from camoufoxd.content.files.pdf.tables.columns import Fragment
+from camoufoxd.content.files.pdf.tables.regions import Rules
 
 Line = list[Fragment]
 
@@ -16,15 +17,15 @@ _MAX_HEADER_LINES = 9
 _NARROW_EMS = 6
 
 
-def header_length(lines: Sequence[Line], horizontal: Sequence[Rect], width: float) -> int:
+def header_length(lines: Sequence[Line], rules: Rules, width: float) -> int:
     """How many lines there are above the first row of data."""
     data = next((at for at, line in enumerate(lines) if _is_data(line)), len(lines))
     ruled = [
         at
         for at in range(1, min(len(lines), _MAX_HEADER_LINES + 1))
-        if any(rule.width > 0.9 * width for rule in _between(lines[at - 1], lines[at], horizontal))
+        if any(rule.width > 0.9 * width for rule in rules_above(lines, at, rules))
     ]
-    is_wordy = sum(map(_has_numbers, lines)) <= len(lines) / 2 and not horizontal
+    is_wordy = sum(map(_has_numbers, lines)) <= len(lines) / 2 and not rules.horizontal
     if data > _MAX_HEADER_LINES or data == len(lines) or is_wordy:
         return ruled[0] if ruled else 1
     if before_data := [at for at in ruled if at <= data and lines[at - 1][-1].first]:
@@ -35,11 +36,9 @@ def header_length(lines: Sequence[Line], horizontal: Sequence[Rect], width: floa
     return data
 
 
-def row_starts(lines: Sequence[Line], horizontal: Sequence[Rect], header: int) -> set[int]:
+def row_starts(lines: Sequence[Line], rules: Rules, header: int) -> set[int]:
     """The lines below the header that begin a row, though no rule lies above them."""
-    ruled = [
-        at for at in range(header + 1, len(lines)) if _between(lines[at - 1], lines[at], horizontal)
-    ]
+    ruled = [at for at in range(header + 1, len(lines)) if rules_above(lines, at, rules)]
     bands = list(pairwise([header, *ruled, len(lines)]))
     first_column_end = max((line[0].words.right for line in lines if not line[0].last), default=0)
     starts = {header}
@@ -72,21 +71,25 @@ def _cannot_be_wrapped(lines: Sequence[Line], at: int) -> bool:
     if _UNFINISHED.search(above[0].text) or line[0].words.text[0] in "(&":
         return False
     first_column = [each[0].words for each in lines if not each[0].last]
-    if max((cell.width for cell in first_column), default=0) < _NARROW_EMS * above[0].height:
+    widest = max((cell.width for cell in first_column), default=0)
+    if widest < _NARROW_EMS * above[0].height:
         return len(line) > 1 or all(" " not in cell.text for cell in first_column)
-    widest = max(cell.width for cell in first_column)
-    here = line[0].words
-    first_word = here.width * (len(here.text.split()[0]) + 1) / len(here.text)
+    had_room = above[0].width + _first_word_width(line[0].words) < widest
     has_new_cell = any(fragment.first not in above for fragment in line)
-    return above[0].width + first_word < widest or (has_new_cell and len(above) > 1)
+    return had_room or (has_new_cell and len(above) > 1)
 
 
 def continues(before: str, text: str) -> bool:
     return text[0].islower() or text[0] in "(&" or _UNFINISHED.search(before) is not None
 
 
-def _between(above: Line, below: Line, horizontal: Sequence[Rect]) -> list[Rect]:
-    return [rule for rule in horizontal if above[0].words.y < rule.y < below[0].words.y]
+def rules_above(lines: Sequence[Line], at: int, rules: Rules) -> list[Rect]:
+    """Those between line `at` and the one before."""
+    return rules.between(lines[at - 1][0].words, lines[at][0].words) if at else []
+
+
+def _first_word_width(cell: Word) -> float:
+    return cell.width * (len(cell.text.split()[0]) + 1) / len(cell.text)
 
 
 def _has_numbers(line: Line) -> bool:
@@ -96,24 +99,15 @@ def _has_numbers(line: Line) -> bool:
 def _is_data(line: Line) -> bool:
     numbers = [fragment.words.text for fragment in line if fragment.first and fragment.is_number]
     are_years = all(map(_YEAR.fullmatch, numbers))
-    has_label = not line[0].first or (
-        line[0].first == 1 and not line[0].is_number and len(line) > 2
-    )
+    is_label_indented = line[0].first == 1 and not line[0].is_number and len(line) > 2
+    has_label = line[0].first == 0 or is_label_indented
     return has_label and not are_years and len(numbers) >= (len(line) - 1) / 2
 
 
 def _has_several_rows(band: Sequence[Line], *, is_well_ruled: bool) -> bool:
-    data = [
-        line
-        for line in band
-        if any(
-            fragment.first and fragment.is_number and fragment.words.text[0] not in "(["
-            for fragment in line
-        )
-    ]
-    labelled = [
-        line for line in band if not line[0].first and not continues("", line[0].words.text)
-    ]
+    # A number in brackets, such as a standard error, belongs to the row above.
+    data = [line for line in band if _has_numbers([f for f in line if f.words.text[0] not in "(["])]
+    labelled = [row for row in band if not row[0].first and not continues("", row[0].words.text)]
     if not is_well_ruled:
         is_filled = bool(data) or all(len(line) > 1 for line in labelled)
         return len(data) > 1 or len(labelled) > 2 or (is_filled and len(labelled) > 1)
@@ -140,6 +134,6 @@ def _begins_row(above: Line, line: Line, has_data: bool, first_column_end: float
     if continues(before.text, here.text):
         return False
     # Its first word would not have fitted on the line above, and it hangs under that.
-    first_word = here.width * (len(here.text.split()[0]) + 1) / len(here.text)
-    is_wrapped = before.right + first_word > first_column_end and here.left >= before.left - 1
+    had_room = before.right + _first_word_width(here) <= first_column_end
+    is_wrapped = not had_room and here.left >= before.left - 1
     return has_data or len(above) > 1 or not is_wrapped or len(before.text.split()) < 3

@@ -40,27 +40,21 @@ _NOT_COMPOSED_BY_UNICODE = {
 def with_accents(words: Sequence[Word]) -> list[Word]:
     kept = []
     for at, word in enumerate(words):
-        near = (
-            words[max(at - _NEARBY_WORDS, 0) : at + _NEARBY_WORDS] if word.text in ACCENTS else ()
-        )
-        if not (under := [each for each in near if _is_over(word, each)]):
+        near = words[max(at - _NEARBY_WORDS, 0) : at + _NEARBY_WORDS]
+        under = word.text in ACCENTS and [each for each in near if _is_over(word, each)]
+        if not under:
             kept.append(word)
             continue
         base = max(under, key=word.shared_width)
         # TeX ends a word's piece at an accent, so the letter is near the start or the end of one.
         is_first = word.x - base.left < min(base.right - word.x + 1, 0.6 * base.height)
-        at = 0 if is_first else max(len(base.text.rstrip("()[],.")) - 1, 0)
-        accented = _accented(base.text[at], ACCENTS[word.text])
-        base.text = base.text[:at] + accented + base.text[at + 1 :]
+        place = 0 if is_first else max(len(base.text.rstrip("()[],.")) - 1, 0)
+        letter = unicodedata.normalize("NFC", base.text[place] + ACCENTS[word.text])
+        letter = _NOT_COMPOSED_BY_UNICODE.get(letter, letter)
+        base.text = base.text[:place] + letter + base.text[place + 1 :]
     return kept
 
 
 def _is_over(accent: Word, word: Word) -> bool:
     is_in_line = abs(accent.baseline - word.baseline) < 0.6 * word.height
     return is_in_line and word.text not in ACCENTS and accent.shared_width(word) >= accent.width / 3
-
-
-def _accented(letter: str, mark: str) -> str:
-    return _NOT_COMPOSED_BY_UNICODE.get(letter + mark) or unicodedata.normalize(
-        "NFC", letter + mark
-    )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from math import inf
 
 from camoufoxd.content.files.pdf.geometry import Rect, Word, bounding_box
 from camoufoxd.content.files.pdf.text.superscripts import as_text
@@ -33,19 +34,18 @@ def with_bars(words: Sequence[Word], rules: list[Rect]) -> list[Word]:
     on_level = Counter(round(rule.y, 1) for rule in rules)
     # The narrowest first, since it may be inside another.
     for bar in sorted(bars, key=lambda bar: bar.width)[:_MAX_BARS]:
-        top = bar.top - 30
-        bottom = bar.top + 30
         near = [
             at
             for at, word in enumerate(words)
-            if top < word.top < bottom and word.left < bar.right + 3 and word.right > bar.left - 3
+            if abs(word.top - bar.y) < 30 and word.shared_width(bar) > -3
         ]
-        for join in (_join_root, _join_fraction, _insert_underscore, _mark_overline):
-            if join is _mark_overline and on_level[round(bar.y, 1)] > _MAX_LEVEL_BARS:
-                break
-            if join(words, near, bar):
-                rules.remove(bar)
-                break
+        if (
+            _join_root(words, near, bar)
+            or _join_fraction(words, near, bar, rules)
+            or _insert_underscore(words, near, bar)
+            or (on_level[round(bar.y, 1)] <= _MAX_LEVEL_BARS and _mark_overline(words, near, bar))
+        ):
+            rules.remove(bar)
     return words
 
 
@@ -57,7 +57,8 @@ def _join_root(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
             continue
         # The 3 of a cube root is drawn over the sign, before or after it.
         start = _run_end(words, at, -1, partial(_is_degree, sign))
-        middle = _run_end(words, at, 1, partial(_is_degree, sign))
+        # PDFium may also put a numerator between the sign and what is under it.
+        middle = _run_end(words, at, 1, partial(_is_over_root, sign, bar))
         end = _run_end(words, middle, 1, partial(_is_radicand, bar))
         if end == middle:
             continue
@@ -66,11 +67,12 @@ def _join_root(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
         punctuation = inside[-1].text[-1] if right > bar.right + 2 else ""
         inside[-1].text = inside[-1].text.removesuffix(punctuation)
         text = f"√{_bracketed(as_text(inside))}"
-        if degree := words[start:at] + words[at + 1 : middle + 1]:
+        over = words[start:at] + words[at + 1 : middle + 1]
+        if degree := [word for word in over if _is_degree(sign, word)]:
             text = f"({as_text(inside)})^{{1/{_bracketed(as_text(degree))}}}"
         tallest = max(inside, key=lambda word: word.height)
         root = replace(tallest, left=sign.left, right=right, text=text + punctuation)
-        words[start : end + 1] = [root]
+        words[start : end + 1] = [*(word for word in over if word not in degree), root]
         return True
     return False
 
@@ -81,17 +83,29 @@ def _is_radicand(bar: Rect, word: Word) -> bool:
     return word.y > bar.y and bar.left - 2 < word.left and word.right < bar.right + 2 + overhang
 
 
+def _is_over_root(sign: Word, bar: Rect, word: Word) -> bool:
+    return _is_degree(sign, word) or (word.y < bar.y and sign.left < word.x < bar.right)
+
+
 def _is_degree(sign: Word, word: Word) -> bool:
     is_over = sign.left < word.x < sign.right and 0 < sign.y - word.y < sign.height
     return is_over and word.height < 0.7 * sign.height
 
 
-def _join_fraction(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
+def _join_fraction(words: list[Word], near: Sequence[int], bar: Rect, rules: list[Rect]) -> bool:
+    # Inside another fraction, this one ends at that one's bar.
+    outer = [rule.y for rule in rules if _is_within(bar, rule)]
+    top = max((y for y in outer if y < bar.y), default=-inf)
+    bottom = min((y for y in outer if y > bar.y), default=inf)
+
+    def is_part(word: Word) -> bool:
+        return _is_within(word, bar) and abs(bar.y - word.y) < 1.7 * max(word.height, 8)
+
     def is_above(word: Word) -> bool:
-        return _is_within(word, bar) and 0 < bar.y - word.y < 1.7 * max(word.height, 8)
+        return top < word.y < bar.y and is_part(word)
 
     def is_below(word: Word) -> bool:
-        return _is_within(word, bar) and 0 < word.y - bar.y < 1.7 * max(word.height, 8)
+        return bar.y < word.y < bottom and is_part(word)
 
     for at in near:
         # TeX draws the numerator first, and KaTeX the denominator.
@@ -126,10 +140,20 @@ def _line_of_fraction(parts: list[list[Word]], beside: Sequence[Word], bar: Rect
     for word in beside:
         if abs(word.baseline - 0.27 * word.height - bar.y) < 0.13 * word.height:
             return word
-    if beside and size < 0.87 * max(word.height for word in beside):
-        word = max(beside, key=lambda word: word.height)
-        return replace(word, top=bar.y - 0.55 * word.height, bottom=bar.y + 0.45 * word.height)
-    return None
+    if beside and size < 0.87 * (largest := max(word.height for word in beside)):
+        # It is in an exponent or in another fraction, and its parts are one size smaller.
+        size = min(size / 0.7, largest)
+    elif not _is_displayed(parts, bar, size):
+        return None
+    return replace(parts[0][0], top=bar.y - 0.55 * size, bottom=bar.y + 0.45 * size)
+
+
+def _is_displayed(parts: list[list[Word]], bar: Rect, size: float) -> bool:
+    """Tells a fraction alone on its line from an underline, which is closer, and from a sum."""
+    is_sum = all(part[0].text[0].isdigit() for part in parts)
+    names = re.findall(r"[^\W\d_]+", " ".join(word.text for part in parts for word in part))
+    has_variables = min(map(len, names), default=0) == 1 and max(map(len, names)) <= 3
+    return has_variables and not is_sum and bar.y - parts[0][0].baseline > 0.3 * size
 
 
 def _insert_underscore(words: list[Word], near: Sequence[int], bar: Rect) -> bool:
@@ -170,8 +194,8 @@ def _run_end(words: Sequence[Word], at: int, step: int, belongs: Callable[[Word]
     return at
 
 
-def _is_within(word: Word, bar: Rect) -> bool:
-    return bar.left - 2 < word.left and word.right < bar.right + 2
+def _is_within(part: Rect, bar: Rect) -> bool:
+    return bar.left - 2 < part.left and part.right < bar.right + 2
 
 
 def _bracketed(text: str) -> str:

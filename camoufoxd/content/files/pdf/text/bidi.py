@@ -34,7 +34,9 @@ def words_by_position(letters: Sequence[Word]) -> list[Word]:
     marks = [each for each in letters if unicodedata.category(each.text[0]) == "Mn"]
     bases = [each for each in letters if unicodedata.category(each.text[0]) != "Mn"]
     lines = lines_of(bases)
-    for mark in marks if lines else ():
+    if not lines:
+        return []
+    for mark in marks:
         line = min(lines, key=lambda line: abs(line[0].baseline - mark.baseline))
         under = min(line, key=lambda letter: abs(letter.x - mark.x))
         is_reversed = RIGHT_TO_LEFT.search(under.text)
@@ -95,20 +97,19 @@ def _logical_order(visual: str, is_mirrored: bool) -> str:
     # In doubt, a run has the direction of its page.
     starts_right = is_mirrored and not re.search(rf"{_LATIN}[\W\d]*$", visual[-40:])
     if starts_right or right > left * (1 if is_mirrored else 2):
-        text = _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], visual[::-1])
-        text = _BRACKET.sub(_facing_bracket, text)
+        text = _BRACKET.sub(_facing_bracket, _reversed(visual))
     else:
-        text = _RIGHT_TO_LEFT_RUN.sub(_reversed_except_numbers, visual)
+        text = _RIGHT_TO_LEFT_RUN.sub(lambda run: _reversed(run[0]), visual)
     return _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), text)
 
 
-def _reversed_except_numbers(run: re.Match[str]) -> str:
-    return _LEFT_TO_RIGHT_RUN.sub(lambda number: number[0][::-1], run[0][::-1])
+def _reversed(visual: str) -> str:
+    """Numbers and Latin words keep their own direction."""
+    return _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], visual[::-1])
 
 
 def _facing_bracket(bracket: re.Match[str]) -> str:
-    """Chooses "(" or ")" by its neighbours, since PDFs store a mirrored bracket either way
-    round."""
+    """Chooses "(" or ")" by its neighbours, since PDFs store a mirrored bracket as either."""
     text = bracket.string
     at = bracket.start()
     opening, closing = "()" if bracket[0] in "()" else "[]"

@@ -4,11 +4,9 @@ import math
 import re
 from collections import defaultdict
 from ctypes import c_double, c_int, create_string_buffer
-from functools import partial
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
-from camoufoxd.content.files.pdf.pdfium import raw
+from camoufoxd.content.files.pdf.pdfium import Matrix, raw
 from camoufoxd.content.files.pdf.text.tex_fonts import UNKNOWN, Match, Shape, recognise
 
 # A Type 3 font may have a scale of its own, and then states a size below this.
@@ -20,22 +18,14 @@ _TEX_NAME = re.compile(
 )
 
 
-class Characters(NamedTuple):
-    # One character for each of PDFium's indices.
-    text: str
-    # The fonts that were recognised by their shapes, by their address.
-    fonts: dict[bytes, Match]
-
-
-def characters_of(text_page: Any) -> Characters:
+def characters_of(text_page: Any) -> tuple[str, dict[bytes, Match]]:
+    """One character for each of PDFium's indices, and by address the fonts that were recognised."""
     handle = text_page.raw
     indices = range(text_page.count_chars())
     text: str = text_page.get_text_range(errors="replace") if indices else ""
-    unmapped = list(
-        compress(indices, map(partial(raw.FPDFText_HasUnicodeMapError, handle), indices))
-    )
+    unmapped = [at for at in indices if raw.FPDFText_HasUnicodeMapError(handle, at)]
     if len(text) == len(indices) and not unmapped:
-        return Characters(text, {})
+        return text, {}
     # PDFium's own text leaves out control codes, which shifts the indices.
     characters = [chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in indices]
     # Code 0 is never reported as unmapped, though it is TeX's minus sign.
@@ -51,7 +41,7 @@ def characters_of(text_page: Any) -> Characters:
         decoded = match.characters if match else {}
         for at in places:
             characters[at] = decoded.get(ord(characters[at])) or _undecoded(text_page, at)
-    return Characters("".join(characters), fonts)
+    return "".join(characters), fonts
 
 
 def font_address(text_object: Any) -> bytes:
@@ -93,9 +83,7 @@ def _shape(text_page: Any, at: int) -> tuple[Shape, float]:
     x = c_double()
     y = c_double()
     raw.FPDFText_GetCharOrigin(text_page, at, x, y)
-    left, bottom, right, top = text_page.get_charbox(at)
-    upright = complex(matrix.a, -matrix.b) / (math.hypot(matrix.a, matrix.b) or 1) / size
-    one = complex(left - x.value, bottom - y.value) * upright
-    other = complex(right - x.value, top - y.value) * upright
-    heights = one.imag, other.imag
-    return Shape(max(one.real, other.real), max(heights), min(heights)), size
+    angle = math.atan2(matrix.b, matrix.a)
+    upright = Matrix().translate(-x.value, -y.value).rotate(angle, rad=True)
+    _, bottom, right, top = upright.on_rect(*text_page.get_charbox(at))
+    return Shape(right / size, top / size, bottom / size), size

@@ -13,6 +13,8 @@ _MIN_STACKED = 4
 
 def vertical_lines(text: str, box_of: Callable[[int], Rect]) -> list[list[int]]:
     """The indices of each vertical line's characters. `box_of` gives a box on the upright page."""
+    if not CJK.search(text):
+        return []
     runs: list[list[int]] = []
     steps_down = []
     before = None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
-from camoufoxd.content.files.pdf.drawing import Drawing, Viewport, brightness_of
+from camoufoxd.content.files.pdf.drawing import Viewport, brightness_of
 from camoufoxd.content.files.pdf.geometry import Rect, Style, Word, bounding_box
 from camoufoxd.content.files.pdf.pdfium import Page, raw
 from camoufoxd.content.files.pdf.text.accents import ACCENTS
@@ -41,7 +41,8 @@ _SPACE_EMS = 0.17
 class TextLayer:
     """Asks PDFium as little as it can about each letter, since ctypes calls are slow."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, viewport: Viewport | None = None) -> None:
+        """Unless `viewport` is given, it is the one in which most lines run from left to right."""
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
         self.text, self._recognised_fonts = characters_of(self._text_page)
@@ -52,29 +53,25 @@ class TextLayer:
         self._matrix = raw.FS_MATRIX()
         self._x = c_double()
         self._y = c_double()
-        self._letter_turns = self._turns_of_letters()
-        self._vertical_lines: list[list[int]] = []
-        if CJK.search(self.text):
-            upright = Viewport(page, self._letter_turns)
-            self._vertical_lines = vertical_lines(self.text, lambda at: self._char_box(at, upright))
-
-    def turns(self) -> int:
-        """The rotation of most lines in quarter turns. A vertical line counts as clockwise."""
+        self.viewport = Viewport(page, self._turns_of_letters())
+        self._vertical_lines = vertical_lines(self.text, self._char_box)
+        # A vertical line counts as turned clockwise.
+        self._vertical_turns = (self.viewport.turns - 1) % 4
         if sum(map(len, self._vertical_lines)) > len("".join(self.text.split())) / 2:
-            return (self._letter_turns - 1) % 4
-        return self._letter_turns
+            self.viewport = Viewport(page, self._vertical_turns)
+        self.viewport = viewport or self.viewport
 
-    def words(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
+    def words(self) -> list[Word]:
         """In the order in which the file draws them, unless the page has right-to-left text."""
         if RIGHT_TO_LEFT.search(self.text):
-            return self._words_by_position(viewport, drawing)
+            return self._words_by_position()
         words = []
         done = 0
         for line in self._vertical_lines:
-            words += self._words_between(done, line[0], viewport, drawing)
-            words += self._vertical_words(line, viewport, drawing)
+            words += self._words_between(done, line[0])
+            words += self._vertical_words(line)
             done = line[-1] + 1
-        return words + self._words_between(done, len(self.text), viewport, drawing)
+        return words + self._words_between(done, len(self.text))
 
     def _turns_of_letters(self) -> int:
         step = len(self.text) // _SAMPLES + 1
@@ -82,90 +79,76 @@ class TextLayer:
         counts = Counter(self._style(at)[0].turns for at in sampled)
         return counts.most_common(1)[0][0] if counts else 0
 
-    def _words_between(
-        self, start: int, end: int, viewport: Viewport, drawing: Drawing
-    ) -> list[Word]:
+    def _words_between(self, start: int, end: int) -> list[Word]:
         spans = (found.span() for found in _WORD.finditer(self.text, start, end))
-        return [word for span in spans for word in self._words(*span, viewport, drawing)]
+        return [word for span in spans for word in self._words(*span)]
 
-    def _words_by_position(self, viewport: Viewport, drawing: Drawing) -> list[Word]:
+    def _words_by_position(self) -> list[Word]:
         """Files store right-to-left text in any order, so only the letters' places count."""
         spans = [
             found.span()
             for found in _LETTER.finditer(self.text)
             if not raw.FPDFText_IsGenerated(self._handle, found.start())
         ]
-        letters = [word for span in spans for word in self._words(*span, viewport, drawing)]
-        upright = [each for each in letters if each.style.turns == viewport.turns]
-        return words_by_position(upright) + [
-            word
-            for found in _WORD.finditer(self.text)
-            if self._style(found.start())[0].turns != viewport.turns
-            for word in self._words(*found.span(), viewport, drawing)
-        ]
+        letters = [word for span in spans for word in self._words(*span)]
+        turns = self.viewport.turns
+        upright = [letter for letter in letters if letter.style.turns == turns]
+        rotated = [w for w in self._words_between(0, len(self.text)) if w.style.turns != turns]
+        return words_by_position(upright) + rotated
 
-    def _vertical_words(self, line: list[int], viewport: Viewport, drawing: Drawing) -> list[Word]:
+    def _vertical_words(self, line: list[int]) -> list[Word]:
         """A vertical line as one word for each of its styles."""
-        boxes = {at: self._char_box(at, viewport) for at in line}
+        boxes = {at: self._char_box(at) for at in line}
         centre = sorted(box.y for box in boxes.values())[len(line) // 2]
         words = []
         for style, grouped in groupby(line, lambda at: self._style(at)[0]):
             places = list(grouped)
             box = bounding_box([boxes[at] for at in places])
             # Latin letters in the line are turned already.
-            style = replace(style, turns=(self._letter_turns - 1) % 4)
-            if style.turns == viewport.turns:
+            style = replace(style, turns=self._vertical_turns)
+            if style.turns == self.viewport.turns:
                 box.top = centre - style.size / 2
                 box.bottom = centre + style.size / 2
             text = as_meant("".join(self.text[at] for at in places), font=b"")
-            layer = drawing.layers.get(self._style(places[0])[1], 0)
-            words.append(Word(box.left, box.top, box.right, box.bottom, text, style, layer))
+            words.append(Word(*box.edges, text, style, source=self._style(places[0])[1]))
         return words
 
-    def _words(self, start: int, end: int, viewport: Viewport, drawing: Drawing) -> list[Word]:
+    def _words(self, start: int, end: int) -> list[Word]:
         """The characters as one word, or as several if they differ in style or lie apart."""
         style, source = self._style(start)
-        box = self._char_box(start, viewport)
-        is_upright = style.turns == viewport.turns
+        box = self._char_box(start)
+        is_upright = style.turns == self.viewport.turns
         if end - start > 1:
-            starts = (
-                self._changes(start, end, viewport) if self._style(end - 1)[1] != source else []
-            )
+            starts = self._changes(start, end) if self._style(end - 1)[1] != source else []
             if is_upright and not starts:
                 starts = self._after_gaps(start, end, style)
             if starts:
                 spans = pairwise([start, *starts, end])
-                return [word for span in spans for word in self._words(*span, viewport, drawing)]
-            box = bounding_box([box, self._char_box(end - 1, viewport)])
+                return [word for span in spans for word in self._words(*span)]
+            box = bounding_box([box, self._char_box(end - 1)])
         text = self.text[start:end]
         if is_upright:
-            baseline = self._baseline(start, viewport)
+            baseline = self._baseline(start)
             if len(text) < 3 and not text[0].isalnum():
-                baseline = self._baseline_of_sign(start, baseline, style.size, viewport)
+                baseline = self._baseline_of_sign(start, baseline, style.size)
             box.top = baseline - 0.8 * style.size
             box.bottom = baseline + 0.2 * style.size
         if not (text.isascii() and text.isprintable()):
             text = as_meant(text, font_name(self._text_page, start))
-        layer = drawing.layers.get(source, 0)
-        return [
-            Word(box.left, box.top, box.right, max(box.bottom, box.top + 0.01), text, style, layer)
-        ]
+        box.bottom = max(box.bottom, box.top + 0.01)
+        return [Word(*box.edges, text, style, source)]
 
-    def _changes(self, start: int, end: int, viewport: Viewport) -> list[int]:
+    def _changes(self, start: int, end: int) -> list[int]:
         """The characters that differ from the one before in style or baseline, as the 2 in H₂O."""
         changes = []
-        style, source = self._style(start)
-        baseline = self._baseline(start, viewport)
         for at in range(start + 1, end):
+            style, source = self._style(at - 1)
             next_style, next_source = self._style(at)
             if next_source != source:
-                next_baseline = self._baseline(at, viewport)
-                is_shifted = abs(next_baseline - baseline) > 0.3 * style.size
-                if next_style != style or (is_shifted and style.turns == viewport.turns):
+                shift = abs(self._baseline(at) - self._baseline(at - 1))
+                is_shifted = shift > 0.3 * style.size and style.turns == self.viewport.turns
+                if next_style != style or is_shifted:
                     changes.append(at)
-                style = next_style
-                source = next_source
-                baseline = next_baseline
         return changes
 
     def _after_gaps(self, start: int, end: int, style: Style) -> list[int]:
@@ -187,20 +170,20 @@ class TextLayer:
         is_spaced_out = len(gaps) == end - start - 1 > 2 and max(gaps.values()) < 3 * widest
         return [] if is_spaced_out else list(gaps)
 
-    def _baseline(self, at: int, viewport: Viewport) -> float:
+    def _baseline(self, at: int) -> float:
         raw.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
-        return viewport.point(self._x.value, self._y.value)[1]
+        return self.viewport.point(self._x.value, self._y.value)[1]
 
-    def _baseline_of_sign(self, at: int, baseline: float, size: float, viewport: Viewport) -> float:
+    def _baseline_of_sign(self, at: int, baseline: float, size: float) -> float:
         """TeX's roots, sums and large brackets hang from their origin, far above their line."""
-        ink = viewport.rect(*self._text_page.get_charbox(at))
+        ink = self.viewport.rect(*self._text_page.get_charbox(at))
         is_hanging = ink.bottom > baseline + 0.5 * size and ink.top > baseline - 0.2 * size
         return ink.y + 0.25 * size if is_hanging else baseline
 
-    def _char_box(self, at: int, viewport: Viewport) -> Rect:
+    def _char_box(self, at: int) -> Rect:
         box = self._box
         raw.FPDFText_GetLooseCharBox(self._handle, at, box)
-        return viewport.rect(box.left, box.bottom, box.right, box.top)
+        return self.viewport.rect(box.left, box.bottom, box.right, box.top)
 
     def _style(self, at: int) -> tuple[Style, bytes]:
         """A character's style, and the address of the text object that draws it."""
@@ -215,7 +198,6 @@ class TextLayer:
         # Japanese fonts have such Latin letters too, and are no sign of code.
         if CJK.search(self.text):
             return False
-        box = self._box
         angle = raw.FPDFText_GetCharAngle(self._handle, start)
         widths: dict[str, float] = {}
         for at, letter in enumerate(self.text[start : start + _LETTERS_MEASURED], start):
@@ -223,15 +205,14 @@ class TextLayer:
                 continue
             is_in_font = font_address(raw.FPDFText_GetTextObject(self._handle, at)) == font
             if is_in_font and raw.FPDFText_GetCharAngle(self._handle, at) == angle:
-                raw.FPDFText_GetLooseCharBox(self._handle, at, box)
-                widths[letter] = box.top - box.bottom if turns % 2 else box.right - box.left
+                left, bottom, right, top = self._text_page.get_charbox(at, loose=True)
+                widths[letter] = top - bottom if turns % 2 else right - left
         has_enough = len(widths) > 4 and not widths.keys().isdisjoint("fijlrt")
         return has_enough and max(widths.values()) < 1.05 * min(widths.values())
 
     def _new_style(self, at: int, source: Any) -> Style:
         handle = self._handle
         matrix = self._matrix
-        box = self._box
         raw.FPDFText_GetMatrix(handle, at, matrix)
         stated = raw.FPDFText_GetFontSize(handle, at)
         size = abs(stated) * math.hypot(matrix.c, matrix.d)
@@ -249,8 +230,8 @@ class TextLayer:
             is_monospaced |= match.font.is_monospaced
         elif size < MIN_REAL_SIZE:
             # A Type 3 font has a scale of its own, which shows only in its letters.
-            raw.FPDFText_GetLooseCharBox(handle, at, box)
-            size = max(size, box.top - box.bottom, (box.right - box.left) * 1.5, 0.01)
+            left, bottom, right, top = self._text_page.get_charbox(at, loose=True)
+            size = max(size, top - bottom, (right - left) * 1.5, 0.01)
         mode = raw.FPDFTextObj_GetTextRenderMode(source)
         is_outline = mode == raw.FPDF_TEXTRENDERMODE_STROKE
         colour = [c_uint(), c_uint(), c_uint(), c_uint(255)]
