@@ -40,15 +40,14 @@ def add_page_records(
     urls = Resolver(root, url)
     layout = render(root, url)
     page = PageText(root)
-    groups = tables.grouped(list(tables.in_page(layout)))
-    in_rows = {table.element for table in layout.tables}
-    lists = CardFinder(page, urls, takes_any=False).lists(in_rows, known)
-    if is_targeted and not (groups or lists):
-        lists = CardFinder(page, urls, takes_any=True).lists(in_rows, known)
-    groups += [each.group() for each in lists]
+    table_elements = {table.element for table in layout.tables}
+    finder = CardFinder(page, urls, takes_any=False)
+    groups = tables.grouped(tables.in_page(layout)) + finder.lists(table_elements, known)
+    if is_targeted and not groups:
+        groups = CardFinder(page, urls, takes_any=True).lists(table_elements, known)
     records = _named(draft, groups, known)
     if declared:
-        first, rest = thing_records(declared, page, lists, draft.title)
+        first, rest = thing_records(declared, page, finder.linked, draft.title)
         records = [*first, *records, *rest]
         if declared.broken_blocks:
             draft.notes.append(notes.broken_json_ld(declared.broken_blocks))

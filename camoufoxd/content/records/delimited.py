@@ -25,9 +25,8 @@ def cells_of(text: str, *, is_declared: bool) -> list[list[str]]:
         return _read(text[stated.end() :], stated[1])
     shares = {each: _regular_share(_read(text[:_SAMPLE_CHARS], each)) for each in _DELIMITERS}
     delimiter = max(shares, key=lambda each: shares[each])
-    if shares[delimiter] >= _MIN_REGULAR_SHARE and not text.lstrip().startswith(
-        ("{", "[", "<", "|")
-    ):
+    is_json_or_markup = text.lstrip().startswith(("{", "[", "<", "|"))
+    if shares[delimiter] >= _MIN_REGULAR_SHARE and not is_json_or_markup:
         return _read(text, delimiter)
     return _read(text, delimiter if shares[delimiter] else ",") if is_declared else []
 

@@ -111,7 +111,7 @@ def font_size(element: Element) -> int:
 def is_in_menu(element: Element) -> bool:
     """Whether it is in a part of the page that leads around the site."""
     for each in (element, *element.iterancestors()):
-        if each.tag == "nav" or each.get("role") in _MENU_ROLES:
+        if each.tag == "nav" or each.get("role") in _MENU_ROLES or each.get("id") == "footer":
             return True
         # An article or a section may have a header and a footer of its own.
         if each.tag in ("header", "footer") and next(each.iterancestors(*_PARTS), None) is None:

@@ -59,9 +59,8 @@ class ShownPrice(NamedTuple):
 
 def current_prices(page: PageText, start: int, end: int) -> list[ShownPrice]:
     """Those in that part of the text, in order."""
-    found = sorted(
-        [*_amounts(page, start, end), *_bare_amounts(page, start, end)], key=lambda each: each.start
-    )
+    found = [*_amounts(page, start, end), *_bare_amounts(page, start, end)]
+    found.sort(key=lambda money: money.start)
     upper_ends = {
         low: high
         for low, high in pairwise(found)
@@ -87,17 +86,11 @@ def _bare_amounts(page: PageText, start: int, end: int) -> Iterator[Money]:
     """Numbers with no sign, each alone on its line in an element that is named as a price."""
     for line in _BARE_LINE.finditer(page.text, start, end):
         owner = page.owner(line.start(1))
-        is_named = any(
-            "price" in names_of(each).lower() for each in (owner, *islice(owner.iterancestors(), 1))
-        )
+        names = [names_of(each) for each in (owner, *islice(owner.iterancestors(), 1))]
+        is_price = "price" in " ".join(names).lower() and not _COUNT_NAME.search(names[0])
         has_sign = _amounts(page, max(line.start() - 4, start), min(line.end() + 5, end))
         found = _amounts(page, *line.span(1), needs_sign=False)
-        if (
-            is_named
-            and not has_sign
-            and len(found) == 1
-            and not _COUNT_NAME.search(names_of(owner))
-        ):
+        if is_price and not has_sign and len(found) == 1:
             yield found[0]
 
 

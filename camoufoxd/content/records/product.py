@@ -1,7 +1,7 @@
 """A product's price, SKU and availability, from what its page declares and shows."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from decimal import Decimal
 from itertools import islice
 from math import log2
@@ -20,8 +20,7 @@ _FIRST = ("name", "price", "lowPrice", "highPrice", "currency", "sku", "availabi
 _BEFORE_TITLE = 800
 _AFTER_TITLE = 3000
 _BESIDE_TITLE = 600
-# A price with a lower score is in doubt. One must lead by the margin to overrule a declared price.
-_MIN_SCORE = 0.0
+# A price with a score below 0 is in doubt. It must lead by this to overrule a declared price.
 _MARGIN = 2.5
 # A price with this score makes a product page without any other sign.
 _SURE_SCORE = 4.5
@@ -31,8 +30,7 @@ _PERCENTS_WITH_TAX = range(105, 128)
 _CURRENT_NAME = re.compile(r"sale|special|current|final|now|actual|our|offer", re.IGNORECASE)
 _OTHER_NAME = re.compile(
     r"related|recommend|upsell|cross-?sell|similar|recently|sponsored|mini-?cart|facet|filter"
-    r"|refinement"
-    r"|instal+ment",
+    r"|refinement|instal+ment",
     re.I,
 )
 _BUY = re.compile(
@@ -72,20 +70,21 @@ def lift_offer(product: Thing) -> None:
     def agreed(*keys: str) -> str:
         keys += tuple(f"{at}.{key}" for at in ("offers", "offers.offers") for key in keys)
         values = {offer.text(*keys) for offer in offers} - {""}
-        return values.pop() if len(values) == 1 else "" if values else product.text(*keys)
+        if not values:
+            return product.text(*keys)
+        return values.pop() if len(values) == 1 else ""
 
     prices = declared_prices(product)
     currency = agreed("priceCurrency", "priceSpecification.priceCurrency").upper()
+    stock = re.sub(r"[\W_]", "", agreed("availability").lower())
     lifted = {
         "name": product.name,
-        "price": f"{prices.copy().pop():f}" if len(prices) == 1 else "",
+        "price": f"{min(prices):f}" if len(prices) == 1 else "",
         "lowPrice": f"{min(prices):f}" if len(prices) > 1 else "",
         "highPrice": f"{max(prices):f}" if len(prices) > 1 else "",
         "currency": currency if re.fullmatch("[A-Z]{3}", currency) else "",
         "sku": product.text("sku") or agreed("sku"),
-        "availability": _AVAILABILITIES.get(
-            re.sub(r"[\W_]", "", agreed("availability").lower()), ""
-        ),
+        "availability": _AVAILABILITIES.get(stock, ""),
     }
     replaced = {*lifted, "priceCurrency"}
     rest = {k: v for k, v in product.fields.items() if k.removeprefix("offers.") not in replaced}
@@ -136,31 +135,28 @@ class ProductPage:
         self._title = title
         self._around_title = set(title.iterancestors())
         self._cards = cards
-        self._declared = declared
         self._start, self._end = page.spans[title]
         starts = (page.spans[card][0] for card in cards)
         self._first_card = min((at for at in starts if at > self._end), default=len(page.text))
-        near = current_prices(page, max(self._start - _BEFORE_TITLE, 0), self._end + _AFTER_TITLE)
+        first = max(self._start - _BEFORE_TITLE, 0)
+        near = current_prices(page, first, self._end + _AFTER_TITLE)
         scored = [(self._score(price), price) for price in near if self._is_own(price.element)]
         self._prices = sorted(scored, key=lambda each: -each[0])
-        self._skus = SkuFinder(page, max(self._start - _BEFORE_TITLE, 0), self._is_own)
+        self._skus = SkuFinder(page, declared, first, self._is_own)
 
     def sells_something(self, *, is_hinted: bool) -> bool:
         """For a page that declares no product, or only hints at one."""
         price = self._price(set())
         if price and not price.high and self._prices[0][0] >= _SURE_SCORE:
             return True
-        has_sku = bool(self._skus.shown() or self._skus.in_markup(self._declared))
+        has_sku = bool(self._skus.shown() or self._skus.in_markup())
         is_on_sale = self._has_buy_button() or bool(self._availability())
         is_hinted = is_hinted or self._skus.is_stated_plainly()
         return [is_hinted, bool(price), is_on_sale, has_sku].count(True) >= 2
 
     def _has_buy_button(self) -> bool:
-        end = self._end + _AFTER_TITLE
-        buttons = [
-            self._page.owner(each.start())
-            for each in _BUY.finditer(self._page.text, self._start, end)
-        ]
+        labels = _BUY.finditer(self._page.text, self._start, self._end + _AFTER_TITLE)
+        buttons = [self._page.owner(label.start()) for label in labels]
         buttons += [
             element
             for element, (start, _) in self._page.spans.items()
@@ -183,23 +179,25 @@ class ProductPage:
             if not shown.money.may_be_in(product.text("currency")):
                 fields.pop("currency", None)
             fields |= shown.fields()
-        fields["sku"], origin["skuFrom"] = next(
-            (each for each in self._sku_choices(product) if each[0]), ("", "")
-        )
+        fields["sku"], origin["skuFrom"] = self._sku(product)
         fields["availability"] = product.text("availability") or self._availability()
         fields["name"] = product.name or squeeze(self._page.of(self._title))
         product.fields = {key: fields[key] for key in (*_FIRST, *fields) if fields.get(key)}
         return origin
 
-    def _sku_choices(self, product: Thing) -> Iterator[tuple[str, str]]:
-        """Each with its source, the surest first."""
-        yield product.text("sku"), "declared"
-        yield self._skus.shown(), "visible"
+    def _sku(self, product: Thing) -> tuple[str, str]:
+        """The surest one, and its source."""
+        if own := product.text("sku"):
+            return own, "declared"
+        if shown := self._skus.shown():
+            return shown, "visible"
         declared, source = declared_sku(product)
         if source == "declared":
-            yield declared, source
-        yield self._skus.in_markup(self._declared), "markup"
-        yield declared or self._skus.part_number(), "mpn"
+            return declared, source
+        if in_markup := self._skus.in_markup():
+            return in_markup, "markup"
+        part_number = declared or self._skus.part_number()
+        return part_number, "mpn" if part_number else ""
 
     def _price(self, declared: set[Decimal]) -> ShownPrice | None:
         if not self._prices:
@@ -209,7 +207,7 @@ class ProductPage:
             if price.money.amount in declared and score >= best_score - _MARGIN:
                 return price
         is_contested = declared and not self._explains(best, declared)
-        return best if best_score >= _MIN_SCORE + (_MARGIN if is_contested else 0) else None
+        return best if best_score >= (_MARGIN if is_contested else 0) else None
 
     def _explains(self, price: ShownPrice, declared: set[Decimal]) -> bool:
         """Whether what the page declares looks like this price before a discount, or before tax."""

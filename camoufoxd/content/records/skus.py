@@ -56,9 +56,12 @@ _LONG_NUMBER = re.compile(r"(?<!\d)\d{7,14}(?!\d)")
 
 
 class SkuFinder:
-    def __init__(self, page: PageText, start: int, is_own: Callable[[Element], bool]) -> None:
+    def __init__(
+        self, page: PageText, declared: Declared, start: int, is_own: Callable[[Element], bool]
+    ) -> None:
         """Looks from `start` on, in the elements that are about the page's own product."""
         self._page = page
+        self._declared = declared
         self._start = start
         self._is_own = is_own
 
@@ -73,14 +76,14 @@ class SkuFinder:
     def part_number(self) -> str:
         return self._after(_PART_NUMBER)
 
-    def in_markup(self, declared: Declared) -> str:
+    def in_markup(self) -> str:
         """An id that the address has too, or else the only value that is called a SKU."""
         stated = [
             (name.lower(), value)
-            for name, value in (*self._attributes(), *declared.hidden_values)
+            for name, value in (*self._attributes(), *self._declared.hidden_values)
             if _ID_NAME.search(name) and _ID.fullmatch(value)
         ]
-        paths = (url.partition("://")[2].partition("/")[2] for url in declared.addresses)
+        paths = (url.partition("://")[2].partition("/")[2] for url in self._declared.addresses)
         address = unquote(" ".join(paths))
         shown = set(_LONG_NUMBER.findall(self._page.text))
         stated += [("", number) for number in _LONG_NUMBER.findall(address) if number in shown]
@@ -99,11 +102,8 @@ class SkuFinder:
 
     def _in_named_element(self) -> str:
         for element, (start, _) in self._page.spans.items():
-            if (
-                start >= self._start
-                and _SKU_CLASS.search(names_of(element))
-                and self._is_own(element)
-            ):
+            is_named = start >= self._start and _SKU_CLASS.search(names_of(element))
+            if is_named and self._is_own(element):
                 value = self._page.of(element).rpartition(":")[2].strip(" \n#")
                 if _ID.fullmatch(value):
                     return value

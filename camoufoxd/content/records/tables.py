@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from camoufoxd.content.blocks import Block, Cell, Layout, PageTable
@@ -40,17 +40,12 @@ def of_grid(rows: Sequence[list[str]], origin: dict[str, str]) -> Table:
     titles = count_title_rows(rows)
     filled = [row for row in rows[titles:] if any(row)]
     count = count_header_rows(filled)
-    header = [_filled_rightwards(row) for row in filled[: max(count - 1, 0)]]
-    header += filled[len(header) : count]
+    header = [list(row) for row in filled[:count]]
+    # A name over several columns stands only in the first of them.
+    for row in header[:-1]:
+        for at in range(1, len(row)):
+            row[at] = row[at] or row[at - 1]
     return Table(header, filled[count:], origin, title_rows=sum(map(any, rows[:titles])))
-
-
-def _filled_rightwards(row: list[str]) -> list[str]:
-    """A name over several columns stands only in the first of them."""
-    filled: list[str] = []
-    for cell in row:
-        filled.append(cell or (filled[-1] if filled else ""))
-    return filled
 
 
 def in_file(layout: Layout) -> Iterator[Table]:
@@ -99,11 +94,10 @@ def _of_page_table(table: PageTable, origin: dict[str, str]) -> Table:
     count = count or int(table.element.find("thead/tr") is not None and not titles)
     if not count and not any(cell.is_header for row in rows for cell in row):
         count = int(_names_columns(rows[0], grid))
-    links = {
-        at: url
-        for at, row in enumerate(rows[count:])
-        if (url := next((url for c in row for b in c.blocks for _, url in b.links), ""))
-    }
+    links: dict[int, str] = {}
+    for at, row in enumerate(rows[count:]):
+        if urls := [url for cell in row for block in cell.blocks for _, url in block.links]:
+            links[at] = urls[0]
     return Table(grid[:count], grid[count:], origin, links)
 
 
@@ -146,7 +140,7 @@ def _names_columns(first: list[Cell], grid: list[list[str]]) -> bool:
     return len(first) > 2 or all(re.match(r"\W*\d", row[-1]) for row in grid[1:] if row)
 
 
-def grouped(tables: Sequence[Table]) -> list[Group]:
+def grouped(tables: Iterable[Table]) -> list[Group]:
     """A table that goes on over the pages of a PDF is one group."""
     groups: list[Group] = []
     seen: Counter[tuple[str, ...]] = Counter()
@@ -177,10 +171,9 @@ def _column_names(table: Table) -> tuple[str, ...]:
 
 def _records(table: Table, names: tuple[str, ...]) -> Iterator[Record]:
     filled = {at for row in table.rows for at, cell in enumerate(row) if cell}
+    columns = [n for n, name in enumerate(names) if name or n in filled]
     # A column headed by a checkbox is for selecting rows.
-    columns = [
-        at for at, name in enumerate(names) if (name or at in filled) and name not in CHECKBOXES
-    ]
+    columns = [n for n in columns if names[n] not in CHECKBOXES]
     for number, row in enumerate(table.rows):
         # A long table may repeat its header.
         if any(row) and row not in table.header:

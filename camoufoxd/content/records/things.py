@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from camoufoxd.content.html.dom import Element, squeeze
 from camoufoxd.content.html.tags import HEADINGS
-from camoufoxd.content.records.cards import CardList
 from camoufoxd.content.records.declared import Declared, Thing
 from camoufoxd.content.records.page_text import PageText, font_size, is_in_menu, names_of
 from camoufoxd.content.records.product import (
@@ -23,6 +22,9 @@ _SURROUNDINGS = frozenset(
     """WebSite Organization Corporation BreadcrumbList ImageObject SiteNavigationElement Person
     ItemList Question Brand OnlineStore Store Offer AggregateOffer""".split()
 )
+_TITLE_TAGS = (*HEADINGS, "b", "strong", "font")
+_TITLE_NAME = re.compile("title|name", re.IGNORECASE)
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _MIN_LIKENESS = 0.5
 _MAX_TITLE_CHARS = 400
 _MIN_NAME_CHARS = 8
@@ -31,12 +33,11 @@ _MIN_LISTING_CARDS = 12
 
 
 def thing_records(
-    declared: Declared, page: PageText, lists: list[CardList], page_title: str
+    declared: Declared, page: PageText, cards: set[Element], page_title: str
 ) -> tuple[list[Record], list[Record]]:
-    """The record of the page's main thing, and all the others."""
+    """The record of the page's main thing, and all the others. `cards` lead to other pages."""
     things = declared.things
     open_graph = declared.open_graph
-    cards = {card.element for each in lists for card in each.cards if "url" in card.fields}
     names = [page_title, open_graph.name]
     title = _title_element(page, names)
     if title is not None:
@@ -60,11 +61,8 @@ def thing_records(
     if open_graph.fields:
         main.absorb(open_graph)
     origin = {}
-    is_for_sale = main.type in PRODUCTS or bool(declared_prices(main))
-    if is_for_sale and shown:
-        origin = shown.complete(main)
-    elif is_for_sale:
-        origin = complete_as_declared(main)
+    if main.type in PRODUCTS or declared_prices(main):
+        origin = shown.complete(main) if shown else complete_as_declared(main)
     others = [thing for thing in things if thing is not main]
     _lift_offers([*others, *(part for _, part in main.parts)])
     records = list(main.records(**origin))
@@ -123,9 +121,8 @@ def _main_thing(things: list[Thing], titles: list[str]) -> Thing | None:
     return max(candidates, key=rank, default=None)
 
 
-def _title_element(page: PageText, names: Iterable[str]) -> Element | None:
+def _title_element(page: PageText, names: list[str]) -> Element | None:
     """The heading that is most like one of the names."""
-    names = list(names)
 
     def score(element: Element) -> float:
         text = squeeze(page.of(element))
@@ -141,24 +138,18 @@ def _title_element(page: PageText, names: Iterable[str]) -> Element | None:
             rank -= 0.5
         return likeness + rank + font_size(element) / 100
 
-    headings = [
-        element
-        for element, (start, end) in page.spans.items()
-        if 0 < end - start < _MAX_TITLE_CHARS
-        and (
-            element.tag in (*HEADINGS, "b", "strong", "font")
-            or font_size(element) >= _LARGE_FONT
-            or re.search("title|name", names_of(element), re.I)
-        )
-    ]
-    best = max(headings, key=score, default=None)
+    def may_be_title(element: Element) -> bool:
+        start, end = page.spans[element]
+        is_prominent = element.tag in _TITLE_TAGS or font_size(element) >= _LARGE_FONT
+        is_named = _TITLE_NAME.search(names_of(element)) is not None
+        return 0 < end - start < _MAX_TITLE_CHARS and (is_prominent or is_named)
+
+    best = max(filter(may_be_title, page.spans), key=score, default=None)
     return best if best is not None and score(best) > 0 else None
 
 
 def _likeness(first: str, second: str) -> float:
     """The share of words that two names have in common. Chinese and Japanese go by character."""
-    a, b = (
-        set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", each.casefold()))
-        for each in (first, second)
-    )
+    a = set(_WORD.findall(first.casefold()))
+    b = set(_WORD.findall(second.casefold()))
     return 2 * len(a & b) / max(len(a) + len(b), 1)

@@ -263,3 +263,18 @@ def test_an_open_document_sheet_with_a_title():
     book = odf("spreadsheet", f'<table:table table:name="A">{body}</table:table>')
     assert "Tides\n\n| Port | Low |\n| --- |" in read(book).text
     assert fields(Fetched(book, "")) == [{"Port": "Hull", "Low": "1|2"}]
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<h4><a href=/kitchen>Kitchen</a></h4><h3><a href=/blue-mug-{0}>Blue mug {0}</a></h3>",
+        "<a href=/blue-mug-{0}><h4>View details</h4><h2>Blue mug {0}</h2></a>",
+        "<a href=/blue-mug-{0}><img alt='Blue mug {0}'><p>New<p>€9</a>",
+    ],
+)
+def test_a_card_has_its_own_title_and_what_stands_beside_it_is_no_card(card):
+    cards = "".join(f"<div>{card.format(n)}<p>In stock</div>" for n in range(5))
+    filters = "".join(f"<li><a href=?size={n}>Size {n}</a> (1{n})" for n in range(5))
+    page = f"<ul>{filters}</ul><main>{cards}<div><span>Loading…</span></div></main>"
+    assert [each["title"] for each in fields(page)] == [f"Blue mug {n}" for n in range(5)]
