@@ -1,12 +1,12 @@
 """The open pages: each belongs to whoever holds its id."""
 
 import secrets
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 import trio
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from camoufox_client.prose import duration
@@ -138,7 +138,7 @@ class OpenPages:
         self._sessions = sessions
         self._open: dict[str, OpenPage] = {}
         self._opening: list[Owner] = []
-        self._close_reasons: OrderedDict[str, str] = OrderedDict()
+        self._close_reasons: LRUCache[str, str] = LRUCache(_MAX_CLOSE_REASONS)
 
     def __len__(self) -> int:
         return len(self._open)
@@ -219,8 +219,6 @@ class OpenPages:
             page.guarded_tab.owner.close()
             self._sessions.release(page.session)
             self._close_reasons[page.id] = reason
-            if len(self._close_reasons) > _MAX_CLOSE_REASONS:
-                self._close_reasons.popitem(last=False)
 
     def end_all(self, reason: str) -> None:
         for page in self:

@@ -108,6 +108,8 @@ async def _press(context: StepContext) -> StepResult:
         return StepResult()
     # The keys go to the focused element, which may be in a frame of another origin.
     focused = await context.aimer.attempt("element", Target("focus"), scroll=False)
+    if focused.problem == "moved":
+        raise failure("moved")
     frame = context.tab if focused.problem == "missing" else context.aimer.frame
     if not chord.is_paste:
         async with context.clipboard.watching(frame):

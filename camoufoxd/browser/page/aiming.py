@@ -93,10 +93,7 @@ class Aimer:
         """Raises `action_failed` unless the element is ready within `wait` seconds."""
         deadline = trio.current_time() + wait
         while True:
-            try:
-                aim = await self.attempt(purpose, target)
-            except NavigatedAway:
-                aim = Aim(problem="moved")
+            aim = await self.attempt(purpose, target)
             if not aim.problem:
                 return aim
             if aim.problem not in _TRANSIENT or trio.current_time() >= deadline:
@@ -107,10 +104,14 @@ class Aimer:
         """Aims once. A problem is returned, not raised."""
         self._token = secrets.token_hex(8)
         target = self._with_current_refs(target)
-        aim = await self._search(self._tab, purpose, target, scroll)
-        is_unfound = aim.problem in ("missing", "invalid", "not_typable")
-        if is_unfound and (ref := self._ref_named(target, purpose)):
-            aim = await self._search(self._tab, purpose, Target("ref", ref, target.point), scroll)
+        try:
+            aim = await self._search(self._tab, purpose, target, scroll)
+            is_unfound = aim.problem in ("missing", "invalid", "not_typable")
+            if is_unfound and (ref := self._ref_named(target, purpose)):
+                by_ref = Target("ref", ref, target.point)
+                aim = await self._search(self._tab, purpose, by_ref, scroll)
+        except NavigatedAway:
+            return Aim(problem="moved")
         return aim
 
     def _with_current_refs(self, target: Target) -> Target:
@@ -139,6 +140,9 @@ class Aimer:
             if not await self._tab.move_mouse(aim):
                 break
             now = await self.attempt(purpose, self.same_again(target), scroll=False)
+            # The element that was meant is gone, and the new page may have a namesake.
+            if now.problem == "moved" and purpose != "hover":
+                raise failure("moved")
             if now.problem and purpose != "hover":
                 # A page may redraw the element when the mouse enters it.
                 now = await self.aim(purpose, target, _REDRAW_SECONDS)

@@ -4,7 +4,6 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.page_params import StepParams
-from camoufoxd.browser.interface import Frame
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.settling import read_state, settle
 from camoufoxd.browser.page.step_context import StepContext
@@ -27,24 +26,16 @@ def check_direction(params: StepParams) -> StepParams:
 
 
 async def scroll(context: StepContext) -> StepResult:
-    if context.step.to:
-        await _scroll_until_visible(context, context.step.to)
-        context.aim = await context.aimer.aim("scroll", context.step.to, 0)
-        return StepResult()
-    is_stuck = await _scroll_once(context, context.aimer.frame)
-    return StepResult(notes=[notes.cannot_scroll()] if is_stuck else [])
-
-
-async def _scroll_once(context: StepContext, frame: Frame) -> bool:
-    """True if there was no room to scroll."""
-    return await script.run(
-        frame,
-        "scroll_pane",
-        bool,
-        direction=context.step.text,
-        hasTarget=context.step.target is not None,
-        isSearching=context.step.to is not None,
-    )
+    step = context.step
+    if step.to:
+        await _scroll_until_visible(context, step.to)
+        context.aim = await context.aimer.aim("scroll", step.to, 0)
+    # Aiming has brought a target into view. With a direction, it is scrolled as well.
+    elif step.text or not step.target:
+        name = "scroll_pane.scrollTarget" if step.target else "scroll_pane.scrollMain"
+        if await script.run(context.aimer.frame, name, bool, direction=step.text or "down"):
+            return StepResult(notes=[notes.cannot_scroll()])
+    return StepResult()
 
 
 async def _scroll_until_visible(context: StepContext, wanted: Target) -> None:
@@ -52,6 +43,7 @@ async def _scroll_until_visible(context: StepContext, wanted: Target) -> None:
         return None
 
     frame = context.aimer.frame
+    name = "scroll_pane.scrollList" if context.step.target else "scroll_pane.scrollAny"
     began = trio.current_time()
     moved_at = began
     while not await is_visible(context, wanted):
@@ -67,7 +59,7 @@ async def _scroll_until_visible(context: StepContext, wanted: Target) -> None:
         before = await read_state(context.tab, context.limits, thorough=True, startsAction=True)
         # The text need not change, so no change is awaited.
         before.fingerprint = None
-        is_stuck = await _scroll_once(context, frame)
+        is_stuck = await script.run(frame, name, bool, direction=context.step.text or "down")
         await settle(
             context.tab, context.limits, lambda _: None, unknown_status, state_before=before
         )

@@ -1,13 +1,11 @@
 """The `type` action: replaces a field's text, and then checks what the field holds."""
 
 import math
-from contextlib import suppress
 
 import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import Page
-from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page import readback, script
 from camoufoxd.browser.page.aiming import change
 from camoufoxd.browser.page.field import Field, FieldEditor, with_line_feeds
@@ -176,13 +174,12 @@ class Typist(FieldEditor):
                 )
             return StepResult(notes=[notes.field_gone()])
         result = StepResult(held=None if field.is_concealed else field.text)
-        aim, aimer = self.context.aim, self.context.aimer
+        named, aimer = self.context.aim.named, self.context.aimer
         if field.was_interrupted:
             # The field that was drawn in its place has a ref of its own.
-            with suppress(NavigatedAway):
-                aim = await aimer.attempt("field", aimer.same_again(), scroll=False)
-        if aim.named:
-            result.element = aimer.control(aim.named)
+            named = (await aimer.attempt("field", aimer.same_again(), scroll=False)).named
+        if named:
+            result.element = aimer.control(named)
         verdict = self._verdict(field.text)
         if verdict == "same":
             return result

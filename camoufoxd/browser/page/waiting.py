@@ -1,12 +1,9 @@
 """The `wait_for` action: until a target is visible or gone, or until the page is quiet."""
 
-from contextlib import suppress
-
 import trio
 from msgspec.structs import replace
 
 from camoufox_client.page_params import StepParams
-from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page.aiming import failure
 from camoufoxd.browser.page.settling import wait_until_quiet
 from camoufoxd.browser.page.step_context import StepContext
@@ -48,9 +45,9 @@ async def wait_for(context: StepContext) -> StepResult:
 
 async def is_visible(context: StepContext, target: Target) -> bool:
     while True:
-        with suppress(NavigatedAway):
-            problem = (await context.aimer.attempt("wait", target, scroll=False)).problem
-            if problem == "invalid":
-                raise failure(problem)
-            return problem not in ("missing", "hidden", "stale")
+        problem = (await context.aimer.attempt("wait", target, scroll=False)).problem
+        if problem == "invalid":
+            raise failure(problem)
+        if problem != "moved":
+            return problem not in ("missing", "hidden")
         await context.tab.pause(_POLL_SECONDS)

@@ -6,11 +6,11 @@ from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.interface import LogLine, NavigatedAway, Request, RequestLog, failure_lines
 from camoufoxd.browser.page.errors import uncaught_errors
 from camoufoxd.call import Call
+from camoufoxd.methods.pages.page_call import PageCall
 from camoufoxd.notes import pages as notes
 from camoufoxd.state.open_pages import OpenPage
 from camoufoxd.web.body_masking import credential_values, mask_credentials
 from camoufoxd.web.credentials import without_credentials
-from camoufoxd.workers.pool import Workers
 
 _MAX_LISTED = 200
 # A development server sends hundreds of modules, which would bury the requests for data.
@@ -39,14 +39,12 @@ async def failures_since(page: OpenPage, call: Call, since: float) -> list[LogLi
     ]
 
 
-async def describe_requests(
-    workers: Workers, call: Call, page: OpenPage, find: str | None
-) -> tuple[str, list[str]]:
+async def describe_requests(page_call: PageCall, find: str | None) -> tuple[str, list[str]]:
     """The list, or with `find` the matching requests and their bodies. Not yet cleaned."""
-    log = await page.guarded_tab.tab.request_log()
-    values = _values_to_mask(page, call, log)
+    log = await page_call.page.guarded_tab.tab.request_log()
+    values = _values_to_mask(page_call.page, page_call.call, log)
     # Masked before `find` sees them, or a match would give a value away.
-    lines = await workers.run(mask_credentials, list(map(_line, log.requests)), values)
+    lines = await page_call.workers.run(mask_credentials, list(map(_line, log.requests)), values)
     listed = list(zip(log.requests, lines, strict=True))
     remarks = [] if log.is_complete else [notes.requests_incomplete()]
     if find:
@@ -64,18 +62,16 @@ async def describe_requests(
     for request, line in listed[-most:]:
         parts.append(_cut(line, _MAX_SHOWN_LINE_CHARS) if not find else line)
         if find:
-            parts += await _bodies(workers, page, request, values)
+            parts += await _bodies(page_call, request, values)
     return "\n".join(parts), remarks
 
 
-async def _bodies(
-    workers: Workers, page: OpenPage, request: Request, values: tuple[str, ...]
-) -> list[str]:
-    bodies = await page.guarded_tab.tab.bodies(request)
+async def _bodies(page_call: PageCall, request: Request, values: tuple[str, ...]) -> list[str]:
+    bodies = await page_call.page.guarded_tab.tab.bodies(request)
     parts = []
     for label, body in (("Sent", bodies.sent), ("Reply", bodies.received)):
         if body:
-            (masked,) = await workers.run(mask_credentials, [body], values)
+            (masked,) = await page_call.workers.run(mask_credentials, [body], values)
             parts.append(f"{label}: {_cut(masked, _MAX_SHOWN_BODY_CHARS)}")
         elif body is None and (label == "Reply" or request.method != "GET"):
             parts.append(f"{label}: (not text, or the browser does not have it)")

@@ -41,7 +41,7 @@ async def view(call: Call, params: ViewParams, *, page_access: PageAccess, ranke
         if params.format == "log":
             shown = await _log(page_call)
         elif params.format == "requests":
-            text, remarks = await describe_requests(workers, call, page, params.find)
+            text, remarks = await describe_requests(page_call, params.find)
             shown = await _as_text_file(page_call, text, remarks)
         elif params.format in _JOBS:
             shown = await page_call.convert(page.raw, _JOBS[params.format])

@@ -1,8 +1,8 @@
 """What a local tab can do to the page that it shows, and how it follows popups."""
 
 from base64 import b64decode
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -80,28 +80,27 @@ class ActingTab(LocalTab):
             self._has_returned = True
         return self._target is not before
 
-    async def _unless_popup_closes(self, work: Callable[[], Awaitable[object]]) -> None:
+    @contextmanager
+    def _popup_may_close(self) -> Iterator[None]:
         """Any input may make a popup close itself, which is not a failure."""
         try:
-            await work()
+            yield
         except TabLost:
             if not self._leave_closed_popups():
                 raise
 
     async def evaluate(self, expression: str) -> Any:
-        try:
+        with self._popup_may_close():
             return await super().evaluate(expression)
-        except TabLost:
-            if self._leave_closed_popups():
-                raise NavigatedAway from None
-            raise
+        raise NavigatedAway
 
     async def location(self) -> Location:
         self._leave_closed_popups()
         return await super().location()
 
     async def find_listeners(self) -> None:
-        await self._unless_popup_closes(partial(inspecting.mark_listeners, self._target))
+        with self._popup_may_close():
+            await inspecting.mark_listeners(self._target)
 
     async def before_action(self, *, accept: bool = False, text: str | None = None) -> None:
         self._leave_closed_popups()
@@ -156,17 +155,20 @@ class ActingTab(LocalTab):
     async def point(
         self, gesture: Gesture, aim: Aim, *, is_exact: bool, modifiers: tuple[str, ...] = ()
     ) -> bool:
-        await self._unless_popup_closes(partial(input.point, self._target, gesture, aim, modifiers))
+        with self._popup_may_close():
+            await input.point(self._target, gesture, aim, modifiers)
         return True
 
     async def drag(self, start: Aim, find_end: Callable[[], Awaitable[Aim]]) -> None:
-        await self._unless_popup_closes(partial(input.drag, self._target, start, find_end))
+        with self._popup_may_close():
+            await input.drag(self._target, start, find_end)
 
     async def type_key(self, character: str) -> None:
         await self.press(Chord((), "Space" if character == " " else character))
 
     async def press(self, chord: Chord) -> None:
-        await self._unless_popup_closes(partial(input.press, self._target, chord))
+        with self._popup_may_close():
+            await input.press(self._target, chord)
 
     async def upload(self, where: Frame, aim: Aim, files: list[str]) -> str | None:
         target = self._target

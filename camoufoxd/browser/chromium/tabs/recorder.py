@@ -2,6 +2,7 @@
 
 import time
 
+from cachetools import LRUCache
 from msgspec import Struct
 
 from camoufoxd.browser.chromium.devtools import Params
@@ -29,7 +30,7 @@ class Recorder:
         self._count = 0
         # The index of the first record of the present document.
         self._document_start = 0
-        self._credentials: dict[str, None] = {}
+        self._credentials: LRUCache[str, None] = LRUCache(_MAX_CREDENTIALS)
 
     def clear(self) -> None:
         self.records.clear()
@@ -97,11 +98,7 @@ class Recorder:
         cookies = headers.get("cookie", "").split(";")
         cookies += [line.partition(";")[0] for line in headers.get("set-cookie", "").split("\n")]
         for value in filter(None, [*cookies, headers.get("authorization")]):
-            # Moved to the end, so that the ones still in use are the last to be dropped.
-            self._credentials.pop(value, None)
             self._credentials[value] = None
-        while len(self._credentials) > _MAX_CREDENTIALS:
-            del self._credentials[next(iter(self._credentials))]
 
 
 def _answer(record: Record, status: int | None) -> None:

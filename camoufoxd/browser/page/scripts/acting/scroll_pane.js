@@ -1,4 +1,4 @@
-// The `scroll` action. Returns true if there was no room to scroll.
+// The `scroll` action. Each export returns true if there was no room to scroll.
 
 import { parentOf, queryAll, select, styleOf } from "../dom.js";
 import { aimed } from "./aimed.js";
@@ -52,23 +52,24 @@ function scrollPane(pane, direction) {
   return pane.scrollTop === before;
 }
 
-/** @param {{ direction: string | null, hasTarget: boolean, isSearching: boolean }} request */
-export function main({ direction, hasTarget, isSearching }) {
-  if (isSearching && hasTarget) {
-    const { target } = aimed();
-    // Remembered, since a row that named the list may be dropped as the list scrolls.
-    target.element = /** @type {HTMLElement} */ (
-      paneWithin(target.element) ?? paneAround(target.element)
-    );
-    return scrollPane(target.element, direction ?? "down");
-  }
-  if (isSearching) {
-    const panes = [...new Set([page(), ...panesBySize()])];
-    return panes.every((pane) => scrollPane(pane, direction ?? "down"));
-  }
-  if (!hasTarget) return scrollPane(mainPane(), direction ?? "down");
-  // The target is in view already. With a direction, it or a pane in it is scrolled as well.
-  if (!direction) return false;
+/** @param {{ direction: string }} request */
+export const scrollMain = ({ direction }) => scrollPane(mainPane(), direction);
+
+/** @param {{ direction: string }} request Scrolls the first pane that has room, the page first. */
+export const scrollAny = ({ direction }) =>
+  [page(), ...panesBySize()].every((pane) => scrollPane(pane, direction));
+
+/** @param {{ direction: string }} request Scrolls the target, or a pane in it. */
+export function scrollTarget({ direction }) {
   const pane = paneWithin(aimed().target.element);
   return pane ? scrollPane(pane, direction) : false;
+}
+
+/** @param {{ direction: string }} request Scrolls the list that the target is, holds or is in. */
+export function scrollList({ direction }) {
+  const { target } = aimed();
+  const pane = paneWithin(target.element) ?? paneAround(target.element);
+  // Remembered, since a row that named the list may be dropped as the list scrolls.
+  target.element = /** @type {HTMLElement} */ (pane);
+  return scrollPane(pane, direction);
 }
