@@ -1,6 +1,6 @@
 """Loads a page anew, in a browser or by a plain request."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -12,8 +12,8 @@ from camoufoxd.browser.guarded_tab import GuardedTab, StrangersView
 from camoufoxd.browser.interface import NoBrowser
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
-from camoufoxd.content.jobs import ConvertOptions
 from camoufoxd.loading import policy
+from camoufoxd.loading.challenges import past_challenge
 from camoufoxd.loading.converting import convert, convert_early, require_content, selector_notes
 from camoufoxd.loading.facts import Evidence, FactFinder
 from camoufoxd.loading.plain_client import NeedsBrowser, PlainClient, is_refusal
@@ -27,9 +27,6 @@ from camoufoxd.web.response import is_error
 from camoufoxd.web.urls import endpoint
 from camoufoxd.workers.pool import Workers
 
-# How long a bot check gets to pass by itself, and how often the page is looked at meanwhile.
-_CHALLENGE_SECONDS = 10
-CHALLENGE_POLL_SECONDS = 0.4
 # No bot check has this much text.
 _MAX_CHALLENGE_CHARS = 1500
 # A second request, without cookies, may take this share of the time that is left.
@@ -97,6 +94,12 @@ class PageLoader:
             return await self._fetch(call, request, None, why_unrendered=error.message)
 
     async def _render(self, call: Call, request: PageRequest) -> LoadedPage:
+        async def convert_if_short(raw: RawPage) -> LoadedPage | None:
+            """Only a short page needs its tab while it is converted, as it may be a bot check."""
+            if raw.state and raw.state.prose >= _MAX_CHALLENGE_CHARS:
+                return None
+            return await convert(self._workers, call, raw, url, request.options)
+
         async def read_tab(tab: GuardedTab) -> Evidence:
             async def capture() -> RawPage:
                 return await tab.capture(
@@ -108,10 +111,7 @@ class PageLoader:
                     on_preview=convert_preview if self._web_client.tabs.held == 1 else None,
                 )
 
-            raw, page = await capture(), None
-            # Only a short page needs its tab while it is converted, as it may be a bot check.
-            if not raw.state or raw.state.prose < _MAX_CHALLENGE_CHARS:
-                raw, page = await self.past_challenge(call, raw, capture, url, request.options)
+            raw, page = await past_challenge(call, capture, convert_if_short)
             if raw.verdict == "unfinished" or (page and page.document.challenge):
                 tab.is_reusable = False
             if call.is_crawl and call.config.allows_plain_http:
@@ -128,25 +128,6 @@ class PageLoader:
             call, request.destination, read_tab, session=request.session, fresh=request.fresh
         )
         return await self._page_of(call, request, seen)
-
-    async def past_challenge(
-        self,
-        call: Call,
-        raw: RawPage,
-        capture: Callable[[], Awaitable[RawPage]],
-        url: str,
-        options: ConvertOptions,
-    ) -> tuple[RawPage, LoadedPage]:
-        """Converts the page, and captures it again while it is a bot check that may yet pass."""
-        give_up_at = challenge_deadline()
-        page = await convert(self._workers, call, raw, url, options)
-        if page.document.challenge:
-            call.progress("Waiting for a challenge to pass")
-        while page.document.challenge and trio.current_time() < give_up_at:
-            await trio.sleep(CHALLENGE_POLL_SECONDS)
-            raw = await capture()
-            page = await convert(self._workers, call, raw, url, options)
-        return raw, page
 
     async def _fetch(
         self,
@@ -230,10 +211,6 @@ class PageLoader:
                 is_same = theirs.all_text() == page.all_text()
             return StrangersView(is_same, other.response.headers.get("cache-control", ""))
         return None
-
-
-def challenge_deadline() -> float:
-    return min(trio.current_time() + _CHALLENGE_SECONDS, trio.current_effective_deadline() - 2)
 
 
 def _needs_rendering(request: PageRequest, page: LoadedPage) -> bool:

@@ -5,12 +5,13 @@ from camoufox_client.wire import CamoufoxError, Page
 from camoufoxd.browser.guarded_tab import GuardedTab
 from camoufoxd.browser.raw_page import RawPage
 from camoufoxd.call import Call
+from camoufoxd.loading.challenges import past_challenge
 from camoufoxd.loading.converting import convert, selector_notes
-from camoufoxd.loading.page_loader import PageLoader
 from camoufoxd.loading.web_client import WebClient
 from camoufoxd.methods.pages.page_call import WITH_REFS, PageCall
 from camoufoxd.notes import pages as notes
 from camoufoxd.notes.loading import error_status
+from camoufoxd.state.loaded_page import LoadedPage
 from camoufoxd.state.open_pages import OpenPage, OpenPages, Owner
 from camoufoxd.state.sessions import Sessions
 from camoufoxd.web.response import Response
@@ -23,7 +24,6 @@ async def open_page(
     params: OpenParams,
     *,
     web_client: WebClient,
-    page_loader: PageLoader,
     pages: OpenPages,
     sessions: Sessions,
     workers: Workers,
@@ -32,6 +32,9 @@ async def open_page(
     session = params.session or ""
     owner = Owner(session, call.clients[0], call.agent or call.clients[0])
     workers.warm()
+
+    async def with_refs(raw: RawPage) -> LoadedPage:
+        return await convert(workers, call, raw, destination.url, WITH_REFS)
 
     async def load(guarded_tab: GuardedTab) -> OpenPage:
         next_ref = 1
@@ -43,16 +46,14 @@ async def open_page(
             return raw
 
         try:
-            raw, shown = await page_loader.past_challenge(
-                call, await capture(), capture, destination.url, WITH_REFS
-            )
+            raw, shown = await past_challenge(call, capture, with_refs)
         except CamoufoxError as error:
             if error.code != "http_error" or not isinstance(error.result, Page):
                 raise
             # The error has no body, so the browser shows a page of its own.
             blank = Response(destination.url, error.result.http_status, {}, b"")
             raw = RawPage(blank, guarded_tab.served_by, [], html="")
-            shown = await convert(workers, call, raw, destination.url, WITH_REFS)
+            shown = await with_refs(raw)
         if shown.document.challenge:
             shown.notes.append(notes.bot_check())
             web_client.backoff.note_challenge(shown.url)
