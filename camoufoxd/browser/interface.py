@@ -315,7 +315,8 @@ class Browser(Protocol):
     async def prepare(self, progress: Progress) -> None:
         """Does what must not count against a call's time. Raises where it cannot serve."""
 
-    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab: ...
+    async def open(self, session: SessionData, purpose: TabPurpose, url: str = "") -> Tab:
+        """A blank tab. `url` is where it will go, for a browser that can prepare for that."""
 
     async def forget(self, session: SessionData) -> bool:
         """Closes a session, and drops its cookies unless it is kept. False where it could not."""

@@ -98,7 +98,7 @@ class WebClient:
                 while True:
                     self.backoff.check(url, is_open_page=purpose == "page")
                     try:
-                        async with self._tab(call, browser, session, purpose) as tab:
+                        async with self._tab(call, browser, session, purpose, url) as tab:
                             if screen:
                                 await tab.tab.set_screen(screen)
                             await self._navigate(tab, url, purpose, fresh=fresh, may_wait=may_wait)
@@ -122,11 +122,11 @@ class WebClient:
 
     @asynccontextmanager
     async def _tab(
-        self, call: Call, browser: Browser, session: str, purpose: TabPurpose
+        self, call: Call, browser: Browser, session: str, purpose: TabPurpose, url: str
     ) -> AsyncIterator[GuardedTab]:
         """Owns a tab until the block ends, unless an open page takes it over."""
         call.progress("Opening the page")
-        opened = await browser.open(await self._sessions.get(session), purpose)
+        opened = await browser.open(await self._sessions.get(session), purpose, url)
         with ExitStack() as owner:
             tab = GuardedTab(opened, self._guard, browser.name, owner)
             try:

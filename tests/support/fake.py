@@ -121,7 +121,7 @@ class FakeBrowser:
         await trio.sleep(self.seconds_to_prepare)
         self.seconds_to_prepare = 0
 
-    async def open(self, session, purpose):
+    async def open(self, session, purpose, url=""):
         self.tabs.append(FakeTab(self, session))
         return self.tabs[-1]
 

@@ -54,7 +54,7 @@ class LocalBrowser:
         elif not self._current:
             self._executable = executable.find(self._options.executable)
 
-    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab:
+    async def open(self, session: SessionData, purpose: TabPurpose, url: str = "") -> Tab:
         assert self._executable, "prepare() comes first"
         instance = self._current or self._start(self._executable)
         try:

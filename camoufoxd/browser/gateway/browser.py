@@ -62,10 +62,11 @@ class GatewayBrowser:
     async def prepare(self, progress: Progress) -> None:
         await self.api.require_alive()
 
-    async def open(self, session: SessionData, purpose: TabPurpose) -> Tab:
+    async def open(self, session: SessionData, purpose: TabPurpose, url: str = "") -> Tab:
         self._was_used = True
         self._main_user(session)
-        tab = RemoteTab(self, session.name, await self._blank_tab(session.name), purpose)
+        handle = await self._blank_tab(session.name, url if purpose == "read" else "")
+        tab = RemoteTab(self, session.name, handle, purpose)
         if purpose == "page":
             self.nursery.start_soon(tab.keep_alive)
         return tab
@@ -116,16 +117,19 @@ class GatewayBrowser:
     ) -> None:
         self.require_window()
 
-    async def _blank_tab(self, session: str) -> TabHandle:
+    async def _blank_tab(self, session: str, url: str) -> TabHandle:
+        for user in self._users_of(session):
+            if user.is_crowded:
+                self._spares.close_popups(user)
         first = self._users_of(session)[0]
         # Tabs that are just being closed will make room, and that beats doing without cookies.
         with trio.move_on_after(_ROOM_SECONDS):
-            while not first.has_room and first not in self._spares:
+            while not first.has_room and not self._spares.has_plain(first):
                 await first.group_removed.park()
         if self.scripts_can_navigate is False:
             return self.new_handle(session)
         user = next((user for user in self._users_of(session) if not user.is_blocked), first)
-        if spare := await self._spares.take(user):
+        if spare := await self._spares.take(user, url):
             return spare
         handle = self.new_handle(session)
         try:
@@ -137,7 +141,7 @@ class GatewayBrowser:
 
     def new_handle(self, session: str, *, risks_failing: bool = False) -> TabHandle:
         for user in self._users_of(session):
-            is_safe = not risks_failing or user.can_risk_open(spares=user in self._spares)
+            is_safe = not risks_failing or user.can_risk_open(spares=self._spares.count(user))
             if user.has_room and is_safe and not user.is_blocked:
                 return TabHandle(self.nursery, user)
         raise CamoufoxError("busy", "Pages that hang have filled the gateway. Try again in 30 s.")
@@ -158,10 +162,11 @@ class GatewayBrowser:
             ]
         return self._users[session]
 
-    def release_tab(self, handle: TabHandle) -> None:
+    def release_tab(self, handle: TabHandle, read_url: str) -> None:
+        """`read_url` is the address of the page that it shows, if that was read to its end."""
         # A crawl's tab outlives its call by a moment, so the daemon may have stopped meanwhile.
         if not self._ended.is_set():
-            handle.close()
+            self._spares.keep_or_close(handle, read_url)
             self._spares.provide(handle.user)
 
     def _used_users(self) -> list[GatewayUser]:
@@ -188,7 +193,7 @@ class GatewayBrowser:
         for user in users:
             if user.lock.may_leak and not user.groups:
                 self.nursery.start_soon(user.lock.close_if_empty)
-            elif user.lock.may_leak and len(user.groups) == 1:
+            elif user.lock.may_leak and len(user.groups) == self._spares.count(user):
                 self._spares.close(user)
             if user.sweep_at <= trio.current_time():
                 await user.sweep()
@@ -218,7 +223,7 @@ class GatewayBrowser:
         return BrowserStatus(self.name, line, self.api.address, version)
 
     def spare_tabs(self) -> int:
-        return len(self._spares)
+        return self._spares.count()
 
     async def aclose(self) -> None:
         with trio.move_on_after(_CLOSE_SECONDS):

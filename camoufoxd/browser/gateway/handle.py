@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import trio
@@ -33,6 +33,12 @@ class TabHandle:
         # A group of its own finds the tab even where a failed open gave no id.
         self.group = secrets.token_hex(8)
         self.tab_id = ""
+        # Set once the tab is a popup with hooks: its origin, and the tab that opened it.
+        self.origin = ""
+        self.opener_id = ""
+        # What it takes of the user's room for tabs.
+        self.places = {self.group}
+        self._is_closed = False
         self._has_run_script = False
         self._in_flight: set[trio.Event] = set()
         user.groups.add(self.group)
@@ -40,6 +46,10 @@ class TabHandle:
     @property
     def has_tab(self) -> bool:
         return bool(self.tab_id) and self.group in self.user.lock.open_groups
+
+    def reserve_second_tab(self) -> None:
+        self.places.add(f"{self.group}+opener")
+        self.user.groups |= self.places
 
     async def run_to_completion(self, work: Callable[[], Awaitable[T]]) -> T:
         async def run() -> T:
@@ -123,6 +133,13 @@ class TabHandle:
         self._has_run_script |= route == "evaluate"
         return answer
 
+    async def evaluate(self, expression: str) -> Any:
+        return (await self.call("POST", "evaluate", expression=expression)).get("result")
+
+    async def tabs(self) -> list[Json]:
+        """Those of its group. Hangs while any page of the user does, so callers bound the wait."""
+        return [tab for tab in await self.user.tabs() if tab.get("listItemId") == self.group]
+
     async def _call(self, method: str, route: str, **fields: object) -> Json:
         work = partial(self.user.call, method, self.path(route), **fields)
         if route not in ("evaluate", "click"):
@@ -157,5 +174,8 @@ class TabHandle:
         async def when_idle() -> None:
             await self.wait_until_idle()
             await self.user.close_group(self.group)
+            self.user.groups -= self.places
 
-        self._nursery.start_soon(when_idle)
+        if not self._is_closed:
+            self._is_closed = True
+            self._nursery.start_soon(when_idle)

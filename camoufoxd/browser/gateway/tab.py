@@ -42,7 +42,7 @@ class TabOwner(Protocol):
 
     def new_handle(self, session: str, *, risks_failing: bool = False) -> TabHandle: ...
 
-    def release_tab(self, handle: TabHandle) -> None: ...
+    def release_tab(self, handle: TabHandle, read_url: str) -> None: ...
 
 
 class _Arrival(Wire):
@@ -64,7 +64,9 @@ class GatewayTab:
         # may have signed in: in a named session, or on an open page.
         self._may_sign_in = bool(session) or purpose == "page"
         self._since = trio.current_time()
+        self._is_read = purpose == "read"
         self._asked = ""
+        self._last_url = ""
         self._downloads = 0
         self._network: NetworkWatch | None = None
         self._released = trio.Event()
@@ -77,7 +79,7 @@ class GatewayTab:
         if not self._handle.tab_id:
             # Where scripts cannot navigate, no blank tab is made beforehand.
             await self._handle.create()
-        return (await self._handle.call("POST", "evaluate", expression=expression)).get("result")
+        return await self._handle.evaluate(expression)
 
     async def frame(self, index: int) -> None:
         return None
@@ -94,7 +96,7 @@ class GatewayTab:
         owner = self._owner
         timeout = 0.0
         if owner.scripts_can_navigate is not False:
-            if (sites := self._handle.user.strict_sites) and site_of(url) in sites:
+            if not self._handle.origin and site_of(url) in self._handle.user.strict_sites:
                 await self._adopt_origin_of(url)
             await self._navigate_by_script(url)
             left = trio.current_effective_deadline() - trio.current_time()
@@ -174,8 +176,7 @@ class GatewayTab:
 
     async def _group(self) -> list[Json] | None:
         with trio.move_on_after(_LISTING_SECONDS), suppress(Rejected):
-            tabs = await self._handle.user.tabs()
-            return [tab for tab in tabs if tab.get("listItemId") == self._handle.group]
+            return await self._handle.tabs()
         return None
 
     async def reload_without_stuck_resources(self, seconds: float) -> int:
@@ -189,6 +190,7 @@ class GatewayTab:
 
     async def location(self) -> Location:
         url = await self._url()
+        self._last_url = url or ""
         if self._may_sign_in:
             self._handle.user.strict_sites |= {site_of(self._asked), site_of(url or BLANK)}
         return Location(url)
@@ -273,4 +275,5 @@ class GatewayTab:
 
     def release(self, *, clean: bool) -> None:
         self._released.set()
-        self._owner.release_tab(self._handle)
+        can_open_popup = clean and self._is_read and self._owner.scripts_can_navigate
+        self._owner.release_tab(self._handle, self._last_url if can_open_popup else "")

@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 # The gateway closes somebody's tab to make room for an eleventh.
 _MAX_TABS = 10
+# Beyond this many, none is spent on making reads quicker.
+_CROWDED_TABS = 7
 # The gateway runs this many calls at once, and one on a page that hangs lasts 30 s.
 _SLOTS = 3
 _STUCK_SECONDS = 3
@@ -58,6 +60,10 @@ class GatewayUser:
     @property
     def has_room(self) -> bool:
         return len(self.groups) < _MAX_TABS
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.groups) > _CROWDED_TABS
 
     @property
     def has_failed_too_often(self) -> bool:

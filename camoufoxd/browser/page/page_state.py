@@ -33,6 +33,7 @@ class Timers(Wire):
 
     pending: int = 0
     # Those that run soon and are not clocks or tickers: the site's own, and other sites' scripts'.
+    # A gateway's hooks count the requests that are due here too.
     due: int = 0
     due_third_party: int = 0
     # Those of `due` whose code has not run before.
@@ -105,7 +106,7 @@ class PageState(Wire):
     prose: int = 0
     frames: int = 0
     scripted: bool = False
-    # It has a script that is able to ask for data.
+    # It has a script that is able to ask for data, and no hooks would tell.
     can_request: bool = False
     # It says so by `aria-busy`, or its deferred scripts have yet to run.
     busy: bool = False

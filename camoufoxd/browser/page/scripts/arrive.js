@@ -27,6 +27,8 @@ function reloadIfCached() {
   try {
     // This drops the page's listeners: the gateway would answer "Leave this page?" with no.
     if (document.contentType === "text/html") document.open();
+    // opener.js needs its own again.
+    performance.dispatchEvent(new Event("cfx-follow"));
   } catch {
     // An isolated world may not call it.
   }

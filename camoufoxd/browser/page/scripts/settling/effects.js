@@ -2,7 +2,7 @@
 
 import { rootsOf } from "../dom.js";
 import { ask, withFrames } from "../watching/asking.js";
-import { ACTION, LONGEST_DELAY_MS } from "./timer_events.js";
+import { ACTION, LOADING, LONGEST_DELAY_MS } from "./timer_events.js";
 
 // A tab that is not being painted gets no frames.
 const LONGEST_FRAME_MS = 100;
@@ -31,6 +31,19 @@ export function countAnimations() {
   const roots = /** @type {(Document | ShadowRoot)[]} */ (rootsOf(document));
   return roots.flatMap((root) => root.getAnimations()).filter(endsSoon).length;
 }
+
+/**
+ * @typedef {object} Loading
+ * @property {number} requests Those for data that are in flight.
+ * @property {number} due The requests and scripts that are young enough to be waited for.
+ * @property {boolean} isComplete The page has done nothing that hooks cannot follow.
+ */
+
+/**
+ * Null except for a gateway's page that got hooks before its scripts.
+ * @returns {Loading | null}
+ */
+export const hookedLoading = () => JSON.parse(ask(window, LOADING) ?? "null");
 
 /** See `Effects` in page_state.py. */
 export function effectsUnderWay() {

@@ -4,7 +4,13 @@
 import { pageBody, queryAll, select } from "../dom.js";
 import { skipLayout } from "../layout.js";
 import { isContentFrame, isShown } from "../visibility.js";
-import { announceAction, countAnimations, effectsUnderWay, nextFrame } from "./effects.js";
+import {
+  announceAction,
+  countAnimations,
+  effectsUnderWay,
+  hookedLoading,
+  nextFrame,
+} from "./effects.js";
 import { gapsOf } from "./gaps.js";
 import { browserError, hasStyleSheets, pageScripts, secondsToRedirect } from "./loading.js";
 import {
@@ -15,7 +21,7 @@ import {
   hasSpinner,
   measureText,
 } from "./text.js";
-import { outlastQuickTimers, pendingTimers } from "./timers.js";
+import { inferFromIds, outlastQuickTimers, pendingTimers } from "./timers.js";
 
 // A number field with arrows is called a spinner too.
 const PLACEHOLDERS =
@@ -61,7 +67,9 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
   const isFull = text.prose >= enough;
   const frames = select(area, "iframe,frame").filter(isContentFrame).length;
   const scripts = pageScripts();
-  const timers = pendingTimers();
+  const loading = hookedLoading();
+  const timers = loading && !loading.isComplete ? inferFromIds() : pendingTimers();
+  timers.due += loading?.due ?? 0;
   const hasHandlers = Boolean(document.querySelector("[onload],[onerror]"));
   const showsPlaceholder = () =>
     text.saysLoading ||
@@ -75,12 +83,14 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
     prose: text.prose,
     frames,
     scripted: scripts.exist || frames > 0 || hasHandlers || timers.pending > 0,
-    canRequest: scripts.canRequest,
+    canRequest: scripts.canRequest && !loading?.isComplete,
     busy: awaitsDeferredScripts || Boolean(area.closest(BUSY)) || shows(BUSY),
     waiting,
     hasFields: !isFull && hasFormFields(area),
     timers,
-    effects: watchText ? effectsUnderWay() : { animations: lacksText ? countAnimations() : 0 },
+    effects: watchText
+      ? effectsUnderWay()
+      : { animations: lacksText ? countAnimations() : 0, requests: loading?.requests ?? 0 },
     gaps: {
       ...gapsOf(area, scripts.exist),
       placeholder: scripts.exist && isFull && hasLoadingText(area),

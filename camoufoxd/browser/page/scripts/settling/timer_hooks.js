@@ -4,6 +4,7 @@
 // The page's callbacks run untouched and on time. Beside each timer we set a twin with the same
 // delay, which runs just after it.
 
+import { HIDDEN_WORK, hook } from "./hooking.js";
 import { ACTION, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // A timer that repeats is a clock or a ticker once it has run for this long.
@@ -31,21 +32,10 @@ const MAX_CALLBACKS = 2000;
 
 const { setTimeout, setInterval, clearTimeout, requestAnimationFrame, cancelAnimationFrame } =
   window;
-const { apply, construct } = Reflect;
+const { apply } = Reflect;
 const functionSource = Function.prototype.toString;
 const now = performance.now.bind(performance);
 const site = location.hostname.split(".").slice(-2).join(".");
-
-/** @type {[object | undefined, string[]][]} */
-const HIDDEN_WORK = [
-  [globalThis, ["Worker", "SharedWorker"]],
-  [Worker.prototype, ["postMessage"]],
-  [IDBFactory.prototype, ["open"]],
-  [IDBDatabase.prototype, ["transaction"]],
-  [globalThis.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
-  [globalThis.SubtleCrypto?.prototype, ["decrypt", "deriveBits", "deriveKey"]],
-  [globalThis.CacheStorage?.prototype, ["match", "open"]],
-];
 
 /** @type {Map<string, Timer>} */
 const timers = new Map();
@@ -121,29 +111,6 @@ function untrack(id) {
   timers.delete(id);
 }
 
-/**
- * Calls `after` with each call's arguments, result and `this`. A proxy keeps the function's name.
- * @param {object} owner
- * @param {string} name
- * @param {(args: unknown[], result: unknown, self: unknown) => void} after
- */
-function hook(owner, name, after) {
-  /** @type {<T>(args: unknown[], result: T, self?: unknown) => T} */
-  const noted = (args, result, self) => {
-    try {
-      after(args, result, self);
-    } catch {
-      // A page that has replaced the built-ins that we use must still get its timer.
-    }
-    return result;
-  };
-  const hooked = new Proxy(Reflect.get(owner, name), {
-    apply: (original, self, args) => noted(args, apply(original, self, args), self),
-    construct: (original, args, kind) => noted(args, construct(original, args, kind)),
-  });
-  Reflect.set(owner, name, hooked);
-}
-
 function beginAction() {
   const pending = [...timers.values()];
   background = new Set(pending.filter((timer) => !isDue(timer)).map((timer) => timer.key));
@@ -210,8 +177,7 @@ export function main() {
   };
   hook(Worker.prototype, "terminate", (_, __, worker) => hiddenWork.delete(worker));
   for (const [owner, names] of HIDDEN_WORK) {
-    // Some exist only on HTTPS.
-    if (owner) for (const name of names) hook(owner, name, noteHiddenWork);
+    for (const name of names) hook(owner, name, noteHiddenWork);
   }
   hook(window, "clearTimeout", ([id]) => untrack(`timer ${id}`));
   hook(window, "clearInterval", ([id]) => untrack(`timer ${id}`));

@@ -25,17 +25,19 @@ const QUICK_ROUNDS = 5;
  */
 
 /**
- * A gateway cannot run our hooks first. But timer ids count up from 1, so the id of a timer of our
- * own tells how many the page has set. Any of them may still be pending.
+ * For a gateway's page that has no hooks, or does what they cannot follow. Timer ids count up from
+ * 1, so the id of a timer of our own tells whether the page has set any. Each may still be pending,
+ * or have begun something that is.
  * @returns {Timers}
  */
-function inferFromIds() {
+export function inferFromIds() {
   const now = performance.now();
   const seen = persistent("timerIds", () => ({ lastId: 0, firstAt: now, newestAt: -Infinity }));
-  const id = setTimeout(() => {});
-  clearTimeout(id);
-  if (id > seen.lastId + 1) seen.newestAt = now;
-  seen.lastId = id;
+  // Hooks take an id of their own for each timer, so it takes two to learn the step.
+  const ids = [setTimeout(() => {}), setTimeout(() => {})];
+  for (const id of ids) clearTimeout(id);
+  if (ids[0] - seen.lastId > ids[1] - ids[0]) seen.newestAt = now;
+  seen.lastId = ids[1];
   const waited = now - seen.firstAt;
   // Timers that come long after the load belong to whatever has been done to the page since.
   const areUnknown = now - seen.newestAt < LONGEST_DELAY_MS && waited < 2 * LONGEST_BLIND_WAIT_MS;

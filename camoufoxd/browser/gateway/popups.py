@@ -1,0 +1,85 @@
+"""Prepares a tab in which our hooks run before the page's scripts. See opener.js for how.
+
+The first tab that has read a page of an origin stays, blank, and opens a popup for each further
+read. Both are in one group, and close together.
+"""
+
+import secrets
+from contextlib import suppress
+
+import trio
+from cachetools import LRUCache
+
+from camoufoxd.browser.gateway.handle import TabHandle
+from camoufoxd.browser.interface import NavigatedAway
+from camoufoxd.browser.page import script
+from camoufoxd.web.whatwg import URL
+
+_POLL_SECONDS = 0.01
+_MAX_REMEMBERED = 1000
+
+
+class Popups:
+    def __init__(self) -> None:
+        # Origins whose policy keeps hooks out. It may have each attempt reported to the site.
+        self._forbidden: LRUCache[str, None] = LRUCache(_MAX_REMEMBERED)
+
+    def origin_for(self, url: str) -> str:
+        """The origin whose popup may load that address, or "" if none may."""
+        if not url.startswith(("http://", "https://")):
+            return ""
+        address = URL(url)
+        # A page can detect hooks, and search engines look hard for robots.
+        return "" if address.search or address.origin in self._forbidden else address.origin
+
+    async def open_next(self, handle: TabHandle) -> bool:
+        """Puts a blank popup in the place of the handle's page. False if that cannot be done."""
+        if handle.opener_id:
+            read = handle.tab_id
+            handle.tab_id = handle.opener_id
+            await handle.close_tab(read)
+        elif await self._leave_page(handle):
+            handle.opener_id = handle.tab_id
+        else:
+            return False
+        # The gateway names a popup only in its list of tabs.
+        title = secrets.token_hex(8)
+        if not await _open_popup(handle, title):
+            return False
+        while True:
+            titles = {str(tab.get("tabId")): tab.get("title") for tab in await handle.tabs()}
+            if title in titles.values():
+                break
+            await trio.sleep(_POLL_SECONDS)
+        for tab_id in titles.keys() - {handle.opener_id}:
+            if titles[tab_id] == title:
+                handle.tab_id = tab_id
+            else:
+                await handle.close_tab(tab_id)
+        return True
+
+    async def _leave_page(self, handle: TabHandle) -> bool:
+        try:
+            outcome = await script.run(handle, "opener.leavePage", str)
+        except NavigatedAway:
+            return True
+        if outcome == "forbidden":
+            self._forbidden[handle.origin] = None
+        return outcome == "left"
+
+
+async def _open_popup(handle: TabHandle, title: str) -> bool:
+    hooks = ";".join(map(script.startup, ["timer_hooks", "load_hooks"]))
+    while True:
+        with suppress(NavigatedAway):
+            opened = await script.run(
+                handle,
+                "opener.openPopup",
+                bool | None,
+                hooks=hooks,
+                title=title,
+                origin=handle.origin,
+            )
+            if opened is not None:
+                return bool(opened)
+        await trio.sleep(_POLL_SECONDS)

@@ -1,0 +1,107 @@
+// Runs before a gateway's page, beside timer_hooks.js. It counts the scripts and data that are on
+// their way, and tells whether the page can be waiting for anything else.
+
+import { HIDDEN_WORK, hook } from "../settling/hooking.js";
+import { LOADING } from "../settling/timer_events.js";
+import { serve } from "../watching/asking.js";
+
+// As `_DUE_SECONDS` and `_DRAWING_SECONDS` in chromium/tabs/pending.py.
+const DUE_MS = 2000;
+const DRAWING_MS = 60;
+// No hook sees the request that this makes, so the page's code is searched for it.
+const IMPORT_CALL = /\bimport\s*[(/]/;
+
+const { fetch } = window;
+const now = performance.now.bind(performance);
+
+/** When each request began. @type {Map<object, number>} */
+const requests = new Map();
+/** When each script was added, or null once it has been read. @type {Map<HTMLScriptElement, number | null>} */
+const scripts = new Map();
+let answeredAt = -Infinity;
+let hasHiddenWork = false;
+
+function noteHiddenWork() {
+  hasHiddenWork = true;
+}
+
+/** @param {Promise<unknown>} answer */
+async function track(answer) {
+  requests.set(answer, now());
+  await answer.catch(() => {});
+  requests.delete(answer);
+  answeredAt = now();
+}
+
+/** @param {HTMLScriptElement} script */
+async function readScript(script) {
+  try {
+    // A service worker would make a real request of this.
+    if (navigator.serviceWorker?.controller) return noteHiddenWork();
+    const response = await fetch(script.src, { cache: "only-if-cached", mode: "same-origin" });
+    if (IMPORT_CALL.test(await response.text())) noteHiddenWork();
+  } catch {
+    noteHiddenWork();
+  } finally {
+    scripts.set(script, null);
+  }
+}
+
+/** @param {MutationRecord[]} changes */
+function findScripts(changes) {
+  const removed = changes.flatMap((change) => [...change.removedNodes]);
+  for (const script of [...document.scripts, ...removed]) {
+    if (!(script instanceof HTMLScriptElement) || script.noModule || scripts.has(script)) continue;
+    scripts.set(script, now());
+    script.addEventListener("load", () => readScript(script));
+    script.addEventListener("error", () => scripts.set(script, null));
+  }
+}
+
+function mayImport() {
+  const handlers = [...document.querySelectorAll("[onload],[onerror]")].map(
+    (element) => `${element.getAttribute("onload")} ${element.getAttribute("onerror")}`,
+  );
+  const all = [...scripts.keys()];
+  const inlineCode = [...handlers, ...all.map((script) => script.text)];
+  return all.some(({ type }) => type === "module") || inlineCode.some((c) => IMPORT_CALL.test(c));
+}
+
+/** @returns {import("../settling/effects.js").Loading} */
+function report() {
+  /** @param {number} began */
+  const isDue = (began) => now() - began < DUE_MS;
+  const unread = [...scripts].flatMap(([{ src }, added]) => (src && added !== null ? [added] : []));
+  // Some scripts never load, such as those that `innerHTML` made.
+  if (!unread.every(isDue) || window.length > 0 || mayImport()) noteHiddenWork();
+  const due = [...requests.values(), ...unread].filter(isDue).length;
+  return {
+    requests: requests.size,
+    due: due + Number(now() - answeredAt < DRAWING_MS),
+    isComplete: !hasHiddenWork,
+  };
+}
+
+export function main() {
+  // A popup that closed itself during one of our calls would take the whole session with it.
+  window.close = () => {};
+  hook(window, "fetch", (_, answer) => {
+    const response = /** @type {Promise<Response>} */ (answer);
+    track(response.then((arriving) => arriving.clone().body?.pipeTo(new WritableStream())));
+  });
+  hook(XMLHttpRequest.prototype, "send", (_, __, self) => {
+    const request = /** @type {XMLHttpRequest} */ (self);
+    // A synchronous one has ended already.
+    if (request.readyState === request.DONE) return;
+    track(new Promise((resolve) => request.addEventListener("loadend", resolve)));
+  });
+  hook(window, "WebSocket", noteHiddenWork);
+  hook(window, "EventSource", noteHiddenWork);
+  // `findScripts` does not look into shadow roots.
+  hook(Element.prototype, "attachShadow", noteHiddenWork);
+  for (const [owner, names] of HIDDEN_WORK) {
+    for (const name of names) hook(owner, name, noteHiddenWork);
+  }
+  new MutationObserver(findScripts).observe(document, { childList: true, subtree: true });
+  serve(LOADING, report);
+}

@@ -1,0 +1,106 @@
+"""A site's further pages are read in popups that have hooks before the page's scripts."""
+
+import json
+
+import pytest
+
+from tests.support.processes import eventually
+from tests.support.web import Reply, article, redirect
+
+SITE = "https://popups.example.com"
+# Writes what the page found on arrival. Our hooks leave `setTimeout` without its name.
+REPORT = """<p id=out></p><script>
+out.textContent = [
+  String(setTimeout).includes("setTimeout") ? "plain" : "hooked",
+  `opener=${opener} referrer=${document.referrer} name=${name} stored=${sessionStorage.length}.`,
+].join(" ");
+sessionStorage.left = name = "behind";
+</script>"""
+CLEAN = "opener=null referrer= name= stored=0."
+
+
+@pytest.fixture
+def read_hooked(client, web):
+    """Reads new pages until one has hooks. A site's first has none, and a busy machine may skip."""
+
+    def attempt(reply):
+        page = client.read(web.page(reply, site=SITE))
+        assert CLEAN in page.text
+        assert "Referer" not in web.hits(page.url)[0].headers
+        return "hooked" in page.text and page
+
+    return lambda reply=None: eventually(lambda: attempt(reply or article(REPORT)), 60)
+
+
+def script(code):
+    return Reply(code, type="text/javascript")
+
+
+def test_a_further_page_needs_no_blind_wait_and_no_more_requests(read_hooked, web, gateway):
+    def blind_waits():
+        return sum(event.get("path", "").endswith("/wait") for event in gateway.events())
+
+    def page_with_script(request):
+        before.append((blind_waits(), len(web.hits(app))))
+        return article(f"{REPORT}<script src=/app.js></script>")
+
+    before = []
+    app = web.route(f"{SITE}/app.js", script("setTimeout(() => {})"))
+    read_hooked()
+    assert read_hooked(page_with_script).notes == []
+    waits, requests = before[-1]
+    assert (blind_waits(), len(web.hits(app))) == (waits, requests + 1)
+
+
+LATE = {
+    "timer": "setTimeout(() => show('LATE'), 300)",
+    "fetch": "fetch('/data?_delay=300').then((r) => r.text()).then(show)",
+    "slow request after a timer": """setTimeout(() => {
+        const request = new XMLHttpRequest();
+        request.open("GET", "/data?_delay=600");
+        request.onload = () => show(request.responseText);
+        request.send();
+    }, 700)""",
+    "script that is removed at once": """onload = () => document.head.appendChild(
+        Object.assign(document.createElement("script"), { src: "/late.js?_delay=300" }),
+    ).remove()""",
+    "import": "import('/late.js?_delay=300')",
+}
+
+
+@pytest.mark.parametrize("cause", LATE)
+def test_late_text_is_waited_for(read_hooked, web, cause):
+    web.route(f"{SITE}/data", Reply("LATE", type="text/plain"))
+    web.route(f"{SITE}/late.js", script("show('LATE')"))
+    web.route(f"{SITE}/app.js", script(f"var show = (text) => out.append(text); {LATE[cause]}"))
+    page = read_hooked(article(f"{REPORT}<script src=/app.js></script>"))
+    assert (f"{CLEAN}LATE" in page.text, page.notes) == (True, [])
+
+
+def test_a_redirect_to_another_origin_is_waited_for_without_hooks(read_hooked, client, web):
+    late = "<script>setTimeout(() => out.append('LATE'), 300)</script>"
+    elsewhere = web.page(article(REPORT + late), site="https://popups.example.org")
+    read_hooked()
+    assert f"plain {CLEAN}LATE" in client.read(web.page(redirect(elsewhere), site=SITE)).text
+
+
+def test_what_a_page_leaves_running_does_not_reach_the_next(read_hooked, client, web, gateway):
+    gate = web.gate()
+    download = json.dumps(web.page(Reply("a,b", type="text/csv", gate=gate), site=SITE))
+    leaves = f"""<script>
+    open().eval("setInterval(() => opener.document.body.append('MEDDLED'), 20)");
+    Object.assign(document.createElement("a"), {{ href: {download}, download: "" }}).click();
+    </script>"""
+    read_hooked(article(REPORT + leaves))
+    assert "MEDDLED" not in read_hooked(lambda _: gate.set() or article(REPORT)).text
+    assert client.read(web.page(Reply("c,d", type="text/csv"), site=SITE)).text == "c,d"
+    eventually(lambda: gateway.health()["activeTabs"] == client.status().tabs.spare)
+
+
+def test_a_policy_that_forbids_hooks_is_tried_once(client, web):
+    site = "https://strict.example.com"
+    policy = {"Content-Security-Policy": "script-src 'unsafe-inline'; report-uri /report"}
+    for _ in range(3):
+        page = client.read(web.page(Reply(article(REPORT), headers=policy), site=site))
+        assert f"plain {CLEAN}" in page.text
+    assert len(web.hits(f"{site}/report")) <= 1
