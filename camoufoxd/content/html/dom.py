@@ -95,6 +95,15 @@ def text_of(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
+def text_before(element: Element) -> str:
+    """The last piece of text before the element within its parent."""
+    for sibling in element.itersiblings(preceding=True):
+        if text := sibling.tail or text_of(sibling):
+            return text
+    parent = element.getparent()
+    return "" if parent is None else parent.text or ""
+
+
 def squeeze(text: str) -> str:
     return " ".join(text.split())
 

@@ -34,12 +34,19 @@ _FOR_SCREEN_READERS = re.compile(
 _TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr")
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through")
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(sup|sub)")
+# Smaller text that is moved up by a distance.
+_RAISED = re.compile(r"vertical-align\s*:\s*(?:0?\.0*)?[1-9]|(?<![\w-])top\s*:\s*-")
+_SMALLER = re.compile(r"font-size\s*:\s*(?:[4-8]\d%|0?\.[4-8]\d*em|smaller)")
 _DRAWN = re.compile(r"""(?<![\w-])content\s*:\s*(["'])([^"']{1,8})\1""")
 _PSEUDO = re.compile(r"::?(?:before|after)$")
 _ESCAPE = re.compile(r"\\([0-9a-f]{1,4}) ?")
-# Tailwind's and Bootstrap's classes for struck-out text.
-_struck_by_name = etree.XPath("descendant::*/@class[contains(., 'line-through')]/..")
+# Classes that say what they do, as Tailwind's and Bootstrap's. Their sheets are not fetched.
 _STRUCK_NAMES = frozenset({"line-through", "text-decoration-line-through"})
+_RAISED_NAMES = frozenset({"sup", "superscript", "align-super"})
+_LOWERED_NAMES = frozenset({"subscript", "align-sub"})
+_styled_by_name = etree.XPath(
+    "descendant::*/@class[contains(., 'line-through') or contains(., 'su')]/.."
+)
 
 
 def apply_static_styles(root: Element) -> None:
@@ -71,12 +78,17 @@ def _mark_styles(root: Element, rules: list[Rule]) -> None:
             element.set("data-cfx-struck", "")
         if shifted := _SHIFTED.search(style):
             element.set("data-cfx-script", shifted[1])
+        elif _RAISED.search(style) and _SMALLER.search(style) and "absolute" not in style:
+            element.set("data-cfx-script", "sup")
         if drawn := _DRAWN.search(style):
             text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), drawn[2])
             element.set("data-cfx-drawn", xml_safe(text.encode(errors="ignore").decode()))
-    for element in _struck_by_name(root):
-        if not _STRUCK_NAMES.isdisjoint(element.get("class").split()):
+    for element in _styled_by_name(root):
+        names = set(element.get("class").split())
+        if names & _STRUCK_NAMES:
             element.set("data-cfx-struck", "")
+        if names & (_RAISED_NAMES | _LOWERED_NAMES):
+            element.set("data-cfx-script", "sup" if names & _RAISED_NAMES else "sub")
 
 
 def _meaningful_declaration(body: str) -> str | None:

@@ -50,9 +50,16 @@ def _copies(layout: Layout, keep: Sequence[bool]) -> Iterator[Box]:
             and not _may_repeat(inside)
             and not (len(inside) == 1 and first.parent is box.parent)
             and not _is_in_cell(box)
+            and not _is_in_another_section(blocks, first, box)
             and all(map(operator.ge, keep[first.start : first.end], keep[box.start : box.end]))
         ):
             yield box
+
+
+def _is_in_another_section(blocks: list[Block], first: Box, copy: Box) -> bool:
+    """A manual may say the same paragraph under two headings."""
+    is_paragraph = copy.end - copy.start == 1 and copy.tag == "p"
+    return is_paragraph and any(block.level for block in blocks[first.end : copy.start])
 
 
 def _is_in_cell(box: Box | None) -> bool:

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import mul
+from typing import NamedTuple
 
 from camoufoxd.content.blocks import Block, Box, Layout
 from camoufoxd.content.main_content.lexicon import DECAY, Lexicons, name_words, text_words, weigh
@@ -24,6 +25,19 @@ _PROSE_CHARS = 80
 _SENTENCE_ENDS = tuple('.!?。！？।"”')
 
 
+class _NameScores(NamedTuple):
+    """The weights of the words in an element's class and id, together with its ancestors'."""
+
+    total: float = 0.0
+    lowest: float = 0.0
+    # The sum over the element and the wrappers that hold nothing else.
+    wrappers: float = 0.0
+    # A sum in which each ancestor counts less than the one inside it.
+    decayed: float = 0.0
+    # A bit for each landmark around it.
+    landmarks: int = 0
+
+
 class Features:
     def __init__(self, layout: Layout, title: str, lexicons: Lexicons) -> None:
         self._layout = layout
@@ -37,15 +51,12 @@ class Features:
         self._size = PrefixSums(self.sizes)
         self._links = PrefixSums(size * linked for size, linked in pairs)
         self._prose = PrefixSums(
-            size * (1 - linked) * (size > _PROSE_CHARS) for size, linked in pairs
+            size * (1 - linked) if size > _PROSE_CHARS else 0 for size, linked in pairs
         )
 
         # Wrappers with the same blocks count as one: `_larger` leads to the next larger element.
         self._larger: dict[Box, Box] = {page: page}
-        # For each element: the weight of its names summed with its ancestors', the lowest of those
-        # weights, the sum over its wrappers, and a bit for each landmark around it.
-        self._name_scores: dict[Box, tuple[float, float, float, int]] = {page: (0.0, 0.0, 0.0, 0)}
-        self._decayed_name_scores = {page: 0.0}
+        self._name_scores = {page: _NameScores()}
         for box in layout.boxes:
             parent = box.parent if box.parent in self._larger else page
             assert parent is not None
@@ -53,13 +64,14 @@ class Features:
             self._larger[box] = self._larger[parent] if wraps else parent
             words = name_words(box.tag, box.names)
             weight = weigh(words, lexicons.names)
-            self._decayed_name_scores[box] = (
-                weigh(words, lexicons.near_names) + DECAY * self._decayed_name_scores[parent]
+            outer = self._name_scores[parent]
+            self._name_scores[box] = _NameScores(
+                total=outer.total + weight,
+                lowest=min(outer.lowest, weight),
+                wrappers=weight + outer.wrappers if wraps else weight,
+                decayed=weigh(words, lexicons.near_names) + DECAY * outer.decayed,
+                landmarks=outer.landmarks | _BITS.get(box.tag, 0),
             )
-            total, worst, near, marks = self._name_scores[parent]
-            near = weight + near * wraps
-            marks |= _BITS.get(box.tag, 0)
-            self._name_scores[box] = (total + weight, min(worst, weight), near, marks)
         self.groups = [
             block.box if block.box.end - block.box.start > 1 else self._larger[block.box]
             for block in blocks
@@ -81,7 +93,7 @@ class Features:
         all_prose = prose.total + 1
         named = [self._name_scores[block.box] for block in blocks]
         # What the page's outer wrappers are called says nothing about one block or another.
-        ranked = sorted((n[0], size) for n, size in zip(named, sizes, strict=True))
+        ranked = sorted((n.total, size) for n, size in zip(named, sizes, strict=True))
         below = list(accumulate(size for _, size in ranked))
         typical_score = ranked[bisect_left(below, below[-1] * 0.8)][0]
         topical = PrefixSums(map(mul, title_overlap, sizes))
@@ -100,8 +112,9 @@ class Features:
                     later_headings += 1
                 headings = [above for above in headings if above[0] < block.level]
                 weight = weigh(openings[i], self._lexicons.headings) / (len(openings[i]) + 1) ** 0.5
-                headings.append((block.level, weight * (block.level > 1) + DECAY * headings[-1][1]))
-            total, worst, near, _ = named[i]
+                if block.level == 1:
+                    weight = 0
+                headings.append((block.level, weight + DECAY * headings[-1][1]))
             row = (
                 sizes[i],
                 self._link_shares[i],
@@ -115,9 +128,9 @@ class Features:
                 word_scores[i],
                 word_scores[heading],
                 title_overlap[i],
-                total,
-                worst,
-                near,
+                named[i].total,
+                named[i].lowest,
+                named[i].wrappers,
                 i - headline,
                 (prose.before[i] - prose.before[headline]) / all_prose,
                 prose.before[i] / all_prose,
@@ -125,8 +138,8 @@ class Features:
                 sizes[i] / all_prose,
                 prose.between(i - 3, i),
                 prose.between(i + 1, i + 4),
-                total - typical_score,
-                self._decayed_name_scores[block.box],
+                named[i].total - typical_score,
+                named[i].decayed,
                 headings[-1][1],
                 headings[-1][0],
                 i - heading,
@@ -144,7 +157,7 @@ class Features:
 
     def _group(self, group: Box) -> Row:
         parent = self._larger[group]
-        marks = self._name_scores[group][3]
+        marks = self._name_scores[group].landmarks
         return (
             *self._box_features(group),
             *self._box_features(parent),
@@ -163,7 +176,7 @@ class Features:
             self._links.within(box) / size,
             self._prose.within(box) / (self._prose.total + 1),
             self._word_scores.within(box) / size,
-            self._name_scores[box][2],
+            self._name_scores[box].wrappers,
             box.start <= self._headline < box.end,
         )
 

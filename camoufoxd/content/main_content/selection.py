@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from operator import mul
+from operator import and_, mul, or_
 
 from camoufoxd.content.blocks import MARKS, Block, Box, Layout
 from camoufoxd.content.main_content.duplicates import repeats
@@ -100,7 +100,8 @@ class _Selection:
         self._is_manual = False
 
     def _chars(self, counted: Iterable[bool]) -> PrefixSums:
-        return PrefixSums(map(mul, self._sizes, counted))
+        pairs = zip(self._sizes, counted, strict=True)
+        return PrefixSums(size if is_counted else 0 for size, is_counted in pairs)
 
     def _restore(self, indices: Iterable[int]) -> None:
         """Keeps these blocks, except furniture, decoration and buttons."""
@@ -119,8 +120,11 @@ class _Selection:
 
     def keep_most_text(self) -> None:
         """A model that drops most of a page's text has likely chosen the wrong part of it."""
-        pairs = enumerate(zip(self._blocks, self._is_text, strict=True))
-        text = [i for i, (b, is_text) in pairs if self.keep[i] or (is_text and not b.is_alt_text)]
+        text = [
+            index
+            for index, block in enumerate(self._blocks)
+            if self.keep[index] or (self._is_text[index] and not block.is_alt_text)
+        ]
         missing = _MIN_SHARE * sum(self._sizes[i] for i in text)
         missing -= self._chars(self.keep).total
         for index in sorted(text, key=self._probabilities.__getitem__, reverse=True):
@@ -144,18 +148,21 @@ class _Selection:
             is_dominant = block.kind == "table" and 2 * self._sizes[index] > page_chars
             if is_technical[index] or is_dominant:
                 self._restore([index])
+        self._keep_frames()
+        # Prose with inline code tells a manual too.
+        for index, block in enumerate(self._blocks):
+            is_technical[index] |= "`" in block.text
+        technical_chars = self._chars(map(and_, is_technical, self.keep)).total
+        self._is_manual = technical_chars > _MANUAL_SHARE * self._chars(self.keep).total
+        self._is_manual |= definition_lists >= _MANUAL_LISTS
+
+    def _keep_frames(self) -> None:
         for box in self._layout.boxes:
             if box.tag == "frame":
                 # Only frames: the ads on a page of classifieds are its content.
                 is_ad = not ADS.isdisjoint(self._furniture.names[box])
                 for index in range(box.start, box.end):
                     self.keep[index] = not is_ad and (self.keep[index] or self._is_text[index])
-        # Prose with inline code tells a manual too.
-        for index, block in enumerate(self._blocks):
-            is_technical[index] |= "`" in block.text
-        technical_chars = self._chars(map(mul, is_technical, self.keep)).total
-        self._is_manual = technical_chars > _MANUAL_SHARE * self._chars(self.keep).total
-        self._is_manual |= definition_lists >= _MANUAL_LISTS
 
     def keep_priced_cards(self) -> None:
         """Keeps the names and prices in a list of goods, which the model takes for links."""
@@ -178,7 +185,7 @@ class _Selection:
 
     def keep_regions(self) -> None:
         kept = self._chars(self.keep)
-        whole = self._chars(map(max, self._is_text, self.keep))
+        whole = self._chars(map(or_, self._is_text, self.keep))
         share = _REGION_SHARE_IN_MANUAL if self._is_manual else _REGION_SHARE
         has_landmark = any(box.tag in ("main", "article") for box in self._layout.boxes)
         landmarks = ("main", "article") if has_landmark else ("html",)
@@ -188,9 +195,10 @@ class _Selection:
                 self._restore(range(box.start, box.end))
         end = 0
         for box in self._layout.boxes:
+            # A list with holes would pass for the whole list.
             is_list = box.tag in _LISTS
-            is_region = kept.within(box) >= (0.5 if is_list else share) * whole.within(box)
-            if is_region and kept.within(box) and (box.start >= end or is_list):
+            is_region = box.start >= end and kept.within(box) >= share * whole.within(box)
+            if kept.within(box) and (is_list or is_region):
                 end = max(end, box.end)
                 self._fill(box)
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from camoufoxd.content.html.dom import Element, squeeze, text_of
+from camoufoxd.content.html.dom import Element, squeeze, text_before, text_of
 from camoufoxd.content.html.editing import erase, new, swap, xml_safe
 from camoufoxd.content.html.tags import BLOCKS, HEADINGS
 from camoufoxd.content.html.urls import Resolver
@@ -16,6 +16,8 @@ from camoufoxd.content.html.urls import Resolver
 _MARK = re.compile(r"[\[(]?((?:[a-z]{1,4} )?\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
 _NOTE_NAME = re.compile(r"(?:foot|end|side)-?note|noteref|\b_?f(?:oo)?t?n(?:ref)?(?![a-z])", re.I)
 _SIDENOTE_CLASSES = frozenset({"sidenote", "side-note", "marginnote", "margin-note"})
+# A note inside the sentence may have such a class, and so may small print or a note's mark.
+_INLINE_NOTE_CLASS = re.compile(r"footnote(?:_+note)?(?:\s|$)")
 _BACK_LINK_CLASS = re.compile(r"back-?(?:ref|link)")
 _BACK_ARROW = re.compile(r"[↩↑^⤴][\ufe0e\ufe0f]?\d?")
 _TABLE_TAGS = ("table", "tbody", "tr", "td", "th")
@@ -24,7 +26,9 @@ _MAX_NOTE_CHARS = 5000
 
 _fragment_links = etree.XPath("descendant::a/@href[contains(., '#')]/..")
 _named = etree.XPath("descendant::*/@id | descendant::a/@name")
-_may_be_sidenotes = etree.XPath("descendant::span/@class[contains(., 'note')]/..")
+_may_be_sidenotes = etree.XPath(
+    "(descendant::span | descendant::small)/@class[contains(., 'note')]/.. | descendant::d-footnote"
+)
 
 
 def link_footnotes(root: Element, urls: Resolver) -> None:
@@ -51,7 +55,7 @@ def link_footnotes(root: Element, urls: Resolver) -> None:
         if label := label_by_target[target]:
             _refer(link, label)
     for span in _may_be_sidenotes(root):
-        if not _SIDENOTE_CLASSES.isdisjoint(span.get("class").split()):
+        if _is_sidenote(span):
             _move_sidenote(span, labels)
 
 
@@ -163,21 +167,44 @@ def _refer(link: Element, label: str) -> None:
     erase(whole).text = f"[^{label}]"
 
 
+def _is_sidenote(span: Element) -> bool:
+    names = span.get("class", "")
+    if span.tag == "d-footnote" or not _SIDENOTE_CLASSES.isdisjoint(names.split()):
+        return True
+    text = squeeze(text_of(span))
+    has_words = " " in text and not _MARK.fullmatch(text) and not text.startswith("[^")
+    touches_text = bool(text_before(span)[-1:].strip())
+    return has_words and touches_text and _INLINE_NOTE_CLASS.search(names) is not None
+
+
 def _move_sidenote(span: Element, labels: _Labels) -> None:
     """A sidenote stands inside the sentence that it annotates. It goes after the paragraph."""
-    paragraph = next(span.iterancestors("p"), None)
-    if paragraph is None or not text_of(span).strip():
+    block = next(span.iterancestors(*BLOCKS), None)
+    if block is None or text_of(span).strip() in ("", text_of(block).strip()):
         return
     # The number that a style sheet draws, and the checkbox that shows the note on a phone.
     for toggle in list(_few_before(span))[:2]:
         if toggle.tag in ("label", "input") and not (toggle.tail or "").strip():
             erase(toggle)
-    label = labels.unique("note")
+    label = labels.unique(_take_number(span) or "note")
     swap(span, new("span", f"[^{label}]"))
     span.tag = "div"
     span.attrib.pop("data-cfx", None)
-    last = paragraph
-    while (after := last.getnext()) is not None and after.get("data-cfx-footnote") is not None:
-        last = after
-    last.addnext(span)
+    if block.tag == "p" or block.tag in HEADINGS:
+        while (after := block.getnext()) is not None and after.get("data-cfx-footnote") is not None:
+            block = after
+        block.addnext(span)
+    else:
+        block.append(span)
     _define(span, label)
+
+
+def _take_number(note: Element) -> str | None:
+    """Removes the raised number that starts the note. LaTeXML writes it three times."""
+    first = note.find(".//sup")
+    number = "" if first is None else text_of(first).strip()
+    if not number.isdecimal() or _first_text(note).strip() != number:
+        return None
+    while (text := _first_text(note)).strip() == number:
+        _remove_start(note, text_of(note).index(text) + len(text))
+    return number

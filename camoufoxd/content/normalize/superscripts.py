@@ -4,18 +4,28 @@ import re
 
 from lxml import etree
 
-from camoufoxd.content.html.dom import Element, text_of
+from camoufoxd.content.html.dom import Element, text_before, text_of
 from camoufoxd.content.html.editing import append_text, xml_safe
 from camoufoxd.content.html.tags import BLOCKS
 
-# Marks such as "[3]" and "†", and a price's cents. "(n+1)" after a letter would be a product.
-_STANDS_APART = re.compile(r"\[.*|\(\d+\)|[*†‡®™©°$£€¥.,]\D*|[.,]\d\d\D*")
+# Marks such as "[3]" and "†". "(n+1)" after a letter would be a product.
+_STANDS_APART = re.compile(r"\[.*|\(\d+\)|[*†‡®™©°$£€¥.,]\D*")
+_CENTS = re.compile(r"[.,]\d\d\D*")
+_CURRENCY = re.compile(r"[$£€¥₹]")
 _SUFFIXES = frozenset({"st", "nd", "rd", "th", "TM"})
 
 _shifted_by_style = etree.XPath("descendant::*/@data-cfx-script/..")
+_number_links = etree.XPath(
+    "descendant::a/@href[starts-with(., '#')]/parent::*"
+    "[number() > 0 and not(* or @data-cfx-script or ancestor::pre)]"
+)
 
 
 def mark_scripts(root: Element) -> None:
+    # A link within the page is written with no brackets, so a note's number would join a number.
+    for link in _number_links(root):
+        if text_before(link)[-1:].isdecimal() and not _is_beside_link(link):
+            link.set("data-cfx-script", "sup")
     for element in _shifted_by_style(root):
         if element.tag not in BLOCKS and element.find(".//sup") is None:
             _mark(element, element.get("data-cfx-script"))
@@ -25,9 +35,20 @@ def mark_scripts(root: Element) -> None:
             _mark(element, str(element.tag))
 
 
+def _is_beside_link(link: Element) -> bool:
+    before = link.getprevious()
+    return before is not None and before.tag == "a" and not before.tail
+
+
+def _block_of(element: Element) -> Element:
+    return next(element.iterancestors(*BLOCKS), element)
+
+
 def _mark(element: Element, kind: str) -> None:
     text = text_of(element).strip()
     if not text or _STANDS_APART.fullmatch(text) or (kind == "sup" and text in _SUFFIXES):
+        return
+    if _CENTS.fullmatch(text) and _CURRENCY.search(text_of(_block_of(element))):
         return
     is_word = text.lstrip("-−+").isalnum()
     sign = "^" if kind == "sup" else "_"

@@ -32,6 +32,7 @@ def chosen(html):
         "<details><summary>odd Windows</summary><pre>dir</pre></details>",
         "<ul><li>Paint the hull<li>Mend the sail<li><a href=/o>odd</a></ul>",
         "<ul><li>Paint the hull and deck<ul><li><a href=/o>odd</a></ul><li>Mend the sail</ul>",
+        "<ol><li>Paint<li>odd jobs that take longer<li>odd jobs that take longest</ol>",
         "<p>To do</p><p>[x] odd</p>",
         "<p>A</p><p>odd</p><p>odd</p><table>" + "<tr><th>odd one<td><a href=/o>Open it</a>" * 400,
     ],
@@ -51,6 +52,11 @@ def test_what_kept_text_needs_is_put_back(html):
 )
 def test_a_copy_goes_but_a_value_that_items_share_stays(item, times, left):
     assert chosen(PROSE + item * times).count(SAID) == left
+
+
+def test_a_paragraph_may_stand_under_two_headings():
+    sections = (f"<div><h3>{name}</h3><p>{SAID}</p></div>" for name in ("wind", "set"))
+    assert chosen(PROSE + "".join(sections)).count(SAID) == 2
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,31 @@ def test_a_raised_link_to_a_section_is_no_footnote():
     assert markdown("<p>x<sup><a href=#s>2</a></sup><h2 id=s>Sizes</h2>") == "x^2\n\n## Sizes"
 
 
+@pytest.mark.parametrize(
+    ("mark", "expected"),
+    [
+        (
+            "<span class='ltx_note ltx_role_footnote'><sup>1</sup><span><sup>1</sup><span>1</span>"
+            "At noon.</span></span>",
+            "12[^1] feet\n\n[^1]: At noon.",
+        ),
+        ("<d-footnote>At noon.</d-footnote>", "12[^note] feet\n\n[^note]: At noon."),
+        (" <span class=footnote>or so</span>", "12 or so feet"),
+        ("<a href=#elsewhere>2</a>", "12^2 feet"),
+        ("<span class=superscript>2</span>", "12^2 feet"),
+        ("<span style='position:relative;top:-.5em;font-size:70%'>2</span>", "12^2 feet"),
+        ("<sup>.25</sup>", "12^(.25) feet"),
+    ],
+)
+def test_what_follows_a_number_does_not_join_it(mark, expected):
+    assert markdown(f"<p>12{mark} feet") == expected
+
+
+def test_a_sidenote_in_a_list_item():
+    html = "<ul><li>12<small class=sidenote>3 m.</small> feet</ul>"
+    assert markdown(html) == "- 12[^note] feet\n  [^note]: 3 m."
+
+
 def test_sidenotes_leave_their_sentence():
     html = "<p>In 1894<span class=sidenote>27 men.</span> it<span class=sidenote>Twice.</span> fell"
     assert (
