@@ -15,8 +15,7 @@ _MAX_BYTES = 4 * 2**20
 
 class DeadLinks:
     def __init__(self) -> None:
-        self._errors = Cache()
-        self._errors.resize(_MAX_BYTES)
+        self._errors = Cache(_MAX_BYTES)
 
     def record(self, call: Call, request: PageRequest, error: CamoufoxError) -> None:
         """Only where the site says that the page is gone. A refusal may soon end."""
@@ -30,4 +29,4 @@ class DeadLinks:
             raise entry.value.as_exception()
 
     def drop(self, matches: Callable[[PageKey], bool]) -> None:
-        self._errors.drop(lambda key: isinstance(key, PageKey) and matches(key))
+        self._errors.drop(PageKey, matches)

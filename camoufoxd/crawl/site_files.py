@@ -84,7 +84,7 @@ class SiteFiles:
         self._drop(lambda key: matches(key.url))
 
     def _drop(self, matches: Callable[[_FileKey], bool]) -> None:
-        self._cache.drop(lambda key: isinstance(key, _FileKey) and matches(key))
+        self._cache.drop(_FileKey, matches)
         self.loads.disown(matches)
 
     async def robots(self, call: Call, scope: Scope, session: str) -> Robots:
@@ -126,7 +126,7 @@ class SiteFiles:
                 # The session's limits come before any lookup of the name.
                 destination = parse(url)
                 call.policy.check(destination.host, destination.port)
-                await self._web_client.require_invitation(url, named_by=scope.origin)
+                await self._web_client.refuse_public_to_private(url, named_by=scope.origin)
                 response = await self._get(call, url, session)
                 if _is_found(response):
                     read[url] = await self._workers.run(

@@ -1,4 +1,4 @@
-"""Who may use the guard's own port, and when a page may reach a host of `network.allowHosts`.
+"""Who may use the guard's own port.
 
 The port has no password, because Chromium cannot log in to a SOCKS5 proxy.
 """
@@ -7,12 +7,6 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
-
-from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.policy import Policy
 
 _NETLINK_SOCK_DIAG = 4
 _SOCK_DIAG_BY_FAMILY = 20
@@ -23,7 +17,7 @@ _UID_AT = 16 + 64
 
 
 def is_another_user(peer: tuple[str, int], own_port: int) -> bool:
-    """Chromium cannot give a SOCKS proxy a password, so the kernel is asked whose socket it is."""
+    """Asks the kernel whose socket it is."""
     if sys.platform != "linux":
         return False
     ends = struct.pack("!HH", peer[1], own_port) + socket.inet_aton(peer[0]).ljust(16, b"\0")
@@ -50,31 +44,3 @@ def _is_another_user_in_proc(port: int, own_port: int) -> bool:
         ends = (f":{port:04X}", f":{own_port:04X}")
         owners = {row[7] for row in rows if row[1].endswith(ends[0]) and row[2].endswith(ends[1])}
     return owners != {str(os.geteuid())}
-
-
-def needs_invitation(policy: Policy, host: str, port: int, addresses: Sequence[str]) -> bool:
-    """Whether a destination is allowed only because of `network.allowHosts`.
-
-    A public page may not reach such a host. It takes an "invitation": the caller asked for the
-    address, or the page that asks is itself on an allowed host.
-    """
-    if not policy.allowed or policy.allow_private:
-        return False
-    try:
-        _without_allowed(policy).check(host, port, addresses)
-    except CamoufoxError:
-        return True
-    return False
-
-
-@lru_cache(maxsize=2)
-def _without_allowed(policy: Policy) -> Policy:
-    return replace(policy, allowed=frozenset())
-
-
-def uninvited() -> CamoufoxError:
-    return CamoufoxError(
-        "private_network",
-        "A public page led to a host of network.allowHosts, which only a call of yours or a page "
-        "of an allowed host may reach. If you mean to go there, ask for its address directly.",
-    )

@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import h11
@@ -38,6 +38,8 @@ class Route:
     trusted: bool
     # Whether it is for TLS, which may have another upstream than plain HTTP.
     secure: bool
+    # See `Policy.needs_allow_hosts`.
+    needs_allow_hosts: bool = field(compare=False)
 
     @property
     def http_proxy(self) -> Upstream | None:
@@ -109,6 +111,10 @@ class Dialer:
         """Raises the refusal, or returns the addresses: none if the name does not resolve here."""
         addresses = await self._resolve(host, port, trusted=False, secure=port == 443)
         return self._resolver.unwrapped(addresses or ())
+
+    async def needs_allow_hosts(self, host: str, port: int) -> bool:
+        """Raises the refusal, if there is one."""
+        return self.policy.needs_allow_hosts(host, port, await self.check_allowed(host, port))
 
     def failure(self, host: str, port: int, since: float) -> CamoufoxError | None:
         """Why the latest connection there failed, if that was at or after `since` (trio time)."""
@@ -187,7 +193,8 @@ class Dialer:
     ) -> Route:
         host = canonical_host(host) or host
         policy = self._policy_for(trusted)
-        policy.check(host, port, self._resolver.unwrapped(addresses))
+        unwrapped = self._resolver.unwrapped(addresses)
+        policy.check(host, port, unwrapped)
         if self._is_own(addresses, port):
             raise CamoufoxError(
                 "blocked_url", f"Port {port} is this daemon's own proxy. Correct the URL."
@@ -200,7 +207,8 @@ class Dialer:
                 f"{host} is not a name on the public internet. "
                 + how_to_allow(authority(host, port)),
             )
-        return Route(host, port, addresses, upstream, trusted, secure)
+        needs_allow_hosts = policy.needs_allow_hosts(host, port, unwrapped)
+        return Route(host, port, addresses, upstream, trusted, secure, needs_allow_hosts)
 
     def _confirm(self, route: Route) -> None:
         """Raises unless the present policy would choose the same route."""

@@ -15,8 +15,8 @@ import trio
 from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.callers import needs_invitation, uninvited
 from camoufoxd.guard.dialer import Dialer
+from camoufoxd.guard.policy import public_to_private
 from camoufoxd.guard.streams import Headers
 from camoufoxd.web import cookie_rules, decompression
 from camoufoxd.web.cookies import Jar
@@ -158,7 +158,7 @@ class Fetcher:
         given = _title_case(headers or {})
         # Even with no session: some sites set a cookie and redirect to see whether it comes back.
         jar = {} if cookies is None else cookies
-        is_invited = True
+        was_public = False
         while len(hops) <= MAX_REDIRECTS:
             check(here.host, here.port)
             address = URL(here.url)
@@ -175,12 +175,10 @@ class Fetcher:
                 identified_to.add(here.url)
             route = await self._guard.route(here.host, here.port, secure=secure, trusted=trusted)
             # As in a tab, a public address may not redirect to a host of `network.allowHosts`.
-            is_inside = trusted or needs_invitation(
-                self._guard.policy, route.host, route.port, route.addresses
-            )
-            if is_inside and not is_invited:
-                raise uninvited()
-            is_invited = is_inside
+            is_public = not (trusted or route.needs_allow_hosts)
+            if was_public and not is_public:
+                raise public_to_private()
+            was_public = is_public
             async with (
                 slot(here),
                 self._connections.exchange(

@@ -9,9 +9,9 @@ from functools import partial
 import trio
 
 from camoufox_client.wire import CamoufoxError
-from camoufoxd.guard.callers import is_another_user, needs_invitation, uninvited
+from camoufoxd.guard.callers import is_another_user
 from camoufoxd.guard.dialer import Dialer, Route
-from camoufoxd.guard.policy import Policy, outside_sites
+from camoufoxd.guard.policy import Policy, outside_sites, public_to_private
 from camoufoxd.guard.proxy import ProxySession
 from camoufoxd.guard.session_access import SessionAccess
 from camoufoxd.guard.streams import STREAM_ERRORS
@@ -43,7 +43,7 @@ class Guard(Dialer):
         self._gateway_listener: _Listener | None = None
         # The tabs that show a page of an allowed private host. While there is none, the browser
         # may not reach such hosts, since only a public page could be asking.
-        self.invitations: set[object] = set()
+        self.tabs_on_allowed_hosts: set[object] = set()
         self._session_policies: Mapping[str, Policy] = {}
         self._sessions: set[SessionAccess] = set()
 
@@ -125,11 +125,9 @@ class Guard(Dialer):
             ):
                 raise outside_sites(host, port)
         route = await self.route(host, port, secure=secure)
-        if not self.invitations and needs_invitation(
-            self.policy, route.host, port, route.addresses
-        ):
-            self.record_failure(host, port, uninvited())
-            raise uninvited()
+        if route.needs_allow_hosts and not self.tabs_on_allowed_hosts:
+            self.record_failure(host, port, public_to_private())
+            raise public_to_private()
         return route
 
     async def _serve_client(

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 from camoufox_client.wire import CamoufoxError
@@ -113,6 +114,19 @@ class Policy:
         """Whether this host is allowed even if it resolves to a private address."""
         return self.allow_private or any(rule.covers(host, port) for rule in self.allowed)
 
+    def needs_allow_hosts(self, host: str, port: int, addresses: Sequence[str]) -> bool:
+        """Whether a destination is allowed only because of `network.allowHosts`.
+
+        A caller may ask for such a host, and so may its own pages. A public page may not.
+        """
+        if not self.allowed or self.allow_private:
+            return False
+        try:
+            _without_allow_hosts(self).check(host, port, addresses)
+        except CamoufoxError:
+            return True
+        return False
+
     def upstream_for(
         self, host: str, port: int, addresses: Sequence[str] = (), *, secure: bool = True
     ) -> Upstream | None:
@@ -155,6 +169,19 @@ class Policy:
         for address in addresses:
             if not is_global(address) and not any(r.covers(address, port) for r in self.allowed):
                 raise _private_network(host, port, address)
+
+
+@lru_cache(maxsize=2)
+def _without_allow_hosts(policy: Policy) -> Policy:
+    return replace(policy, allowed=frozenset())
+
+
+def public_to_private() -> CamoufoxError:
+    return CamoufoxError(
+        "private_network",
+        "A public page led to a host of network.allowHosts, which only a call of yours or a page "
+        "of an allowed host may reach. If you mean to go there, ask for its address directly.",
+    )
 
 
 def outside_sites(host: str, port: int) -> CamoufoxError:

@@ -51,8 +51,7 @@ class PageRepository:
         self._cache = cache
         self._store = store
         # These do not expire, so that a page that may not go to disk can be compared a day later.
-        self._comparisons = Cache()
-        self._comparisons.resize(_COMPARISON_BYTES)
+        self._comparisons = Cache(_COMPARISON_BYTES)
 
     async def lookup(self, call: Call, request: PageRequest) -> PageResult | None:
         """A copy that may answer the request: from memory, or else from disk."""
@@ -120,7 +119,7 @@ class PageRepository:
         )
 
     def drop_comparisons(self, matches: Callable[[PageKey], bool]) -> None:
-        self._comparisons.drop(lambda key: isinstance(key, PageKey) and matches(key))
+        self._comparisons.drop(PageKey, matches)
 
     def all_in_memory(self, call: Call, session: str, max_age_ms: int) -> list[Entry[LoadedPage]]:
         """The pages of a session that a default read would be given now."""

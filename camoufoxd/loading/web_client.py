@@ -21,9 +21,9 @@ from camoufoxd.browser.site_settings import require_sendable
 from camoufoxd.browser.switch import Browsers
 from camoufoxd.call import Call, queue_seconds
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_HTML_BYTES
-from camoufoxd.guard.callers import needs_invitation, uninvited
 from camoufoxd.guard.fetch import Fetcher, StreamedResponse
 from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.policy import public_to_private
 from camoufoxd.loading.backoff import HostBackoff, retry_after_short_pause
 from camoufoxd.loading.crawl_cookies import CrawlCookies
 from camoufoxd.loading.fair_limiter import FairLimiter, HostLoads
@@ -214,15 +214,12 @@ class WebClient:
                 cookies = (await self._session_for(call, parse(url), session)).cookies
             yield await retry_after_short_pause(call, attempt)
 
-    async def require_invitation(self, url: str, named_by: str) -> None:
+    async def refuse_public_to_private(self, url: str, named_by: str) -> None:
         """For an address that a site chose, which the guard would take for the caller's own."""
-
-        async def is_inside(to: Destination) -> bool:
-            addresses = await self._guard.check_allowed(to.host, to.port)
-            return needs_invitation(self._guard.policy, to.host, to.port, addresses)
-
-        if await is_inside(parse(url)) and not await is_inside(parse(named_by)):
-            raise uninvited()
+        to, source = parse(url), parse(named_by)
+        is_private = await self._guard.needs_allow_hosts(to.host, to.port)
+        if is_private and not await self._guard.needs_allow_hosts(source.host, source.port):
+            raise public_to_private()
 
     async def _session_for(self, call: Call, destination: Destination, name: str) -> Session:
         """A new session may push out another, so a call that will be refused does not get one."""

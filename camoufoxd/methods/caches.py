@@ -43,4 +43,4 @@ class Caches:
             loads.disown(lambda key: True)
         self.kept_jobs.clear()
         self.repository.drop_comparisons(lambda key: True)
-        return self.cache.drop(lambda key: True)
+        return self.cache.drop(object, lambda key: True)

@@ -24,10 +24,10 @@ class Entry(Struct, Generic[T]):
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int = 0) -> None:
         self._entries: OrderedDict[Hashable, Entry[object]] = OrderedDict()
         self._bytes = 0
-        self._max_bytes = 0
+        self._max_bytes = max_bytes
         self.hits = self.misses = 0
 
     def get(self, key: Hashable, kind: type[T], max_age_ms: int) -> Entry[T] | None:
@@ -57,8 +57,8 @@ class Cache:
         if entry := self._entries.pop(key, None):
             self._bytes -= entry.size
 
-    def drop(self, matches: Callable[[Hashable], bool]) -> int:
-        keys = list(filter(matches, self._entries))
+    def drop(self, key_type: type[K], matches: Callable[[K], bool]) -> int:
+        keys = [key for key in self._entries if isinstance(key, key_type) and matches(key)]
         for key in keys:
             self.discard(key)
         return len(keys)

@@ -37,6 +37,7 @@ async def test_the_address_inside_is_judged_and_the_outer_one_dialled(world, gua
     assert world.dns.asked.count("ipv4only.arpa") == 1
     guard.apply(Policy.build(blocked_hosts=[PUBLIC], allow_hosts=["10.0.0.0/8"]))
     assert await guard.check_allowed("in.test", 443) == ("10.0.0.1",)
+    assert (await guard.route("in.test", 443)).needs_allow_hosts
     with pytest.raises(CamoufoxError, match="host_blocked"):
         await guard.check_allowed("out.test", 443)
 

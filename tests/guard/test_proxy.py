@@ -208,7 +208,7 @@ async def test_a_tightened_policy_resets_only_what_it_refuses(world, guard, conn
     dev = await world.echo()
     guard.apply(Policy.build(allow_hosts=[f"localhost:{dev.port}"]))
     public, private = await connect(), await connect()
-    guard.invitations.add("a tab on that host")
+    guard.tabs_on_allowed_hosts.add("a tab on that host")
     assert await public.socks("site.test", 443) == await private.socks("localhost", dev.port) == 0
     guard.apply(Policy.build())
     with pytest.raises(trio.BrokenResourceError):

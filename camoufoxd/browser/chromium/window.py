@@ -32,11 +32,11 @@ class Window:
         """Returns when the person has closed it, or `end` is set."""
         async with launched(executable, options, guard.port) as process:
             # The person may go wherever the policy allows.
-            guard.invitations.add(self)
+            guard.tabs_on_allowed_hosts.add(self)
             try:
                 await self._serve(process, guard, end)
             finally:
-                guard.invitations.discard(self)
+                guard.tabs_on_allowed_hosts.discard(self)
 
     async def _serve(self, process: Process, guard: Guard, end: trio.Event) -> None:
         async with trio.open_nursery() as nursery:

@@ -13,8 +13,8 @@ import trio
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.browser.chromium.devtools import Params
-from camoufoxd.guard.callers import needs_invitation, uninvited
 from camoufoxd.guard.guard import Guard
+from camoufoxd.guard.policy import public_to_private
 from camoufoxd.web.urls import as_pages_see_it, endpoint
 
 # All tabs share the browser's connections to the guard, about 200, and its six to a host.
@@ -96,14 +96,14 @@ class Admission:
         for _, resume in queued.values():
             resume()
 
-    def invite(self, url: str) -> None:
+    def allow_navigation(self, url: str) -> None:
         self._asked.add(_without_fragment(url))
 
     def close(self) -> None:
         self._has_ended = True
         self._queued.clear()
         self._in_use.discard(self)
-        self._guard.invitations.discard(self)
+        self._guard.tabs_on_allowed_hosts.discard(self)
 
     @property
     def awaits_network(self) -> bool:
@@ -123,11 +123,11 @@ class Admission:
         if is_given_up or len(self._queued) >= _MAX_QUEUED:
             refuse()
         elif self._guard.policy.allowed:
-            self._nursery.start_soon(self._admit_if_invited, paused, resume, refuse)
+            self._nursery.start_soon(self._admit_unless_public_to_private, paused, resume, refuse)
         else:
             self._queue(paused, resume)
 
-    async def _admit_if_invited(
+    async def _admit_unless_public_to_private(
         self, paused: Params, resume: Callable[[], None], refuse: Callable[[], None]
     ) -> None:
         url = paused["request"]["url"]
@@ -138,24 +138,22 @@ class Admission:
         # What the guard refuses, it refuses again at the socket.
         with suppress(CamoufoxError):
             if place:
-                is_private = needs_invitation(
-                    guard.policy, *place, await guard.check_allowed(*place)
-                )
+                is_private = await guard.needs_allow_hosts(*place)
         is_document = paused["resourceType"] == "Document"
         is_top = is_document and frame == self._main_frame
         is_from_inside = self.is_inside and frame not in self._public_frames
         was_asked = is_top and _without_fragment(url) in self._asked
         if is_private and place and not (is_from_inside or was_asked):
-            guard.record_failure(*place, uninvited())
+            guard.record_failure(*place, public_to_private())
             return refuse()
         if is_top and is_private and not self._has_ended:
             # So that `back` and `reload` may return here.
-            self.invite(url)
+            self.allow_navigation(url)
             self.is_inside = True
-            guard.invitations.add(self)
+            guard.tabs_on_allowed_hosts.add(self)
         elif is_top:
             self.is_inside = False
-            guard.invitations.discard(self)
+            guard.tabs_on_allowed_hosts.discard(self)
         elif is_document and not is_private:
             self._public_frames.add(frame)
         self._queue(paused, resume)

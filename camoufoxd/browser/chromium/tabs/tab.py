@@ -100,7 +100,7 @@ class LocalTab(LocalFrame):
         was_blank = target.url == "about:blank"
         url = target.traffic.credentials.take_from(url)
         fresh |= bool(target.traffic.credentials.logins)
-        target.traffic.admission.invite(url)
+        target.traffic.admission.allow_navigation(url)
         if target.traffic.blocking and may_hold_token(url):
             # It may work only once, so it could not be loaded again if blocking left it empty.
             target.traffic.blocking.allow_trackers()

@@ -17,7 +17,6 @@ from camoufoxd.content.files.pdf.reader import PdfReader
 from camoufoxd.content.files.pdf.tables.continued import repeat_headers
 from camoufoxd.content.limits import MAX_LINKS, unreadable
 from camoufoxd.notes import files as notes
-from camoufoxd.notes.kind import Note
 
 # The rest of the call's time is for cleaning the text and answering from it.
 _SHARE_OF_TIME = 0.7
@@ -105,7 +104,7 @@ def _require_text(reader: PdfReader, total: int) -> None:
     raise unreadable(what, f"Look at its pages (1 to {total}) with `screenshot` and `page`")
 
 
-def _notes(reader: PdfReader, total: int) -> Iterator[Note]:
+def _notes(reader: PdfReader, total: int) -> Iterator[str]:
     pages = sorted(reader.pages.items())
     if waiting := [number for number, page in pages if page.awaits_ocr]:
         yield notes.no_time_for_ocr(waiting)
