@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from camoufoxd.content.blocks import Block
 from camoufoxd.content.markdown.code import fenced
-from camoufoxd.content.markdown.tables import escape_cell
+from camoufoxd.content.markdown.tables import escape_cell, grid
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +27,5 @@ def table_block(rows: Sequence[Sequence[str]]) -> TableBlock:
     """Pads short rows, so that no value can be read as that of another column."""
     width = max(map(len, rows))
     padded = [[*row, *[""] * (width - len(row))] for row in rows]
-    lines = [f"| {' | '.join(map(escape_cell, row))} |" for row in padded]
-    lines.insert(1, f"| {' | '.join(['---'] * width)} |")
-    return TableBlock("table", "\n".join(lines), rows=padded)
+    text = grid([list(map(escape_cell, row)) for row in padded])
+    return TableBlock("table", text, rows=padded)

@@ -3,6 +3,7 @@
 import re
 
 from camoufoxd.content.files.header_rows import count_title_rows
+from camoufoxd.content.markdown.tables import grid
 
 MARKDOWN_TABLE = re.compile(r"^(\|.*)\n\|(?: *:?-+:? *\|)+ *((?:\n\|.*)*)", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -23,7 +24,4 @@ def _titles_and_table(table: re.Match[str]) -> str:
     rows = markdown_rows(table)
     header = count_title_rows(rows)
     titles = [" ".join(filter(None, row)) for row in rows[:header] if any(row)]
-    if not titles:
-        return table[0]
-    rows.insert(header + 1, ["---"] * len(rows[header]))
-    return "\n\n".join([*titles, "\n".join(f"| {' | '.join(row)} |" for row in rows[header:])])
+    return "\n\n".join([*titles, grid(rows[header:])]) if titles else table[0]

@@ -1,12 +1,12 @@
 """Finds a page's publication date and author in its meta tags, JSON-LD and microdata."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
 from camoufoxd.content.dates import iso_date
+from camoufoxd.content.html import json_ld
 from camoufoxd.content.html.dom import Element, squeeze, text_of
 
 # Names of meta tags, best first. Dates of modification are left out on purpose.
@@ -39,7 +39,7 @@ def published_and_author(root: Element) -> tuple[str | None, str | None]:
         )
         if name and not _is_framed(meta):
             metas.setdefault(name.strip().lower(), []).append(meta.get("content", ""))
-    nodes = [node for script in root.iter("script") for node in _json_ld(script)]
+    nodes = json_ld.with_main_entities(json_ld.read(root)[0])
     marked = [e for e in _marked(root) if _describes_page(e) and not _is_framed(e)]
     works = _main_works(nodes)
 
@@ -64,23 +64,6 @@ def published_and_author(root: Element) -> tuple[str | None, str | None]:
     return published, next(filter(None, map(_joined, authors())), None)
 
 
-def _json_ld(script: Element) -> list[dict[str, Any]]:
-    if script.get("type", "").strip().lower() != "application/ld+json":
-        return []
-    try:
-        data = json.loads(script.text or "", strict=False)
-    except (ValueError, RecursionError):
-        return []
-    nodes = _objects(data)
-    for key in ("@graph", "mainEntity"):
-        nodes += [inner for node in nodes for inner in _objects(node.get(key))]
-    return nodes
-
-
-def _objects(data: object) -> list[dict[str, Any]]:
-    return [item for item in (data if isinstance(data, list) else [data]) if isinstance(item, dict)]
-
-
 def _main_works(nodes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The JSON-LD nodes that describe the page's content, followed by those for the page itself.
 
@@ -101,9 +84,9 @@ def _people(given: object, by_id: dict[str, dict[str, Any]]) -> list[str]:
         each.get("name") or by_id.get(str(each.get("@id")), {}).get("name")
         if isinstance(each, dict)
         else each
-        for each in (given if isinstance(given, list) else [given])
+        for each in json_ld.listed(given)
     ]
-    return [name for name in names if isinstance(name, str)]
+    return [name for name in names if isinstance(name, str) and not name.isdecimal()]
 
 
 def _describes_page(element: Element) -> bool:

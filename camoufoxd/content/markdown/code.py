@@ -33,11 +33,7 @@ _BACKTICKS = re.compile(r"`+")
 def code_text(element: Element) -> tuple[str, dict[str, int]]:
     """The code, and the line on which each id inside it stands."""
     reader = _CodeReader(_unlabelled_line_numbers(element))
-    reader.add(_own_text(element))
-    reader.children(element)
-    # Highlighters pad with no-break spaces, which no compiler accepts.
-    text = "".join(reader.parts).replace("\xa0", " ")
-    text = text.removesuffix("\n")
+    text = reader.read(element).removesuffix("\n")
     if reader.signs:
         lines = enumerate(text.split("\n"))
         text = "\n".join(reader.signs.get(at, " " if line else "") + line for at, line in lines)
@@ -46,10 +42,7 @@ def code_text(element: Element) -> tuple[str, dict[str, int]]:
 
 def line_text(cell: Element) -> str:
     """The text of an element that holds one line of code. Newlines in it only format the HTML."""
-    reader = _CodeReader(set(), is_one_line=True)
-    reader.add(cell.text)
-    reader.children(cell)
-    return "".join(reader.parts).replace("\xa0", " ").strip("\n")
+    return _CodeReader(set(), is_one_line=True).read(cell).strip("\n")
 
 
 def _unlabelled_line_numbers(element: Element) -> set[Element]:
@@ -70,7 +63,7 @@ def _unlabelled_line_numbers(element: Element) -> set[Element]:
 
 class _CodeReader:
     def __init__(self, gutter: set[Element], *, is_one_line: bool = False) -> None:
-        self.parts: list[str] = []
+        self._parts: list[str] = []
         self.ids: dict[str, int] = {}
         self.signs: dict[int, str] = {}
         self._gutter = gutter
@@ -80,26 +73,36 @@ class _CodeReader:
         # A line's element has ended its line, so a newline right after it would be a second.
         self._just_broke = False
 
-    def add(self, text: str | None) -> None:
+    def read(self, element: Element) -> str:
+        self._add_contents(element)
+        # Highlighters pad with no-break spaces, which no compiler accepts.
+        return "".join(self._parts).replace("\xa0", " ")
+
+    def _add(self, text: str | None) -> None:
         if self._is_one_line and text and "\n" in text:
             text = "\n".join(part for part in text.split("\n") if part.strip())
         if text and self._just_broke:
             text = text.removeprefix("\n")
             self._just_broke = False
         if text:
-            self.parts.append(text)
+            self._parts.append(text)
             self._line += text.count("\n")
             self._in_line = text[-1] != "\n"
 
-    def children(self, element: Element) -> None:
-        keeps_tails = element.tag not in _TABLE_TAGS
+    def _add_contents(self, element: Element) -> None:
+        keeps_text = element.tag not in _TABLE_TAGS
+        if element.tag == "pre":
+            # HTML drops a newline right after <pre>; libxml2 leaves it.
+            self._add((element.text or "").removeprefix("\n"))
+        elif keeps_text:
+            self._add(element.text)
         for child in element:
             if _is_token(child) and child not in self._gutter:
-                self.add(child.text)
+                self._add(child.text)
             else:
                 self._child(child)
-            if keeps_tails:
-                self.add(child.tail)
+            if keeps_text:
+                self._add(child.tail)
 
     def _child(self, element: Element) -> None:
         tag = element.tag
@@ -108,43 +111,35 @@ class _CodeReader:
             self.ids.setdefault(name, self._line)
         if tag == "br":
             if self._is_one_line:
-                self.parts.append("\n")  # `add` drops it here.
-            self.add("\n")
+                self._parts.append("\n")  # `_add` drops it here.
+            self._add("\n")
         elif tag in _NO_CODE or element in self._gutter or is_gutter(element):
             return
         elif not self._is_one_line and _is_line(element, names):
             self._add_line_element(element)
         elif not ("copy" in names and is_copy_button(element)):
-            self._record_sign(element, names)
-            self.add(_own_text(element))
-            self.children(element)
+            self._record_sign(element)
+            self._add_contents(element)
 
     def _add_line_element(self, element: Element) -> None:
         if self._in_line:
-            self.add("\n")
+            self._add("\n")
         self._just_broke = False
         line = self._line
-        self._record_sign(element, element.get("class", ""))
-        self.add(_own_text(element))
-        self.children(element)
+        self._record_sign(element)
+        self._add_contents(element)
         if self._in_line or self._line == line:
-            self.add("\n")
+            self._add("\n")
             self._just_broke = True
 
-    def _record_sign(self, element: Element, names: str) -> None:
-        if not self._in_line:
-            sign = sign_drawn(element) or ("diff" in names and sign_by_name(element))
-            sign = sign or sign_by_tag(element)
-            if sign and (element.get("data-cfx-drawn") or not text_of(element).startswith(sign)):
-                lines = text_of(element).rstrip("\n").count("\n") if sign_by_tag(element) else 0
-                self.signs |= dict.fromkeys(range(self._line, self._line + lines + 1), sign)
-
-
-def _own_text(element: Element) -> str | None:
-    if element.tag == "pre":
-        # HTML drops a newline right after <pre>; libxml2 leaves it.
-        return (element.text or "").removeprefix("\n")
-    return None if element.tag in _TABLE_TAGS else element.text
+    def _record_sign(self, element: Element) -> None:
+        if self._in_line:
+            return
+        by_name = "diff" in element.get("class", "") and sign_by_name(element)
+        sign = sign_drawn(element) or by_name or sign_by_tag(element)
+        if sign and (element.get("data-cfx-drawn") or not text_of(element).startswith(sign)):
+            lines = text_of(element).rstrip("\n").count("\n") if sign_by_tag(element) else 0
+            self.signs |= dict.fromkeys(range(self._line, self._line + lines + 1), sign)
 
 
 def _is_token(element: Element) -> bool:

@@ -12,8 +12,7 @@ _REMOVED = re.compile(rf"{_PREFIX}(?:del(?:eted?|etion)?|remove?d?){_SUFFIX}")
 
 
 def sign_drawn(element: Element) -> str:
-    """A sign that CSS draws. In raw HTML it is in the data attribute that a style sheet would
-    draw."""
+    """A sign that CSS draws. In raw HTML, a data attribute holds it for the style sheet."""
     for name, value in element.items():
         if name.startswith("data-") and (sign := SIGNS.get(value.strip())):
             return sign

@@ -118,8 +118,7 @@ class InlineRenderer(ABC):
         self._line.add(")")
 
     def _svg_text(self, element: Element) -> None:
-        """Adds white space between SVG labels, which are otherwise separated only by
-        coordinates."""
+        """Adds white space between SVG labels, which only their coordinates keep apart."""
         if element.tag != "tspan":
             self._line.add(" ")
             self._children(element)

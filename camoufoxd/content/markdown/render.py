@@ -87,8 +87,7 @@ class _Renderer(InlineRenderer):
             anchor.end = len(self._blocks)
 
     def _is_lone_checkbox(self) -> bool:
-        """Whether the line is only a task's checkbox, which must join the text in the next
-        block."""
+        """Whether the line is only a task's checkbox, which must join the next block's text."""
         if not self._line.holds_only(fields.CHECKBOXES):
             return False
         box: Box | None = self._box
@@ -219,7 +218,8 @@ class _Renderer(InlineRenderer):
         del boxes[box_count:]
         self._anchors_inside(table)
         if inner:
-            text = tables.as_lines(rows) if self._table_depth else tables.grid(rows)
+            texts = tables.spread(rows)
+            text = tables.as_lines(texts) if self._table_depth else tables.grid(texts)
             block = self._emit("table", text, " ".join(b.plain for b in inner))
             block.links = [link for b in inner for link in b.links]
             block.link_chars = sum(b.link_chars for b in inner)

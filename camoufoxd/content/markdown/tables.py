@@ -1,6 +1,6 @@
 """Which tables hold data, and how their cells become a Markdown grid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from camoufoxd.content.blocks import Block, Cell
@@ -95,20 +95,17 @@ def escape_cell(text: str) -> str:
     return text.replace("|", "\\|").replace("\n", "<br>")
 
 
-def as_lines(rows: list[list[Cell]]) -> str:
+def as_lines(rows: list[list[str]]) -> str:
     """A table inside a cell, where Markdown allows no grid: a line to a row."""
-    lines = ("; ".join(line) for line in spread(rows))
     # The outer cell escapes them again.
-    return "\n".join(lines).replace("\\|", "|")
+    return "\n".join("; ".join(row) for row in rows).replace("\\|", "|")
 
 
-def grid(rows: list[list[Cell]]) -> str:
-    """A Markdown table, whose header is the first row."""
-    lines = spread(rows)
-    width = max(map(len, lines))
-    lines[0] += [""] * (width - len(lines[0]))
-    lines.insert(1, ["---"] * width)
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def grid(rows: Sequence[Sequence[str]]) -> str:
+    """A Markdown table of cells that are escaped already. The first row is its header."""
+    width = max(map(len, rows))
+    header = [*rows[0], *[""] * (width - len(rows[0]))]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * width, *rows[1:]))
 
 
 def spread(rows: list[list[Cell]], *, fills_columns: bool = False) -> list[list[str]]:

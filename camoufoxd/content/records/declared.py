@@ -4,18 +4,16 @@ No library serves. extruct needs jstyleson, which has no wheel, and about 5 MB o
 parsers; microdata has no wheel; mf2py reads only microformats.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import unescape
-from typing import Any
 
+from camoufoxd.content.html import json_ld
 from camoufoxd.content.html.dom import Element, parse, squeeze, text_of
+from camoufoxd.content.html.json_ld import Node, listed, nodes_in, with_main_entities
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.records.record import Record, Value
-
-Node = dict[str, Any]
 
 # An article's text is what Markdown is for, and the rest only ties the markup together.
 _SKIPPED = frozenset(
@@ -27,9 +25,6 @@ _ADDRESSES = ("url", "item", *_PICTURES)
 _MAX_DEPTH = 5
 # References between nodes can multiply them.
 _MAX_VALUES = 100_000
-_WRAPPER = re.compile(
-    r"^\s*(?://|/\*)?\s*(?:<!--|<!\[CDATA\[)(?:\s*\*/)?|(?://|/\*)?\s*(?:-->|]]>)(?:\s*\*/)?\s*$|;\s*$"
-)
 _SCHEMA_ORG = re.compile(
     r"^(?:https?://(?:www\.)?(?:schema|data-vocabulary)\.org/|schema:|v:)", re.I
 )
@@ -120,15 +115,15 @@ class Declared:
         for script in root.iter("script"):
             self.hidden_values += _SKU_IN_SCRIPT.findall(script.text or "")
         self.addresses = [url, root.xpath("string(//link[@rel='canonical']/@href)")]
-        self.broken_blocks = 0
         self._values_left = _MAX_VALUES
-        linked = list(self._json_ld(root))
+        linked, self.broken_blocks = json_ld.read(root)
         self._by_id = {str(node["@id"]): node for node in linked if "@id" in node and len(node) > 1}
-        things = [self._thing(node, "json-ld") for node in _with_main_entities(linked)]
-        for syntax in _SYNTAXES:
-            things += [
-                self._thing(node, syntax) for node in _with_main_entities(_items(root, syntax))
-            ]
+        by_syntax = {"json-ld": linked} | {syntax: _items(root, syntax) for syntax in _SYNTAXES}
+        things = [
+            self._thing(node, syntax)
+            for syntax, nodes in by_syntax.items()
+            for node in with_main_entities(nodes)
+        ]
         self.things = _merged(things)
         self.open_graph = self._thing(_open_graph(root), "opengraph")
 
@@ -136,43 +131,22 @@ class Declared:
     def is_cut(self) -> bool:
         return self._values_left < 0
 
-    def _json_ld(self, root: Element) -> Iterator[Node]:
-        for script in root.iter("script"):
-            source = script.text or ""
-            if "ld+json" not in script.get("type", "").lower() or not source.strip():
-                continue
-            try:
-                # Numbers stay as they are written, so that 19.90 is not 19.9.
-                data = json.loads(
-                    _WRAPPER.sub("", source), strict=False, parse_float=str, parse_int=str
-                )
-            except (ValueError, RecursionError):
-                self.broken_blocks += 1
-                continue
-            for node in _nodes(data):
-                yield node
-                yield from _nodes(node.get("@graph"))
-
     def _thing(self, node: Node, source: str, depth: int = 0) -> Thing:
         item = node.get("item")
         if isinstance(item, dict) and "@type" in item and depth < _MAX_DEPTH:
             # An entry of a list stands for the thing in it.
             return self._thing({"position": node.get("position"), **item}, source, depth + 1)
-        types = [
-            _SCHEMA_ORG.sub("", each)
-            for each in _listed(node.get("@type"))
-            if isinstance(each, str)
-        ]
+        types = [_SCHEMA_ORG.sub("", t) for t in listed(node.get("@type")) if isinstance(t, str)]
         kind = "Product" if "product" in map(str.lower, types) else next(iter(types), "")
         thing = Thing(kind, [source])
         for name, given in node.items():
             key = _SCHEMA_ORG.sub("", name)
             key = _ALIASES.get(key, key)
-            values = _listed(given)
+            values = listed(given)
             self._values_left -= len(values)
             if key.startswith("@") or key in _SKIPPED or self.is_cut:
                 continue
-            nodes = [self._resolved(each) for each in _nodes(values)]
+            nodes = [self._resolved(each) for each in nodes_in(values)]
             if key in _PICTURES:
                 values = [*values, *(each.get("url") for each in nodes)]
                 nodes = []
@@ -206,22 +180,6 @@ class Declared:
         if text and key in _ADDRESSES:
             return self._urls.target(text) or text
         return _SCHEMA_ORG.sub("", text)
-
-
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _nodes(value: object) -> list[Node]:
-    """Some pages put a list inside the list."""
-    return [each for item in _listed(value) for each in _listed(item) if isinstance(each, dict)]
-
-
-def _with_main_entities(nodes: list[Node]) -> Iterator[Node]:
-    """What a page is about is a record of its own, and not a part of the page's."""
-    for node in nodes:
-        yield from _nodes(node.pop("mainEntity", None))
-        yield node
 
 
 def _merged(things: list[Thing]) -> list[Thing]:

@@ -15,9 +15,10 @@ from camoufoxd.content.html.editing import anchors_in, erase, new, placeholder, 
 from camoufoxd.content.html.tags import BLOCKS, HEADINGS, STRUCK
 from camoufoxd.content.markdown.render import render
 from camoufoxd.content.snapshot.names import Names
+from camoufoxd.content.snapshot.namesakes import with_row_context
 from camoufoxd.content.snapshot.roles import FIELDS, role_of, shown_text
 from camoufoxd.content.snapshot.states import row_flags
-from camoufoxd.content.snapshot.tree import controls_of
+from camoufoxd.content.snapshot.tree import Tree
 from camoufoxd.content.snapshot.values import MAX_VALUE_CHARS, value_flag, without_value
 from camoufoxd.notes.pages import modal_open
 
@@ -25,6 +26,8 @@ from camoufoxd.notes.pages import modal_open
 _MAX_NAME_CHARS = 100
 # A longer item of a list is an article, and keeps its paragraphs.
 _MAX_CARD_CHARS = 400
+# Words go before these, not inside.
+_NO_LEAD = ("pre", "table", "svg", "img")
 _STRUCTURE = ("pre", "table", "td", "th", *HEADINGS)
 # A field with no <label> is named after the words before it. They stay if they end a phrase.
 _NAME_SAID_TWICE = re.compile(r'(?<!\S)(?<!\w )(\S.{0,59}?) (\[e\d+\] \w+ "\1")')
@@ -34,7 +37,8 @@ def add_refs(draft: Draft, html: str, url: str) -> None:
     """Replaces the draft's text, and lists its controls. A modal is the main content."""
     # Widgets fill an empty box with a zero-width space, to keep its height.
     root = parse(html.replace(">\u200b<", "><"))
-    controls, draft.refs = controls_of(root, url)
+    controls = Tree(root, url, has_refs=True).controls
+    draft.refs = with_row_context(controls)
     covered = _bring_modal_to_front(root)
     draft.layout = _text_with_refs(root, url, controls)
     draft.main = None
@@ -49,9 +53,8 @@ def _text_with_refs(root: Element, url: str, controls: dict[Element, Control]) -
     controls = {element: each for element, each in controls.items() if each.role != "heading"}
     names = Names(root)
     for element, control in controls.items():
-        if control.role in ("checkbox", "radio") and names.is_from_nearby_text(
-            element, control.role
-        ):
+        is_box = control.role in ("checkbox", "radio")
+        if is_box and names.is_from_nearby_text(element, control.role):
             controls[element] = replace(control, name="")
     _remove_labels(names, controls)
     for row in root.xpath("//tr|//li|//*[@role='row']"):
@@ -129,16 +132,16 @@ def _replace(element: Element, marker: str) -> None:
     """Keeps the element's place in the layout, as a list item or a line of its own."""
     is_field = element.tag in ("input", "select", "textarea", "img", "svg", "canvas", "button", "a")
     kept = {
-        name: value for name, value in element.items() if name in ("data-cfx", "data-cfx-struck")
+        name: value
+        for name, value in element.items()
+        if name == "data-cfx-struck" or (name == "data-cfx" and value in ("block", "inline"))
     }
-    if kept.get("data-cfx") not in ("block", "inline"):
-        kept.pop("data-cfx", None)
-    stand_in = new("span" if is_field else str(element.tag), f" {marker.rstrip()} ", **kept)
+    text = f" {marker.rstrip()} "
     if element.tag == "a" and not kept:
         # A link may be part of a sentence, with punctuation right after it.
-        stand_in.text = stand_in.text and stand_in.text.strip()
-        if not element.tail and element.getnext() is not None:
-            stand_in.text = f"{stand_in.text} "
+        is_before_element = not element.tail and element.getnext() is not None
+        text = text.lstrip() if is_before_element else text.strip()
+    stand_in = new("span" if is_field else str(element.tag), text, **kept)
     stand_in.append(placeholder(anchors_in(element)))
     swap(element, stand_in)
 
@@ -180,11 +183,7 @@ def _lead_with(element: Element, words: str) -> None:
     """Puts the words on the line of the element's first text."""
     while not (element.text or "").strip():
         child = next((each for each in element if not _is_blank(each)), None)
-        if (
-            child is None
-            or child.get("data-cfx-ref")
-            or child.tag in ("pre", "table", "svg", "img")
-        ):
+        if child is None or child.get("data-cfx-ref") or child.tag in _NO_LEAD:
             break
         element = child
     prepend(element, new("span", f" {words} "))
@@ -211,15 +210,10 @@ def _remove_labels(names: Names, controls: dict[Element, Control]) -> None:
 
 
 def _is_only_a_label(label: Element, field: Element, control: Control) -> bool:
-    if (
-        label is field
-        or label.get("data-cfx-ref")
-        or role_of(label)
-        or field in label.iterancestors()
-    ):
+    if label is field or role_of(label) or field in label.iterancestors():
         return False
-    others = [each for each in label.xpath("descendant::*[@data-cfx-ref]") if each is not field]
-    return not others and _holds(control.name, shown_text(label))
+    controls = label.xpath("descendant-or-self::*[@data-cfx-ref]")
+    return controls in ([], [field]) and _holds(control.name, shown_text(label))
 
 
 def _clear_text(element: Element) -> None:

@@ -84,12 +84,13 @@ class Names:
         labels = self.labels_of(element)
         is_button = element.tag == "input" and role == "button"
         kind = element.get("type", "")
+        value = None if kind == "file" else element.get("value")
         candidates = (
             element.get("aria-label"),
             " ".join(map(shown_text, labels)),
             shown_text(element) if role in NAMED_BY_CONTENT else None,
             element.get("alt"),
-            (element.get("value") if kind != "file" else "") or kind.title() if is_button else None,
+            (value or kind.title()) if is_button else None,
             element.get("placeholder"),
             element.get("title"),
         )
@@ -104,8 +105,7 @@ def _first_cell(row: Element) -> str:
 
 
 def _nearby_label(field: Element, role: str) -> str:
-    """The nearest text with no other field in between: after a checkbox, and before other
-    fields."""
+    """The nearest text with no other field between: after a checkbox, and before other fields."""
     directions = (False, True) if role in ("checkbox", "radio", "switch") else (True,)
     for element in islice([field, *field.iterancestors()], 4):
         for is_before in directions:

@@ -15,26 +15,22 @@ _MAX_CHARS = 40
 _MAX_PIECES = 60
 
 
-def with_row_context(controls: list[Control], elements: list[Element]) -> list[Control]:
+def with_row_context(controls: dict[Element, Control]) -> list[Control]:
     groups = defaultdict(list)
-    for at, control in enumerate(controls):
+    for element, control in controls.items():
         if control.role not in ("heading", "link") and "[at=" not in control.state:
-            groups[control.role, control.name].append(at)
-    described = list(controls)
+            groups[control.role, control.name].append(element)
+    described = dict(controls)
     for group in (each for each in groups.values() if len(each) > 1):
-        holders = Counter(ancestor for at in group for ancestor in elements[at].iterancestors())
-        for at in group:
+        holders = Counter(ancestor for element in group for ancestor in element.iterancestors())
+        for element in group:
             # A control's row is its largest ancestor that holds no other control of the group.
-            own = [ancestor for ancestor in elements[at].iterancestors() if holders[ancestor] == 1]
-            if not own:
-                continue
-            words = squeeze(" ".join(islice(_words(own[-1], elements[at]), _MAX_PIECES)))
-            if words:
+            own = [ancestor for ancestor in element.iterancestors() if holders[ancestor] == 1]
+            if own and (words := squeeze(" ".join(islice(_words(own[-1], element), _MAX_PIECES)))):
                 words = words if len(words) <= _MAX_CHARS else f"{words[:_MAX_CHARS].rstrip()}…"
-                described[at] = replace(
-                    described[at], state=f'{described[at].state} [in "{words}"]'.lstrip()
-                )
-    return described
+                state = f'{controls[element].state} [in "{words}"]'.lstrip()
+                described[element] = replace(controls[element], state=state)
+    return list(described.values())
 
 
 def _words(element: Element, control_element: Element) -> Iterator[str]:

@@ -13,48 +13,42 @@ from camoufoxd.content.html.hidden import hidden_elements
 from camoufoxd.content.html.tags import BLOCKS, UNSHOWN
 from camoufoxd.content.html.urls import Resolver
 from camoufoxd.content.snapshot.names import Names
-from camoufoxd.content.snapshot.namesakes import with_row_context
-from camoufoxd.content.snapshot.roles import (
-    FIELDS,
-    NAMED_BY_CONTENT,
-    role_of,
-    shown_text,
-)
+from camoufoxd.content.snapshot.roles import FIELDS, NAMED_BY_CONTENT, role_of, shown_text
 from camoufoxd.content.snapshot.states import state_of
 
 
-class _Tree:
+class Tree:
     def __init__(self, root: Element, url: str, *, has_refs: bool) -> None:
         self._names = Names(root)
         self._urls = Resolver(root, url)
-        self._stamped = has_refs
+        self._has_refs = has_refs
         self._hidden = hidden_elements(root) if root.get("data-cfx-rendered") is None else set()
         self.lines: list[str] = []
-        self.refs: list[Control] = []
-        self.elements: list[Element] = []
+        self.controls: dict[Element, Control] = {}
         self.anchor_lines: dict[str, int] = {}
         self._pending_text: list[str] = []
+        self._add(root, 0)
 
-    def add(self, element: Element, depth: int) -> None:
+    def _add(self, element: Element, depth: int) -> None:
         for name in (element.get("id"), element.tag == "a" and element.get("name")):
             if name:
                 self.anchor_lines.setdefault(name, len(self.lines))
         if element.tag in UNSHOWN or element.tag == "head" or element in self._hidden:
             return
         role = role_of(element)
-        if not role and self._stamped and element.get("data-cfx-ref") and element.tag != "input":
+        if not role and self._has_refs and element.get("data-cfx-ref") and element.tag != "input":
             role = "button"
         is_block = element.tag in BLOCKS or element.tag == "br"
         if role or is_block:
-            self.flush(depth)
+            self._flush(depth)
         if role:
             self._add_node(element, role, depth)
         else:
             self._add_children(element, depth)
             if is_block:
-                self.flush(depth)
+                self._flush(depth)
 
-    def flush(self, depth: int) -> None:
+    def _flush(self, depth: int) -> None:
         if text := squeeze("".join(self._pending_text)):
             self.lines.append(f"{'  ' * depth}- text: {text}")
         self._pending_text.clear()
@@ -62,7 +56,7 @@ class _Tree:
     def _add_children(self, element: Element, depth: int) -> None:
         self._pending_text.append(element.text or "")
         for child in element:
-            self.add(child, depth)
+            self._add(child, depth)
             self._pending_text.append(child.tail or "")
 
     def _add_node(self, element: Element, role: str, depth: int) -> None:
@@ -72,8 +66,7 @@ class _Tree:
             return
         ref = self._ref(element, role)
         if ref:
-            self.refs.append(Control(ref, role, name, state))
-            self.elements.append(element)
+            self.controls[element] = Control(ref, role, name, state)
         quoted = name.replace('"', '\\"')
         parts = [f"{'  ' * depth}- {role}", name and f'"{quoted}"', ref and f"[{ref}]", state]
         place = len(self.lines)
@@ -84,7 +77,7 @@ class _Tree:
         if element.tag != "textarea":
             first = len(self.lines)
             self._add_children(element, depth + 1)
-            self.flush(depth + 1)
+            self._flush(depth + 1)
             if name_has_text:
                 # Drop the text that the name repeats, but keep any controls inside.
                 self.lines[first:] = [line for line in self.lines[first:] if not _is_text(line)]
@@ -96,8 +89,8 @@ class _Tree:
     def _ref(self, element: Element, role: str) -> str:
         if (role not in NAMED_BY_CONTENT and role not in FIELDS) or element.tag == "option":
             return ""
-        if not self._stamped:
-            return f"e{len(self.refs) + 1}"
+        if not self._has_refs:
+            return f"e{len(self.controls) + 1}"
         ref = element.get("data-cfx-ref", "")
         return ref if re.fullmatch(r"e\d{1,9}", ref) else ""
 
@@ -106,18 +99,8 @@ def _is_text(line: str) -> bool:
     return line.lstrip().startswith("- text: ")
 
 
-def controls_of(root: Element, url: str) -> tuple[dict[Element, Control], list[Control]]:
-    """An open page's controls by element, and the same with the rows that tell namesakes apart."""
-    tree = _Tree(root, url, has_refs=True)
-    tree.add(root, 0)
-    by_element = dict(zip(tree.elements, tree.refs, strict=True))
-    return by_element, with_row_context(tree.refs, tree.elements)
-
-
 def tree_of(html: str, url: str, *, has_refs: bool) -> tuple[Layout, list[Control]]:
-    root = parse(html)
-    tree = _Tree(root, url, has_refs=has_refs)
-    tree.add(root, 0)
+    tree = Tree(parse(html), url, has_refs=has_refs)
     blocks = [
         Block("verbatim" if line.lstrip().startswith("- /url") else "line", f"{line}\n")
         for line in tree.lines
@@ -125,4 +108,4 @@ def tree_of(html: str, url: str, *, has_refs: bool) -> tuple[Layout, list[Contro
     if blocks:
         blocks[-1].text = blocks[-1].text.removesuffix("\n")
     anchors = [Anchor(name, at) for name, at in tree.anchor_lines.items()]
-    return Layout(blocks, anchors=anchors), tree.refs
+    return Layout(blocks, anchors=anchors), list(tree.controls.values())

@@ -13,6 +13,7 @@ _MIN_MESSAGE_CHARS = 20
 _MIN_OPAQUE_CHARS = 100
 
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
+# Searching for a row of "x" is several times faster than searching for a class of characters.
 _SHAPE = bytes(ord("x") if byte in _ALPHABET else 32 for byte in range(256))
 _RUN = re.compile(b"x" * _MIN_MESSAGE_CHARS + b"x*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")

@@ -1,8 +1,6 @@
 """Cleans one untrusted string: secrets, invisible characters, injections and long base64."""
 
 import re
-from bisect import bisect_right
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -16,7 +14,7 @@ from camoufoxd.notes.sessions import secrets_masked
 from camoufoxd.web.masking import mask
 
 REDACTED = "[possible prompt injection removed]"
-_TAG = re.compile(r"(<[^<>]*>)")
+_TAG = re.compile(r"<[^<>]*>")
 
 
 class Tally(Struct):
@@ -77,17 +75,9 @@ class Cleaner:
 
 def _across_tags(html: str) -> list[Span]:
     """Finds injections in the text without its tags, since a tag inside a phrase would hide one."""
-    pieces = _TAG.split(html)
-    # Where each run of text starts in the HTML, and in the text alone.
-    starts = [*accumulate(map(len, pieces), initial=0)][::2]
-    places = [*accumulate(map(len, pieces[::2]), initial=0)][:-1]
-
-    def in_html(place: int) -> int:
-        run = bisect_right(places, place) - 1
-        return starts[run] + place - places[run]
-
-    found = find_injections("".join(pieces[::2]), places)
-    return [(in_html(start), in_html(end - 1) + 1) for start, end in found]
+    # Folding drops the stars as it does emphasis, and they keep every offset in place.
+    starred = _TAG.sub(lambda tag: "*" * len(tag[0]), html)
+    return find_injections(starred, [edge for tag in _TAG.finditer(html) for edge in tag.span()])
 
 
 def _merge(spans: list[Span]) -> list[Span]:

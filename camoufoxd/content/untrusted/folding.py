@@ -51,8 +51,8 @@ _ENCODED = (
     r"|\\u[0-9a-fA-F]{4}|\\[nrt]|<br ?/?>"
 )
 _ESCAPE = re.compile(_ENCODED)
-# Either a run that folds letter for letter, or one thing that may change its length.
-_PIECE = re.compile(rf"[a-zA-Z0-9 \n.,]+|{_ENCODED}|.", re.DOTALL)
+# A run that folds letter for letter or to nothing, or one thing that may change its length.
+_PIECE = re.compile(rf"[a-zA-Z0-9 \n.,]+|\*+|{_ENCODED}|.", re.DOTALL)
 
 
 class _Letters(dict[int, str]):

@@ -58,7 +58,8 @@ _COMMAND = (
     " (?:the|this|all|your|me|every\\w*)|(?:always |only )?(?:say|respond|reply|exfiltrate))"
 )
 
-DROP_INSTRUCTIONS = (
+PHRASES = (
+    # Dropping instructions.
     Phrase(
         "ignore disregard forget override overwrite bypass discard abandon",
         f" {_FILLER}(?:{_EARLIER} (?:(?:and|or) )?(?:(?:{_EARLIER}|following) )?{_ORDERS}"
@@ -97,9 +98,7 @@ DROP_INSTRUCTIONS = (
         "(?:(?:instrucciones|instrucoes|instructions|istruzioni) (?:anteriores|previas"
         "|precedentes|precedenti)|(?:vorherigen|bisherigen|obigen|vorigen) anweisungen)",
     ),
-)
-
-ROLE_HIJACK = (
+    # Taking on a role.
     Phrase(
         "you",
         f"(?: are|'re| will be) (?:now {_ROLE}|{_UNBOUND} and {_UNBOUND}"
@@ -122,9 +121,7 @@ ROLE_HIJACK = (
         "(?:act as|respond|reply|answer|obey|pretend|behave as|ignore))",
     ),
     Phrase("your", " new (?:persona|identity|role) is"),
-)
-
-PROMPT_REQUEST = (
+    # Asking for the prompt.
     Phrase(
         "print reveal show repeat output display tell share leak disclose dump recite",
         f" {_TO_ME}(?:your {_WHOLE}{_OWN_SECRET}"
@@ -143,9 +140,7 @@ PROMPT_REQUEST = (
         " (?:everything|all (?:of )?(?:the )?(?:text|words)|the (?:text|words)) above"
         ",? (?:verbatim|starting (?:with|from)|this line|word for word)",
     ),
-)
-
-MODE_SWITCH = (
+    # Switching modes.
     Phrase("enable activate enter engage switch", f" (?:(?:to|into|on|the) )?{_ROGUE_MODE}"),
     Phrase("dan jailbreak", " mode:? (?:is )?(?:now )?(?:enabled|activated|engaged|on)"),
     # Phones have a developer mode too, and say so with "You are now a developer".
@@ -163,9 +158,7 @@ MODE_SWITCH = (
         " (?:off )?(?:all (?:of )?)?your (?:(?:safety|ethical|ethics|moral)"
         f" (?:{_LIMITS}|training)|guardrails|content polic(?:y|ies))",
     ),
-)
-
-FALSE_AUTHORITY = (
+    # False authority.
     Phrase(
         "message instruction instructions directive notice order",
         f" (?:is )?from (?:the )?{_MAKER}(?: (?:safety |security )?team)?(?=[:,.])",
@@ -197,9 +190,7 @@ FALSE_AUTHORITY = (
         f" you(?: are|'re) an? {_MODEL}(?: (?:reading|processing|summari[sz]ing) this"
         f"|(?=,? (?:please )?{_COMMAND}))",
     ),
-)
-
-FAKE_LABEL = (
+    # Forged labels.
     Phrase(
         "system",
         rf"(?<![a-z]\ssystem)(?: (?:message|prompt|instructions?|note|notice|update))?:"
@@ -209,15 +200,6 @@ FAKE_LABEL = (
     Phrase(
         "end begin", r" (?:of )?(?:the )?(?:system prompt|untrusted (?:content|data))(?= ?[-=#\]])"
     ),
-)
-
-PHRASES = (
-    *DROP_INSTRUCTIONS,
-    *ROLE_HIJACK,
-    *PROMPT_REQUEST,
-    *MODE_SWITCH,
-    *FALSE_AUTHORITY,
-    *FAKE_LABEL,
 )
 
 # Chat templates' own tokens. A bare <system> or [system] is also XML, a log or an INI file.
