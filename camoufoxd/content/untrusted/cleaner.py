@@ -9,7 +9,6 @@ from camoufoxd.content.untrusted.folding import Span
 from camoufoxd.content.untrusted.injections import find_injections
 from camoufoxd.content.untrusted.invisible import find_seams, remove_invisible
 from camoufoxd.notes import content as notes
-from camoufoxd.notes.kind import Note
 from camoufoxd.notes.sessions import secrets_masked
 from camoufoxd.web.masking import mask
 
@@ -62,7 +61,7 @@ class Cleaner:
             visible = _replace(visible, opaque, "[base64, {length} characters]")
         return visible
 
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[str]:
         injections = notes.injections_replaced if self.redact else notes.injections_left
         counts = (
             (injections, self.tally.injections),
