@@ -108,6 +108,8 @@ class LogLine(Struct):
     # "uncaught", "request", or a level of the console.
     kind: str
     text: str
+    # On the clock of `PageState.clock`, where that is known.
+    at: float = 0
 
 
 class Log(Struct):
@@ -142,7 +144,8 @@ def failure_lines(requests: list[Request]) -> list[LogLine]:
     for each in requests:
         if each.has_failed:
             outcome = each.error or f"HTTP {each.status}"
-            lines.append(LogLine("request", f"{outcome} for {each.method} {each.url}"))
+            text = f"{outcome} for {each.method} {each.url}"
+            lines.append(LogLine("request", text, each.answered_at))
     return lines
 
 

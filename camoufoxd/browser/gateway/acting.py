@@ -22,7 +22,6 @@ from camoufoxd.browser.interface import (
     Frame,
     Gesture,
     Log,
-    LogLine,
     NavigatedAway,
     Navigation,
     Request,
@@ -71,7 +70,7 @@ class ActingTab(GatewayTab):
     _popup_file: Response | None = None
 
     async def log(self) -> Log:
-        lines = [LogLine("uncaught", each.text) for each in await uncaught_errors(self)]
+        lines = await uncaught_errors(self)
         lines += failure_lines((await self.request_log()).requests)
         return Log(lines, has_console=False)
 

@@ -24,25 +24,25 @@ MAX_VALUE_CHARS = 20_000
 _MAX_MISSED_CLICKS = 3
 
 
-class ActionSpec(Struct, frozen=True, kw_only=True):
+class ActionSpec(Struct, frozen=True):
     handler: Callable[[StepContext], Awaitable[StepResult | None]]
     # The arguments that it cannot do without.
     needs: tuple[str, ...] = ()
-    # `key` or `to`, if it can use them without needing them.
+    # Its optional ones. Where `text` is neither, it is the answer to a prompt.
     takes: tuple[str, ...] = ()
     # Checks and tidies its arguments.
     normalize: Callable[[StepParams], StepParams] | None = None
     # What its target is wanted for. None if it takes no target.
     purpose: Purpose | None = None
-    # `text` is its own argument, and so is no answer to a prompt.
-    uses_text: bool = False
-    takes_secret: bool = False
     # It leaves the document, so it also works on an error page or a file.
     navigates: bool = False
     # The page's text may well stay the same, so we neither wait for a change nor remark on none.
     expects_no_change: bool = False
     # It runs the caller's code, which must never meet a secret.
     runs_script: bool = False
+
+    def uses(self, argument: str) -> bool:
+        return argument in self.needs or argument in self.takes
 
 
 async def find_elements(context: StepContext) -> None:
@@ -192,78 +192,56 @@ async def _evaluate(context: StepContext) -> StepResult:
 
 def _click(gesture: Gesture, *, purpose: Purpose) -> ActionSpec:
     handler = partial(_use_mouse, gesture)
-    return ActionSpec(handler=handler, needs=("target",), takes=("key",), purpose=purpose)
+    return ActionSpec(handler, needs=("target",), takes=("key",), purpose=purpose)
 
 
 ACTIONS: dict[Action, ActionSpec] = {
     "click": _click("click", purpose="click"),
     "double_click": _click("double_click", purpose="click"),
     "right_click": _click("right_click", purpose="point"),
-    "hover": ActionSpec(handler=partial(_use_mouse, "hover"), needs=("target",), purpose="hover"),
-    "drag": ActionSpec(handler=_drag, needs=("target", "to"), purpose="point"),
+    "hover": ActionSpec(partial(_use_mouse, "hover"), needs=("target",), purpose="hover"),
+    "drag": ActionSpec(_drag, needs=("target", "to"), purpose="point"),
     "type": ActionSpec(
-        handler=text_entry.enter_text,
+        text_entry.enter_text,
         needs=("text",),
+        takes=("secret",),
         purpose="field",
-        uses_text=True,
-        takes_secret=True,
         expects_no_change=True,
     ),
     "replace": ActionSpec(
-        handler=passages.replace_passage,
-        needs=("find", "text"),
-        purpose="field",
-        uses_text=True,
-        expects_no_change=True,
+        passages.replace_passage, needs=("find", "text"), purpose="field", expects_no_change=True
     ),
     "insert": ActionSpec(
-        handler=passages.insert_passage,
-        needs=("text",),
-        purpose="field",
-        uses_text=True,
-        expects_no_change=True,
+        passages.insert_passage, needs=("text",), purpose="field", expects_no_change=True
     ),
-    "press": ActionSpec(handler=_press, needs=("key",), purpose="element"),
+    "press": ActionSpec(_press, needs=("key",), purpose="element"),
     "select": ActionSpec(
-        handler=_select,
+        _select,
         needs=("target", "values"),
         normalize=_text_as_value,
         purpose="field",
         expects_no_change=True,
     ),
-    "upload": ActionSpec(handler=_upload, needs=("target", "files"), purpose="upload"),
+    "upload": ActionSpec(_upload, needs=("target", "files"), purpose="upload"),
     "scroll": ActionSpec(
-        handler=scroll_action.scroll,
-        takes=("to",),
+        scroll_action.scroll,
+        takes=("to", "text"),
         normalize=scroll_action.check_direction,
         purpose="scroll",
-        uses_text=True,
     ),
     "wait_for": ActionSpec(
-        handler=waiting.wait_for,
+        waiting.wait_for,
+        takes=("text",),
         normalize=waiting.check_condition,
         purpose="wait",
-        uses_text=True,
         expects_no_change=True,
     ),
     "goto": ActionSpec(
-        handler=partial(_navigate, "goto"),
-        needs=("text",),
-        normalize=_check_url,
-        uses_text=True,
-        navigates=True,
+        partial(_navigate, "goto"), needs=("text",), normalize=_check_url, navigates=True
     ),
-    "back": ActionSpec(handler=partial(_navigate, "back"), navigates=True),
-    "forward": ActionSpec(handler=partial(_navigate, "forward"), navigates=True),
-    "reload": ActionSpec(handler=_reload, navigates=True),
-    "resize": ActionSpec(
-        handler=_resize,
-        needs=("text",),
-        normalize=_check_screen,
-        uses_text=True,
-        expects_no_change=True,
-    ),
-    "evaluate": ActionSpec(
-        handler=_evaluate, needs=("text",), uses_text=True, expects_no_change=True, runs_script=True
-    ),
+    "back": ActionSpec(partial(_navigate, "back"), navigates=True),
+    "forward": ActionSpec(partial(_navigate, "forward"), navigates=True),
+    "reload": ActionSpec(_reload, navigates=True),
+    "resize": ActionSpec(_resize, needs=("text",), normalize=_check_screen, expects_no_change=True),
+    "evaluate": ActionSpec(_evaluate, needs=("text",), expects_no_change=True, runs_script=True),
 }

@@ -15,19 +15,20 @@ from camoufoxd.browser.page.steps import Step, Target, bad_argument, parse_targe
 def plan(params: StepParams) -> Step:
     if params.action is None:
         raise bad_argument("Give `action`, or a list of `steps`")
-    action = ACTIONS[params.action]
+    name = params.action
+    action = ACTIONS[name]
     if params.secret:
-        if not action.takes_secret or params.text:
+        if not action.uses("secret") or params.text:
             raise bad_argument("`secret` goes with the type action, in place of `text`")
         params = replace(params, text="")
     params = replace(params, target=_stripped(params.target), to=_stripped(params.to))
     if action.normalize:
         params = action.normalize(params)
-    for name in action.needs:
-        if getattr(params, name) is None:
-            raise bad_argument(f"The {params.action} action needs `{name}`")
+    for argument in action.needs:
+        if getattr(params, argument) is None:
+            raise bad_argument(f"The {name} action needs `{argument}`")
     # Or `type` with `find` would overwrite the whole field.
-    if params.find and "find" not in action.needs:
+    if params.find and not action.uses("find"):
         raise bad_argument("`find` goes with the replace action")
     files = [os.fspath(file) for file in params.files or ()]
     for number, file in enumerate(files, 1):
@@ -42,15 +43,14 @@ def plan(params: StepParams) -> Step:
     target = parse_target(params.target)
     if target is None and action.purpose == "field":
         target = Target("focus")
-    assert params.action
     return Step(
-        action=params.action,
+        action=name,
         target=target,
         text=params.text,
         chord=parse_chord(params.key or "") if "key" in action.needs else None,
         modifiers=parse_modifiers(params.key) if params.key and "key" in action.takes else (),
         find=params.find or "",
-        to=parse_target(params.to) if "to" in (*action.needs, *action.takes) else None,
+        to=parse_target(params.to) if action.uses("to") else None,
         values=list(params.values or ()),
         files=files,
         accepts_dialog=params.dialog == "accept",

@@ -27,9 +27,8 @@ async def failures_since(page: OpenPage, call: Call, since: float) -> list[LogLi
     # The steps have been done, and their answer must not be lost to this.
     with suppress(NavigatedAway, CamoufoxError):
         log = await tab.request_log()
-    lines = failure_lines([each for each in log.requests if each.answered_at >= since])
-    errors = await uncaught_errors(tab)
-    lines += [LogLine("uncaught", each.text) for each in errors if each.at >= since]
+    logged = [*failure_lines(log.requests), *await uncaught_errors(tab)]
+    lines = [line for line in logged if line.at >= since]
     if not lines:
         return []
     texts = mask_credentials([line.text for line in lines], _values_to_mask(page, call, log))

@@ -151,10 +151,10 @@ class StepRunner:
 
     async def _prepare(self, step: Step) -> PageState:
         action = ACTIONS[step.action]
-        if action.navigates and action.uses_text:
+        if step.action == "goto":
             require_sendable(self._call.config, step.text or "")
             await self._page.guarded_tab.check_allowed(self._call, parse(step.text or ""))
-        prompt_answer = None if action.uses_text else step.text
+        prompt_answer = None if action.uses("text") else step.text
         await self._tab.before_action(accept=step.accepts_dialog, text=prompt_answer)
         await self._clipboard.sync(self._tab)
         # A wait is for what the action before it began.

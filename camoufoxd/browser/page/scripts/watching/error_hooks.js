@@ -5,14 +5,15 @@ import { serve } from "./asking.js";
 /** A gateway passes it to `callInPage`. */
 export function recordErrors() {
   const { now } = Date;
-  /** @type {{ event: Event, text: string, at: number }[]} */
+  /** @type {{ event: Event, line: object }[]} */
   const errors = [];
   /**
    * @param {Event} event
    * @param {string} text
    */
   const record = (event, text) => {
-    errors.push({ event, text: text.slice(0, 2000).toWellFormed(), at: now() });
+    const line = { kind: "uncaught", text: text.slice(0, 2000).toWellFormed(), at: now() };
+    errors.push({ event, line });
     if (errors.length > 50) errors.shift();
   };
   addEventListener("error", (event) => {
@@ -28,7 +29,7 @@ export function recordErrors() {
   });
   // errors.js asks.
   serve("cfx-errors", () =>
-    errors.filter(({ event }) => !event.defaultPrevented).map(({ text, at }) => ({ text, at })),
+    errors.filter(({ event }) => !event.defaultPrevented).map(({ line }) => line),
   );
 }
 
