@@ -46,21 +46,16 @@ def sanitize(draft: Draft, *, redact: bool, hidden: tuple[str, ...] = ()) -> Doc
     main = None
     if left_out:
         main = assemble(draft.layout, chosen)
-        main.notes = [
-            *_main_content_note(kept, left_out, len(full.text)),
-            *main_notes,
-            *draft.notes,
-        ]
+        loss = _main_content_note(kept, left_out, len(full.text))
+        main.notes = [*loss, *main_notes, *draft.notes]
     links = [
         Link(uncounted.clean(text)[:_MAX_LINK_TEXT_CHARS], uncounted.clean(url))
         for url, text in draft.links.items()
     ]
-    refs = [
-        replace(
-            ref, name=uncounted.clean(ref.name)[:_MAX_NAME_CHARS], state=uncounted.clean(ref.state)
-        )
-        for ref in draft.refs
-    ]
+    refs = []
+    for ref in draft.refs:
+        name = uncounted.clean(ref.name)[:_MAX_NAME_CHARS]
+        refs.append(replace(ref, name=name, state=uncounted.clean(ref.state)))
     # The date is shown outside the untrusted-text markers, so it must be nothing but a date.
     published = iso_date(draft.published) if draft.published else None
     return Document(
@@ -105,8 +100,7 @@ def _main_content_note(kept: list[Block], left_out: list[Block], full_chars: int
     missing = sum(len(block.plain) for block in left_out)
     share = missing / max(missing + sum(len(block.plain) for block in kept), 1)
     unlinked = missing - sum(block.link_chars for block in left_out)
-    if (
-        missing < _NOTE_MIN_CHARS or share < _NOTE_MIN_SHARE
-    ) and unlinked < _NOTE_MIN_UNLINKED_CHARS:
+    is_large_share = missing >= _NOTE_MIN_CHARS and share >= _NOTE_MIN_SHARE
+    if not is_large_share and unlinked < _NOTE_MIN_UNLINKED_CHARS:
         return []
     return [main_content_only(min(max(share, 0.01), 0.99), full_chars)]

@@ -1,7 +1,7 @@
 """Joins the texts of a page and of its next pages, without what they repeat."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 
 from camoufoxd.content.assemble import sections_of
 from camoufoxd.content.document import View
@@ -70,7 +70,8 @@ class JoinedText:
         offsets = [section.offset for section in view.sections]
         size = len(self._text)
         for each in paragraphs:
-            first, last = (bisect_right(offsets, place - 1) for place in each.span())
+            first = bisect_left(offsets, each.start())
+            last = bisect_left(offsets, each.end())
             for section in view.sections[first:last]:
                 offset = size + section.offset - each.start()
                 self._headings.append((section.title, section.level, offset))
