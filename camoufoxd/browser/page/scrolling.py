@@ -42,6 +42,8 @@ class _Probe(Wire):
     before: int
     after: int
     is_busy: bool
+    # A gateway's hooks follow all that the page does, so `is_busy` covers its requests too.
+    is_hooked: bool
 
 
 async def scroll_through(tab: Tab, progress: Progress) -> str | None:
@@ -88,7 +90,8 @@ async def loads_more(tab: Tab) -> bool:
             return True
         activity = tab.activity()
         has_requests = activity.due or activity.since_action > activity.prefetches
-        is_idle = activity.is_seen and not (probe.is_busy or has_requests or activity.sockets)
+        is_seen = activity.is_seen or probe.is_hooked
+        is_idle = is_seen and not (probe.is_busy or has_requests or activity.sockets)
         idle_looks = idle_looks + 1 if is_idle else 0
         # A request that is still under way may bring the rows.
         limit = _END_WAIT_SECONDS + 1 if activity.due else _END_WAIT_SECONDS

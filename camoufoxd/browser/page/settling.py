@@ -89,7 +89,7 @@ async def settle(
             thorough=is_late,
             watchText=state_before is not None,
             awaitsFrame=state_before is not None and tab.activity().is_seen,
-            awaitsQuickTimers=state_before is None and tab.activity().is_seen,
+            awaitsQuickTimers=state_before is None,
         )
         if file := await tab.take_file():
             return file

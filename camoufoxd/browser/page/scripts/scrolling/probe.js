@@ -3,7 +3,7 @@
 
 import { pageBody, select } from "../dom.js";
 import { chiefList, paneOf } from "../lists.js";
-import { nextFrame } from "../settling/effects.js";
+import { hookedLoading, nextFrame } from "../settling/effects.js";
 import { pendingTimers } from "../settling/timers.js";
 import { isShown } from "../visibility.js";
 
@@ -19,5 +19,10 @@ export async function main() {
   // Without a frame, the page has not heard of the scroll.
   const wasDrawn = await nextFrame();
   const { due, sinceAction } = pendingTimers();
-  return { before, after: sizeNow(), isBusy: Boolean(!wasDrawn || due || sinceAction) };
+  return {
+    before,
+    after: sizeNow(),
+    isBusy: Boolean(!wasDrawn || due || sinceAction),
+    isHooked: Boolean(hookedLoading()?.isComplete),
+  };
 }

@@ -2,7 +2,7 @@
 
 import { rootsOf } from "../dom.js";
 import { ask, withFrames } from "../watching/asking.js";
-import { ACTION, LOADING, LONGEST_DELAY_MS } from "./timer_events.js";
+import { ACTION, LOADING, LONGEST_DELAY_MS, OWN_TIMER } from "./timer_events.js";
 
 // A tab that is not being painted gets no frames.
 const LONGEST_FRAME_MS = 100;
@@ -12,11 +12,27 @@ export function announceAction() {
   for (const view of withFrames(window)) ask(view, ACTION);
 }
 
+/**
+ * Sets timers that the hooks do not take for the page's.
+ * @template T
+ * @param {() => T} setTimers
+ */
+export function unlisted(setTimers) {
+  ask(window, OWN_TIMER);
+  try {
+    return setTimers();
+  } finally {
+    ask(window, OWN_TIMER);
+  }
+}
+
 /** Scroll and resize events and observers run just before a frame. False if none was drawn. */
 export const nextFrame = () =>
   new Promise((resolve) => {
-    requestAnimationFrame(() => resolve(true));
-    setTimeout(() => resolve(false), LONGEST_FRAME_MS);
+    unlisted(() => {
+      requestAnimationFrame(() => resolve(true));
+      setTimeout(() => resolve(false), LONGEST_FRAME_MS);
+    });
   });
 
 /** @param {Animation} animation */

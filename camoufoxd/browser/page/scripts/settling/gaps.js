@@ -121,10 +121,13 @@ function mayLoadMore(area) {
   const isArticle =
     last.localName === "p" &&
     rows.slice(1).some((row, at) => row.previousElementSibling !== rows[at]);
+  // load_hooks.js fetches a gateway's scripts from the cache.
+  const scripts = select(document, "script[src]").map((script) => Reflect.get(script, "src"));
   const hasFetched =
     !isArticle &&
     performance
       .getEntriesByType("resource")
+      .filter((entry) => !scripts.includes(entry.name))
       .some((entry) => /fetch|xml/.test(Reflect.get(entry, "initiatorType")));
   if (listensToScrolling || hasFetched || area.querySelector(SENTINELS)) return true;
   // An empty box after a short list may be a sentinel too.

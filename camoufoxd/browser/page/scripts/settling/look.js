@@ -21,7 +21,7 @@ import {
   hasSpinner,
   measureText,
 } from "./text.js";
-import { inferFromIds, outlastQuickTimers, pendingTimers } from "./timers.js";
+import { outlastQuickTimers, pendingTimers } from "./timers.js";
 
 // A number field with arrows is called a spinner too.
 const PLACEHOLDERS =
@@ -68,8 +68,7 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
   const frames = select(area, "iframe,frame").filter(isContentFrame).length;
   const scripts = pageScripts();
   const loading = hookedLoading();
-  const timers = loading && !loading.isComplete ? inferFromIds() : pendingTimers();
-  timers.due += loading?.due ?? 0;
+  const timers = pendingTimers();
   const hasHandlers = Boolean(document.querySelector("[onload],[onerror]"));
   const showsPlaceholder = () =>
     text.saysLoading ||

@@ -5,7 +5,7 @@
 // delay, which runs just after it.
 
 import { HIDDEN_WORK, hook } from "./hooking.js";
-import { ACTION, LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
+import { ACTION, LONGEST_DELAY_MS, OWN_TIMER, QUESTION } from "./timer_events.js";
 
 // A timer that repeats is a clock or a ticker once it has run for this long.
 const REPEATING_MS = 950;
@@ -42,6 +42,7 @@ const timers = new Map();
 /** @type {Map<string, {key: string, age: number, isOwn: boolean}>} */
 const callbacks = new Map();
 let drawnAt = 0;
+let isPaused = false;
 // The keys of the clocks and tickers that were running when the last action began.
 let background = new Set();
 // Since the load or that action, the page has begun work whose end we cannot see coming.
@@ -75,6 +76,7 @@ function historyOf(callback, delay) {
  * @param {"timeout" | "interval" | "frame"} kind
  */
 function track(id, callback, delay, kind) {
+  if (isPaused) return;
   const history = historyOf(callback, delay);
   const onRun = () => {
     if (isDue(timer)) drawnAt = Math.max(drawnAt, now() + Math.min(delay, DRAWING_MS));
@@ -189,4 +191,7 @@ export function main() {
     answer(new Answer(`${QUESTION}-answer`, { detail: report() }));
   });
   performance.addEventListener(ACTION, beginAction);
+  performance.addEventListener(OWN_TIMER, () => {
+    isPaused = !isPaused;
+  });
 }

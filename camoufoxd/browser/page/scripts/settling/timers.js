@@ -2,6 +2,7 @@
 
 import { persistent } from "../state.js";
 import { ask, withFrames } from "../watching/asking.js";
+import { hookedLoading, unlisted } from "./effects.js";
 import { LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // Where timers cannot be listed, a page that keeps setting new ones is waited for this long.
@@ -30,14 +31,13 @@ const QUICK_ROUNDS = 5;
  * or have begun something that is.
  * @returns {Timers}
  */
-export function inferFromIds() {
+function inferFromIds() {
   const now = performance.now();
   const seen = persistent("timerIds", () => ({ lastId: 0, firstAt: now, newestAt: -Infinity }));
-  // Hooks take an id of their own for each timer, so it takes two to learn the step.
-  const ids = [setTimeout(() => {}), setTimeout(() => {})];
-  for (const id of ids) clearTimeout(id);
-  if (ids[0] - seen.lastId > ids[1] - ids[0]) seen.newestAt = now;
-  seen.lastId = ids[1];
+  const id = unlisted(() => setTimeout(() => {}));
+  clearTimeout(id);
+  if (id > seen.lastId + 1) seen.newestAt = now;
+  seen.lastId = id;
   const waited = now - seen.firstAt;
   // Timers that come long after the load belong to whatever has been done to the page since.
   const areUnknown = now - seen.newestAt < LONGEST_DELAY_MS && waited < 2 * LONGEST_BLIND_WAIT_MS;
@@ -48,8 +48,14 @@ export function inferFromIds() {
 
 /** @returns {Timers} */
 export function pendingTimers() {
+  const timers = listedTimers() ?? inferFromIds();
+  return { ...timers, due: timers.due + (hookedLoading()?.due ?? 0) };
+}
+
+/** @returns {Timers | null} */
+function listedTimers() {
   const answers = withFrames(window).map((view) => ask(view, QUESTION)?.split(" "));
-  if (!answers[0]) return inferFromIds();
+  if (!answers[0] || hookedLoading()?.isComplete === false) return null;
   /** @param {number} field */
   const total = (field) => answers.reduce((sum, counts) => sum + (Number(counts?.[field]) | 0), 0);
   return {
@@ -69,8 +75,8 @@ export function pendingTimers() {
 /** Lets the timers that are about to fire do so, which is cheaper than another look. */
 export async function outlastQuickTimers() {
   for (let round = 0; round < QUICK_ROUNDS; round++) {
-    const { due, needFrame, dueInMs = Infinity } = pendingTimers();
+    const { due, needFrame, dueInMs = Infinity } = listedTimers() ?? {};
     if (!due || needFrame || dueInMs > QUICK_MS) return;
-    await new Promise((resolve) => setTimeout(resolve, dueInMs));
+    await new Promise((resolve) => unlisted(() => setTimeout(resolve, dueInMs)));
   }
 }
