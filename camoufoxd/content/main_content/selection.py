@@ -7,7 +7,7 @@ and what lies inside a region stays unless it is plainly furniture.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from heapq import nlargest
 from operator import and_, mul, or_
 
 from camoufoxd.content.blocks import MARKS, Block, Box, Layout
@@ -24,7 +24,7 @@ _THRESHOLD_FACTOR = 0.55
 _MIN_CONFIDENCE = 0.5
 # Where that would drop most of a page's prose, prose needs only this share of the threshold.
 # So it does in a manual.
-_PROSE_DISCOUNT = 0.35
+_PROSE_DISCOUNT = 0.2
 # At least this share of the text outside furniture is kept, while there are blocks this likely.
 _MIN_SHARE = 0.55
 _CONCEIVABLE = 0.14
@@ -55,6 +55,7 @@ _LISTS = ("ul", "ol")
 _MAX_FACT_CHARS = 60
 _PHRASE_SPACES = 4
 _MAX_MARK_CHARS = 40
+_DIGITS = re.compile(r"\d+")
 _FOOTNOTE_LABEL = re.compile(r"\[\^[^\]\s]+\]")
 
 
@@ -176,8 +177,10 @@ class _Selection:
                 continue
             for card in cards:
                 indices = range(card.start, card.end)
-                words = (i for i in indices if self._is_text[i] and not self._blocks[i].is_alt_text)
-                self._restore(islice(words, 1))
+                words = [i for i in indices if self._is_text[i] and not self._blocks[i].is_alt_text]
+                # Its name is its first words or, after badges and buttons, its longest link.
+                self._restore(words[:1])
+                self._restore(nlargest(1, words, key=lambda i: self._blocks[i].link_chars))
                 self._restore(index for index in indices if self._blocks[index].level)
                 for index in indices:
                     # Also in the card's footer, or on its button.
@@ -295,7 +298,9 @@ def _series(boxes: list[Box]) -> Iterator[list[Box]]:
     alike: defaultdict[object, list[Box]] = defaultdict(list)
     for box in boxes:
         if box.end - box.start > 1:
-            alike[box.parent, box.tag, box.names.partition(" ")[0].rstrip("0123456789")].append(box)
+            # The first name may be an id, whose numbers differ from one to the next.
+            kind = _DIGITS.sub("", box.names.partition(" ")[0])
+            alike[box.parent, box.tag, kind].append(box)
     return (items for items in alike.values() if len(items) >= _MIN_CARDS)
 
 

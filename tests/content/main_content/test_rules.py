@@ -112,3 +112,13 @@ def test_a_model_that_doubts_its_own_choice_drops_only_furniture():
 def test_a_short_manual_page_keeps_its_synopsis():
     head = "<h2>odd NAME</h2><p>odd - work a lock from afar</p><p>odd [-n] fill|empty chamber</p>"
     assert chosen(f"<header>{head}</header><main>{f'<p>{SAID}' * 12}</main>").count("odd") == 3
+
+
+def test_cards_with_numbered_ids_keep_their_names_and_prices():
+    cards = "".join(
+        f"<div id=item_{n}4-9{n}_0><p>odd badge</p><p><a href=/{n}>odd tide clock, model {n}, with "
+        f"a brass case and a dial of twelve inches</a></p><p>odd ${n}9.99</p></div>"
+        for n in range(8)
+    )
+    text = chosen(f"<div>{cards}</div><article>{PROSE}</article>")
+    assert all(f"model {n}" in text and f"${n}9.99" in text for n in range(8))
