@@ -63,8 +63,6 @@ class ActingTab(GatewayTab):
     _answer: tuple[bool, str | None] = (False, None)
     # Where the tab was before its first action. `back` must not go further, to the blank page.
     _start: _Position | None = None
-    # The tab that the popup which is now shown came from.
-    _opener = ""
     # A popup has closed since the last `take_events`.
     _has_returned = False
     _popup_file: Response | None = None
@@ -176,7 +174,7 @@ class ActingTab(GatewayTab):
         """Sends input that may close the popup that is shown."""
         await self._send(route, **fields)
         # This comes before any other call, which would destroy the session if the popup closed.
-        if self._opener:
+        if self._handle.opener_id:
             await trio.sleep(_POPUP_SECONDS)
             group = await self._group() or []
             if not any(_is_a_page(tab) for tab in group if tab.get("tabId") == self._handle.tab_id):
@@ -229,7 +227,9 @@ class ActingTab(GatewayTab):
 
     async def navigate(self, way: Navigation, url: str) -> bool:
         here = await self._position()
-        if way == "back" and (here == self._start or (self._opener and here.entries == 1)):
+        if way == "back" and (
+            here == self._start or (self._handle.opener_id and here.entries == 1)
+        ):
             return await self._return_to_opener()
         self._asked = url or here.url
         with suppress(NavigatedAway):
@@ -300,34 +300,22 @@ class ActingTab(GatewayTab):
         return file or await super().take_file()
 
     def _popups_in(self, group: list[Json]) -> list[Json]:
-        return [t for t in group if t.get("tabId") not in (self._handle.tab_id, self._opener)]
+        own = (self._handle.tab_id, self._handle.opener_id)
+        return [tab for tab in group if tab.get("tabId") not in own]
 
     async def _close_others(self, group: list[Json]) -> None:
         for tab in self._popups_in(group):
             await self._handle.close_tab(str(tab.get("tabId")))
 
-    @property
-    def _opener_group(self) -> str:
-        """Reserves one of the session's ten tabs. Past ten, the gateway closes another tab."""
-        return f"{self._handle.group}+opener"
-
     def _follow(self, popup: str) -> None:
-        user = self._handle.user
-        if not self._opener and user.has_room:
-            user.groups.add(self._opener_group)
-            self._opener = self._handle.tab_id
+        if not self._handle.opener_id and self._handle.user.has_room:
+            self._handle.keep_as_opener()
         self._handle.tab_id = popup
 
     async def _return_to_opener(self) -> bool:
-        if not self._opener:
+        if not self._handle.opener_id:
             return False
-        handle = self._handle
-        await handle.wait_until_idle()
-        popup = handle.tab_id
-        handle.tab_id = self._opener
-        self._opener = ""
-        await handle.close_tab(popup)
-        handle.user.groups.discard(self._opener_group)
+        await self._handle.return_to_opener()
         self._has_returned = True
         return True
 
@@ -356,10 +344,6 @@ class ActingTab(GatewayTab):
                         with suppress(NavigatedAway, CamoufoxError):
                             await script.run(self, "inline_styles.restore", object)
             await trio.sleep(0.1)
-
-    def release(self, *, clean: bool) -> None:
-        self._handle.user.groups.discard(self._opener_group)
-        super().release(clean=clean)
 
 
 def _is_a_page(tab: Json) -> bool:

@@ -32,7 +32,7 @@ class GatewayBrowser:
     name = "gateway"
     # Set once `run` has started.
     nursery: trio.Nursery
-    # With the spare tab, these make the ten that the gateway allows a session.
+    # With the plain spare tab, these make the ten that the gateway allows a session.
     max_reads = 4
     max_pages_per_session = 5
     max_loads_per_client = 3
@@ -41,6 +41,7 @@ class GatewayBrowser:
     def __init__(self, api: Api, guard: Guard, identity: str, abandoned: set[str]) -> None:
         self.api = api
         self.guard = guard
+        # Whether a script can navigate a blank tab here; None until seen.
         self.scripts_can_navigate: bool | None = None
         self._identity = identity
         # Sessions that the browser before this one closed. The close may have failed, or an open

@@ -33,11 +33,12 @@ class TabHandle:
         # A group of its own finds the tab even where a failed open gave no id.
         self.group = secrets.token_hex(8)
         self.tab_id = ""
-        # Set once the tab is a popup with hooks: its origin, and the tab that opened it.
-        self.origin = ""
+        # Where the tab is a popup, the one that it came from.
         self.opener_id = ""
-        # What it takes of the user's room for tabs.
-        self.places = {self.group}
+        # Reserves a second of the session's ten tabs. Past ten, the gateway closes another tab.
+        self._opener_group = f"{self.group}+opener"
+        # Where it is a popup with hooks, the origin whose pages get them.
+        self.origin = ""
         self._is_closed = False
         self._has_run_script = False
         self._in_flight: set[trio.Event] = set()
@@ -46,10 +47,6 @@ class TabHandle:
     @property
     def has_tab(self) -> bool:
         return bool(self.tab_id) and self.group in self.user.lock.open_groups
-
-    def reserve_second_tab(self) -> None:
-        self.places.add(f"{self.group}+opener")
-        self.user.groups |= self.places
 
     async def run_to_completion(self, work: Callable[[], Awaitable[T]]) -> T:
         async def run() -> T:
@@ -170,11 +167,23 @@ class TabHandle:
         """Closes another tab of the group, on which no call is in flight."""
         await self.run_to_completion(partial(self.user.close_tab, tab_id))
 
+    def keep_as_opener(self) -> None:
+        self.opener_id = self.tab_id
+        self.user.groups.add(self._opener_group)
+
+    async def return_to_opener(self) -> None:
+        await self.wait_until_idle()
+        popup = self.tab_id
+        self.tab_id = self.opener_id
+        self.opener_id = ""
+        await self.close_tab(popup)
+        self.user.groups.discard(self._opener_group)
+
     def close(self) -> None:
         async def when_idle() -> None:
             await self.wait_until_idle()
             await self.user.close_group(self.group)
-            self.user.groups -= self.places
+            self.user.remove_group(self._opener_group)
 
         if not self._is_closed:
             self._is_closed = True

@@ -35,13 +35,10 @@ class Popups:
     async def open_next(self, handle: TabHandle) -> bool:
         """Puts a blank popup in the place of the handle's page. False if that cannot be done."""
         if handle.opener_id:
-            read = handle.tab_id
-            handle.tab_id = handle.opener_id
-            await handle.close_tab(read)
-        elif await self._leave_page(handle):
-            handle.opener_id = handle.tab_id
-        else:
+            await handle.return_to_opener()
+        elif not await self._leave_page(handle):
             return False
+        handle.keep_as_opener()
         # The gateway names a popup only in its list of tabs.
         title = secrets.token_hex(8)
         if not await _open_popup(handle, title):

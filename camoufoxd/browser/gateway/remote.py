@@ -19,7 +19,7 @@ class RemoteTab(ActingTab):
 
     @property
     def shows_popup(self) -> bool:
-        return bool(self._opener)
+        return bool(self._handle.opener_id)
 
     async def live_picture(self, max_width: int) -> bytes:
         return await self.screenshot()

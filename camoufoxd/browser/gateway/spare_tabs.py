@@ -65,7 +65,7 @@ class SpareTabs:
     def count(self, user: GatewayUser | None = None) -> int:
         """How many of the gateway's tabs they take."""
         handles = [spare.handle for spare in self._spares if not spare.is_gone]
-        return sum(len(each.places) for each in handles if user in (None, each.user))
+        return sum(2 if each.origin else 1 for each in handles if user in (None, each.user))
 
     def has_plain(self, user: GatewayUser) -> bool:
         return self._find(user, "") is not None
@@ -90,7 +90,6 @@ class SpareTabs:
         handle.origin = handle.origin or self._popups.origin_for(url)
         if not (url and handle.origin) or handle.user.is_crowded:
             return handle.close()
-        handle.reserve_second_tab()
         self._spares.append(_Spare(self._nursery, handle, open_popup))
         self._close([spare for spare in self._spares if spare.handle.origin][:-_MAX_POPUPS])
 

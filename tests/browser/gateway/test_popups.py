@@ -88,6 +88,7 @@ def test_what_a_page_leaves_running_does_not_reach_the_next(read_hooked, client,
     gate = web.gate()
     download = json.dumps(web.page(Reply("a,b", type="text/csv", gate=gate), site=SITE))
     leaves = f"""<script>
+    close();
     open().eval("setInterval(() => opener.document.body.append('MEDDLED'), 20)");
     Object.assign(document.createElement("a"), {{ href: {download}, download: "" }}).click();
     </script>"""

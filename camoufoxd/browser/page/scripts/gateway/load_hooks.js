@@ -14,9 +14,15 @@ const IMPORT_CALL = /\bimport\s*[(/]/;
 const { fetch } = window;
 const now = performance.now.bind(performance);
 
-/** When each request began. @type {Map<object, number>} */
+/**
+ * When each request began.
+ * @type {Map<object, number>}
+ */
 const requests = new Map();
-/** When each script was added, or null once it has been read. @type {Map<HTMLScriptElement, number | null>} */
+/**
+ * When each script was added, or null once it has been read.
+ * @type {Map<HTMLScriptElement, number | null>}
+ */
 const scripts = new Map();
 let answeredAt = -Infinity;
 let hasHiddenWork = false;
@@ -83,8 +89,6 @@ function report() {
 }
 
 export function main() {
-  // A popup that closed itself during one of our calls would take the whole session with it.
-  window.close = () => {};
   hook(window, "fetch", (_, answer) => {
     const response = /** @type {Promise<Response>} */ (answer);
     track(response.then((arriving) => arriving.clone().body?.pipeTo(new WritableStream())));

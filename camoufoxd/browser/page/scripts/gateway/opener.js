@@ -48,6 +48,8 @@ function openAndFollow({ hooks, title }) {
       follow();
       // `document.open()` drops a window's listeners, so arrive.js asks for this one again.
       popup.performance.addEventListener("cfx-follow", follow);
+      // A call on a popup that has closed itself would destroy the session.
+      popup.close = () => {};
       // With no element, no script can have run.
       if (!popup.document.documentElement) popup.eval(hooks);
     } catch {
