@@ -40,10 +40,10 @@ function openAndFollow({ hooks, title }) {
   popup.document.title = title;
 
   // The next document replaces the old one in the task of `pagehide`, and is parsed in a later one.
-  const { port1, port2 } = new MessageChannel();
-  const onPageHide = () => port2.postMessage(null);
+  const onPageHide = () => window.postMessage(null);
   const follow = () => popup.addEventListener("pagehide", onPageHide);
-  port1.onmessage = () => {
+  // This replaces the handler that kept the last popup in memory.
+  window.onmessage = () => {
     try {
       follow();
       // `document.open()` drops a window's listeners, so arrive.js asks for this one again.
