@@ -17,6 +17,10 @@ from camoufoxd.web.whatwg import URL, is_url
 
 MAX_RESULTS = 10
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+DEFAULT_MULTILINGUAL_MODEL = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+)
 _LARGEST = 10**13
 Positive = Annotated[int, Meta(gt=0, le=_LARGEST)]
 ZeroOrMore = Annotated[int, Meta(ge=0, le=_LARGEST)]
@@ -68,6 +72,7 @@ class Store(Section, frozen=True):
 
 class Ranking(Section, frozen=True):
     model: str = DEFAULT_MODEL
+    multilingual_model: str = DEFAULT_MULTILINGUAL_MODEL
 
 
 class Search(Section, frozen=True):
@@ -187,11 +192,8 @@ def parse(tree: dict[str, Any]) -> Config:
     config = convert(tree, Config)
     _check_relations(config)
     _check_engines(config)
-    if not re.fullmatch(r"off|[/~][^\0]*|\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", config.ranking.model):
-        raise ValueError(
-            'ranking.model must be "off", a folder that starts with / or ~, or a model on the hub '
-            "as OWNER/NAME or OWNER/NAME@REVISION"
-        )
+    _check_model("ranking.model", config.ranking.model)
+    _check_model("ranking.multilingualModel", config.ranking.multilingual_model)
     check_sites(config.sites)
     for address in config.browser.filter_lists:
         web_address("each of browser.filterLists", address)
@@ -259,6 +261,14 @@ def _check_relations(config: Config) -> None:
         raise ValueError(
             f"read.defaultMaxChars ({read.default_max_chars}) must not be above "
             f"read.maxCharsCeiling ({read.max_chars_ceiling})"
+        )
+
+
+def _check_model(key: str, model: str) -> None:
+    if not re.fullmatch(r"off|[/~][^\0]*|\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", model):
+        raise ValueError(
+            f'{key} must be "off", a folder that starts with / or ~, or a model on the hub '
+            "as OWNER/NAME or OWNER/NAME@REVISION"
         )
 
 

@@ -14,7 +14,7 @@ from camoufox_client.wire import Passage
 from camoufoxd.call import Call
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.meaning import rank_with_meaning
-from camoufoxd.content.retrieval.model import Model
+from camoufoxd.content.retrieval.model import ChooseModel
 from camoufoxd.content.retrieval.query import parse_query
 from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.retrieval.selection import PageText, select
@@ -43,7 +43,7 @@ class Answer(NamedTuple):
     from_store: dict[StoreKey, Record]
 
 
-def answer(call: Call, question: Question, model: Model, reader: Reader | None) -> Answer:
+def answer(call: Call, question: Question, choose: ChooseModel, reader: Reader | None) -> Answer:
     if call.is_pinned:
         # The store has what the shared session read.
         reader = None
@@ -68,7 +68,7 @@ def answer(call: Call, question: Question, model: Model, reader: Reader | None) 
             corpora.append(index.Corpus(reader.db, None, reader.counts()[1], allows))
         elif reader and indexed:
             corpora.append(index.Corpus(reader.db, indexed, indexed_size))
-        ranking = rank_with_meaning(corpora, parse_query(question.words), model)
+        ranking = rank_with_meaning(corpora, parse_query(question.words), choose)
 
     def page_of(candidate: Match) -> PageText:
         number = candidate.page

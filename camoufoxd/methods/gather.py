@@ -64,7 +64,8 @@ class Gatherer:
     ranker: Ranker
 
     async def from_the_store(self, call: Call, params: GatherParams, result: Gathered) -> None:
-        deadline = trio.current_time() + call.timeout * _LOADING_SHARE
+        began = trio.current_time()
+        deadline = began + call.timeout * _LOADING_SHARE
         wanted = PageFilter.of(params.include, params.exclude)
         max_age_ms = call.config.store.keep_ms
         if params.max_age_ms is not None:
@@ -81,7 +82,7 @@ class Gatherer:
                 is_outdated = not key.is_rendered and key.address not in unrendered
                 return not is_outdated and accepts(key) and wanted.accepts(key.address)
 
-            return await self._ask(call, params, given, max_age_ms, is_wanted)
+            return await self._ask(call, params, given, max_age_ms, is_wanted, began)
 
         unrendered = await self.repository.last_unrendered(call, max_age_ms)
         unrendered |= {url for url, page in pages.items() if page.facts.is_unrendered}
@@ -100,7 +101,7 @@ class Gatherer:
         began = trio.current_time()
         has_question = bool(params.find or params.query)
         if has_question:
-            self.ranker.start(call)
+            self.ranker.start(call, call.config.ranking.model)
         renders_last = has_question and params.site and params.render is None
         share = _SHARE_BEFORE_RENDERING if renders_last else _LOADING_SHARE
         site = params.site and parse(params.site).url
@@ -137,7 +138,7 @@ class Gatherer:
 
         async def ask(given: list[LoadedPage], accepts: Callable[[StoreKey], bool]) -> Answer:
             distinct = list({page.url: page for page in given}.values())
-            return await self._ask(call, params, distinct, None, accepts)
+            return await self._ask(call, params, distinct, None, accepts, began)
 
         if pages and has_question:
             deadline = began + call.timeout * _LOADING_SHARE
@@ -284,14 +285,14 @@ class Gatherer:
         pages: list[LoadedPage],
         max_age_ms: int | None,
         accepts: Callable[[StoreKey], bool],
+        began: float,
     ) -> Answer:
         chars = min(params.max_chars or _DEFAULT_CHARS, call.config.read.max_chars_ceiling)
         question = Question(
             params.find or params.query or "", chars, params.max_bytes, pages, max_age_ms, accepts
         )
-        await self.ranker.wait(call)
-        model = self.ranker.for_thread(call)
-        found = await self.repository.search(partial(answer, call, question, model))
+        choose = await self.ranker.for_thread(call, began)
+        found = await self.repository.search(partial(answer, call, question, choose))
         if (params.max_chars or 0) > chars:
             found.notes.append(notes.capped(chars))
         return found

@@ -1,4 +1,4 @@
-"""Makes the configured model ready when a question first needs it, and runs jobs on it."""
+"""Makes a configured model ready when a question first needs it, and runs jobs on it."""
 
 import dataclasses
 import logging
@@ -13,7 +13,14 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.call import Call
-from camoufoxd.content.retrieval.model import Model, ModelFiles, NoModel, prepare
+from camoufoxd.content.retrieval.model import (
+    ChooseModel,
+    Model,
+    ModelFiles,
+    NoModel,
+    knows_languages,
+    prepare,
+)
 from camoufoxd.model import hub
 
 log = logging.getLogger(__name__)
@@ -52,36 +59,32 @@ class Ranker:
         self._nursery = nursery
         self._hub = source
         self._worker = source.workers.separate(_IDLE_SECONDS) if source else None
-        self._set_up: _SetUp | None = None
+        self._set_ups: dict[str, _SetUp] = {}
 
-    def start(self, call: Call) -> None:
+    def start(self, call: Call, model: str) -> None:
         """Begins the set-up in the background, unless it has been done or has just failed."""
-        model = call.config.ranking.model
-        last = self._set_up
-        is_current = last and last.model == model and trio.current_time() < last.retry_at
-        if not is_current and not self._obstacle(model):
-            self._set_up = _SetUp(model, trio.current_time())
-            self._nursery.start_soon(self._run_set_up, call, self._set_up)
+        last = self._set_ups.get(model)
+        is_current = last and trio.current_time() < last.retry_at
+        if not is_current and not self._obstacle(call, model):
+            self._set_ups[model] = _SetUp(model, trio.current_time())
+            self._nursery.start_soon(self._run_set_up, call, self._set_ups[model])
 
-    async def wait(self, call: Call) -> None:
-        """Starts the set-up, and gives it some time to end."""
-        self.start(call)
-        if not (set_up := self._set_up) or set_up.model != call.config.ranking.model:
-            return
-        reported = ""
-        with trio.move_on_at(set_up.began + call.timeout * _SET_UP_SHARE):
-            while not set_up.ended.is_set():
-                with trio.move_on_after(_POLL_SECONDS):
-                    await set_up.ended.wait()
-                if set_up.progress != reported:
-                    call.progress(reported := set_up.progress)
-
-    async def run(self, call: Call, job: Callable[[ModelFiles, *Args], T], *arguments: *Args) -> T:
-        """Call `wait` first. Raises `NoModel` if the job cannot be done, or not in time."""
+    async def choose(self, call: Call, texts: list[str], began: float) -> str:
+        """The model that knows the languages of these texts, for a call that `began` then."""
         model = call.config.ranking.model
-        set_up = self._set_up
-        if not (self._worker and set_up and set_up.model == model):
-            raise NoModel(self._obstacle(model) or "the config has just changed")
+        await self._wait(call, model, began)
+        if not await self.run(call, model, knows_languages, texts):
+            model = call.config.ranking.multilingual_model
+            await self._wait(call, model, began)
+        return model
+
+    async def run(
+        self, call: Call, model: str, job: Callable[[ModelFiles, *Args], T], *arguments: *Args
+    ) -> T:
+        """Raises `NoModel` if the job cannot be done, or not in time."""
+        set_up = self._set_ups.get(model)
+        if not (self._worker and set_up):
+            raise NoModel(self._obstacle(call, model) or "the model's folder has just changed")
         if not set_up.files:
             raise NoModel(set_up.failure)
         try:
@@ -94,21 +97,42 @@ class Ranker:
             raise NoModel("the model failed, and the daemon's log says why") from None
         raise NoModel("the model took too long (timeoutMs)")
 
-    def for_thread(self, call: Call) -> Model:
-        """`run`, for code that trio has put in a thread."""
-        return lambda job, *arguments: trio.from_thread.run(self.run, call, job, *arguments)
+    async def for_thread(self, call: Call, began: float) -> ChooseModel:
+        """`choose` and `run`, for code that trio will put in a thread."""
+        # Such threads are few, so the usual wait is done before one is taken.
+        await self._wait(call, call.config.ranking.model, began)
+
+        def choose(texts: list[str]) -> Model:
+            model = trio.from_thread.run(self.choose, call, texts, began)
+            return lambda job, *rest: trio.from_thread.run(self.run, call, model, job, *rest)
+
+        return choose
 
     def sweep(self) -> None:
         if self._worker:
             self._worker.shrink()
 
-    def _obstacle(self, model: str) -> str:
+    async def _wait(self, call: Call, model: str, began: float) -> None:
+        """Starts the set-up, and gives it some time to end."""
+        self.start(call, model)
+        if not (set_up := self._set_ups.get(model)):
+            return
+        reported = ""
+        with trio.move_on_at(min(began, set_up.began) + call.timeout * _SET_UP_SHARE):
+            while not set_up.ended.is_set():
+                with trio.move_on_after(_POLL_SECONDS):
+                    await set_up.ended.wait()
+                if set_up.progress != reported:
+                    call.progress(reported := set_up.progress)
+
+    def _obstacle(self, call: Call, model: str) -> str:
+        key = "ranking.model" if model == call.config.ranking.model else "ranking.multilingualModel"
         if model == "off" or not self._hub:
-            return "the model is off (ranking.model)"
+            return f"the model is off ({key})"
         if not find_spec("onnxruntime"):
             return "ONNX Runtime has no build for this Python or processor"
         if hub.is_folder(model) and not hub.files_of(model):
-            return "the folder in ranking.model lacks tokenizer.json or model.onnx"
+            return f"the folder in {key} lacks tokenizer.json or the model's weights"
         return ""
 
     async def _run_set_up(self, call: Call, set_up: _SetUp) -> None:

@@ -6,6 +6,7 @@ import pytest
 
 from camoufoxd.config.schema import DEFAULT_MODEL
 from camoufoxd.model import hub
+from tests.support import tiny_bert
 from tests.support.model import FOLDER, MODELS, require_model
 from tests.support.web import LAB, Reply, html, redirect
 
@@ -77,10 +78,6 @@ def test_the_model_is_fetched_once_and_finds_answers_in_other_words(start, web):
     found = client.gather(find="compile the kernel with three patches", render=False)
     assert "probably no answer" in str(found.notes)
 
-    web.routes["lab.example.com/hafen"] = html("<p>Hunde müssen am Kai an der Leine bleiben.</p>")
-    german = client.read(f"{LAB}/hafen", render=False, find="wo dürfen Hunde laufen")
-    assert "Leine" in german.text and "does not know the language" in str(german.notes)
-
     web.routes["lab.example.com/api"] = html(
         "<p>Call <code>PQexecParams</code> or <code>PQsendQueryPrepared</code> to run it.</p>"
     )
@@ -95,6 +92,32 @@ def test_the_model_is_fetched_once_and_finds_answers_in_other_words(start, web):
     daemon.configure(ranking={"model": str(FOLDER)})
     assert find(QUESTION).sections[0].title.endswith("Animals")
     assert asked_of_hub(web) == 2
+
+
+def test_another_model_is_fetched_only_for_other_languages(start, web):
+    publish(web)
+    files = tiny_bert.files() | {"tokenizer.json": (FOLDER / "tokenizer.json").read_bytes()}
+    for name, body in files.items():
+        web.routes[f"{HUB}/our/bert/resolve/main/{name}"] = Reply(body, type="text/plain")
+    web.routes["lab.example.com/hafen"] = html("<p>Hunde müssen am Kai an der Leine bleiben.</p>")
+    daemon = start(ranking={"multilingualModel": "off"})
+
+    def find(url, words):
+        return daemon.client.read(url, render=False, find=words)
+
+    off = "the model is off (ranking.multilingualModel)"
+    german = find(f"{LAB}/hafen", "wo dürfen Hunde laufen")
+    assert "Leine" in german.text and off in str(german.notes)
+    for question in ("darf ich meinen Welpen mitbringen?", "犬を連れて行けますか"):
+        assert off in str(find(URL, question).notes)
+
+    daemon.configure(ranking={"multilingualModel": "our/bert"})
+    for question in ("deserialize protobuf timestamps", "is there a café near the quay?"):
+        assert "words alone" not in str(find(URL, question).notes)
+    assert asked_of_hub(web) == 2
+    found = daemon.client.gather([f"{LAB}/hafen"], find="wo dürfen Hunde laufen", render=False)
+    assert "Leine" in found.passages[0].text and "words alone" not in str(found.notes)
+    assert list(daemon.home.rglob("our--bert/model.safetensors"))
 
 
 def test_a_wrong_download_is_neither_kept_nor_repeated(start, web):

@@ -5,6 +5,7 @@ from urllib.request import urlopen
 
 import pytest
 
+from camoufox_client.paths import write_atomically
 from camoufoxd.config.schema import DEFAULT_MODEL
 from camoufoxd.content.retrieval.model import prepare
 from camoufoxd.model import hub
@@ -23,7 +24,6 @@ def require_model():
 if __name__ == "__main__" and not list(MODELS.glob("tokens-*.npy")):
     for name in hub.CHECKSUMS[DEFAULT_MODEL]:
         with urlopen(hub.url_of(DEFAULT_MODEL, name), timeout=300) as answer:
-            data = answer.read()
-        assert hub.is_intact(DEFAULT_MODEL, name, data)
-        hub.save(str(FOLDER), name, data)
+            write_atomically(FOLDER / name, answer.read())
+        assert hub.is_intact(DEFAULT_MODEL, name, FOLDER / name)
     prepare(*hub.files_of(str(FOLDER)), MODELS)

@@ -8,6 +8,8 @@ from camoufoxd.content.document import View
 
 # A heading, or the terms of a definition up to its ": ". Group 1 is the definition's indent.
 HEAD = re.compile(r"#{1,6} .*|(?:.+\n){1,8}?( *): ")
+# A line that starts with code and is no sentence, above the words that describe it.
+SIGNATURE = re.compile(r"`[^`].*[^.?!:\n]\n\n(?=\w)")
 _FENCE_OR_BLANK_LINE = re.compile(r"^(`{3,})[^`\n]*$|\n\n(?=.)", re.MULTILINE)
 _INDENT = re.compile(" *")
 

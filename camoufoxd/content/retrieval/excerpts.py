@@ -7,10 +7,12 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from camoufoxd.content.retrieval.entries import Span, paragraphs
+from camoufoxd.content.retrieval.entries import SIGNATURE, Span, paragraphs
 
-_MIN_CHARS = 80
-_MAX_CHARS = 300
+_MIN_CHARS = 60
+_MAX_CHARS = 200
+# Shorter code stays with the sentence that introduces it.
+_LONG_CODE_CHARS = 300
 # Before a table's row or a list's item, and after a Latin, Cyrillic or CJK sentence.
 _BREAK = re.compile(
     r"\n(?=[ >]*(?:\||[-*] |\d+\. ))"
@@ -38,7 +40,8 @@ def split_excerpts(passage: str) -> dict[Excerpt, str]:
     cuts = [0]
     for cut in range(1, len(bounds) - 1):
         start = bounds[cuts[-1]]
-        if bounds[cut] - start >= _MIN_CHARS and bounds[cut + 1] - start > _MAX_CHARS:
+        is_full = bounds[cut + 1] - start > _MAX_CHARS
+        if bounds[cut] - start >= _MIN_CHARS and (is_full or SIGNATURE.match(passage, bounds[cut])):
             cuts.append(cut)
     total = len(bounds) - 1
     return {
@@ -48,10 +51,14 @@ def split_excerpts(passage: str) -> dict[Excerpt, str]:
 
 
 def _bounds(passage: str) -> list[int]:
-    """Where each sentence starts, then the end. Code stays with the sentence that introduces it."""
+    """Where each sentence starts, then the end. A heading or signature stays with the next one."""
     bounds = {0, len(passage)}
+    is_led = False
     for start, end in paragraphs(passage):
-        if not passage.startswith("```", start):
+        is_code = passage.startswith("```", start)
+        if not is_led and (not is_code or end - start > _LONG_CODE_CHARS):
             bounds.add(start)
+        if not is_code:
             bounds.update(found.end() for found in _BREAK.finditer(passage, start, end))
+        is_led = passage.startswith("#", start) or bool(SIGNATURE.match(passage, start))
     return sorted(bounds)

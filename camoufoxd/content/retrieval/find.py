@@ -11,7 +11,7 @@ from camoufoxd.content.document import View
 from camoufoxd.content.retrieval import index
 from camoufoxd.content.retrieval.entries import Entry, find_entries
 from camoufoxd.content.retrieval.meaning import rank_with_meaning
-from camoufoxd.content.retrieval.model import Model, ModelFiles
+from camoufoxd.content.retrieval.model import ChooseModel, ModelFiles
 from camoufoxd.content.retrieval.passages import table_header
 from camoufoxd.content.retrieval.query import Query, Term, parse_query, searchable, tokenize
 from camoufoxd.content.retrieval.ranking import Match
@@ -75,7 +75,11 @@ def find_by_meaning(
     full: View | None,
 ) -> View:
     """`find`, for the worker that has the model."""
-    return find(view, words, max_chars, max_bytes, full, lambda job, *rest: job(files, *rest))
+
+    def model(job: Callable[..., object], *arguments: object) -> object:
+        return job(files, *arguments)
+
+    return find(view, words, max_chars, max_bytes, full, lambda texts: model)
 
 
 def find(
@@ -84,7 +88,7 @@ def find(
     max_chars: int,
     max_bytes: int | None,
     full: View | None = None,
-    model: Model | None = None,
+    choose: ChooseModel | None = None,
 ) -> View:
     """The best passages, best first, each labelled with its headings and offset.
 
@@ -94,8 +98,9 @@ def find(
     with closing(sqlite3.connect(":memory:")) as db:
         corpus = _PageCorpus(db, view, full)
         query = query._replace(terms=[corpus.widen(term) for term in query.terms])
-        ranking = rank_with_meaning([corpus], query, model)
-    matches = ranking.matches
+        ranking = rank_with_meaning([corpus], query, choose)
+    # Whole passages are shown, so the order that suits short excerpts is of no use.
+    matches = sorted(ranking.matches, key=lambda match: -match.score)
     if not matches:
         return View("", notes=[notes.nothing_matches(), *ranking.notes])
 

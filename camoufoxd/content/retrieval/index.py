@@ -22,8 +22,10 @@ PASSAGES_PER_PAGE = 1 << POSITION_BITS
 _MAX_SCORED = 6000
 MAX_CANDIDATES = 200
 # And these, the work for its related words.
-_MAX_WEIGHTED_WORDS = 32
+_MAX_WEIGHTED_WORDS = 64
 _MAX_SCORED_PER_WORD = 1500
+_MAX_WEIGHTED_CANDIDATES = 400
+_SAMPLED = 300
 
 
 class Row(NamedTuple):
@@ -119,7 +121,7 @@ class Corpus:
 
     def candidates(self, query: Query, counts: dict[Term, int]) -> list[tuple[int, Row]]:
         """The rowids and rows that are worth ranking. `counts` holds each term's `count`."""
-        return self._first_rows(self.search(query, counts))
+        return self._first_rows(self.search(query, counts), MAX_CANDIDATES)
 
     def weighted_candidates(self, weights: Mapping[str, float]) -> list[tuple[int, Row, float]]:
         """The best rows by the BM25 of each word times its weight, with that score.
@@ -134,15 +136,25 @@ class Corpus:
         for word, hits in islice((each for each in found if each[1]), _MAX_WEIGHTED_WORDS):
             for rowid, score in hits.items():
                 scores[rowid] += weights[word] * score
-        best = self._first_rows(sorted(scores, key=scores.__getitem__, reverse=True))
+        rowids = sorted(scores, key=scores.__getitem__, reverse=True)
+        best = self._first_rows(rowids, _MAX_WEIGHTED_CANDIDATES)
         return [(rowid, row, scores[rowid]) for rowid, row in best]
+
+    def sample(self) -> list[Row]:
+        """Rows from all over the corpus, which show what words it has and how rare they are."""
+        # FTS5's table of sizes has the same rowids, and no text to read past.
+        sql = f"SELECT rowid FROM passages_docsize WHERE {self._in_pages} AND rowid % ? = 0"
+        # An odd step picks other positions in each page, and not always its first.
+        step = self.size // _SAMPLED | 1
+        rowids = [rowid for (rowid,) in self.db.execute(sql, [step])]
+        return [row for _, row in self._first_rows(rowids, 2 * _SAMPLED)]
 
     def title(self, page: int) -> str:
         """The context of a page's first passage is its title."""
         sql = "SELECT context FROM passages WHERE rowid = ?"
         return str(self.db.execute(sql, [_rowids(page)[0]]).fetchone()[0])
 
-    def _first_rows(self, rowids: list[int]) -> list[tuple[int, Row]]:
+    def _first_rows(self, rowids: list[int], count: int) -> list[tuple[int, Row]]:
         # Keyed by text, so that a footer repeated on every page of a site counts once.
         found: dict[tuple[str, str], tuple[int, Row]] = {}
         for rowid in rowids:
@@ -150,7 +162,7 @@ class Corpus:
                 columns = self.db.execute("SELECT * FROM passages WHERE rowid = ?", [rowid])
                 row = Row(*columns.fetchone())
                 found.setdefault((row.name, row.body), (rowid, row))
-            if len(found) >= MAX_CANDIDATES:
+            if len(found) >= count:
                 break
         return list(found.values())
 

@@ -13,52 +13,53 @@ if TYPE_CHECKING:
 
 
 class ModelFiles(NamedTuple):
-    graph: Path
+    weights: Path
     tokenizer: Path
     table: Path
 
 
 # Calls one of the functions below with the model's files and the further arguments.
 Model = Callable[..., Any]
+# Gives the model that knows the languages of these texts.
+ChooseModel = Callable[[list[str]], Model]
 
 
 class NoModel(Exception):
     """Says why no model can be used now."""
 
 
-def prepare(graph: Path, tokenizer: Path, tables: Path) -> ModelFiles:
+def prepare(weights: Path, tokenizer: Path, tables: Path) -> ModelFiles:
     """Loads a model, whose table of tokens is kept in the folder `tables`."""
-    with graph.open("rb") as file:
+    with weights.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    files = ModelFiles(graph, tokenizer, tables / f"tokens-{digest[:16]}.npy")
+    files = ModelFiles(weights, tokenizer, tables / f"tokens-{digest[:16]}.npy")
     _encoder(files)
     return files
 
 
-def related_words(files: ModelFiles, question: str) -> dict[str, float]:
-    return _encoder(files).related_words(question)
+def related_words(
+    files: ModelFiles, question: str, words: list[str], count: int
+) -> dict[str, float]:
+    """The `count` words that are nearest to the question in meaning, nearest first."""
+    cosines = zip(words, _encoder(files).word_similarities(question, words), strict=True)
+    return dict(sorted(cosines, key=lambda each: -each[1])[:count])
 
 
-def knows_language(files: ModelFiles, text: str) -> bool:
-    return _encoder(files).knows_language(text)
+def knows_languages(files: ModelFiles, texts: list[str]) -> bool:
+    return all(map(_encoder(files).knows_language, texts))
 
 
-def similarities(
-    files: ModelFiles,
-    question: str,
-    keywords: str,
-    texts: list[str],
-    head_starts: list[float],
-    count: int,
-) -> dict[int, float]:
-    """The cosines with the question, by index, of the `count` texts that look most promising."""
-    encoder = _encoder(files)
-    rough = encoder.rough_similarities(question, keywords, texts)
-    best = sorted(range(len(texts)), key=lambda i: -rough[i] - head_starts[i])[:count]
-    return dict(zip(best, encoder.similarities(question, [texts[i] for i in best]), strict=True))
+def rough_similarities(
+    files: ModelFiles, question: str, keywords: str, texts: list[str]
+) -> list[float]:
+    return _encoder(files).rough_similarities(question, keywords, texts)
 
 
-@lru_cache(1)
+def similarities(files: ModelFiles, question: str, texts: list[str]) -> list[float]:
+    return _encoder(files).similarities(question, texts)
+
+
+@lru_cache(2)
 def _encoder(files: ModelFiles) -> "Encoder":
     try:
         from camoufoxd.content.retrieval.encoder import Encoder

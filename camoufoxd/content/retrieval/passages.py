@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from camoufoxd.content.document import View
-from camoufoxd.content.retrieval.entries import HEAD, Span, paragraphs
+from camoufoxd.content.retrieval.entries import HEAD, SIGNATURE, Span, paragraphs
 from camoufoxd.content.views.slices import slice_text
 
 _TARGET_CHARS = 600
@@ -106,7 +106,12 @@ def _nested(above: list[tuple[int, str]], depth: int, name: str) -> list[tuple[i
 def _blocks(view: View) -> Iterator[Span]:
     """Paragraphs and blocks of code. In a text file, a heading may follow with no gap."""
     offsets = sorted((section.offset for section in view.sections), reverse=True)
-    for start, end in paragraphs(view.text):
+    end = 0
+    for last, stop in paragraphs(view.text):
+        if SIGNATURE.match(view.text, last):
+            # It is one block with its description.
+            continue
+        start, end = end, stop
         while offsets and offsets[-1] < end:
             if (offset := offsets.pop()) > start:
                 yield start, offset

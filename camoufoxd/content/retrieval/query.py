@@ -94,6 +94,12 @@ def is_literal(question: str) -> bool:
     return bool(_LITERAL.fullmatch(question.strip()))
 
 
+def may_be_foreign(question: str) -> bool:
+    """Whether it has a letter, or a word for asking, that English lacks."""
+    words = re.findall(r"\w+", question.lower())
+    return any(not word.isascii() or word in _ASKING_WORD_LIST.split() for word in words)
+
+
 def has_phrase(text: str, question: str) -> bool:
     return bool(_phrase_pattern(question).search(searchable(text)))
 

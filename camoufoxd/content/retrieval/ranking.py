@@ -35,7 +35,7 @@ _LEFT_OUT_FACTOR = 0.5
 _Hits = dict[int, dict[str, list[int]]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Match:
     corpus: Corpus
     rowid: int

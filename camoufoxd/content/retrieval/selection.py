@@ -13,7 +13,7 @@ from camoufoxd.content.views.slices import slice_text
 
 _DUPLICATE_OVERLAP = 0.8
 _MAX_PASSAGES = 60
-_MAX_EXCERPTS = 20
+_MAX_EXCERPTS = 30
 _LABEL_BYTES = 50
 # Further down the list, a passage would be chosen only for being short.
 _MAX_SKIPPED = 4
@@ -43,46 +43,78 @@ def select(
     wholes = [replace(match, excerpt=None) for match in matches]
     # One that has all the words is likely to be the answer, so none of it should be missing.
     sure = [match for match in wholes[:1] if match.coverage == 1]
-    chosen: dict[tuple[Corpus, int], Passage] = {}
+    chosen: list[_Part] = []
     seen: dict[tuple[Corpus, int], set[tuple[str, ...]]] = {}
     for group in (sure, excerpts, wholes):
         skipped = 0
         for match in group:
             if len(chosen) >= _MAX_PASSAGES or skipped > _MAX_SKIPPED:
                 break
-            key = match.corpus, match.rowid
-            passage = _passage(page_of(match), match, chosen.get(key))
-            trigrams = _trigrams(without_link_targets(passage.text))
-            if key not in chosen and any(
+            part = _part(page_of(match), match)
+            trigrams = _trigrams(without_link_targets(part.text))
+            if part.key not in seen and any(
                 len(trigrams & other) >= _DUPLICATE_OVERLAP * len(trigrams)
                 for other in seen.values()
             ):
                 continue
-            if _all_fit((chosen | {key: passage}).values(), chars, max_bytes):
-                chosen[key] = passage
-                seen[key] = trigrams
+            more = _joined(chosen, part)
+            if _all_fit([each.passage() for each in more], chars, max_bytes):
+                chosen = more
+                seen[part.key] = seen.get(part.key, set()) | trigrams
             else:
                 skipped += 1
-    if not matches or (matches[0].corpus, matches[0].rowid) in chosen:
-        return Selection(list(chosen.values()), None)
-    start = _passage(page_of(matches[0]), matches[0], None)
+    passages = [each.passage() for each in chosen]
+    if not matches or (matches[0].corpus, matches[0].rowid) in seen:
+        return Selection(passages, None)
+    start = _part(page_of(matches[0]), matches[0]).passage()
     start.text = slice_text(start.text, 0, chars, max_bytes)
-    return Selection(list(chosen.values()) or [start], matches[0].row)
+    return Selection(passages or [start], matches[0].row)
 
 
-def _passage(page: PageText, match: Match, shown: Passage | None) -> Passage:
-    """`shown` is a part of the same passage, which it grows to include."""
+class _Part(NamedTuple):
+    """A passage, or some sentences of it."""
+
+    key: tuple[Corpus, int]
+    row: Row
+    page: PageText
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.page.text[self.start : self.end].rstrip()
+
+    def passage(self) -> Passage:
+        page, row = self.page, self.row
+        heading = row.heading
+        if (
+            self.start > row.start
+            and (header := table_header(page.text, self.start)) not in heading
+        ):
+            heading = f"{heading} > {header}" if heading else header
+        return Passage(page.url, page.title, heading, self.start, self.text, full=row.is_left_out)
+
+
+def _part(page: PageText, match: Match) -> _Part:
     row = match.row
     start, end = row.start, row.end
     if match.excerpt:
         start, end = (row.start + each for each in match.excerpt.span_in(page.text[start:end]))
-    if shown:
-        start, end = min(start, shown.offset), max(end, shown.offset + len(shown.text))
-    heading = row.heading
-    if start > row.start and (header := table_header(page.text, start)) not in heading:
-        heading = f"{heading} > {header}" if heading else header
-    text = page.text[start:end].rstrip()
-    return Passage(page.url, page.title, heading, start, text, full=row.is_left_out)
+    return _Part((match.corpus, match.rowid), row, page, start, end)
+
+
+def _joined(parts: list[_Part], new: _Part) -> list[_Part]:
+    """Adds `new`, or joins it to those of its passage that it touches, in the first one's place."""
+    touching = [
+        each
+        for each in parts
+        if each.key == new.key and each.start <= new.end and new.start <= each.end
+    ]
+    joined = new._replace(
+        start=min(each.start for each in (new, *touching)),
+        end=max(each.end for each in (new, *touching)),
+    )
+    return list(dict.fromkeys(joined if each in touching else each for each in (*parts, joined)))
 
 
 def _all_fit(passages: Collection[Passage], chars: int, max_bytes: int | None) -> bool:

@@ -1,11 +1,14 @@
 """The part of a page that a read asked for: a slice, an outline, or what `find` matches."""
 
+import trio
+
 from camoufox_client.params import Part
 from camoufox_client.wire import Link, Page
 from camoufoxd.call import Call
 from camoufoxd.content.document import View
 from camoufoxd.content.limits import MAX_LINKS
 from camoufoxd.content.retrieval.find import find, find_by_meaning
+from camoufoxd.content.retrieval.meaning import language_samples
 from camoufoxd.content.retrieval.model import NoModel
 from camoufoxd.content.retrieval.query import has_phrase, is_literal
 from camoufoxd.content.snapshot import extraction
@@ -59,9 +62,10 @@ async def _find(
     with call.time_limit():
         by_words = is_literal(words) or await workers.run(has_phrase, full.text, words)
     if not by_words:
-        await ranker.wait(call)
         try:
-            return await ranker.run(call, find_by_meaning, *arguments)
+            samples = language_samples(words, view.text)
+            model = await ranker.choose(call, samples, trio.current_time())
+            return await ranker.run(call, model, find_by_meaning, *arguments)
         except NoModel as reason:
             remarks.append(words_alone(str(reason)))
     with call.time_limit():

@@ -19,10 +19,16 @@ MANUALS = {
     "postgresql-doc-15": ("doc/postgresql-doc-15/html/*.html", "postgresql.txt"),
     "python3-doc": ("doc/python3/html/library/*.html", None),
     "debian-reference-fr": ("debian-reference/*.fr.html", "debian-reference-fr.txt"),
-    "git-doc": ("doc/git-doc/*.html", "held_out/git.txt"),
-    "sqlite3-doc": ("doc/sqlite3/**/*.html", "held_out/sqlite.txt"),
+    "git-doc": ("doc/git-doc/*.html", "git.txt"),
+    "sqlite3-doc": ("doc/sqlite3/**/*.html", "sqlite.txt"),
+    "python-django-doc": ("doc/python-django-doc/html/[a-z]*/**/*.html", "held_out/django.txt"),
     "debian-reference-de": ("debian-reference/*.de.html", "held_out/debian-reference-de.txt"),
     "debian-reference-ja": ("debian-reference/*.ja.html", "held_out/debian-reference-ja.txt"),
+    "debian-reference-es": ("debian-reference/*.es.html", "held_out/debian-reference-es.txt"),
+    "debian-reference-zh-cn": (
+        "debian-reference/*.zh-cn.html",
+        "held_out/debian-reference-zh-cn.txt",
+    ),
 }
 
 
@@ -34,8 +40,10 @@ def run(packages, share, model):
             continue
         with own_daemon() as client:
             store(client, dict(_converted(file) for file in files))
+            # The first question may have to download a model.
+            ctl("config", "set", "timeoutMs=300000")
             if model:
-                ctl("config", "set", f"ranking.model={model}", "timeoutMs=300000")
+                ctl("config", "set", f"ranking.model={model}")
             for ranking in ("by meaning", "by words"):
                 for name, questions in _question_sets(package).items():
                     print(f"{package}, {name}, {ranking}: {_ask(client, questions)}", flush=True)
