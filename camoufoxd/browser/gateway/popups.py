@@ -1,7 +1,7 @@
 """Prepares a tab in which our hooks run before the page's scripts. See opener.js for how.
 
-The first tab that has read a page of an origin stays, blank, and opens a popup for each further
-read. Both are in one group, and close together.
+The first tab that has read a page of an origin stays, blank, and opens a popup for further
+reads. Both are in one group, and close together.
 """
 
 import secrets
@@ -35,13 +35,18 @@ class Popups:
     async def open_next(self, handle: TabHandle) -> bool:
         """Puts a blank popup in the place of the handle's page. False if that cannot be done."""
         if handle.opener_id:
+            if await _leave_popup(handle):
+                return await _run_once_blank(handle, "opener.wipePopup")
             await handle.return_to_opener()
         elif not await self._leave_page(handle):
             return False
         handle.keep_as_opener()
         # The gateway names a popup only in its list of tabs.
         title = secrets.token_hex(8)
-        if not await _open_popup(handle, title):
+        hooks = ";".join(map(script.startup, ["timer_hooks", "load_hooks"]))
+        if not await _run_once_blank(
+            handle, "opener.openPopup", hooks=hooks, title=title, origin=handle.origin
+        ):
             return False
         while True:
             titles = {str(tab.get("tabId")): tab.get("title") for tab in await handle.tabs()}
@@ -65,18 +70,16 @@ class Popups:
         return outcome == "left"
 
 
-async def _open_popup(handle: TabHandle, title: str) -> bool:
-    hooks = ";".join(map(script.startup, ["timer_hooks", "load_hooks"]))
+async def _leave_popup(handle: TabHandle) -> bool:
+    with suppress(NavigatedAway):
+        return await script.run(handle, "opener.leavePopup", bool)
+    # The page may have navigated by itself.
+    return False
+
+
+async def _run_once_blank(handle: TabHandle, name: str, **arguments: object) -> bool:
     while True:
         with suppress(NavigatedAway):
-            opened = await script.run(
-                handle,
-                "opener.openPopup",
-                bool | None,
-                hooks=hooks,
-                title=title,
-                origin=handle.origin,
-            )
-            if opened is not None:
-                return bool(opened)
+            if (done := await script.run(handle, name, bool | None, **arguments)) is not None:
+                return bool(done)
         await trio.sleep(_POLL_SECONDS)

@@ -84,17 +84,45 @@ def test_a_redirect_to_another_origin_is_waited_for_without_hooks(read_hooked, c
     assert f"plain {CLEAN}LATE" in client.read(web.page(redirect(elsewhere), site=SITE)).text
 
 
-def test_what_a_page_leaves_running_does_not_reach_the_next(read_hooked, client, web, gateway):
-    gate = web.gate()
-    download = json.dumps(web.page(Reply("a,b", type="text/csv", gate=gate), site=SITE))
-    leaves = f"""<script>
-    close();
-    open().eval("setInterval(() => opener.document.body.append('MEDDLED'), 20)");
-    Object.assign(document.createElement("a"), {{ href: {download}, download: "" }}).click();
-    </script>"""
-    read_hooked(article(REPORT + leaves))
-    assert "MEDDLED" not in read_hooked(lambda _: gate.set() or article(REPORT)).text
-    assert client.read(web.page(Reply("c,d", type="text/csv"), site=SITE)).text == "c,d"
+LEFT_BEHIND = {
+    "popup": """close();
+        open().eval("setInterval(() => opener.document.body.append('MEDDLED'), 20)")""",
+    "link": "link.click()",
+    "event": "link.dispatchEvent(new MouseEvent('click'))",
+    "link before a redirect": "link.click(); setTimeout(() => location.replace('/onward'), 100)",
+    "navigation": "onload = () => { location = link.href }",
+}
+
+
+@pytest.mark.parametrize("what", LEFT_BEHIND)
+def test_what_a_page_leaves_running_does_not_reach_the_next(read_hooked, web, what):
+    def next_page(_):
+        rest_of_file.set()
+        return article(f"{REPORT}<script>setTimeout(() => {{}}, 200)</script>")
+
+    def send_last_byte(_, connection):
+        rest_of_file.wait(90)
+        connection.write(b"x")
+
+    rest_of_file = web.gate()
+    headers = {"Content-Length": 5001, "Content-Disposition": "attachment"}
+    file = Reply("x" * 5000, type="text/csv", headers=headers, then=send_last_byte)
+    link = {"href": web.page(file, site=SITE), "download": ""}
+    code = f"""const link = Object.assign(document.createElement("a"), {json.dumps(link)});
+        setTimeout(() => {{}}, 100);"""
+    web.route(
+        f"{SITE}/onward", article(f"<script>sessionStorage.clear(); name = ''</script>{REPORT}")
+    )
+    head = "<meta name=referrer content=no-referrer>"
+    read_hooked()
+    read_hooked(article(f"{REPORT}<script>{code} {LEFT_BEHIND[what]}</script>", head=head))
+    assert "MEDDLED" not in read_hooked(next_page).text
+
+
+def test_a_file_is_asked_for_once_and_no_tab_is_left(read_hooked, client, web, gateway):
+    read_hooked()
+    url = web.page(Reply("c,d", type="text/csv"), site=SITE)
+    assert (client.read(url).text, len(web.hits(url))) == ("c,d", 1)
     eventually(lambda: gateway.health()["activeTabs"] == client.status().tabs.spare)
 
 

@@ -26,9 +26,14 @@ const requests = new Map();
 const scripts = new Map();
 let answeredAt = -Infinity;
 let hasHiddenWork = false;
+let mayHaveDownload = false;
 
 function noteHiddenWork() {
   hasHiddenWork = true;
+}
+
+function noteDownload() {
+  mayHaveDownload = true;
 }
 
 /** @param {Promise<unknown>} answer */
@@ -54,13 +59,15 @@ async function readScript(script) {
 }
 
 /** @param {MutationRecord[]} changes */
-function findScripts(changes) {
+function findScriptsAndFrames(changes) {
+  if (window.length > 0) noteHiddenWork();
   const removed = changes.flatMap((change) => [...change.removedNodes]);
-  for (const script of [...document.scripts, ...removed]) {
-    if (!(script instanceof HTMLScriptElement) || script.noModule || scripts.has(script)) continue;
-    scripts.set(script, now());
-    script.addEventListener("load", () => readScript(script));
-    script.addEventListener("error", () => scripts.set(script, null));
+  for (const node of [...document.scripts, ...removed]) {
+    if (node instanceof HTMLIFrameElement) noteHiddenWork();
+    if (!(node instanceof HTMLScriptElement) || node.noModule || scripts.has(node)) continue;
+    scripts.set(node, now());
+    node.addEventListener("load", () => readScript(node));
+    node.addEventListener("error", () => scripts.set(node, null));
   }
 }
 
@@ -79,12 +86,13 @@ function report() {
   const isDue = (began) => now() - began < DUE_MS;
   const unread = [...scripts].flatMap(([{ src }, added]) => (src && added !== null ? [added] : []));
   // Some scripts never load, such as those that `innerHTML` made.
-  if (!unread.every(isDue) || window.length > 0 || mayImport()) noteHiddenWork();
+  if (!unread.every(isDue) || mayImport()) noteHiddenWork();
   const due = [...requests.values(), ...unread].filter(isDue).length;
   return {
     requests: requests.size,
     due: due + Number(now() - answeredAt < DRAWING_MS),
     isComplete: !hasHiddenWork,
+    mayHaveDownload,
   };
 }
 
@@ -101,11 +109,21 @@ export function main() {
   });
   hook(window, "WebSocket", noteHiddenWork);
   hook(window, "EventSource", noteHiddenWork);
-  // `findScripts` does not look into shadow roots.
+  // The observer does not look into shadow roots.
   hook(Element.prototype, "attachShadow", noteHiddenWork);
   for (const [owner, names] of HIDDEN_WORK) {
     for (const name of names) hook(owner, name, noteHiddenWork);
   }
-  new MutationObserver(findScripts).observe(document, { childList: true, subtree: true });
+  hook(window, "open", noteDownload);
+  hook(HTMLElement.prototype, "click", noteDownload);
+  hook(HTMLFormElement.prototype, "submit", noteDownload);
+  hook(HTMLFormElement.prototype, "requestSubmit", noteDownload);
+  hook(EventTarget.prototype, "dispatchEvent", ([event]) => {
+    if (event instanceof MouseEvent) noteDownload();
+  });
+  addEventListener("beforeunload", noteDownload);
+  // From opener.js: the document before this one may have begun one.
+  performance.addEventListener("cfx-redirected", noteDownload);
+  new MutationObserver(findScriptsAndFrames).observe(document, { childList: true, subtree: true });
   serve(LOADING, report);
 }

@@ -5,6 +5,8 @@
 
 import { callInPage, evalInPage } from "../acting/page_world.js";
 import { select } from "../dom.js";
+import { hookedLoading } from "../settling/effects.js";
+import { pendingTimers } from "../settling/timers.js";
 
 /**
  * Turns a page that has been read into such a blank page, if its site is likely to gain by hooks.
@@ -39,6 +41,7 @@ function openAndFollow({ hooks, title }) {
   popup.sessionStorage.clear();
   popup.document.title = title;
 
+  let wasBlank = true;
   // The next document replaces the old one in the task of `pagehide`, and is parsed in a later one.
   const onPageHide = () => window.postMessage(null);
   const follow = () => popup.addEventListener("pagehide", onPageHide);
@@ -50,8 +53,11 @@ function openAndFollow({ hooks, title }) {
       popup.performance.addEventListener("cfx-follow", follow);
       // A call on a popup that has closed itself would destroy the session.
       popup.close = () => {};
+      const isRedirected = !wasBlank;
+      wasBlank = popup.location.href === "about:blank";
       // With no element, no script can have run.
-      if (!popup.document.documentElement) popup.eval(hooks);
+      if (!wasBlank && !popup.document.documentElement) popup.eval(hooks);
+      if (isRedirected) popup.performance.dispatchEvent(new Event("cfx-redirected"));
     } catch {
       // It is of another origin, or its policy forbids this. It is waited for without hooks.
     }
@@ -67,4 +73,24 @@ function openAndFollow({ hooks, title }) {
 export function openPopup(options) {
   if (location.href !== "about:blank") return null;
   return window.origin === options.origin && callInPage(openAndFollow, options);
+}
+
+/**
+ * Blanks a popup for the next read, which costs less than a new one. False if its page may have
+ * left something behind: the gateway would give a late download to the next read.
+ */
+export function leavePopup() {
+  const loading = hookedLoading();
+  if (!loading?.isComplete || loading.mayHaveDownload || loading.requests) return false;
+  if (pendingTimers().pending) return false;
+  location.replace("about:blank");
+  return true;
+}
+
+/** Null while the last page has not been left yet. */
+export function wipePopup() {
+  if (location.href !== "about:blank") return null;
+  sessionStorage.clear();
+  window.name = "";
+  return true;
 }

@@ -53,6 +53,7 @@ export function countAnimations() {
  * @property {number} requests Those for data that are in flight.
  * @property {number} due The requests and scripts that are young enough to be waited for.
  * @property {boolean} isComplete The page has done nothing that hooks cannot follow.
+ * @property {boolean} mayHaveDownload Its tab may have begun a download, or opened a popup.
  */
 
 /**
