@@ -21,6 +21,7 @@ _BY_WORLD = (
     "test_evaluate",
     "test_observing.py",
     "test_fields",
+    "needs_no_blind_wait",
 )
 # These go by the engine, and run in the world that most Camoufox builds have.
 _BY_ENGINE = (
