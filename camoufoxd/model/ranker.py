@@ -54,11 +54,10 @@ class _SetUp:
 
 
 class Ranker:
-    def __init__(self, nursery: trio.Nursery, source: hub.Hub | None) -> None:
-        """With no `source`, there is no model."""
+    def __init__(self, nursery: trio.Nursery, source: hub.Hub) -> None:
         self._nursery = nursery
         self._hub = source
-        self._worker = source.workers.separate(_IDLE_SECONDS) if source else None
+        self._worker = source.workers.separate(_IDLE_SECONDS)
         self._set_ups: dict[str, _SetUp] = {}
 
     def start(self, call: Call, model: str) -> None:
@@ -83,7 +82,7 @@ class Ranker:
     ) -> T:
         """Raises `NoModel` if the job cannot be done, or not in time."""
         set_up = self._set_ups.get(model)
-        if not (self._worker and set_up):
+        if not set_up:
             raise NoModel(self._obstacle(call, model) or "the model's folder has just changed")
         if not set_up.files:
             raise NoModel(set_up.failure)
@@ -109,8 +108,7 @@ class Ranker:
         return choose
 
     def sweep(self) -> None:
-        if self._worker:
-            self._worker.shrink()
+        self._worker.shrink()
 
     async def _wait(self, call: Call, model: str, began: float) -> None:
         """Starts the set-up, and gives it some time to end."""
@@ -127,7 +125,7 @@ class Ranker:
 
     def _obstacle(self, call: Call, model: str) -> str:
         key = "ranking.model" if model == call.config.ranking.model else "ranking.multilingualModel"
-        if model == "off" or not self._hub:
+        if model == "off":
             return f"the model is off ({key})"
         if not find_spec("onnxruntime"):
             return "ONNX Runtime has no build for this Python or processor"
@@ -154,7 +152,6 @@ class Ranker:
             set_up.ended.set()
 
     async def _load(self, call: Call, model: str) -> ModelFiles:
-        assert self._hub and self._worker
         await trio.to_thread.run_sync(hub.remove_damaged, model)
         if not hub.files_of(model):
             try:

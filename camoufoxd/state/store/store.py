@@ -41,14 +41,13 @@ _STORE_ERRORS = (sqlite3.Error, OSError, DamagedPage, NewerFormat)
 
 
 class Store:
-    def __init__(self, nursery: trio.Nursery, folder: Path | None) -> None:
-        """With no folder, nothing is stored."""
+    def __init__(self, nursery: trio.Nursery, folder: Path) -> None:
         self._nursery = nursery
-        self._database = folder and Database(folder / "store" / "pages.sqlite")
+        self._database = Database(folder / "store" / "pages.sqlite")
         self._limits = schema.Store(enabled=False)
         # Changes that are not on disk yet. A page may be given up, but the others never are.
         self._unsaved: dict[StoreKey, Record] = {}
-        self._deletions = tombstones.read(self._database) if self._database else set()
+        self._deletions = tombstones.read(self._database)
         self._invalidations: dict[str, float] = {}
         self._must_scrub = False
         self._write_lock = trio.Lock()
@@ -64,7 +63,7 @@ class Store:
 
     @property
     def is_on(self) -> bool:
-        return self._database is not None and self._limits.enabled
+        return self._limits.enabled
 
     @property
     def trouble(self) -> list[str]:
@@ -159,9 +158,8 @@ class Store:
         self._unsaved.clear()
         async with self._write_lock:
             try:
-                if self._database:
-                    await self._in_thread(self._database.delete)
-                    await self._in_thread(partial(tombstones.clear, self._database))
+                await self._in_thread(self._database.delete)
+                await self._in_thread(partial(tombstones.clear, self._database))
             except OSError as error:
                 return [notes.not_cleared(error.strerror or "")]
         self._deletions.clear()
@@ -172,7 +170,7 @@ class Store:
         return []
 
     async def status(self) -> StoreStatus | None:
-        if not self._database or not self.is_on:
+        if not self.is_on:
             return None
         pages = 0
         with trio.move_on_after(1):
@@ -200,7 +198,7 @@ class Store:
                 return query(reader) if reader else None
 
         for _ in range(_MAX_REPAIRS):
-            if not self._database or not self.is_on:
+            if not self.is_on:
                 break
             try:
                 work = partial(run, self._database, set(self._deletions))
@@ -212,7 +210,7 @@ class Store:
         return None
 
     def _write_soon(self) -> None:
-        if self._database and not self._is_writer_running:
+        if not self._is_writer_running:
             self._is_writer_running = True
             self._nursery.start_soon(self._write_behind)
 
@@ -241,7 +239,7 @@ class Store:
             batch = dict(islice(self._unsaved.items(), _BATCH_PAGES))
             # A second attempt follows a repair.
             for _ in range(2):
-                if not self._database or not self.is_on:
+                if not self.is_on:
                     break
                 try:
                     await self._apply(self._database, batch)

@@ -16,18 +16,18 @@ from tests.benchmarks.gather_run.common import SHARED, ctl, own_daemon, question
 HERE = Path(__file__).parent
 # By Debian package: its pages, and its questions.
 MANUALS = {
-    "postgresql-doc-15": ("doc/postgresql-doc-15/html/*.html", "postgresql.txt"),
-    "python3-doc": ("doc/python3/html/library/*.html", None),
-    "debian-reference-fr": ("debian-reference/*.fr.html", "debian-reference-fr.txt"),
-    "git-doc": ("doc/git-doc/*.html", "git.txt"),
-    "sqlite3-doc": ("doc/sqlite3/**/*.html", "sqlite.txt"),
-    "python-django-doc": ("doc/python-django-doc/html/[a-z]*/**/*.html", "held_out/django.txt"),
-    "debian-reference-de": ("debian-reference/*.de.html", "held_out/debian-reference-de.txt"),
-    "debian-reference-ja": ("debian-reference/*.ja.html", "held_out/debian-reference-ja.txt"),
-    "debian-reference-es": ("debian-reference/*.es.html", "held_out/debian-reference-es.txt"),
+    "postgresql-doc-15": ("doc/postgresql-doc-15/html/*.html", ["postgresql.txt"]),
+    "python3-doc": ("doc/python3/html/library/*.html", []),
+    "debian-reference-fr": ("debian-reference/*.fr.html", ["debian-reference-fr.txt"]),
+    "git-doc": ("doc/git-doc/*.html", ["git.txt"]),
+    "sqlite3-doc": ("doc/sqlite3/**/*.html", ["sqlite.txt", "held_out/sqlite-prose.txt"]),
+    "python-django-doc": ("doc/python-django-doc/html/[a-z]*/**/*.html", ["held_out/django.txt"]),
+    "debian-reference-de": ("debian-reference/*.de.html", ["held_out/debian-reference-de.txt"]),
+    "debian-reference-ja": ("debian-reference/*.ja.html", ["held_out/debian-reference-ja.txt"]),
+    "debian-reference-es": ("debian-reference/*.es.html", ["held_out/debian-reference-es.txt"]),
     "debian-reference-zh-cn": (
         "debian-reference/*.zh-cn.html",
-        "held_out/debian-reference-zh-cn.txt",
+        ["held_out/debian-reference-zh-cn.txt"],
     ),
 }
 
@@ -56,11 +56,14 @@ def _converted(file):
 
 
 def _question_sets(package):
-    if (file := MANUALS[package][1]) is None:
+    if not (files := MANUALS[package][1]):
         return {name: [(q, [a]) for q, a in each] for name, each in question_sets().items()}
-    rows = [line.removesuffix(" |").split(" | ") for line in (HERE / file).read_text().splitlines()]
-    sets = {file: [(row[0], row[1:]) for row in rows]}
-    if (shared := SHARED.with_name(Path(file).name).with_suffix(".json")).exists():
+    sets = {}
+    for file in files:
+        lines = (HERE / file).read_text().splitlines()
+        rows = [line.removesuffix(" |").split(" | ") for line in lines]
+        sets[file] = [(row[0], row[1:]) for row in rows]
+    if (shared := SHARED.with_name(Path(files[0]).name).with_suffix(".json")).exists():
         sets["shared"] = [(q["question"], q["answers"]) for q in json.loads(shared.read_text())]
     return sets
 
