@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import log
 
+from camoufoxd.content.retrieval.entries import SIGNATURE, paragraphs
 from camoufoxd.content.retrieval.excerpts import Excerpt
 from camoufoxd.content.retrieval.index import PASSAGES_PER_PAGE, Corpus, Row
 from camoufoxd.content.retrieval.query import STEM_TOKENIZER, Query, Term
@@ -107,11 +108,14 @@ def _exactness(row: Row, phrase: re.Pattern[str]) -> int:
     """One point each for the phrase in the text, in its heading or term, and at the end of that.
 
     The last tells the definition of `os.stat` from a section called "Using os.stat safely".
+    A signature that starts with the phrase counts as its heading.
     """
     in_body = phrase.search(row.body)
     in_name = phrase.search(row.name)
     ends_name = in_name and not row.name[in_name.end() :].strip("`*() ")
-    return sum(map(bool, (in_body, in_name, ends_name)))
+    starts = (start for start, _ in paragraphs(row.body) if SIGNATURE.match(row.body, start))
+    in_signature = in_body and any(phrase.match(row.body, start + 1) for start in starts)
+    return sum(map(bool, (in_body, in_name or in_signature, ends_name)))
 
 
 def _find_hits(matches: list[Match], terms: list[Term]) -> list[_Hits]:

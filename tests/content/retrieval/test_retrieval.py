@@ -137,3 +137,9 @@ def test_the_model_reads_unspaced_scripts_as_they_were_written():
         readable(searchable("パッケージを削除するいい方法")).strip()
         == "パッケージを削除するいい方法"
     )
+
+
+def test_an_identifier_finds_its_signature_before_a_mention():
+    mention = "<p>See <code>nth_value</code>, as <code>nth_value</code> ignores nulls.</p>"
+    signature = "<p><code>nth_value</code> ( <code>n</code> )</p><p>Returns that row.</p>"
+    assert "Returns that row" in passages("nth_value", mention, signature)[0].text
