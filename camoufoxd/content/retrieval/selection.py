@@ -42,7 +42,8 @@ def select(
     excerpts = [match for match in matches if match.excerpt][:_MAX_EXCERPTS]
     wholes = [replace(match, excerpt=None) for match in matches]
     # One that has all the words is likely to be the answer, so none of it should be missing.
-    sure = [match for match in wholes[:1] if match.coverage == 1]
+    best = sorted(wholes, key=lambda match: -match.score)[:1]
+    sure = [match for match in best if match.coverage == 1]
     chosen: list[_Part] = []
     seen: dict[tuple[Corpus, int], set[tuple[str, ...]]] = {}
     for group in (sure, excerpts, wholes):
