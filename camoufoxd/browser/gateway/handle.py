@@ -39,6 +39,7 @@ class TabHandle:
         self._opener_group = f"{self.group}+opener"
         # Where it is a popup with hooks, the origin whose pages get them.
         self.origin = ""
+        self.reads = 0
         self._is_closed = False
         self._has_run_script = False
         self._in_flight: set[trio.Event] = set()

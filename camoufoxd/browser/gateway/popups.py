@@ -17,6 +17,8 @@ from camoufoxd.web.whatwg import URL
 
 _POLL_SECONDS = 0.01
 _MAX_REMEMBERED = 1000
+# The opener keeps its process alive, which grows by about 1 MB with each page.
+_MAX_READS = 50
 
 
 class Popups:
@@ -34,6 +36,9 @@ class Popups:
 
     async def open_next(self, handle: TabHandle) -> bool:
         """Puts a blank popup in the place of the handle's page. False if that cannot be done."""
+        handle.reads += 1
+        if handle.reads >= _MAX_READS:
+            return False
         if handle.opener_id:
             if await _leave_popup(handle):
                 return await _run_once_blank(handle, "opener.wipePopup")
