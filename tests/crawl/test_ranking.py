@@ -114,6 +114,9 @@ def test_another_model_is_fetched_only_for_other_languages(start, web):
     daemon.configure(ranking={"multilingualModel": "our/bert"})
     for question in ("deserialize protobuf timestamps", "is there a café near the quay?"):
         assert "words alone" not in str(find(URL, question).notes)
+    code = "typedef struct MAX_BUFFER_SIZE { unsigned_count; } ioctl_request_t; static_assert();"
+    web.routes["lab.example.com/header"] = html(f"<pre>{code}</pre>")
+    assert "words alone" not in str(find(f"{LAB}/header", "how big is a buffer").notes)
     assert asked_of_hub(web) == 2
     found = daemon.client.gather([f"{LAB}/hafen"], find="wo dürfen Hunde laufen", render=False)
     assert "Leine" in found.passages[0].text and "words alone" not in str(found.notes)

@@ -32,6 +32,10 @@ _TOKEN_BATCH = 128
 _MAX_TOKENS_PER_WORD = 1.4
 # In lower case and between spaces, unlike names and code, which break up in any language.
 _PROSE_WORD = re.compile(r"(?<!\S)(?=\w)[a-z\u00c0-\U0010ffff]{2,}(?=[,.?]?(?!\S))")
+# Code and jargon break up too, and must not cause the download of another model.
+_MIN_PROSE_SHARE = 0.25
+_ENGLISH = {"the", "and", "that", "this", "with", "from", "how", "what"}
+_MIN_ENGLISH_SHARE = 0.06
 # Two tokens that are less alike than this count as unrelated.
 _UNRELATED = 0.2
 _KEYWORD_WEIGHT = 0.5
@@ -62,9 +66,13 @@ class Encoder:
 
     def knows_language(self, text: str) -> bool:
         words = _PROSE_WORD.findall(text)
+        is_prose = sum(map(len, words)) >= _MIN_PROSE_SHARE * sum(map(str.isalpha, text))
+        is_english = sum(word in _ENGLISH for word in words) > _MIN_ENGLISH_SHARE * len(words)
+        if self._is_multilingual or is_english or not is_prose:
+            return True
         # A word in an unknown script may be a single token, the one for "unknown".
         tokens = sum(len(self._tokens(w)) if min(w).isascii() else 3 for w in words)
-        return self._is_multilingual or tokens <= _MAX_TOKENS_PER_WORD * len(words)
+        return tokens <= _MAX_TOKENS_PER_WORD * len(words)
 
     def word_similarities(self, question: str, words: list[str]) -> list[float]:
         vectors, rows = self._token_vectors([self._tokens(word) for word in words])

@@ -17,6 +17,7 @@ from camoufoxd.content.retrieval.consensus import by_consensus, words_of
 from camoufoxd.content.retrieval.excerpts import Excerpt, split_excerpts
 from camoufoxd.content.retrieval.index import Corpus
 from camoufoxd.content.retrieval.model import ChooseModel, NoModel
+from camoufoxd.content.retrieval.passages import without_link_targets
 from camoufoxd.content.retrieval.query import Query, is_literal, may_be_foreign, readable, tokenize
 from camoufoxd.content.retrieval.ranking import Match, rank
 from camoufoxd.notes import ranking as notes
@@ -78,7 +79,7 @@ def rank_with_meaning(
 
 def language_samples(question: str, text: str) -> list[str]:
     """The texts whose languages a model must know, given the text that is searched."""
-    text = text[: _SAMPLED_PASSAGES * _SAMPLED_CHARS]
+    text = without_link_targets(text[: _SAMPLED_PASSAGES * _SAMPLED_CHARS])
     # English jargon can look foreign too, so a question counts only with another sign of that.
     unseen = " ".join(word for word in question.lower().split() if word not in text.lower())
     return [text, unseen] if may_be_foreign(question) else [text]
