@@ -9,6 +9,7 @@ from camoufox_client.control import USE_IMPORT
 from camoufox_client.wire import BrowserStatus, CamoufoxError
 from camoufoxd.browser.gateway.api import Api
 from camoufoxd.browser.gateway.handle import TabHandle
+from camoufoxd.browser.gateway.popups import Popups
 from camoufoxd.browser.gateway.remote import RemoteTab
 from camoufoxd.browser.gateway.spare_tabs import SpareTabs
 from camoufoxd.browser.gateway.user import GatewayUser
@@ -43,6 +44,7 @@ class GatewayBrowser:
         self.guard = guard
         # Whether a script can navigate a blank tab here; None until seen.
         self.scripts_can_navigate: bool | None = None
+        self.popups = Popups()
         self._identity = identity
         # Sessions that the browser before this one closed. The close may have failed, or an open
         # may have landed after it.
@@ -54,7 +56,7 @@ class GatewayBrowser:
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         try:
             async with trio.open_nursery() as self.nursery:
-                self._spares = SpareTabs(self.nursery)
+                self._spares = SpareTabs(self.nursery, self.popups)
                 task_status.started()
                 await self._sweep_forever()
         finally:

@@ -36,8 +36,8 @@ class TabHandle:
         # Where the tab is a popup, the one that it came from.
         self.opener_id = ""
         # Reserves a second of the session's ten tabs. Past ten, the gateway closes another tab.
-        self._opener_group = f"{self.group}+opener"
-        # Where it is a popup with hooks, the origin whose pages get them.
+        self._second_group = f"{self.group}+second"
+        # Where it has a popup that puts in hooks, the origin whose pages get them.
         self.origin = ""
         self.reads = 0
         self._is_closed = False
@@ -168,9 +168,12 @@ class TabHandle:
         """Closes another tab of the group, on which no call is in flight."""
         await self.run_to_completion(partial(self.user.close_tab, tab_id))
 
+    def reserve_second_tab(self) -> None:
+        self.user.groups.add(self._second_group)
+
     def keep_as_opener(self) -> None:
         self.opener_id = self.tab_id
-        self.user.groups.add(self._opener_group)
+        self.reserve_second_tab()
 
     async def return_to_opener(self) -> None:
         await self.wait_until_idle()
@@ -178,13 +181,13 @@ class TabHandle:
         self.tab_id = self.opener_id
         self.opener_id = ""
         await self.close_tab(popup)
-        self.user.groups.discard(self._opener_group)
+        self.user.groups.discard(self._second_group)
 
     def close(self) -> None:
         async def when_idle() -> None:
             await self.wait_until_idle()
             await self.user.close_group(self.group)
-            self.user.remove_group(self._opener_group)
+            self.user.remove_group(self._second_group)
 
         if not self._is_closed:
             self._is_closed = True

@@ -1,10 +1,9 @@
 """Prepares a tab in which our hooks run before the page's scripts. See opener.js for how.
 
-The first tab that has read a page of an origin stays, blank, and opens a popup for further
-reads. Both are in one group, and close together.
+A tab that has read a page of an origin stays, blank, for further reads, and opens a popup that
+puts the hooks in. Both are in one group, and close together.
 """
 
-import secrets
 from contextlib import suppress
 
 import trio
@@ -17,53 +16,35 @@ from camoufoxd.web.whatwg import URL
 
 _POLL_SECONDS = 0.01
 _MAX_REMEMBERED = 1000
-# The opener keeps its process alive, which grows by about 1 MB with each page.
+# The popup keeps its process alive, which grows by about 1 MB with each page.
 _MAX_READS = 50
 
 
 class Popups:
     def __init__(self) -> None:
-        # Origins whose policy keeps hooks out. It may have each attempt reported to the site.
         self._forbidden: LRUCache[str, None] = LRUCache(_MAX_REMEMBERED)
 
     def origin_for(self, url: str) -> str:
-        """The origin whose popup may load that address, or "" if none may."""
+        """The origin whose hooked tab may load that address, or "" if none may."""
         if not url.startswith(("http://", "https://")):
             return ""
         address = URL(url)
         # A page can detect hooks, and search engines look hard for robots.
         return "" if address.search or address.origin in self._forbidden else address.origin
 
-    async def open_next(self, handle: TabHandle) -> bool:
-        """Puts a blank popup in the place of the handle's page. False if that cannot be done."""
+    def forbid(self, origin: str) -> None:
+        self._forbidden[origin] = None
+
+    async def prepare(self, handle: TabHandle) -> bool:
+        """Makes the handle's tab ready for another page of its origin. False if it cannot."""
         handle.reads += 1
         if handle.reads >= _MAX_READS:
             return False
-        if handle.opener_id:
-            if await _leave_popup(handle):
-                return await _run_once_blank(handle, "opener.wipePopup")
-            await handle.return_to_opener()
-        elif not await self._leave_page(handle):
-            return False
-        handle.keep_as_opener()
-        # The gateway names a popup only in its list of tabs.
-        title = secrets.token_hex(8)
-        hooks = ";".join(map(script.startup, ["timer_hooks", "load_hooks"]))
-        if not await _run_once_blank(
-            handle, "opener.openPopup", hooks=hooks, title=title, origin=handle.origin
-        ):
-            return False
-        while True:
-            titles = {str(tab.get("tabId")): tab.get("title") for tab in await handle.tabs()}
-            if title in titles.values():
-                break
-            await trio.sleep(_POLL_SECONDS)
-        for tab_id in titles.keys() - {handle.opener_id}:
-            if titles[tab_id] == title:
-                handle.tab_id = tab_id
-            else:
-                await handle.close_tab(tab_id)
-        return True
+        if handle.reads == 1:
+            has_left = await self._leave_page(handle) and await _open_popup(handle)
+        else:
+            has_left = await _leave_hooked_page(handle)
+        return has_left and await _run_once_blank(handle, "opener.wipeTab")
 
     async def _leave_page(self, handle: TabHandle) -> bool:
         try:
@@ -71,13 +52,28 @@ class Popups:
         except NavigatedAway:
             return True
         if outcome == "forbidden":
-            self._forbidden[handle.origin] = None
+            # The policy may have each attempt reported to the site.
+            self.forbid(handle.origin)
         return outcome == "left"
 
 
-async def _leave_popup(handle: TabHandle) -> bool:
+async def _open_popup(handle: TabHandle) -> bool:
+    if not handle.user.has_room:
+        return False
+    handle.reserve_second_tab()
+    hooks = ";".join(map(script.startup, ["timer_hooks", "load_hooks"]))
+    if not await _run_once_blank(handle, "opener.openPopup", hooks=hooks, origin=handle.origin):
+        return False
+    # The gateway closes a popup with its group only once it has listed it.
+    while not (popups := len(await handle.tabs()) - 1):
+        await trio.sleep(_POLL_SECONDS)
+    # One that the page opened could reach into later pages too.
+    return popups == 1
+
+
+async def _leave_hooked_page(handle: TabHandle) -> bool:
     with suppress(NavigatedAway):
-        return await script.run(handle, "opener.leavePopup", bool)
+        return await script.run(handle, "opener.leaveHookedPage", bool)
     # The page may have navigated by itself.
     return False
 

@@ -1,6 +1,6 @@
 """Blank tabs kept ready. They also stop the gateway closing their session as empty.
 
-Each user has one for any address. A few more are popups with hooks, each for one origin.
+Each user has one for any address. A few more have a popup for hooks, each for one origin.
 """
 
 from collections.abc import Awaitable, Callable
@@ -56,9 +56,9 @@ class _Spare:
 
 
 class SpareTabs:
-    def __init__(self, nursery: trio.Nursery) -> None:
+    def __init__(self, nursery: trio.Nursery, popups: Popups) -> None:
         self._nursery = nursery
-        self._popups = Popups()
+        self._popups = popups
         # The oldest first.
         self._spares: list[_Spare] = []
 
@@ -80,17 +80,17 @@ class SpareTabs:
             self._spares.append(_Spare(self._nursery, handle, create))
 
     def keep_or_close(self, handle: TabHandle, url: str) -> None:
-        """Takes a tab that has read `url`, and makes a popup for that origin of it if it can."""
+        """Takes a tab that has read `url`, and keeps it for that origin if it can."""
 
-        async def open_popup() -> bool:
+        async def prepare() -> bool:
             with trio.move_on_after(_POPUP_SECONDS):
-                return await self._popups.open_next(handle)
+                return await self._popups.prepare(handle)
             return False
 
         handle.origin = handle.origin or self._popups.origin_for(url)
         if not (url and handle.origin) or handle.user.is_crowded:
             return handle.close()
-        self._spares.append(_Spare(self._nursery, handle, open_popup))
+        self._spares.append(_Spare(self._nursery, handle, prepare))
         self._close([spare for spare in self._spares if spare.handle.origin][:-_MAX_POPUPS])
 
     async def take(self, user: GatewayUser, url: str) -> TabHandle | None:

@@ -4,6 +4,7 @@ import math
 from base64 import b64decode
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urldefrag
 
 import trio
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from camoufoxd.browser.failures import http_failure, navigation_failure
 from camoufoxd.browser.gateway.api import Json, Rejected
 from camoufoxd.browser.gateway.handle import BLANK, TabHandle
 from camoufoxd.browser.gateway.network_watch import NetworkWatch
-from camoufoxd.browser.interface import Activity, Location, NavigatedAway, TabPurpose
+from camoufoxd.browser.interface import Activity, Location, NavigatedAway, TabLost, TabPurpose
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
@@ -224,15 +225,24 @@ class GatewayTab:
             "GET", "downloads", includeData="true", consume="true", maxBytes=MAX_FILE_BYTES
         )
         download: Json = (listed.get("downloads") or [{}])[-1]
+        given = str(download.get("url") or "")
+        if self._handle.origin:
+            await self._require_own_download(given)
         if download.get("dataSkipped"):
             raise too_large("file", MAX_FILE_BYTES)
         if "dataBase64" not in download:
             raise CamoufoxError("navigation_failed", "The download broke off. Try again.")
-        given = str(download.get("url") or "")
         # A blob has no address but that of the page which made it.
         url = given if given.startswith(("http://", "https://")) else await self._url()
         named = attachment(str(download.get("suggestedFilename") or ""))
         return Response(url, None, named, b64decode(download["dataBase64"]))
+
+    async def _require_own_download(self, url: str) -> None:
+        """Has the read repeated in a new tab if an earlier page may have begun the download."""
+        own = (self._asked, await self._url() or "")
+        if urldefrag(url).url not in (urldefrag(each).url for each in own):
+            self._owner.popups.forbid(self._handle.origin)
+            raise TabLost("gateway_error", "Another page's download got in the way. Try again.")
 
     def failure(self, state: PageState) -> CamoufoxError:
         # The page behind a login prompt is blank, and only the status is left.

@@ -1,11 +1,11 @@
-"""A site's further pages are read in popups that have hooks before the page's scripts."""
+"""A site's further pages are read in a tab whose popup puts hooks before the page's scripts."""
 
 import json
 
 import pytest
 
 from tests.support.processes import eventually
-from tests.support.web import Reply, article, redirect
+from tests.support.web import LAB, Reply, article, redirect
 
 SITE = "https://popups.example.com"
 # Writes what the page found on arrival. Our hooks leave `setTimeout` without its name.
@@ -65,6 +65,20 @@ LATE = {
         Object.assign(document.createElement("script"), { src: "/late.js?_delay=300" }),
     ).remove()""",
     "import": "import('/late.js?_delay=300')",
+    "import in fetched code": "fetch('/code').then((r) => r.text()).then((code) => eval(code))",
+    "image": """onload = () =>
+        Object.assign(new Image(), { src: SLOW, onerror: () => show("LATE") })""",
+    "style sheet": """onload = () => document.head.appendChild(Object.assign(
+        document.createElement("link"), { rel: "stylesheet", href: "/late.css?_delay=300" },
+    )).addEventListener("load", () => show("LATE"))""",
+    "font": """onload = () => {
+        document.fonts.add(new FontFace("slow", `url(${SLOW})`));
+        document.fonts.load("1em slow").catch(() => show("LATE"));
+    }""",
+    "load event": """out.after(Object.assign(document.createElement("img"), { src: SLOW }));
+        onload = () => show("LATE")""",
+    "animation": "out.animate({ opacity: [0.5, 1] }, 400).onfinish = () => show('LATE')",
+    "countdown": "let left = 4; setInterval(() => --left || show('LATE'), 350)",
 }
 
 
@@ -72,7 +86,10 @@ LATE = {
 def test_late_text_is_waited_for(read_hooked, web, cause):
     web.route(f"{SITE}/data", Reply("LATE", type="text/plain"))
     web.route(f"{SITE}/late.js", script("show('LATE')"))
-    web.route(f"{SITE}/app.js", script(f"var show = (text) => out.append(text); {LATE[cause]}"))
+    web.route(f"{SITE}/late.css", Reply("", type="text/css"))
+    web.route(f"{SITE}/code", script(LATE["import"]))
+    shared = "var show = (text) => out.append(text), SLOW = '/data?_delay=900';"
+    web.route(f"{SITE}/app.js", script(shared + LATE[cause]))
     page = read_hooked(article(f"{REPORT}<script src=/app.js></script>"))
     assert (f"{CLEAN}LATE" in page.text, page.notes) == (True, [])
 
@@ -82,6 +99,59 @@ def test_a_redirect_to_another_origin_is_waited_for_without_hooks(read_hooked, c
     elsewhere = web.page(article(REPORT + late), site="https://popups.example.org")
     read_hooked()
     assert f"plain {CLEAN}LATE" in client.read(web.page(redirect(elsewhere), site=SITE)).text
+
+
+@pytest.mark.parametrize("place", ["first page", "further page", "other origin"])
+def test_a_page_cannot_close_its_tab(read_hooked, client, web, place):
+    kept = client.open(f"{LAB}/form")
+    closing = article(f"THANKS{REPORT}<script>close(); setTimeout(close, 100)</script>")
+    url = web.page(closing, site=SITE if place == "further page" else "https://thanks.example.org")
+    if place != "first page":
+        read_hooked()
+    if place == "other origin":
+        url = web.page(redirect(url), site=SITE)
+    assert ("THANKS" in client.read(url).text, len(web.hits(url))) == (True, 1)
+    assert "MARK-SCROLLED" in kept.scroll().changes
+    kept.close()
+
+
+POLICIES = {
+    "sandbox": {"Content-Security-Policy": "sandbox allow-scripts allow-same-origin allow-popups"},
+    "sources": {"Content-Security-Policy": "default-src 'unsafe-inline' 'unsafe-eval'"},
+}
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_policy_binds_no_later_page(client, web, policy):
+    def read_after_policy(reply):
+        client.read(web.page(Reply(article(REPORT), headers=POLICIES[policy]), site=site))
+        return client.read(web.page(reply, site=site)).text
+
+    site = f"https://{policy}.example.com"
+    assert read_after_policy(Reply("c,d", type="text/csv")) == "c,d"
+    web.route(f"{site}/sent", article("SENT"))
+    web.route(f"{site}/app.js", script("document.forms[0].submit()"))
+    assert "SENT" in read_after_policy("<form action=/sent></form><script src=/app.js></script>")
+
+
+def test_a_first_pages_download_is_not_given_to_the_next(client, web):
+    def next_page(_):
+        rest_of_file.set()
+        return article("NEXT<script>setTimeout(() => {}, 500)</script>")
+
+    def send_last_byte(_, connection):
+        rest_of_file.wait(90)
+        connection.write(b"x")
+
+    site = "https://downloads.example.com"
+    rest_of_file = web.gate()
+    headers = {"Content-Length": 5001, "Content-Disposition": "attachment"}
+    file = web.page(
+        Reply("x" * 5000, type="text/csv", headers=headers, then=send_last_byte), site=site
+    )
+    link = f"<a id=link download href={file}></a><script>link.click(); setTimeout(Date)</script>"
+    client.read(web.page(article(link), site=site))
+    assert "NEXT" in client.read(web.page(next_page, site=site)).text
 
 
 LEFT_BEHIND = {

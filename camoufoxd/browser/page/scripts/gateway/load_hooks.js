@@ -10,6 +10,10 @@ const DUE_MS = 2000;
 const DRAWING_MS = 60;
 // No hook sees the request that this makes, so the page's code is searched for it.
 const IMPORT_CALL = /\bimport\s*[(/]/;
+// Code that this runs may have been fetched, and so not searched.
+const EVAL_CALL = /\b(eval|Function)\s*\(/;
+// An image, a style sheet or a video tells by these that its request, which no hook sees, has ended.
+const LOAD_EVENTS = ["load", "error", "loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
 
 const { fetch } = window;
 const now = performance.now.bind(performance);
@@ -26,6 +30,7 @@ const requests = new Map();
 const scripts = new Map();
 let answeredAt = -Infinity;
 let hasHiddenWork = false;
+let mayEval = false;
 let mayHaveDownload = false;
 
 function noteHiddenWork() {
@@ -44,13 +49,25 @@ async function track(answer) {
   answeredAt = now();
 }
 
+/** @param {string} code */
+function searchCode(code) {
+  if (IMPORT_CALL.test(code)) noteHiddenWork();
+  mayEval ||= EVAL_CALL.test(code);
+}
+
+/** @param {unknown} target What the page listens to for one of `LOAD_EVENTS`. */
+function noteLoadListener(target) {
+  // Scripts are counted, and the body's events are the window's.
+  if (target instanceof Element && !target.matches("script,body")) noteHiddenWork();
+}
+
 /** @param {HTMLScriptElement} script */
 async function readScript(script) {
   try {
     // A service worker would make a real request of this.
     if (navigator.serviceWorker?.controller) return noteHiddenWork();
     const response = await fetch(script.src, { cache: "only-if-cached", mode: "same-origin" });
-    if (IMPORT_CALL.test(await response.text())) noteHiddenWork();
+    searchCode(await response.text());
   } catch {
     noteHiddenWork();
   } finally {
@@ -71,13 +88,17 @@ function findScriptsAndFrames(changes) {
   }
 }
 
-function mayImport() {
-  const handlers = [...document.querySelectorAll("[onload],[onerror]")].map(
-    (element) => `${element.getAttribute("onload")} ${element.getAttribute("onerror")}`,
-  );
-  const all = [...scripts.keys()];
-  const inlineCode = [...handlers, ...all.map((script) => script.text)];
-  return all.some(({ type }) => type === "module") || inlineCode.some((c) => IMPORT_CALL.test(c));
+function searchDocument() {
+  for (const type of LOAD_EVENTS) {
+    for (const element of document.querySelectorAll(`[on${type}]`)) {
+      noteLoadListener(element);
+      searchCode(element.getAttribute(`on${type}`) ?? "");
+    }
+  }
+  for (const script of scripts.keys()) {
+    if (script.type === "module") noteHiddenWork();
+    searchCode(script.text);
+  }
 }
 
 /** @returns {import("../settling/effects.js").Loading} */
@@ -86,7 +107,9 @@ function report() {
   const isDue = (began) => now() - began < DUE_MS;
   const unread = [...scripts].flatMap(([{ src }, added]) => (src && added !== null ? [added] : []));
   // Some scripts never load, such as those that `innerHTML` made.
-  if (!unread.every(isDue) || mayImport()) noteHiddenWork();
+  if (!unread.every(isDue)) noteHiddenWork();
+  searchDocument();
+  if (mayEval && answeredAt > 0) noteHiddenWork();
   const due = [...requests.values(), ...unread].filter(isDue).length;
   return {
     requests: requests.size,
@@ -104,11 +127,21 @@ export function main() {
   hook(XMLHttpRequest.prototype, "send", (_, __, self) => {
     const request = /** @type {XMLHttpRequest} */ (self);
     // A synchronous one has ended already.
-    if (request.readyState === request.DONE) return;
-    track(new Promise((resolve) => request.addEventListener("loadend", resolve)));
+    if (request.readyState === request.DONE) answeredAt = now();
+    else track(new Promise((resolve) => request.addEventListener("loadend", resolve)));
   });
   hook(window, "WebSocket", noteHiddenWork);
   hook(window, "EventSource", noteHiddenWork);
+  hook(HTMLImageElement.prototype, "decode", noteHiddenWork);
+  hook(FontFace.prototype, "load", noteHiddenWork);
+  hook(EventTarget.prototype, "addEventListener", ([type], _, self) => {
+    if (LOAD_EVENTS.includes(String(type))) noteLoadListener(self);
+  });
+  for (const type of LOAD_EVENTS) {
+    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`);
+    hook(handler, "set", (_, __, self) => noteLoadListener(self));
+    if (handler) Object.defineProperty(HTMLElement.prototype, `on${type}`, handler);
+  }
   // The observer does not look into shadow roots.
   hook(Element.prototype, "attachShadow", noteHiddenWork);
   for (const [owner, names] of HIDDEN_WORK) {

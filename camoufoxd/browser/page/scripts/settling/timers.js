@@ -2,7 +2,7 @@
 
 import { persistent } from "../state.js";
 import { ask, withFrames } from "../watching/asking.js";
-import { hookedLoading, unlisted } from "./effects.js";
+import { countAnimations, hookedLoading, unlisted } from "./effects.js";
 import { LONGEST_DELAY_MS, QUESTION } from "./timer_events.js";
 
 // Where timers cannot be listed, a page that keeps setting new ones is waited for this long.
@@ -49,7 +49,21 @@ function inferFromIds() {
 /** @returns {Timers} */
 export function pendingTimers() {
   const timers = listedTimers() ?? inferFromIds();
-  return { ...timers, due: timers.due + (hookedLoading()?.due ?? 0) };
+  const loading = hookedLoading();
+  if (!loading) return timers;
+  return { ...timers, due: timers.due + loading.due + Number(deservesBlindWait(timers)) };
+}
+
+/**
+ * A gateway's page with hooks must give what it would without them. So what may end within the
+ * blind wait is waited for: a timer that repeats, the load event, a font or an animation.
+ * @param {Timers} timers
+ */
+function deservesBlindWait(timers) {
+  const first = persistent("firstLook", () => ({ at: performance.now() }));
+  if (performance.now() - first.at >= LONGEST_BLIND_WAIT_MS) return false;
+  const isLoading = document.readyState !== "complete" || document.fonts.status === "loading";
+  return isLoading || Boolean(timers.sinceAction) || countAnimations() > 0;
 }
 
 /** @returns {Timers | null} */
