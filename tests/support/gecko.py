@@ -38,6 +38,7 @@ _BY_ENGINE = (
     "test_screenshots",
     "test_each_engine_can_be_picked",
     "test_a_list_that_grows",
+    "cannot_close_its_tab[first",
 )
 _OUT_OF_REACH = {
     "outlives_the_browsers_services[gateway": "these are Chromium's processes",
