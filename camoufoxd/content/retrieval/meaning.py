@@ -32,7 +32,6 @@ _SAMPLED_CHARS = 600
 _WORDS_WEIGHT = 0.05
 _ALL_WORDS_WEIGHT = 0.2
 _RELATED_WEIGHT = 0.15
-_ROUGH_WEIGHT = 0.25
 _DEFINITION_BONUS = 0.03
 # An answer in a manual usually names a command, a function or a setting.
 _CODE_BONUS = 0.075
@@ -106,8 +105,6 @@ def _by_meaning(
     read = _most_promising(candidates, rough)
     exact = model(jobs.similarities, query.text, [texts[number] for number in read])
     cosines = dict(zip(read, exact, strict=True))
-    for candidate, similarity in zip(candidates, rough, strict=True):
-        candidate.match.score += _ROUGH_WEIGHT * similarity
     is_keywords = len(query.text.split()) <= _MAX_KEYWORDS and len(query.terms) <= _MAX_KEYWORDS
     found = _scored(candidates, cosines, _LIKELY_SIMILARITY if is_keywords else _MIN_SIMILARITY)
     is_weak = max(cosines.values()) < _LIKELY_SIMILARITY and all(m.coverage < 1 for m in found)
