@@ -124,7 +124,7 @@ class LocalBrowser:
         return BrowserStatus(self.name, "not running; starts when needed", self._executable)
 
     def spare_tabs(self) -> int:
-        return self._current.spare_tabs if self._current else 0
+        return len(self._current.tabs.spares) if self._current else 0
 
     async def aclose(self) -> None:
         self._chooser.stop()

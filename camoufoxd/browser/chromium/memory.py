@@ -9,7 +9,7 @@ _BYTES_PER_TAB = 150 * 2**20
 _FEWEST_TABS = 6
 _MOST_TABS = 32
 MAX_RENDERER_BYTES = 1280 * 2**20
-MAX_PARKED_BYTES = 400 * 2**20
+MAX_SPARE_BYTES = 400 * 2**20
 
 
 def most_reading_tabs() -> int:

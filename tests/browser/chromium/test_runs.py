@@ -52,9 +52,9 @@ async def test_no_spare_tab_is_lost_while_reads_wait_for_one(local, web):
         tab.release(clean=False)
     run = local._current
     with trio.fail_after(10):
-        while run._parking or len(run._targets) != run.spare_tabs:
+        while run.tabs.preparing or len(run._targets) != local.spare_tabs():
             await trio.sleep(0.05)
-    assert 1 <= run.spare_tabs <= 3
+    assert 1 <= local.spare_tabs() <= 3
 
 
 async def test_a_sign_out_on_either_run_reaches_the_other(local, web):
