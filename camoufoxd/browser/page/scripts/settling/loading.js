@@ -2,6 +2,8 @@
 
 import { select } from "../dom.js";
 
+const QUICK_LOAD_MS = 8;
+
 /** @param {CSSStyleSheet | null} sheet */
 function hasLoaded(sheet) {
   if (!sheet) return false;
@@ -18,6 +20,15 @@ function hasLoaded(sheet) {
     // Another origin's rules cannot be listed.
   }
   return true;
+}
+
+/** The load event often comes just behind DOMContentLoaded, and a look would only hold it up. */
+export async function outlastQuickLoad() {
+  if (document.readyState !== "interactive") return;
+  await new Promise((resolve) => {
+    addEventListener("load", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, QUICK_LOAD_MS);
+  });
 }
 
 export function hasStyleSheets() {

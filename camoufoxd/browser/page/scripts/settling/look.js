@@ -12,7 +12,13 @@ import {
   nextFrame,
 } from "./effects.js";
 import { gapsOf } from "./gaps.js";
-import { browserError, hasStyleSheets, pageScripts, secondsToRedirect } from "./loading.js";
+import {
+  browserError,
+  hasStyleSheets,
+  outlastQuickLoad,
+  pageScripts,
+  secondsToRedirect,
+} from "./loading.js";
 import {
   hasFormFields,
   hashText,
@@ -104,7 +110,10 @@ function describeContent({ enough, watchText }, awaitsDeferredScripts) {
 export async function main(options) {
   if (options.startsAction) announceAction();
   if (options.awaitsFrame) await nextFrame();
-  if (options.awaitsQuickTimers) await outlastQuickTimers();
+  if (options.awaitsQuickTimers) {
+    await outlastQuickLoad();
+    await outlastQuickTimers();
+  }
   const [navigation] = /** @type {(PerformanceNavigationTiming | undefined)[]} */ (
     performance.getEntriesByType("navigation")
   );
