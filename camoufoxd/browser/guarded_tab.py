@@ -184,6 +184,8 @@ class GuardedTab:
                 is_growing = loads_more() in found_notes
                 if activity.due and has_time and is_ordinary_read and not is_growing:
                     # The page asked for more just as it was captured, such as on its load event.
+                    if on_preview and raw.html:
+                        on_preview(raw.html, outcome.state.location)
                     continue
                 raw.notes += found_notes
                 if activity.data and raw.verdict == "finished" and not state_before:
