@@ -3,7 +3,7 @@
 import math
 from base64 import b64decode
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from urllib.parse import urldefrag
 
 import trio
@@ -11,20 +11,19 @@ from msgspec.structs import replace
 
 from camoufox_client.wire import CamoufoxError, Wire
 from camoufoxd.browser.failures import http_failure, navigation_failure
-from camoufoxd.browser.gateway.api import Json, Rejected
+from camoufoxd.browser.gateway.api import Api, Json, Rejected
 from camoufoxd.browser.gateway.handle import BLANK, TabHandle
 from camoufoxd.browser.gateway.network_watch import NetworkWatch
+from camoufoxd.browser.gateway.popups import Popups
 from camoufoxd.browser.interface import Activity, Location, NavigatedAway, TabLost, TabPurpose
 from camoufoxd.browser.page import script
 from camoufoxd.browser.page.page_state import PageState
 from camoufoxd.content.limits import MAX_FILE_BYTES, too_large
+from camoufoxd.guard.guard import Guard
 from camoufoxd.web.file_names import attachment
 from camoufoxd.web.response import Response
 from camoufoxd.web.sites import site_of
 from camoufoxd.web.whatwg import URL
-
-if TYPE_CHECKING:
-    from camoufoxd.browser.gateway.browser import GatewayBrowser
 
 # How long to wait for a navigation by script, until one has been seen to work on this gateway.
 _FIRST_NAVIGATION_SECONDS = 6
@@ -32,6 +31,21 @@ _LISTING_SECONDS = 3
 _RELOAD_POLLS = 50
 _ADOPT_ORIGIN_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 60
+
+
+class TabOwner(Protocol):
+    """The part of `GatewayBrowser` that its tabs use."""
+
+    nursery: trio.Nursery
+    api: Api
+    guard: Guard
+    popups: Popups
+    # Whether a script can navigate a blank tab here; None until seen.
+    scripts_can_navigate: bool | None
+
+    def new_handle(self, session: str, *, risks_failing: bool = False) -> TabHandle: ...
+
+    def release_tab(self, handle: TabHandle, read_url: str) -> None: ...
 
 
 class _Arrival(Wire):
@@ -44,7 +58,7 @@ class GatewayTab:
     dials_through_guard = False
 
     def __init__(
-        self, owner: "GatewayBrowser", session: str, handle: TabHandle, purpose: TabPurpose
+        self, owner: TabOwner, session: str, handle: TabHandle, purpose: TabPurpose
     ) -> None:
         self._owner = owner
         self._session = session
