@@ -12,6 +12,7 @@ from cachetools import LRUCache
 from camoufoxd.browser.gateway.handle import TabHandle
 from camoufoxd.browser.interface import NavigatedAway
 from camoufoxd.browser.page import script
+from camoufoxd.web.tokens import may_hold_token
 from camoufoxd.web.whatwg import URL
 
 _POLL_SECONDS = 0.01
@@ -29,8 +30,11 @@ class Popups:
         if not url.startswith(("http://", "https://")):
             return ""
         address = URL(url)
-        # A page can detect hooks, and search engines look hard for robots.
-        return "" if address.search or address.origin in self._forbidden else address.origin
+        # A page can detect hooks, and search engines look hard for robots. A link with a token
+        # may work only once, and a hooked tab has to ask twice for a download that redirects.
+        if address.search or may_hold_token(url) or address.origin in self._forbidden:
+            return ""
+        return address.origin
 
     def forbid(self, origin: str) -> None:
         self._forbidden[origin] = None

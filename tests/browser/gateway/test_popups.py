@@ -196,6 +196,13 @@ def test_a_file_is_asked_for_once_and_no_tab_is_left(read_hooked, client, web, g
     eventually(lambda: gateway.health()["activeTabs"] == client.status().tabs.spare)
 
 
+def test_a_one_time_link_to_a_download_is_asked_for_once(read_hooked, client, web):
+    read_hooked()
+    file = web.page(Reply("c,d", type="text/csv"), site="https://files.example.org")
+    url = web.route(f"{SITE}/export/x7Kq2mZ9pLw4Rt8vB3nY6cJd", redirect(file))
+    assert (client.read(url).text, len(web.hits(url))) == ("c,d", 1)
+
+
 def test_a_policy_that_forbids_hooks_is_tried_once(client, web):
     site = "https://strict.example.com"
     policy = {"Content-Security-Policy": "script-src 'unsafe-inline'; report-uri /report"}
