@@ -109,9 +109,9 @@ class TabPool:
             # bounds the wait.
             with trio.CancelScope(shield=True):
                 tab = await self._new_tab(session)
-            return tab
         finally:
             self._creating -= 1
+        return tab
 
     def _prepare_spare(self, prepare: Callable[[], Awaitable[DevToolsTarget | None]]) -> None:
         async def add() -> None:
