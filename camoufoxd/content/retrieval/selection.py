@@ -12,6 +12,8 @@ from camoufoxd.content.retrieval.ranking import Match
 from camoufoxd.content.views.slices import slice_text
 
 _DUPLICATE_OVERLAP = 0.8
+# Twin settings or products are described in the same words, but for a name or a number.
+_FACT = re.compile(r"`[^`\n]+`|\b\w*[\d_]\w*")
 _MAX_PASSAGES = 60
 _MAX_EXCERPTS = 30
 _LABEL_BYTES = 50
@@ -45,23 +47,20 @@ def select(
     best = sorted(wholes, key=lambda match: -match.score)[:1]
     sure = [match for match in best if match.coverage == 1]
     chosen: list[_Part] = []
-    seen: dict[tuple[Corpus, int], set[tuple[str, ...]]] = {}
+    seen: dict[tuple[Corpus, int], _Wording] = {}
     for group in (sure, excerpts, wholes):
         skipped = 0
         for match in group:
             if len(chosen) >= _MAX_PASSAGES or skipped > _MAX_SKIPPED:
                 break
             part = _part(page_of(match), match)
-            trigrams = _trigrams(without_link_targets(part.text))
-            if part.key not in seen and any(
-                len(trigrams & other) >= _DUPLICATE_OVERLAP * len(trigrams)
-                for other in seen.values()
-            ):
+            text = without_link_targets(part.text)
+            if part.key not in seen and any(other.covers(text) for other in seen.values()):
                 continue
             more = _joined(chosen, part)
             if _all_fit([each.passage() for each in more], chars, max_bytes):
                 chosen = more
-                seen[part.key] = seen.get(part.key, set()) | trigrams
+                seen.setdefault(part.key, _Wording()).add(text)
             else:
                 skipped += 1
     passages = [each.passage() for each in chosen]
@@ -70,6 +69,23 @@ def select(
     start = _part(page_of(matches[0]), matches[0]).passage()
     start.text = slice_text(start.text, 0, chars, max_bytes)
     return Selection(passages or [start], matches[0].row)
+
+
+class _Wording:
+    """What has been chosen of one passage."""
+
+    def __init__(self) -> None:
+        self._trigrams: set[tuple[str, ...]] = set()
+        self._facts: set[str] = set()
+
+    def add(self, text: str) -> None:
+        self._trigrams |= _trigrams(text)
+        self._facts.update(_FACT.findall(text))
+
+    def covers(self, text: str) -> bool:
+        trigrams = _trigrams(text)
+        is_alike = len(trigrams & self._trigrams) >= _DUPLICATE_OVERLAP * len(trigrams)
+        return is_alike and self._facts.issuperset(_FACT.findall(text))
 
 
 class _Part(NamedTuple):

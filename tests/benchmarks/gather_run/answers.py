@@ -46,7 +46,8 @@ def run(packages, share, model):
                 ctl("config", "set", f"ranking.model={model}")
             for ranking in ("by meaning", "by words"):
                 for name, questions in _question_sets(package).items():
-                    print(f"{package}, {name}, {ranking}: {_ask(client, questions)}", flush=True)
+                    outcome = _ask(client, questions, needs_model=ranking == "by meaning")
+                    print(f"{package}, {name}, {ranking}: {outcome}", flush=True)
                 ctl("config", "set", "ranking.model=off")
 
 
@@ -68,11 +69,13 @@ def _question_sets(package):
     return sets
 
 
-def _ask(client, questions):
+def _ask(client, questions, *, needs_model):
     right = false_alarms = warned = 0
     times = []
     for question, phrases in questions:
         seconds, found = timed(lambda q=question: client.gather(find=q, max_chars=4000))
+        if needs_model and "words alone" in str(found.notes):
+            raise SystemExit(f"No result: {found.notes}")
         times.append(seconds)
         is_right = any(phrase in each.text for each in found.passages for phrase in phrases)
         is_warned = not found.passages or "probably no answer" in str(found.notes)

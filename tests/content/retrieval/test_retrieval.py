@@ -75,6 +75,15 @@ def test_a_near_copy_is_dropped_and_the_room_is_kept():
     assert sum(len(each.text) for each in passages("heron", told, chars=20)) <= 20
 
 
+@pytest.mark.parametrize(
+    "twins", [("<code>idle</code>", "<code>busy</code>"), ("idle_a", "idle_b"), ("20", "25")]
+)
+def test_passages_that_differ_only_in_a_name_or_a_number_are_both_given(twins):
+    told = "<p>Ends any session that has waited for a query from its client for longer than the "
+    told += "time that the administrator has allowed in the settings of the server, which is {}</p>"
+    assert len(passages("session", *map(told.format, twins))) == 2
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.sampled_from(["\n", "\n\n", "```", "# a", ": b", "  ", "| c |", "word " * 200])))
 def test_passages_cover_any_text_once(pieces):
