@@ -1,7 +1,7 @@
 """The client's half of JSON-RPC, with no I/O, for the blocking and the async client alike."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic
 
 import msgspec
@@ -94,9 +94,8 @@ class Exchange(Generic[R]):
         progress: list[str] = []
         if b"\n" not in data:
             return progress, None
-        *lines, self._unread = self._unread.split(b"\n")
         try:
-            for message in map(_decoder.decode, lines):
+            for message in map(_decoder.decode, self._take_lines()):
                 if message.method == "progress":
                     text = str(message.params.get("message"))
                     if text.startswith(STEP_REPORT):
@@ -113,6 +112,13 @@ class Exchange(Generic[R]):
                 "daemon_unreachable", "The answer was unreadable. Run `camoufoxctl restart`."
             ) from None
         return progress, None
+
+    def _take_lines(self) -> Iterator[bytearray]:
+        # `split` looks at each byte in turn, which would take a twentieth of a cached read.
+        while (end := self._unread.find(b"\n")) >= 0:
+            line = self._unread[:end]
+            del self._unread[: end + 1]
+            yield line
 
     def failed(self, error: CamoufoxError) -> R:
         """The result of a call that ended without the daemon's answer."""
