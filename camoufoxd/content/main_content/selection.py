@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
+from itertools import groupby
 from operator import and_, mul, or_
 
 from camoufoxd.content.blocks import MARKS, Block, Box, Layout
@@ -47,6 +48,10 @@ _LABEL_CHARS = 16
 # A list of goods has this many cards with prices, and this share of the page's text.
 _MIN_CARDS = 4
 _MIN_CARDS_SHARE = 0.1
+# A smaller gap in the content is more likely a box of related links.
+_MIN_SECTIONS = 3
+_MIN_SECTION_BLOCKS = 20
+_PLAUSIBLE_LINK = 0.08
 # How many blocks may lie between a price and the headline, or a byline and its post.
 _NEAR = 12
 # A table may follow its caption and a line or two.
@@ -72,6 +77,7 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
     selection.keep_priced_cards()
     selection.keep_regions()
     selection.keep_headings()
+    selection.keep_inner_sections()
     selection.keep_bylines_and_prices()
     selection.keep_footnotes()
     selection.keep_all_if_unsure()
@@ -239,11 +245,30 @@ class _Selection:
             if box.tag == "summary" and box.parent and any(self.keep[box.start : box.parent.end]):
                 self.keep[box.start : box.end] = [True] * (box.end - box.start)
 
+    def keep_inner_sections(self) -> None:
+        """Keeps sections of links between the headline and the prose, as on a category's page."""
+        start = self._headline(default=len(self._blocks))
+        end = max((i for i, kept in enumerate(self.keep) if kept and self._is_prose[i]), default=0)
+        # The model may have kept their headings.
+        for has_text, run in groupby(range(start, end), key=self._is_kept_text):
+            text = [
+                i for i in run if self._is_text[i] and self._probabilities[i] >= _PLAUSIBLE_LINK
+            ]
+            headings = sum(self._blocks[index].level > 0 for index in text)
+            if not has_text and headings >= _MIN_SECTIONS and len(text) >= _MIN_SECTION_BLOCKS:
+                self._restore(text)
+
+    def _is_kept_text(self, index: int) -> bool:
+        return self.keep[index] and not self._blocks[index].level
+
+    def _headline(self, *, default: int) -> int:
+        kept = (i for i, block in enumerate(self._blocks) if block.level == 1 and self.keep[i])
+        return next(kept, default)
+
     def keep_bylines_and_prices(self) -> None:
         """These are too short for the model to value, but a post or a product needs them."""
         chosen = self.keep.copy()
-        headlines = (i for i, block in enumerate(self._blocks) if block.level == 1 and chosen[i])
-        headline = next(headlines, -_NEAR)
+        headline = self._headline(default=-_NEAR)
         for index, block in enumerate(self._blocks):
             if chosen[index] or len(block.plain) > _MAX_FACT_CHARS:
                 continue

@@ -53,6 +53,19 @@ def test_content_stays_and_clutter_goes(name, kept):
     assert document.full.text.count("CLUTTER") == fixture(name).count("CLUTTER")
 
 
+def test_a_categorys_directory_stays_above_its_prose():
+    directory = "".join(
+        f"<div><h3>Trade {trade}</h3><ul>"
+        + "".join(f"<li><a href=/{trade}/{n}>Service {trade}.{n}</a></li>" for n in range(8))
+        + "</ul></div>"
+        for trade in range(5)
+    )
+    answers = "".join(f"<h3>Question {n}?</h3>{PROSE * 3}" for n in range(12))
+    page = f"<h1>Harbour trades</h1><div>{directory}</div><div><h2>Questions</h2>{answers}</div>"
+    text = convert(f"{MENU}<div>{page}</div>{FOOTER}").main.text
+    assert (text.count("[Service "), "CLUTTER" in text) == (40, False)
+
+
 @pytest.mark.parametrize("wrapper", ["main", "article", "div"])
 def test_small_page_keeps_its_odds_and_ends(wrapper):
     inner = (
