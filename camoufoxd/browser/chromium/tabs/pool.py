@@ -20,6 +20,9 @@ _MAX_BUSY_TABS = max(_CORES, 6)
 # How long a read waits for a spare: since the last sign of one, and in all.
 _WAIT_SECONDS = 0.7
 _LONGEST_WAIT_SECONDS = 2
+# How soon a read in a row follows the last, and how long it takes to send its request.
+_NEXT_READ_SECONDS = 0.15
+_REQUEST_SECONDS = 0.025
 # A renderer grows with use.
 _MAX_TAB_USES = 30
 
@@ -66,7 +69,7 @@ class TabPool:
         else:
             tab.close()
             while is_pooled and len(self.spares) + self.preparing < _TABS_IN_TURN:
-                self._prepare_spare(partial(self._new_tab, session))
+                self._prepare_spare(partial(self._new_spare, session))
         self.changed.unpark_all()
 
     def close_spares(self, *, keep: int) -> None:
@@ -112,6 +115,15 @@ class TabPool:
         finally:
             self._creating -= 1
         return tab
+
+    async def _new_spare(self, session: SessionData) -> DevToolsTarget:
+        """Opening a tab holds up the browser, so a read that follows sends its request first."""
+        if self.spares:
+            with trio.move_on_after(_NEXT_READ_SECONDS):
+                while not self.in_use:
+                    await self.changed.park()
+            await trio.sleep(_REQUEST_SECONDS)
+        return await self._new_tab(session)
 
     def _prepare_spare(self, prepare: Callable[[], Awaitable[DevToolsTarget | None]]) -> None:
         async def add() -> None:
