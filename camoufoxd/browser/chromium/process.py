@@ -20,7 +20,9 @@ from camoufoxd.browser.chromium.devtools import DevTools, Params
 from camoufoxd.browser.chromium.identity import identity
 from camoufoxd.web.credentials import SiteSettings
 
-_LIMITS = ("--deny-permission-prompts", "--js-flags=--max-old-space-size=1024")
+# A page allocates most as it loads, and V8's young heap starts too small for that.
+_HEAP = "--js-flags=--max-old-space-size=1024 --min-semi-space-size=16"
+_LIMITS = ("--deny-permission-prompts", _HEAP)
 # These turn off background traffic, prompts and throttling.
 _QUIET = (
     "--no-first-run", "--no-default-browser-check", "--no-startup-window", "--mute-audio",
