@@ -103,7 +103,7 @@ def hidden_unchecked() -> str:
 
 
 def scripts_unchecked() -> str:
-    return "In this old format, raised digits join their neighbours: 10³ reads as 103."
+    return "This old file's formats could not be read, so 10³ may read as 103."
 
 
 def formulas_uncomputed(cells: int) -> str:

@@ -1,5 +1,6 @@
 """Word, PowerPoint, OpenDocument and EPUB files."""
 
+import gzip
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -219,6 +220,22 @@ def test_changes_symbols_and_scripts_in_an_old_word_file():
         "It is 12^2 feet of H_{2}O."
     )
     assert view.notes == [notes.hidden_unchecked(), notes.tracked_changes()]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        # Its long strings go on in further records.
+        ("formats.xls.gz", ["| 10^3 per ml |", "| H_{2}O | 5 μg |", "я 10^-6 |", "a 10^-6 |"]),
+        ("formats.ppt.gz", ["Count: 10^3 per ml", "H_{2}O has 5 μg", "Глубина 12^2"]),
+    ],
+)
+def test_symbols_and_scripts_in_old_sheets_and_slides(name, expected):
+    """LibreOffice saved the samples as Excel 97 and PowerPoint 97."""
+    body = gzip.decompress((Path(__file__).parent / "samples" / name).read_bytes())
+    view = from_bytes(body, "application/octet-stream", "https://example.com/file").full
+    assert [each for each in expected if each not in view.text] == []
+    assert view.notes == [notes.hidden_unchecked()]
 
 
 def test_words_page_headers():

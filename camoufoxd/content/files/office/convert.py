@@ -1,13 +1,15 @@
 """An office file or an e-book as a draft."""
 
 import re
+from functools import partial
 
 import anydoc
 
 from camoufox_client.wire import CamoufoxError
 from camoufoxd.content.draft import Draft
 from camoufoxd.content.files.markdown_tables import lift_titles
-from camoufoxd.content.files.office import epub, excel, old_word, open_document, powerpoint, word
+from camoufoxd.content.files.office import epub, excel, open_document, powerpoint, word
+from camoufoxd.content.files.office.old_formats import with_formats
 from camoufoxd.content.files.office.package import Package, damaged, locked, zipped
 from camoufoxd.content.files.text import sectioned
 from camoufoxd.content.limits import MAX_FILE_BYTES, MAX_LINKS, too_large, unreadable
@@ -58,7 +60,7 @@ def from_old_format(body: bytes) -> Draft:
     if kind == "rtf":
         body = _RTF_SCRIPT.sub(lambda found: found[0] + (b"^" if found[1] else b"_"), body)
     text = _markdown(body, kind)
-    amended = old_word.with_formats(text, body) if kind == "doc" else None
+    amended = None if kind == "rtf" else with_formats(text, body, partial(_markdown, kind=kind))
     text, has_tracked_changes = amended or (text, False)
     draft = _draft(text)
     draft.notes.append(notes.hidden_unchecked())
