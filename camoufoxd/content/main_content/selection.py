@@ -36,6 +36,8 @@ _REGION_SHARE_IN_MANUAL = 0.6
 # lists of definitions.
 _MANUAL_SHARE = 0.1
 _MANUAL_LISTS = 3
+# Or if this many of its blocks link names to their definitions.
+_MANUAL_LINKS = 5
 # Below this probability, a label or a link inside a region is furniture, such as "Share".
 _PLAUSIBLE = 0.3
 _PLAUSIBLE_IN_MANUAL = 0.1
@@ -162,6 +164,7 @@ class _Selection:
         technical_chars = self._chars(map(and_, is_technical, self.keep)).total
         self._is_manual = technical_chars > _MANUAL_SHARE * self._chars(self.keep).total
         self._is_manual |= definition_lists >= _MANUAL_LISTS
+        self._is_manual |= sum(map(_links_to_definition, self._blocks)) >= _MANUAL_LINKS
 
     def _keep_frames(self) -> None:
         for box in self._layout.boxes:
@@ -348,6 +351,14 @@ def _is_button(block: Block) -> bool:
     """A heading may be the button of an accordion, and a checkbox may say that a task is done."""
     is_control = 2 * block.control_chars >= len(block.plain)
     return is_control and not block.level and not block.plain.startswith("[")
+
+
+def _links_to_definition(block: Block) -> bool:
+    """As in an API reference, where the name `Map` leads to `#t:Map` or `#module.Map`."""
+    return any(
+        len(text) > 1 and target.endswith((f":{text}", f".{text}")) and "#" in target
+        for text, target in block.links
+    )
 
 
 def _is_link(block: Block) -> bool:

@@ -94,6 +94,16 @@ def test_authors_and_prices_stay_whatever_the_model_says():
     assert select_main_content(layout, "", only_prose) == [0, 1, 2, *range(5, 35)]
 
 
+def test_names_that_link_to_their_definitions_tell_a_manual():
+    entries = "".join(
+        f"<p>gauge{n} :: <a href='Sea.html#t:Level'>Level</a></p>{PROSE}<p>Since 2.{n}</p>"
+        for n in range(6)
+    )
+    layout = render(parse(f"<p>Sea.Gauges</p>{entries}{PROSE * 9}"), "https://example.com/")
+    doubtful = SimpleNamespace(probabilities=lambda *_: [0.15, *[1, 1, 0.15] * 6, *[1] * 9])
+    assert select_main_content(layout, "", doubtful) == list(range(28))
+
+
 def test_listing_is_whole():
     cards = "".join(
         f"<li class=card><h3><a href=/p/{n}>Chart {n} of the coast</a></h3><p>£{n}.50</p></li>"
