@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import and_, mul, or_
 
 from camoufoxd.content.blocks import MARKS, Block, Box, Layout
+from camoufoxd.content.main_content import block_kinds
 from camoufoxd.content.main_content.duplicates import repeats
 from camoufoxd.content.main_content.landmarks import ADS, Furniture, is_byline, plain_main
 from camoufoxd.content.main_content.lexicon import has_price
@@ -45,8 +46,6 @@ _PLAUSIBLE_IN_MANUAL = 0.1
 _PLAUSIBLE_PICTURE = 0.6
 # Too little would be saved by choosing within a text this short.
 _SHORT_CHARS = 1000
-_PROSE_CHARS = 80
-_LABEL_CHARS = 16
 # A list of goods has this many cards with prices, and this share of the page's text.
 _MIN_CARDS = 4
 _MIN_CARDS_SHARE = 0.1
@@ -60,8 +59,6 @@ _NEAR = 12
 _MAX_GAP = 3
 _LISTS = ("ul", "ol")
 _MAX_FACT_CHARS = 60
-_PHRASE_SPACES = 4
-_MAX_MARK_CHARS = 40
 _DIGITS = re.compile(r"\d+")
 _FOOTNOTE_LABEL = re.compile(r"\[\^[^\]\s]+\]")
 
@@ -70,7 +67,9 @@ def select_main_content(layout: Layout, title: str, model: Model | None = None) 
     """The indices of the main content's blocks, ascending."""
     if not layout.blocks:
         return []
-    if (main := plain_main(layout)) and _is_running_text(layout.blocks[main.start : main.end]):
+    if (main := plain_main(layout)) and block_kinds.is_running_text(
+        layout.blocks[main.start : main.end]
+    ):
         return list(range(main.start, main.end))
     selection = _Selection(layout, (model or shipped_model()).probabilities(layout, title))
     selection.keep_code_and_data()
@@ -101,7 +100,7 @@ class _Selection:
         # Ignore the names of an element that holds most of the content, such as "with-sidebar".
         self._furniture = Furniture(layout, lambda box: 2 * kept.within(box) > kept.total)
         self._is_text = [not self._furniture.holds(block) for block in blocks]
-        self._is_prose = list(map(_is_prose, blocks))
+        self._is_prose = list(map(block_kinds.is_prose, blocks))
         for index, block in enumerate(blocks):
             is_decoration = block.is_alt_text and probabilities[index] < _PLAUSIBLE_PICTURE
             if is_decoration or self._furniture.is_certain(block):
@@ -116,7 +115,7 @@ class _Selection:
         """Keeps these blocks, except furniture, decoration and buttons."""
         for index in indices:
             block = self._blocks[index]
-            is_button = _is_button(block) and self._probabilities[index] < _PLAUSIBLE
+            is_button = block_kinds.is_button(block) and self._probabilities[index] < _PLAUSIBLE
             if self._is_text[index] and (self._is_manual or not (block.is_alt_text or is_button)):
                 self.keep[index] = True
 
@@ -150,7 +149,7 @@ class _Selection:
         is_technical = [block.kind in ("code", "maths") for block in self._blocks]
         definition_lists = 0
         for box in self._layout.boxes:
-            if box.tag == "dl" and _explains_terms(self._blocks[box.start : box.end]):
+            if box.tag == "dl" and block_kinds.explains_terms(self._blocks[box.start : box.end]):
                 definition_lists += any(self.keep[box.start : box.end])
                 is_technical[box.start : box.end] = [True] * (box.end - box.start)
         for index, block in enumerate(self._blocks):
@@ -164,7 +163,7 @@ class _Selection:
         technical_chars = self._chars(map(and_, is_technical, self.keep)).total
         self._is_manual = technical_chars > _MANUAL_SHARE * self._chars(self.keep).total
         self._is_manual |= definition_lists >= _MANUAL_LISTS
-        self._is_manual |= sum(map(_links_to_definition, self._blocks)) >= _MANUAL_LINKS
+        self._is_manual |= sum(map(block_kinds.links_to_definition, self._blocks)) >= _MANUAL_LINKS
 
     def _keep_frames(self) -> None:
         for box in self._layout.boxes:
@@ -234,7 +233,7 @@ class _Selection:
             return True
         if self._is_manual:
             return probability >= _PLAUSIBLE_IN_MANUAL
-        return not is_trailing and probability >= _PLAUSIBLE and not _is_link(block)
+        return not is_trailing and probability >= _PLAUSIBLE and not block_kinds.is_link(block)
 
     def keep_headings(self) -> None:
         """Keeps the headings above kept text, and the label of a tab or <details>."""
@@ -338,47 +337,3 @@ def _is_lost_item(block: Block, keep: list[bool]) -> bool:
     if item is None or item.tag != "li":
         return False
     return block.box is item or not any(keep[item.start : item.end])
-
-
-def _is_running_text(blocks: list[Block]) -> bool:
-    """Whether they are a manual or nearly all prose, unlike a shop's labels and buttons."""
-    prose_chars = sum(len(block.plain) for block in blocks if block.level or _is_prose(block))
-    has_code = any(block.kind == "code" for block in blocks)
-    return has_code or prose_chars >= 0.9 * sum(len(block.plain) for block in blocks)
-
-
-def _is_button(block: Block) -> bool:
-    """A heading may be the button of an accordion, and a checkbox may say that a task is done."""
-    is_control = 2 * block.control_chars >= len(block.plain)
-    return is_control and not block.level and not block.plain.startswith("[")
-
-
-def _links_to_definition(block: Block) -> bool:
-    """As in an API reference, where the name `Map` leads to `#t:Map` or `#module.Map`."""
-    return any(
-        len(text) > 1 and target.endswith((f":{text}", f".{text}")) and "#" in target
-        for text, target in block.links
-    )
-
-
-def _is_link(block: Block) -> bool:
-    return block.link_chars >= len(block.plain)
-
-
-def _explains_terms(blocks: list[Block]) -> bool:
-    """Whether a definition list has phrases, unlike one of a user's posts and points."""
-    if len(blocks) < 2 or blocks[0].box.tag != "dt":
-        return False
-    return any(b.plain.endswith(".") or b.plain.count(" ") >= _PHRASE_SPACES for b in blocks[1:])
-
-
-def _is_prose(block: Block) -> bool:
-    """Running text, a table, or the mark of something that is not text."""
-    if block.kind == "table":
-        return True
-    if block.plain.startswith(MARKS):
-        # A long description is of a photograph, unless the model takes it for content.
-        return len(block.plain) <= _MAX_MARK_CHARS
-    own_chars = len(block.plain) - block.link_chars - block.image_chars
-    is_paragraph = block.box.tag == "p" and 2 * own_chars > max(len(block.plain), _LABEL_CHARS)
-    return is_paragraph or own_chars >= _PROSE_CHARS

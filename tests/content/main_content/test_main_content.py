@@ -96,10 +96,10 @@ def test_authors_and_prices_stay_whatever_the_model_says():
 
 def test_names_that_link_to_their_definitions_tell_a_manual():
     entries = "".join(
-        f"<p>gauge{n} :: <a href='Sea.html#t:Level'>Level</a></p>{PROSE}<p>Since 2.{n}</p>"
+        f"<p>gauge{n} :: <a href='Sea.html#t:Level'>Level</a></p>{PROSE}<p>Eq {n}</p>"
         for n in range(6)
     )
-    layout = render(parse(f"<p>Sea.Gauges</p>{entries}{PROSE * 9}"), "https://example.com/")
+    layout = render(parse(f"<p>Sea</p>{entries}{PROSE * 9}"), "https://example.com/")
     doubtful = SimpleNamespace(probabilities=lambda *_: [0.15, *[1, 1, 0.15] * 6, *[1] * 9])
     assert select_main_content(layout, "", doubtful) == list(range(28))
 
