@@ -104,6 +104,16 @@ def test_a_short_open_page_waits_for_its_timer(client, web):
         assert "49 EUR" in page.opened.text
 
 
+@pytest.mark.parametrize("policy", ["base-uri 'self'", "sandbox"])
+def test_waiting_for_the_load_event_is_not_taken_for_a_timer(client, web, policy):
+    slow = web.page(Reply("", type="text/css")) + "?_delay=400"
+    body = article(f"SHOWN<script>0</script><link rel=stylesheet media=print href={slow}>")
+    # With a query, a gateway has no hooks, and goes by the ids of timers.
+    url = web.page(Reply(body, headers={"Content-Security-Policy": policy})) + "?plain"
+    page = client.read(url)
+    assert ("SHOWN" in page.text, page.notes) == (True, [])
+
+
 def test_a_ticker_is_said_and_a_distant_timer_is_not_run(client, web):
     script = """setInterval(() => now.textContent = Date.now(), 150);
         setTimeout(() => now.after("EXPIRED"), 20000)"""

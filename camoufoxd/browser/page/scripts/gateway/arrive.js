@@ -1,22 +1,15 @@
 // The first look at a document on the gateway, whose API shows neither its cache nor its cookies.
 
+import { outlastEvent } from "../settling/events.js";
+
 // Waiting here is cheaper than looking again and again, but holds one of the gateway's three slots.
 const PARSING_MS = 200;
 
 export async function main() {
-  await outlastParsing();
+  if (document.readyState === "loading")
+    await outlastEvent(document, "DOMContentLoaded", PARSING_MS);
   const mayHaveStrictCookie = await seesStrictCookie();
   return { mayHaveStrictCookie, leaving: reloadIfCached() };
-}
-
-async function outlastParsing() {
-  // A document that may run no scripts calls no listeners.
-  if (document.readyState !== "loading" || !matchMedia("(scripting: enabled)").matches) return;
-  await new Promise((resolve) => {
-    document.addEventListener("DOMContentLoaded", resolve);
-    // Unlike `setTimeout`, this takes no id that timers.js would count as the page's.
-    AbortSignal.timeout(PARSING_MS).addEventListener("abort", resolve);
-  });
 }
 
 async function seesStrictCookie() {

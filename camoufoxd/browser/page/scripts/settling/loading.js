@@ -1,6 +1,7 @@
 // How far the browser has got with the document, whatever it says.
 
 import { select } from "../dom.js";
+import { outlastEvent } from "./events.js";
 
 const QUICK_LOAD_MS = 8;
 
@@ -24,11 +25,7 @@ function hasLoaded(sheet) {
 
 /** The load event often comes just behind DOMContentLoaded, and a look would only hold it up. */
 export async function outlastQuickLoad() {
-  if (document.readyState !== "interactive") return;
-  await new Promise((resolve) => {
-    addEventListener("load", () => setTimeout(resolve), { once: true });
-    setTimeout(resolve, QUICK_LOAD_MS);
-  });
+  if (document.readyState === "interactive") await outlastEvent(window, "load", QUICK_LOAD_MS);
 }
 
 export function hasStyleSheets() {
