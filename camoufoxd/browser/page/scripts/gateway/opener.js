@@ -9,8 +9,14 @@ import { evalInPage } from "../acting/page_world.js";
 import { select } from "../dom.js";
 import { hookedLoading } from "../settling/effects.js";
 
-/** Chromium's blank page would keep the sandbox, which stops the next read's download. */
+/** The blank page would keep the sandbox, which stops the next read's download. */
 function isSandboxed() {
+  try {
+    // Gecko gives no reason below, but refuses this in a sandbox.
+    screen.orientation.unlock();
+  } catch (error) {
+    if (String(error).startsWith("SecurityError")) return true;
+  }
   try {
     // This always fails, and only the message tells why.
     document.domain = "";
