@@ -55,12 +55,15 @@ def select(
                 break
             part = _part(page_of(match), match)
             text = without_link_targets(part.text)
-            if part.key not in seen and any(other.covers(text) for other in seen.values()):
+            wording = _Wording(_trigrams(text), set(_FACT.findall(text)))
+            if part.key not in seen and any(map(wording.repeats, seen.values())):
                 continue
             more = _joined(chosen, part)
             if _all_fit([each.passage() for each in more], chars, max_bytes):
                 chosen = more
-                seen.setdefault(part.key, _Wording()).add(text)
+                so_far = seen.setdefault(part.key, wording)
+                so_far.trigrams.update(wording.trigrams)
+                so_far.facts.update(wording.facts)
             else:
                 skipped += 1
     passages = [each.passage() for each in chosen]
@@ -71,21 +74,13 @@ def select(
     return Selection(passages or [start], matches[0].row)
 
 
-class _Wording:
-    """What has been chosen of one passage."""
+class _Wording(NamedTuple):
+    trigrams: set[tuple[str, ...]]
+    facts: set[str]
 
-    def __init__(self) -> None:
-        self._trigrams: set[tuple[str, ...]] = set()
-        self._facts: set[str] = set()
-
-    def add(self, text: str) -> None:
-        self._trigrams |= _trigrams(text)
-        self._facts.update(_FACT.findall(text))
-
-    def covers(self, text: str) -> bool:
-        trigrams = _trigrams(text)
-        is_alike = len(trigrams & self._trigrams) >= _DUPLICATE_OVERLAP * len(trigrams)
-        return is_alike and self._facts.issuperset(_FACT.findall(text))
+    def repeats(self, other: "_Wording") -> bool:
+        shared = len(self.trigrams & other.trigrams)
+        return shared >= _DUPLICATE_OVERLAP * len(self.trigrams) and self.facts <= other.facts
 
 
 class _Part(NamedTuple):
