@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# Word and Excel number them alike.
+POSITIONS = {1: "superscript", 2: "subscript"}
+
 
 class Format(NamedTuple):
     """The formatting that changes what text means."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from olefile import OleFileIO
 
-from camoufoxd.content.files.office.old_characters import Character, Format, number_at
+from camoufoxd.content.files.office.old_characters import POSITIONS, Character, Format, number_at
 from camoufoxd.content.files.symbol_fonts import FONTS
 
 # The types of records.
@@ -41,7 +41,7 @@ def _records(stream: bytes) -> Iterator[tuple[int, range]]:
 
 def _font(record: bytes) -> Format:
     name = record[16:].decode("utf-16-le" if record[15] & _IS_WIDE else "latin-1", "ignore")
-    position = {1: "superscript", 2: "subscript"}.get(number_at(record, 8, 2))
+    position = POSITIONS.get(number_at(record, 8, 2))
     return Format(position, font=name if name in FONTS else None)
 
 

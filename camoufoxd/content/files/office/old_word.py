@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from olefile import OleFileIO
 
-from camoufoxd.content.files.office.old_characters import Character, Format, number_at
+from camoufoxd.content.files.office.old_characters import POSITIONS, Character, Format, number_at
 from camoufoxd.content.files.office.superscripts import shifted_position
 from camoufoxd.content.files.symbol_fonts import FONTS, as_drawn
 
@@ -85,7 +85,7 @@ class _Runs:
         shifted = shifted_position(properties.get(_SHIFT, 0), is_resized=_SIZE in properties)
         code, symbol_font = divmod(properties.get(_SYMBOL, 0) & 0xFFFFFFFF, 1 << 16)
         return Format(
-            shifted or {1: "superscript", 2: "subscript"}.get(properties.get(_SCRIPT, 0)),
+            shifted or POSITIONS.get(properties.get(_SCRIPT, 0)),
             next((name for key, name in _CHANGES.items() if properties.get(key)), None),
             self._fonts.get(properties.get(_FONT, -1)),
             as_drawn(chr(code), self._fonts.get(symbol_font)) if code else None,
